@@ -1,0 +1,1 @@
+"""Builds of the shipped models: `python -m recipes.NAME DATA`."""

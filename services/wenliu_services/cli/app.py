@@ -1,0 +1,48 @@
+"""The command groups, and what every command shares. It must import quickly."""
+
+import sys
+from typing import Annotated
+
+import orjson
+import typer
+from google.protobuf.message import Message
+
+from wenliu.rpc.jsonform import to_json
+
+app = typer.Typer(
+    help="A real-time pipeline and search engine for Chinese and English documents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def group(name: str, summary: str) -> typer.Typer:
+    commands = typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None)
+    app.add_typer(commands, name=name)
+    return commands
+
+
+train = group("train", "Train a model on your own data.")
+evaluate = group("evaluate", "Score a model on labelled data.")
+
+Address = Annotated[
+    str | None,
+    typer.Option(help="The server.  [default: WENLIU_ADDRESS or 127.0.0.1:7700]"),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+# Control characters in a document must not steer the terminal that shows it.
+_CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n"), ord("\t")}, "\ufffd")
+
+
+def printable(text: str) -> str:
+    return text.replace("\r\n", "\n").translate(_CONTROLS)
+
+
+def print_json(value: object) -> None:
+    """One line of JSON, from a message or from plain values."""
+    plain = to_json(value) if isinstance(value, Message) else value
+    sys.stdout.buffer.write(orjson.dumps(plain, option=orjson.OPT_APPEND_NEWLINE))
+    sys.stdout.buffer.flush()

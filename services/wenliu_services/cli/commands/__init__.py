@@ -1,0 +1,1 @@
+"""Each module adds its commands to `cli.app`, and imports heavy code only when one runs."""

@@ -1,0 +1,44 @@
+"""Failures that users see. Each crosses gRPC as its status, and comes out as the same class."""
+
+
+class WenliuError(Exception):
+    """Its message names the cause, and is all that the command line prints."""
+
+    status = "INTERNAL"
+    http_status = 500
+
+
+class InvalidInput(WenliuError):
+    """Malformed, or past a limit: sending it again will not help."""
+
+    status = "INVALID_ARGUMENT"
+    http_status = 400
+
+
+class Unauthenticated(WenliuError):
+    status = "UNAUTHENTICATED"
+    http_status = 401
+
+
+class Forbidden(WenliuError):
+    status = "PERMISSION_DENIED"
+    http_status = 403
+
+
+class NotFound(WenliuError):
+    status = "NOT_FOUND"
+    http_status = 404
+
+
+class Overloaded(WenliuError):
+    """Admission pushes back: nothing was taken."""
+
+    status = "RESOURCE_EXHAUSTED"
+    http_status = 429
+
+
+class Unavailable(WenliuError):
+    """An outage, which says nothing about the input."""
+
+    status = "UNAVAILABLE"
+    http_status = 503

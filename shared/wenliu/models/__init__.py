@@ -1,0 +1,1 @@
+"""Trained models: plain arrays, shipped in the package or published through Redis."""

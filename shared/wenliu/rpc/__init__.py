@@ -1,0 +1,1 @@
+"""Calling and serving RPCs by their descriptors."""

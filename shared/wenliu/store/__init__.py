@@ -1,0 +1,1 @@
+"""Redis, where all state lives."""

@@ -1,0 +1,39 @@
+"""Connections, key names and scripts that work alike on one Redis and on a cluster."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+FORMAT_VERSION = 1
+
+# redis-py types each reply as a union of all that any client could return, so calls gain nothing
+# from its annotations.
+Store = Any
+Script = Callable[[Sequence[str], Sequence[bytes | str | int | float]], Any]
+
+
+def connect(url: str, cluster: bool = False) -> Store:
+    # By default redis-py gives up after 5 s and sends the command again, which may apply it twice.
+    client = redis.RedisCluster if cluster else redis.Redis
+    return client.from_url(url, socket_timeout=120, retry=Retry(NoBackoff(), 0), protocol=2)
+
+
+def key(tag: str, *parts: str | int) -> str:
+    """Keys with one tag live on one node, so one script may touch them all."""
+    return ":".join([f"wenliu{FORMAT_VERSION}", f"{{{tag}}}", *map(str, parts)])
+
+
+def partition_tag(partition: int) -> str:
+    return f"p{partition}"
+
+
+def script(store: Store, source: str) -> Script:
+    """A Lua script, called with keys and arguments. It runs on a full Redis: only admission refuses.
+
+    Lua has no rollback, rounds integers above 2^53 and cannot `unpack` 8,000 items.
+    """
+    registered: Script = store.register_script(f"#!lua flags=allow-oom\n{source}")
+    return registered

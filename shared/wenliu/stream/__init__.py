@@ -1,0 +1,1 @@
+"""Batches, stages and the runners that move one through the other."""

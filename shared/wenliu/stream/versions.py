@@ -1,0 +1,24 @@
+"""Where a write goes and which write wins. Both are part of the stored format."""
+
+import xxhash
+
+# A version is (epoch, offset, place in the batch) in 63 bits; an origin is its first two parts.
+OFFSET_BITS = 40
+PLACE_BITS = 12
+MAX_BATCH_WRITES = 1 << PLACE_BITS
+
+
+def partition_of(document_id: str, partitions: int) -> int:
+    return xxhash.xxh3_64_intdigest(document_id.encode()) % partitions
+
+
+def make_origin(epoch: int, offset: int) -> int:
+    return epoch << OFFSET_BITS | offset
+
+
+def split_origin(origin: int) -> tuple[int, int]:
+    return divmod(origin, 1 << OFFSET_BITS)
+
+
+def make_version(origin: int, place: int) -> int:
+    return origin << PLACE_BITS | place

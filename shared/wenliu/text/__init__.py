@@ -1,0 +1,1 @@
+"""Text analysis that every service shares."""

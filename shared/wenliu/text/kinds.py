@@ -1,0 +1,11 @@
+"""What sort of character stands at a place. The order matters: from DIGIT up, words are made."""
+
+SPACE = 0
+PUNCTUATION = 1
+SYMBOL = 2
+EMOJI = 3
+DIGIT = 4
+LOWER = 5
+UPPER = 6  # a capital in the stored text, which folding has lowered
+HAN = 7
+UNSPACED = 8  # kana, Hangul, Thai and other scripts that are matched by character, as Han is

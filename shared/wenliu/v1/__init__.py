@@ -1,0 +1,1 @@
+"""Messages generated from protos/wenliu/v1 by `make protos`."""

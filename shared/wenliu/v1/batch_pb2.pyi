@@ -1,0 +1,47 @@
+from wenliu.v1 import document_pb2 as _document_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Batch(_message.Message):
+    __slots__ = ("id", "origin", "writes", "columns")
+    class ColumnsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Column
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Column, _Mapping]] = ...) -> None: ...
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    WRITES_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    origin: int
+    writes: _containers.RepeatedCompositeFieldContainer[Write]
+    columns: _containers.MessageMap[str, Column]
+    def __init__(self, id: _Optional[str] = ..., origin: _Optional[int] = ..., writes: _Optional[_Iterable[_Union[Write, _Mapping]]] = ..., columns: _Optional[_Mapping[str, Column]] = ...) -> None: ...
+
+class Write(_message.Message):
+    __slots__ = ("document", "version", "delete", "reprocess")
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    DELETE_FIELD_NUMBER: _ClassVar[int]
+    REPROCESS_FIELD_NUMBER: _ClassVar[int]
+    document: _document_pb2.Document
+    version: int
+    delete: bool
+    reprocess: bool
+    def __init__(self, document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., version: _Optional[int] = ..., delete: _Optional[bool] = ..., reprocess: _Optional[bool] = ...) -> None: ...
+
+class Column(_message.Message):
+    __slots__ = ("rows", "bounds")
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    BOUNDS_FIELD_NUMBER: _ClassVar[int]
+    rows: bytes
+    bounds: bytes
+    def __init__(self, rows: _Optional[bytes] = ..., bounds: _Optional[bytes] = ...) -> None: ...
