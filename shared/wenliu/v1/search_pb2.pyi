@@ -1,11 +1,180 @@
 from wenliu.v1 import document_pb2 as _document_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class Match(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    MATCH_UNSPECIFIED: _ClassVar[Match]
+    MATCH_ALL: _ClassVar[Match]
+    MATCH_ANY: _ClassVar[Match]
+
+class Sort(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    SORT_UNSPECIFIED: _ClassVar[Sort]
+    SORT_RELEVANCE: _ClassVar[Sort]
+    SORT_NEWEST: _ClassVar[Sort]
+    SORT_OLDEST: _ClassVar[Sort]
+
+class Scoring(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    SCORING_UNSPECIFIED: _ClassVar[Scoring]
+    SCORING_BM25: _ClassVar[Scoring]
+    SCORING_TFIDF: _ClassVar[Scoring]
+
+class Interval(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    INTERVAL_UNSPECIFIED: _ClassVar[Interval]
+    INTERVAL_AUTO: _ClassVar[Interval]
+    INTERVAL_HOUR: _ClassVar[Interval]
+    INTERVAL_DAY: _ClassVar[Interval]
+    INTERVAL_WEEK: _ClassVar[Interval]
+    INTERVAL_MONTH: _ClassVar[Interval]
+    INTERVAL_YEAR: _ClassVar[Interval]
+MATCH_UNSPECIFIED: Match
+MATCH_ALL: Match
+MATCH_ANY: Match
+SORT_UNSPECIFIED: Sort
+SORT_RELEVANCE: Sort
+SORT_NEWEST: Sort
+SORT_OLDEST: Sort
+SCORING_UNSPECIFIED: Scoring
+SCORING_BM25: Scoring
+SCORING_TFIDF: Scoring
+INTERVAL_UNSPECIFIED: Interval
+INTERVAL_AUTO: Interval
+INTERVAL_HOUR: Interval
+INTERVAL_DAY: Interval
+INTERVAL_WEEK: Interval
+INTERVAL_MONTH: Interval
+INTERVAL_YEAR: Interval
+
+class SearchRequest(_message.Message):
+    __slots__ = ("query", "match", "limit", "unfold", "page_token", "sort", "filter", "facets", "facet_limit", "histogram", "scoring", "explain", "skip_total", "like", "with_text")
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    MATCH_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    UNFOLD_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SORT_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    FACETS_FIELD_NUMBER: _ClassVar[int]
+    FACET_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    HISTOGRAM_FIELD_NUMBER: _ClassVar[int]
+    SCORING_FIELD_NUMBER: _ClassVar[int]
+    EXPLAIN_FIELD_NUMBER: _ClassVar[int]
+    SKIP_TOTAL_FIELD_NUMBER: _ClassVar[int]
+    LIKE_FIELD_NUMBER: _ClassVar[int]
+    WITH_TEXT_FIELD_NUMBER: _ClassVar[int]
+    query: str
+    match: Match
+    limit: int
+    unfold: bool
+    page_token: str
+    sort: Sort
+    filter: str
+    facets: _containers.RepeatedScalarFieldContainer[str]
+    facet_limit: int
+    histogram: Interval
+    scoring: Scoring
+    explain: bool
+    skip_total: bool
+    like: str
+    with_text: bool
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., limit: _Optional[int] = ..., unfold: _Optional[bool] = ..., page_token: _Optional[str] = ..., sort: _Optional[_Union[Sort, str]] = ..., filter: _Optional[str] = ..., facets: _Optional[_Iterable[str]] = ..., facet_limit: _Optional[int] = ..., histogram: _Optional[_Union[Interval, str]] = ..., scoring: _Optional[_Union[Scoring, str]] = ..., explain: _Optional[bool] = ..., skip_total: _Optional[bool] = ..., like: _Optional[str] = ..., with_text: _Optional[bool] = ...) -> None: ...
+
+class SearchResponse(_message.Message):
+    __slots__ = ("total", "hits", "next_page_token", "facets", "histogram", "interval", "understood")
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    FACETS_FIELD_NUMBER: _ClassVar[int]
+    HISTOGRAM_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    UNDERSTOOD_FIELD_NUMBER: _ClassVar[int]
+    total: int
+    hits: _containers.RepeatedCompositeFieldContainer[Hit]
+    next_page_token: str
+    facets: _containers.RepeatedCompositeFieldContainer[Facet]
+    histogram: _containers.RepeatedCompositeFieldContainer[Bucket]
+    interval: Interval
+    understood: str
+    def __init__(self, total: _Optional[int] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., facets: _Optional[_Iterable[_Union[Facet, _Mapping]]] = ..., histogram: _Optional[_Iterable[_Union[Bucket, _Mapping]]] = ..., interval: _Optional[_Union[Interval, str]] = ..., understood: _Optional[str] = ...) -> None: ...
+
+class Hit(_message.Message):
+    __slots__ = ("id", "score", "title", "snippet", "snippet_start", "duplicates", "highlights", "document", "explanation")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    SNIPPET_FIELD_NUMBER: _ClassVar[int]
+    SNIPPET_START_FIELD_NUMBER: _ClassVar[int]
+    DUPLICATES_FIELD_NUMBER: _ClassVar[int]
+    HIGHLIGHTS_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    score: float
+    title: str
+    snippet: str
+    snippet_start: int
+    duplicates: int
+    highlights: _containers.RepeatedCompositeFieldContainer[Highlight]
+    document: _document_pb2.Document
+    explanation: _containers.RepeatedCompositeFieldContainer[ScorePart]
+    def __init__(self, id: _Optional[str] = ..., score: _Optional[float] = ..., title: _Optional[str] = ..., snippet: _Optional[str] = ..., snippet_start: _Optional[int] = ..., duplicates: _Optional[int] = ..., highlights: _Optional[_Iterable[_Union[Highlight, _Mapping]]] = ..., document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., explanation: _Optional[_Iterable[_Union[ScorePart, _Mapping]]] = ...) -> None: ...
+
+class Highlight(_message.Message):
+    __slots__ = ("field", "start", "end")
+    FIELD_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    field: str
+    start: int
+    end: int
+    def __init__(self, field: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
+
+class ScorePart(_message.Message):
+    __slots__ = ("term", "score", "count", "in_title", "documents")
+    TERM_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    IN_TITLE_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    term: str
+    score: float
+    count: int
+    in_title: bool
+    documents: int
+    def __init__(self, term: _Optional[str] = ..., score: _Optional[float] = ..., count: _Optional[int] = ..., in_title: _Optional[bool] = ..., documents: _Optional[int] = ...) -> None: ...
+
+class Facet(_message.Message):
+    __slots__ = ("name", "values")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    values: _containers.RepeatedCompositeFieldContainer[FacetValue]
+    def __init__(self, name: _Optional[str] = ..., values: _Optional[_Iterable[_Union[FacetValue, _Mapping]]] = ...) -> None: ...
+
+class FacetValue(_message.Message):
+    __slots__ = ("value", "count")
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    value: str
+    count: int
+    def __init__(self, value: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
+
+class Bucket(_message.Message):
+    __slots__ = ("start", "count")
+    START_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    start: str
+    count: int
+    def __init__(self, start: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
 
 class GetDocumentRequest(_message.Message):
     __slots__ = ("id",)
@@ -20,10 +189,16 @@ class GetDocumentResponse(_message.Message):
     def __init__(self, document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ...) -> None: ...
 
 class ExportRequest(_message.Message):
-    __slots__ = ("query",)
+    __slots__ = ("query", "match", "filter", "sample")
     QUERY_FIELD_NUMBER: _ClassVar[int]
+    MATCH_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
     query: str
-    def __init__(self, query: _Optional[str] = ...) -> None: ...
+    match: Match
+    filter: str
+    sample: int
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., filter: _Optional[str] = ..., sample: _Optional[int] = ...) -> None: ...
 
 class ExportResponse(_message.Message):
     __slots__ = ("documents",)

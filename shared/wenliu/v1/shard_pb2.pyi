@@ -1,0 +1,152 @@
+from wenliu.v1 import search_pb2 as _search_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class DescribeShardRequest(_message.Message):
+    __slots__ = ("origins",)
+    class OriginsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: int
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
+    ORIGINS_FIELD_NUMBER: _ClassVar[int]
+    origins: _containers.ScalarMap[int, int]
+    def __init__(self, origins: _Optional[_Mapping[int, int]] = ...) -> None: ...
+
+class DescribeShardResponse(_message.Message):
+    __slots__ = ("documents", "reached")
+    class DocumentsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: int
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    REACHED_FIELD_NUMBER: _ClassVar[int]
+    documents: _containers.ScalarMap[int, int]
+    reached: bool
+    def __init__(self, documents: _Optional[_Mapping[int, int]] = ..., reached: _Optional[bool] = ...) -> None: ...
+
+class ShardQuery(_message.Message):
+    __slots__ = ("request", "statistics", "excluded")
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDED_FIELD_NUMBER: _ClassVar[int]
+    request: _search_pb2.SearchRequest
+    statistics: bytes
+    excluded: bytes
+    def __init__(self, request: _Optional[_Union[_search_pb2.SearchRequest, _Mapping]] = ..., statistics: _Optional[bytes] = ..., excluded: _Optional[bytes] = ...) -> None: ...
+
+class MeasureTermsRequest(_message.Message):
+    __slots__ = ("partitions", "query")
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    partitions: _containers.RepeatedScalarFieldContainer[int]
+    query: ShardQuery
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ...) -> None: ...
+
+class MeasureTermsResponse(_message.Message):
+    __slots__ = ("statistics",)
+    STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    statistics: bytes
+    def __init__(self, statistics: _Optional[bytes] = ...) -> None: ...
+
+class RankMatchesRequest(_message.Message):
+    __slots__ = ("partitions", "query", "depth", "exhaustive")
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    EXHAUSTIVE_FIELD_NUMBER: _ClassVar[int]
+    partitions: _containers.RepeatedScalarFieldContainer[int]
+    query: ShardQuery
+    depth: int
+    exhaustive: bool
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., depth: _Optional[int] = ..., exhaustive: _Optional[bool] = ...) -> None: ...
+
+class RankMatchesResponse(_message.Message):
+    __slots__ = ("total", "candidates", "labels", "times")
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    TIMES_FIELD_NUMBER: _ClassVar[int]
+    total: int
+    candidates: bytes
+    labels: bytes
+    times: bytes
+    def __init__(self, total: _Optional[int] = ..., candidates: _Optional[bytes] = ..., labels: _Optional[bytes] = ..., times: _Optional[bytes] = ...) -> None: ...
+
+class DescribeHitsRequest(_message.Message):
+    __slots__ = ("partitions", "query", "candidates", "labels")
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    partitions: _containers.RepeatedScalarFieldContainer[int]
+    query: ShardQuery
+    candidates: bytes
+    labels: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., candidates: _Optional[bytes] = ..., labels: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class DescribeHitsResponse(_message.Message):
+    __slots__ = ("hits", "copies", "labels")
+    class HitsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: _search_pb2.Hit
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[_Union[_search_pb2.Hit, _Mapping]] = ...) -> None: ...
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: str
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[str] = ...) -> None: ...
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    COPIES_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    hits: _containers.MessageMap[int, _search_pb2.Hit]
+    copies: _containers.RepeatedScalarFieldContainer[int]
+    labels: _containers.ScalarMap[int, str]
+    def __init__(self, hits: _Optional[_Mapping[int, _search_pb2.Hit]] = ..., copies: _Optional[_Iterable[int]] = ..., labels: _Optional[_Mapping[int, str]] = ...) -> None: ...
+
+class ExportShardRequest(_message.Message):
+    __slots__ = ("partitions", "request", "last_identity")
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    LAST_IDENTITY_FIELD_NUMBER: _ClassVar[int]
+    partitions: _containers.RepeatedScalarFieldContainer[int]
+    request: _search_pb2.ExportRequest
+    last_identity: int
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., request: _Optional[_Union[_search_pb2.ExportRequest, _Mapping]] = ..., last_identity: _Optional[int] = ...) -> None: ...
+
+class ExportShardResponse(_message.Message):
+    __slots__ = ("page",)
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    page: _search_pb2.ExportResponse
+    def __init__(self, page: _Optional[_Union[_search_pb2.ExportResponse, _Mapping]] = ...) -> None: ...
+
+class PageToken(_message.Message):
+    __slots__ = ("fingerprint", "statistics", "excluded", "value", "identity", "shown")
+    FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
+    STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDED_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    IDENTITY_FIELD_NUMBER: _ClassVar[int]
+    SHOWN_FIELD_NUMBER: _ClassVar[int]
+    fingerprint: int
+    statistics: bytes
+    excluded: bytes
+    value: float
+    identity: int
+    shown: int
+    def __init__(self, fingerprint: _Optional[int] = ..., statistics: _Optional[bytes] = ..., excluded: _Optional[bytes] = ..., value: _Optional[float] = ..., identity: _Optional[int] = ..., shown: _Optional[int] = ...) -> None: ...
