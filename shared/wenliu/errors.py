@@ -37,8 +37,21 @@ class Overloaded(WenliuError):
     http_status = 429
 
 
+class Full(Overloaded):
+    """Redis is near its memory limit, and waiting will not free any."""
+
+    status = "FAILED_PRECONDITION"
+    http_status = 507
+
+
 class Unavailable(WenliuError):
     """An outage, which says nothing about the input."""
 
     status = "UNAVAILABLE"
     http_status = 503
+
+
+BY_STATUS = {
+    kind.status: kind
+    for kind in (InvalidInput, Unauthenticated, Forbidden, NotFound, Overloaded, Full, Unavailable)
+}

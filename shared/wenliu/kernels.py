@@ -1,10 +1,12 @@
 """The one way in which hot loops are compiled, and the array types that they take."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
 
 U8 = NDArray[np.uint8]
@@ -31,3 +33,20 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A small step of other kernels: as a real call it would count references to its arrays."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once. A kernel that is read from the cache raises no event."""
+
+    given = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.given:
+            self.given = True
+            logging.getLogger("wenliu").info("compiling for this machine; later starts are quick")
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -3,12 +3,16 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from wenliu.rpc.peers import Peers
 from wenliu.settings import Settings
 from wenliu.store.connection import Store
 from wenliu.stream.intake import Intake
 from wenliu.stream.stage import Stage
+
+if TYPE_CHECKING:
+    from aiohttp.web import AbstractRouteDef
 
 
 @dataclass(frozen=True)
@@ -33,3 +37,5 @@ class Service:
     # Each runs in its own thread until `stopping` is set, and is called again after an outage.
     # Any other exception ends the process.
     workers: Sequence[Callable[[], None]] = ()
+    # Pages beside /readyz and /metrics.
+    routes: Sequence["AbstractRouteDef"] = ()

@@ -31,7 +31,7 @@ def partition_tag(partition: int) -> str:
 
 
 def script(store: Store, source: str) -> Script:
-    """A Lua script, called with keys and arguments. It runs on a full Redis: only admission refuses.
+    """A Lua script, from keys and arguments. It runs on a full Redis: only admission refuses.
 
     Lua has no rollback, rounds integers above 2^53 and cannot `unpack` 8,000 items.
     """

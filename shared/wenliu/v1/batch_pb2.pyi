@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Batch(_message.Message):
-    __slots__ = ("id", "origin", "writes", "columns")
+    __slots__ = ("writes", "id", "admitted", "start", "origin", "columns")
     class ColumnsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -16,15 +16,19 @@ class Batch(_message.Message):
         key: str
         value: Column
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Column, _Mapping]] = ...) -> None: ...
-    ID_FIELD_NUMBER: _ClassVar[int]
-    ORIGIN_FIELD_NUMBER: _ClassVar[int]
     WRITES_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ADMITTED_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
-    id: str
-    origin: int
     writes: _containers.RepeatedCompositeFieldContainer[Write]
+    id: bytes
+    admitted: str
+    start: int
+    origin: int
     columns: _containers.MessageMap[str, Column]
-    def __init__(self, id: _Optional[str] = ..., origin: _Optional[int] = ..., writes: _Optional[_Iterable[_Union[Write, _Mapping]]] = ..., columns: _Optional[_Mapping[str, Column]] = ...) -> None: ...
+    def __init__(self, writes: _Optional[_Iterable[_Union[Write, _Mapping]]] = ..., id: _Optional[bytes] = ..., admitted: _Optional[str] = ..., start: _Optional[int] = ..., origin: _Optional[int] = ..., columns: _Optional[_Mapping[str, Column]] = ...) -> None: ...
 
 class Write(_message.Message):
     __slots__ = ("document", "version", "delete", "reprocess")
@@ -45,3 +49,15 @@ class Column(_message.Message):
     rows: bytes
     bounds: bytes
     def __init__(self, rows: _Optional[bytes] = ..., bounds: _Optional[bytes] = ...) -> None: ...
+
+class DeadWrite(_message.Message):
+    __slots__ = ("write", "stage", "reason", "time")
+    WRITE_FIELD_NUMBER: _ClassVar[int]
+    STAGE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    write: Write
+    stage: str
+    reason: str
+    time: str
+    def __init__(self, write: _Optional[_Union[Write, _Mapping]] = ..., stage: _Optional[str] = ..., reason: _Optional[str] = ..., time: _Optional[str] = ...) -> None: ...

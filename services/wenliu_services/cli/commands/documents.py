@@ -1,0 +1,60 @@
+"""Commands that change documents."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wenliu.client import Client
+from wenliu.errors import InvalidInput
+from wenliu_services.cli.app import Address, AsJson, app, print_json
+
+
+@app.command()
+def ingest(
+    files: Annotated[
+        list[Path], typer.Argument(help="JSON Lines, compressed or not; - for stdin.")
+    ],
+    wait: Annotated[bool, typer.Option(help="Until searchable, rather than just durable.")] = True,
+    encoding: Annotated[str, typer.Option(help="Such as gb18030 or utf-16.")] = "utf-8",
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Send documents. An id that is sent again replaces its document."""
+    from wenliu_services.cli.ingesting import ingest_files
+
+    with Client(address) as client:
+        report = ingest_files(client, files, encoding, wait)
+    if as_json:
+        print_json(report)
+    else:
+        failed = f"; {len(report.failures):,} did not" if report.failures else ""
+        print(f"{report.ingested:,} documents went in{failed}.")
+    if report.failures:
+        raise typer.Exit(1)
+
+
+@app.command()
+def delete(ids: list[str], address: Address = None, as_json: AsJson = False) -> None:
+    """Delete documents. When it returns, no answer holds them."""
+    with Client(address) as client:
+        client.delete(ids)
+    if as_json:
+        print_json({"ids": ids})
+
+
+@app.command()
+def reprocess(
+    ids: Annotated[list[str] | None, typer.Argument(help="All documents, if none.")] = None,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Label stored documents afresh, with today's models and dictionary."""
+    with Client(address) as client:
+        count = client.reprocess(ids or None)
+    if as_json:
+        print_json({"documents": count})
+    else:
+        print(f"{count:,} documents have fresh labels.")
+    if ids and count < len(set(ids)):
+        raise InvalidInput(f"{len(set(ids)) - count} of these ids are not stored")

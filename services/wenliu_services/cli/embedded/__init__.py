@@ -1,0 +1,1 @@
+"""`wenliu up`: Redis and the services as the children of one supervisor."""

@@ -1,0 +1,96 @@
+"""Starts Redis and the services, keeps them running, and stops them in order."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from wenliu.errors import Unavailable
+from wenliu.settings import Settings
+from wenliu.stream.topology import CHAINS, switched_on
+from wenliu_services.cli.embedded.children import Child
+from wenliu_services.cli.embedded.folder import Folder, held
+from wenliu_services.cli.embedded.redis_server import prepare_folder, redis_command
+
+# Queries never wait for the pipeline's GIL, and neither waits for work over the whole corpus.
+PROCESSES = {"pipeline": CHAINS[0], "gateway": ("search", "gateway")}
+THE_REST = "background"
+
+# The processes already fill the cores, and idle BLAS threads spin.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+
+def supervise(data: Path, settings: Settings, on_ready: Callable[[int, int], None]) -> None:
+    """Runs until SIGINT, SIGTERM or SIGHUP. `on_ready` gets the gRPC and HTTP ports."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    redis: list[Child] = []
+    services: list[Child] = []
+    with suppress(KeyboardInterrupt), held(data) as folder:
+        try:
+            environment = _ONE_THREAD | dict(os.environ)
+            if not settings.redis_url:
+                environment["WENLIU_REDIS_URL"] = f"unix://{quote(str(folder.run))}/redis.sock"
+                redis.append(_start_redis(folder, settings))
+            for label, names in _processes(settings).items():
+                services.append(_start_services(folder, label, names, environment))
+            _await_ready(redis + services, folder)
+            port, http_port = (folder.run / "gateway.ready").read_text().split()
+            # A gateway that is restarted must come back where its clients are.
+            environment |= {"WENLIU_PORT": port, "WENLIU_HTTP_PORT": http_port}
+            on_ready(int(port), int(http_port))
+            while True:
+                time.sleep(0.1)
+                for child in redis + services:
+                    child.revive()
+        finally:
+            for group in (services, redis):
+                for child in group:
+                    child.ask_to_stop()
+                for child in group:
+                    child.await_stop()
+
+
+def _processes(settings: Settings) -> dict[str, list[str]]:
+    processes: dict[str, list[str]] = {}
+    for name in switched_on(settings.without):
+        label = next((label for label, names in PROCESSES.items() if name in names), THE_REST)
+        processes.setdefault(label, []).append(name)
+    return processes
+
+
+def _start_redis(folder: Folder, settings: Settings) -> Child:
+    socket = folder.run / "redis.sock"
+    prepare_folder(folder.data / "redis")
+    command = redis_command(folder.data / "redis", socket, settings.max_memory)
+    child = Child("redis", command, os.environ, folder.lock, socket.exists)
+    _await_ready([child], folder)
+    return child
+
+
+def _start_services(
+    folder: Folder, label: str, names: list[str], environment: dict[str, str]
+) -> Child:
+    module = [sys.executable, "-P", "-m", f"{__package__}.child"]
+    ready = folder.run / f"{label}.ready"
+    return Child(
+        label, [*module, str(folder.run), label, *names], environment, folder.lock, ready.exists
+    )
+
+
+def _await_ready(children: list[Child], folder: Folder) -> None:
+    """What cannot start once will not start the next time either, so it is not tried again."""
+    while not all(child.is_ready() for child in children):
+        for child in children:
+            if child.dead:
+                where = (
+                    f"see {folder.data}/redis/redis.log" if child.label == "redis" else "see above"
+                )
+                raise Unavailable(f"the {child.label} process could not start; {where}")
+        time.sleep(0.02)

@@ -1,0 +1,31 @@
+"""Starts a server process that hosts the named services."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from wenliu.hosting.host import Host, Ports, Runner, open_context
+from wenliu.settings import Settings
+from wenliu.store.connection import Store
+
+
+def serve(
+    label: str,
+    names: list[str],
+    settings: Settings,
+    open_runner: Callable[[Store, int], Runner],
+    on_ready: Callable[[Ports], None],
+    private_socket: Path | None = None,
+) -> NoReturn:
+    logging.basicConfig(format=f"%(asctime)s {label}: %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("wenliu").setLevel(logging.INFO)
+    context, runner = open_context(settings, open_runner)
+    builders = {name: import_module(f"wenliu_services.{name}.service").build for name in names}
+    Host(context, runner, builders).run(private_socket, on_ready)
+    sys.stdout.flush()
+    # A thread that is still waiting on something must not hold the process up.
+    os._exit(0)

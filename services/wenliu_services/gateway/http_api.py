@@ -1,0 +1,103 @@
+"""Every public RPC as POST /v1/NAME, in JSON. A stream answers in JSON Lines."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import orjson
+from aiohttp import web
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from wenliu.documents import document_from, parse_json
+from wenliu.errors import InvalidInput, WenliuError
+from wenliu.rpc.jsonform import to_json
+from wenliu.rpc.methods import Method, all_methods
+from wenliu.rpc.peers import Peers
+from wenliu.rpc.server import only_wenliu_errors
+from wenliu.rpc.web import error_json, json_response
+from wenliu.v1.document_pb2 import Document
+from wenliu.v1.ingest_pb2 import IngestRequest, IngestResponse
+
+
+def api_routes(peers: Peers) -> list[web.RouteDef]:
+    return [
+        web.post(f"/v1/{method.snake_name}", partial(_answer, peers, method))
+        for method in all_methods()
+        if method.public
+    ]
+
+
+async def _answer(peers: Peers, method: Method, request: web.Request) -> web.StreamResponse:
+    peers.credentials.authorize(request.headers.get("Authorization", ""), method.read_only)
+    body = await request.read()
+    if method.streams:
+        answers = peers.stream(_message(_fields(body), method.request), method.response)
+        return await _stream(request, answers)
+    return await asyncio.to_thread(_call, peers, method, body)
+
+
+def _call(peers: Peers, method: Method, body: bytes) -> web.Response:
+    if method.request is IngestRequest:
+        return json_response(to_json(_ingest(peers, _fields(body))))
+    request = _message(_fields(body), method.request)
+    return json_response(to_json(peers.call(request, method.response)))
+
+
+def _ingest(peers: Peers, fields: dict[str, Any]) -> IngestResponse:
+    """Documents come as they do in a file: other fields are kept, and a bad one stops no other."""
+    if not isinstance(records := fields.pop("documents", None), list):
+        raise InvalidInput('send {"documents": [...]}')
+    documents, reasons = [], {}
+    for index, record in enumerate(records):
+        try:
+            documents.append(document_from(record))
+        except InvalidInput as error:
+            # An empty document keeps the place, and is rejected in its turn.
+            documents.append(Document())
+            reasons[index] = str(error)
+    request = _message(fields, IngestRequest)
+    request.MergeFrom(IngestRequest(documents=documents))
+    response = peers.call(request, IngestResponse)
+    for rejection in response.rejected:
+        rejection.reason = reasons.get(rejection.index, rejection.reason)
+    return response
+
+
+async def _stream(request: web.Request, answers: Iterator[Message]) -> web.StreamResponse:
+    def next_line() -> bytes:
+        with only_wenliu_errors():
+            answer = next(answers, None)
+        return b"" if answer is None else orjson.dumps(to_json(answer)) + b"\n"
+
+    # Until the first answer, a failure can still be the status of the response.
+    line = await asyncio.to_thread(next_line)
+    response = web.StreamResponse(headers={"Content-Type": "application/jsonl; charset=utf-8"})
+    with suppress(ConnectionError):
+        await response.prepare(request)
+        try:
+            while line:
+                await response.write(line)
+                line = await asyncio.to_thread(next_line)
+        except WenliuError as error:
+            await response.write(orjson.dumps(error_json(error)) + b"\n")
+    return response
+
+
+def _fields(body: bytes) -> dict[str, Any]:
+    try:
+        fields = parse_json(body.decode("utf-8-sig") or "{}")
+    except UnicodeError:
+        raise InvalidInput("the body is not UTF-8") from None
+    if not isinstance(fields, dict):
+        raise InvalidInput("the body must be a JSON object")
+    return fields
+
+
+def _message(fields: dict[str, Any], kind: type[Message]) -> Message:
+    try:
+        return json_format.ParseDict(fields, kind())
+    except json_format.ParseError as error:
+        raise InvalidInput(" ".join(str(error).split())) from None

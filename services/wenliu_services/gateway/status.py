@@ -1,0 +1,56 @@
+"""The state of the whole system, asked of every process."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from wenliu.errors import Unavailable
+from wenliu.hosting.monitoring import summarize
+from wenliu.service import Context
+from wenliu.store.checks import memory
+from wenliu.store.connection import FORMAT_VERSION
+from wenliu.stream.dead_letters import DeadLetters
+from wenliu.stream.topology import switched_on
+from wenliu.v1 import status_pb2 as pb
+from wenliu.v1.search_pb2 import CountDocumentsRequest, CountDocumentsResponse
+
+ANSWER_SECONDS = 5
+
+
+class MonitorServicer:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._dead = DeadLetters(context.store, context.partitions)
+
+    def status(self, _: pb.StatusRequest) -> pb.StatusResponse:
+        context = self._context
+        status = pb.StatusResponse(
+            dead_letters=self._dead.count(),
+            partitions=context.partitions,
+            format_version=FORMAT_VERSION,
+            redis_megabytes=sum(used for used, _ in memory(context.store)) >> 20,
+        )
+        ends, floor = {}, context.intake.log.finished()
+        try:
+            ends = dict(enumerate(context.intake.log.ends()))
+            count = context.peers.call(CountDocumentsRequest(), CountDocumentsResponse)
+            status.documents = count.documents
+        except Unavailable as error:
+            status.problems.append(str(error))
+        replicas = self._replicas()
+        for name in switched_on(context.settings.without):
+            status.services.append(summarize(name, replicas[name], ends, floor))
+            if not replicas[name]:
+                status.problems.append(f"the {name} service is missing")
+        status.ready = not status.problems
+        return status
+
+    def _replicas(self) -> dict[str, list[pb.ServiceProgress]]:
+        by_name = defaultdict(list)
+        for process in self._context.peers.replicas("MonitorShard", fresh=True):
+            with suppress(Unavailable):
+                request = pb.DescribeProcessRequest()
+                for service in process.call(
+                    request, pb.DescribeProcessResponse, ANSWER_SECONDS
+                ).services:
+                    by_name[service.status.name].append(service)
+        return by_name

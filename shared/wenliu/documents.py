@@ -1,0 +1,84 @@
+"""From a user's record, in JSON or Python, to a document."""
+
+import json
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from wenliu.errors import InvalidInput
+from wenliu.v1.document_pb2 import Document
+
+MAX_TEXT_BYTES = 4 << 20
+MAX_OTHER_BYTES = 1 << 20
+
+TEXT_FIELDS = frozenset({"id", "url", "title", "text", "published", "source"})
+SENT_FIELDS = TEXT_FIELDS | {"links", "metadata"}
+COMPUTED_FIELDS = frozenset(Document.DESCRIPTOR.fields_by_name) - SENT_FIELDS
+
+# Not orjson, which rounds integers past 64 bits. NaN is how data frames write a missing value.
+_decode = json.JSONDecoder(parse_constant=lambda _: None, strict=False).decode
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return _decode(text)
+    except json.JSONDecodeError as error:
+        raise InvalidInput(f"not JSON: {error.msg} at character {error.pos + 1}") from None
+    except (RecursionError, ValueError) as error:
+        raise InvalidInput(f"not JSON: {error}") from None
+
+
+def document_from(record: object) -> Document:
+    """Fields that a document lacks are kept under `metadata`."""
+    if isinstance(record, Document):
+        return record
+    if not isinstance(record, Mapping):
+        raise InvalidInput('a document is an object, such as {"title": "...", "text": "..."}')
+    # An export's labels are computed afresh. Anyone else's `category` is data, and is kept.
+    exported = "duplicate_group" in record and "spam_score" in record
+    fields: dict[str, Any] = {}
+    metadata: dict[str, Any] = {}
+    for name, value in record.items():
+        if name in TEXT_FIELDS:
+            fields[name] = value if type(value) is str else _as_text(name, value)
+        elif name == "links":
+            links = value if isinstance(value, list | tuple) else [value] if value else []
+            fields[name] = [_as_text(name, link) for link in links]
+        elif name != "metadata" and not (exported and name in COMPUTED_FIELDS):
+            metadata[name] = value
+    if isinstance(given := record.get("metadata"), Mapping) and metadata.keys().isdisjoint(given):
+        metadata.update(given)
+    elif given is not None:
+        metadata["metadata"] = given
+    try:
+        return Document(**fields, metadata=_encode(metadata) if metadata else "")
+    except UnicodeError:
+        raise InvalidInput("it holds half of a surrogate pair, which is not a character") from None
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInput(f"its metadata cannot be JSON: {error}") from None
+
+
+def checked_size(document: Document) -> int:
+    """Its size in bytes, if it is within the limits."""
+    if (size := document.ByteSize()) > MAX_OTHER_BYTES:
+        text = len(document.title.encode()) + len(document.text.encode())
+        if text > MAX_TEXT_BYTES:
+            raise InvalidInput(f"title and text take {text:,} bytes; the limit is 4 MB")
+        if size - text > MAX_OTHER_BYTES:
+            raise InvalidInput(f"links and metadata take {size - text:,} bytes; the limit is 1 MB")
+    return size
+
+
+def _as_text(name: str, value: object) -> str:
+    if value is None or value != value:
+        return ""
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, float) and name in ("id", "links") and abs(value) >= 2**53:
+        raise InvalidInput(f"`{name}` is {value}, which has lost digits; write it as text")
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, str | int | float) and not isinstance(value, bool):
+        return str(value)
+    raise InvalidInput(f"`{name}` must be text, not {type(value).__name__}")

@@ -1,0 +1,1 @@
+"""A server process: it builds some services, and runs, serves and reports on them."""

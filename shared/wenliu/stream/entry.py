@@ -1,0 +1,51 @@
+"""Reading `documents`: entries become one batch, and each write gets its version."""
+
+from collections.abc import Sequence
+
+from wenliu.store.connection import Store, key, partition_tag, script
+from wenliu.stream.batch import Batch
+from wenliu.stream.log import Entry
+from wenliu.stream.versions import make_version
+from wenliu.v1 import batch_pb2
+
+# A retry is known for one as long as fewer batches than this have come between.
+REMEMBERED_BATCHES = 1 << 15
+
+# An origin has 51 bits, so a score holds it exactly.
+_FIRST_ORIGINS = f"""
+local firsts = {{}}
+for i = 1, #ARGV, 2 do
+  redis.call('ZADD', KEYS[1], 'LT', ARGV[i + 1], ARGV[i])
+  firsts[#firsts + 1] = tonumber(redis.call('ZSCORE', KEYS[1], ARGV[i]))
+end
+redis.call('ZREMRANGEBYRANK', KEYS[1], 0, -{REMEMBERED_BATCHES + 1})
+return firsts
+"""
+
+
+def _seen_key(partition: int) -> str:
+    return key(partition_tag(partition), "seen")
+
+
+def first_origin(store: Store, partition: int, origin: int, batch_id: bytes) -> int:
+    """The origin from which the writes of a batch that has been read took their versions."""
+    return int(store.zscore(_seen_key(partition), batch_id) or origin)
+
+
+class Versioner:
+    def __init__(self, store: Store) -> None:
+        self._first_origins = script(store, _FIRST_ORIGINS)
+
+    def batch(self, partition: int, entries: Sequence[Entry]) -> Batch:
+        messages = [(origin, batch_pb2.Batch.FromString(payload)) for origin, payload in entries]
+        named = [value for origin, sent in messages if sent.id for value in (sent.id, origin)]
+        firsts = iter(self._first_origins([_seen_key(partition)], named) if named else ())
+        writes = []
+        for origin, sent in messages:
+            first, admitted = next(firsts) if sent.id else origin, sent.admitted
+            for place, write in enumerate(sent.writes):
+                if not write.version:
+                    write.version = make_version(first, place)
+                    write.document.ingested = admitted
+                writes.append(write)
+        return Batch(writes, partition, origin=entries[-1].origin, start=entries[0].origin)

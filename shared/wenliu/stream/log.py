@@ -1,0 +1,47 @@
+"""`documents`: the durable log that every write enters, whichever runner reads it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from wenliu.store.connection import Store, key, script
+from wenliu.stream.versions import split_origin
+
+# About this much of documents makes one batch: large enough that the cost of a batch vanishes,
+# small enough that its arrays stay in the processor's cache.
+BATCH_BYTES = 512 << 10
+
+_EPOCH = """
+if redis.call('HGET', KEYS[1], 'log') ~= ARGV[1] then
+  redis.call('HSET', KEYS[1], 'log', ARGV[1])
+  redis.call('HINCRBY', KEYS[1], 'epoch', 1)
+end
+return redis.call('HGET', KEYS[1], 'epoch')
+"""
+
+
+class Entry(NamedTuple):
+    origin: int
+    payload: bytes
+
+
+class Log(Protocol):
+    def append(self, payloads: Sequence[tuple[int, bytes]]) -> list[int]:
+        """Add each payload to its partition, in order. Returns their origins once durable."""
+
+    def ends(self) -> list[int]:
+        """Each partition's last origin, or 0."""
+
+    def finished(self) -> list[int]:
+        """Each partition's last origin that the indexer has handled, or 0."""
+
+
+def epoch_of(store: Store, log_identity: str) -> int:
+    """Another log starts a new epoch, so that its offsets do not look like replays."""
+    return int(script(store, _EPOCH)([key("meta", "epoch")], [log_identity]))
+
+
+def entries_between(reached: int, end: int) -> int:
+    if reached >= end:
+        return 0
+    epoch, offset = split_origin(end)
+    return end - reached if split_origin(reached)[0] == epoch else offset + 1
