@@ -1,13 +1,69 @@
 """The canonical form of a URL, which is the id of a document that brings none."""
 
+import re
+from string import ascii_letters, digits
+
 import ada_url
+
+# Parameters that say how a reader came, never what is read. Names that some sites use for
+# content, such as `from`, `ref` and `source`, are kept.
+_TRACKING = re.compile(
+    r"(?:utm_\w+|[gd]clid|gclsrc|[gw]braid|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid"
+    r"|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|spm|spm_id_from|vd_source|bd_vid|isappinstalled"
+    r"|share_(?:source|medium|plat|tag|token)|phpsessid|jsessionid)(?:=|$)",
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = frozenset(ascii_letters + digits + "-._~")
+
+# Most URLs are canonical as they stand, which this sees in a fraction of the parser's time.
+_PLAIN = re.compile(
+    r"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++(?:/(?!\.)[\w.~,+-]*+)++", re.ASCII
+)
 
 
 def canonical_url(url: str, base: str | None = None) -> str | None:
-    """None for anything but a valid HTTP or HTTPS address."""
+    """None for anything but a valid HTTP or HTTPS address.
+
+    On top of the WHATWG rules, it drops the fragment, credentials and tracking parameters, and
+    spells each percent-escape in one way.
+    """
+    if _PLAIN.fullmatch(url):
+        return url
+    if base is None and ":" not in url:
+        return None
     try:
-        parsed = ada_url.URL(url, base)
+        href = ada_url.normalize_url(url) if base is None else ada_url.join_url(base, url)
     except ValueError:
         return None
-    parsed.hash = ""
-    return parsed.href if parsed.protocol in ("http:", "https:") else None
+    if not href.startswith(("http://", "https://")):
+        return None
+    href = href.partition("#")[0]
+    if "@" in href:
+        scheme, _, authority, path = href.split("/", 3)
+        href = f"{scheme}//{authority.rpartition('@')[2]}/{path}"
+    if "%" in href:
+        href = _ESCAPE.sub(_respell, href)
+    address, _, query = href.partition("?")
+    if ";" in address:
+        address = _SESSION_IN_PATH.sub("", address)
+    if query:
+        query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    return f"{address}?{query}" if query else address
+
+
+def _respell(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
+
+
+def origin_of(canonical: str) -> str:
+    """Such as `https://example.com:8443`."""
+    return canonical[: canonical.index("/", len("https://"))]
+
+
+def host_of(canonical: str) -> str:
+    """The name or address alone, with no port and no brackets."""
+    authority = canonical.split("/", 3)[2]
+    return authority[1 : authority.index("]")] if "[" in authority else authority.partition(":")[0]

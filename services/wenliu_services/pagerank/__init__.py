@@ -1,0 +1,1 @@
+"""PageRank that follows every change of the links."""

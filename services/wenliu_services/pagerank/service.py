@@ -1,0 +1,127 @@
+"""The stage that records links, the worker that ranks them, and the RPCs."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from wenliu.errors import InvalidInput, NotFound
+from wenliu.kernels import Records
+from wenliu.ranks import TAG, rank_keys
+from wenliu.service import Context, Service
+from wenliu.store.connection import Store
+from wenliu.store.followed import CHECK_SECONDS
+from wenliu.stream.batch import Batch
+from wenliu.stream.stage import Stage
+from wenliu.urls import canonical_url
+from wenliu.v1 import pagerank_pb2 as pb
+from wenliu_services.pagerank.changes import Changes
+from wenliu_services.pagerank.graph import Graph
+from wenliu_services.pagerank.ranker import Ranker, links_journal, load_kernels
+
+DEFAULT_LIMIT = 10
+MAX_LIMIT = 10_000
+# The worker rests this many times as long as it worked, so a bulk load is ranked in few rounds.
+_REST = 3
+
+
+class LinkStage(Stage):
+    """Only appends: versions are compared when the journal is read, so replays change nothing."""
+
+    def __init__(self, store: Store) -> None:
+        self._journal = links_journal(store)
+
+    def handle(self, batch: Batch) -> None:
+        if batch.writes:
+            self._journal.append(Changes.of(batch.writes).encode())
+
+    def state_tag(self, partition: int) -> str:
+        return TAG
+
+
+class PageRank:
+    def __init__(self, store: Store) -> None:
+        self._ranker = Ranker(store)
+        self._lock = threading.Lock()
+
+    def follow(self, stopping: threading.Event) -> None:
+        rest = 0.0
+        while not stopping.wait(rest):
+            started = time.thread_time()
+            with self._current():
+                self._ranker.compact()
+            rest = max(CHECK_SECONDS, _REST * (time.thread_time() - started))
+
+    def get_rank(self, request: pb.GetRankRequest) -> pb.GetRankResponse:
+        with self._current() as graph:
+            return pb.GetRankResponse(page=_describe(graph, _page_named(graph, request.id)))
+
+    def list_inbound_links(
+        self, request: pb.ListInboundLinksRequest
+    ) -> pb.ListInboundLinksResponse:
+        with self._current() as graph:
+            sources = graph.sources_of(_page_named(graph, request.id))
+            return pb.ListInboundLinksResponse(**_best(graph, sources, request))
+
+    def list_top_pages(self, request: pb.ListTopPagesRequest) -> pb.ListTopPagesResponse:
+        with self._current() as graph:
+            pages = np.flatnonzero(graph.nodes["stored" if request.stored_only else "present"])
+            return pb.ListTopPagesResponse(**_best(graph, pages, request))
+
+    @contextmanager
+    def _current(self) -> Iterator[Graph]:
+        with self._lock:
+            self._ranker.catch_up()
+            yield self._ranker.graph
+
+
+def _page_named(graph: Graph, name: str) -> int:
+    for node in graph.index.find(rank_keys([name, canonical_url(name) or name])):
+        if node >= 0 and graph.nodes["present"][page := graph.page_of(node)]:
+            return page
+    raise NotFound(f"no document has the id or URL {name!r}, and none links to it")
+
+
+def _describe(graph: Graph, page: int) -> pb.RankedPage:
+    return pb.RankedPage(
+        id=graph.spelling(page),
+        rank=graph.weights[page] / graph.total,
+        stored=bool(graph.nodes["stored"][page]),
+        inbound_links=graph.nodes["inbound"][page],
+        outbound_links=graph.flow.spans["degree"][page],
+    )
+
+
+def _best(
+    graph: Graph, pages: Records, request: pb.ListInboundLinksRequest | pb.ListTopPagesRequest
+) -> dict[str, Any]:
+    """The fields of one page of a listing by rank."""
+    if request.limit > MAX_LIMIT:
+        raise InvalidInput(f"limit is {request.limit}, and at most {MAX_LIMIT:,} is allowed")
+    token = request.page_token or "0"
+    if not (token.isdecimal() and len(token) <= 10):
+        raise InvalidInput("page_token is not one that this listing gave")
+    total, start = len(pages), int(token)
+    end = start + (request.limit or DEFAULT_LIMIT)
+    weights = graph.weights
+    if end < total:
+        pages = pages[weights[pages] >= np.partition(weights[pages], -end)[-end]]
+    best = pages[np.lexsort((graph.index.keys[pages], -weights[pages]))[start:end]]
+    return {
+        "pages": [_describe(graph, page) for page in best],
+        "total": total,
+        "next_page_token": str(end) if end < total else "",
+    }
+
+
+def build(context: Context) -> Service:
+    load_kernels()
+    servicer = PageRank(context.store)
+    return Service(
+        stage=LinkStage(context.store),
+        servicers={"PageRank": servicer},
+        workers=[lambda: servicer.follow(context.stopping)],
+    )
