@@ -60,16 +60,16 @@ class MeasureTermsResponse(_message.Message):
     def __init__(self, statistics: _Optional[bytes] = ...) -> None: ...
 
 class RankMatchesRequest(_message.Message):
-    __slots__ = ("partitions", "query", "depth", "exhaustive")
+    __slots__ = ("partitions", "query", "depth", "shortlist")
     PARTITIONS_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     DEPTH_FIELD_NUMBER: _ClassVar[int]
-    EXHAUSTIVE_FIELD_NUMBER: _ClassVar[int]
+    SHORTLIST_FIELD_NUMBER: _ClassVar[int]
     partitions: _containers.RepeatedScalarFieldContainer[int]
     query: ShardQuery
     depth: int
-    exhaustive: bool
-    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., depth: _Optional[int] = ..., exhaustive: _Optional[bool] = ...) -> None: ...
+    shortlist: bool
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., depth: _Optional[int] = ..., shortlist: _Optional[bool] = ...) -> None: ...
 
 class RankMatchesResponse(_message.Message):
     __slots__ = ("total", "candidates", "labels", "times")
@@ -120,14 +120,12 @@ class DescribeHitsResponse(_message.Message):
     def __init__(self, hits: _Optional[_Mapping[int, _search_pb2.Hit]] = ..., copies: _Optional[_Iterable[int]] = ..., labels: _Optional[_Mapping[int, str]] = ...) -> None: ...
 
 class ExportShardRequest(_message.Message):
-    __slots__ = ("partitions", "request", "last_identity")
+    __slots__ = ("partitions", "request")
     PARTITIONS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
-    LAST_IDENTITY_FIELD_NUMBER: _ClassVar[int]
     partitions: _containers.RepeatedScalarFieldContainer[int]
     request: _search_pb2.ExportRequest
-    last_identity: int
-    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., request: _Optional[_Union[_search_pb2.ExportRequest, _Mapping]] = ..., last_identity: _Optional[int] = ...) -> None: ...
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., request: _Optional[_Union[_search_pb2.ExportRequest, _Mapping]] = ...) -> None: ...
 
 class ExportShardResponse(_message.Message):
     __slots__ = ("page",)

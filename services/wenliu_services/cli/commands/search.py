@@ -1,0 +1,169 @@
+"""Reading the index: search, get and export."""
+
+import sys
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+import orjson
+import typer
+
+from wenliu.client import Client
+from wenliu.rpc.jsonform import to_json
+from wenliu.v1.search_pb2 import ExportRequest, ExportResponse, Hit, SearchResponse
+from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+
+Words = Annotated[list[str] | None, typer.Argument(metavar="[QUERY]", show_default=False)]
+AnyWord = Annotated[
+    bool, typer.Option("--any", help="A question: no operators, and any word may match.")
+]
+Filter = Annotated[str, typer.Option(help="A query that narrows the matches and does not score.")]
+# A query may begin with a minus sign.
+_MINUS_IS_TEXT = {"ignore_unknown_options": True}
+
+
+def _query(words: list[str] | None) -> str:
+    for word in words or ():
+        if word.startswith("--"):
+            raise typer.BadParameter(f"no such option: {word}")
+    return " ".join(words or ())
+
+
+@app.command(context_settings=_MINUS_IS_TEXT)
+def search(
+    words: Words = None,
+    any_word: AnyWord = False,
+    limit: Annotated[int, typer.Option(min=0, max=1000, help="Hits on a page.")] = 10,
+    unfold: Annotated[bool, typer.Option("--unfold", help="Show every copy.")] = False,
+    sort: Literal["relevance", "newest", "oldest"] = "relevance",
+    filter: Filter = "",
+    facet: Annotated[
+        list[str] | None,
+        typer.Option(help="Count by category, source, entity, place, language or story."),
+    ] = None,
+    histogram: Annotated[
+        Literal["auto", "hour", "day", "week", "month", "year"] | None,
+        typer.Option(help="Count by time."),
+    ] = None,
+    like: Annotated[str, typer.Option(metavar="ID", help="Find documents like this one.")] = "",
+    scoring: Literal["bm25", "tfidf"] = "bm25",
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show how each score is made.")
+    ] = False,
+    page: Annotated[str, typer.Option(metavar="TOKEN", help="The next page of this search.")] = "",
+    as_json: AsJson = False,
+    address: Address = None,
+) -> None:
+    """Search, as in: 青禾 酸奶 "首次公开" -广告 (a OR b) title:词 category:sports after:2024-03-01"""
+    response = Client(address).search(
+        _query(words),
+        match="MATCH_ANY" if any_word else "MATCH_ALL",
+        limit=limit,
+        unfold=unfold,
+        sort=f"SORT_{sort.upper()}",
+        filter=filter,
+        facets=[name for names in facet or () for name in names.split(",")],
+        histogram=f"INTERVAL_{(histogram or 'unspecified').upper()}",
+        like=like,
+        scoring=f"SCORING_{scoring.upper()}",
+        explain=explain,
+        page_token=page,
+    )
+    if as_json:
+        print_json(response)
+    else:
+        _print_results(response)
+
+
+@app.command()
+def get(id: str, as_json: AsJson = False, address: Address = None) -> None:
+    """Show a stored document with its labels."""
+    document = Client(address).get(id)
+    if as_json:
+        print_json(document)
+        return
+    shown = to_json(document) | {
+        "entities": [f"{entity.text} ({entity.type})" for entity in document.entities],
+        "metadata": document.metadata,
+        "text": "",
+    }
+    for name, value in shown.items():
+        if value not in ("", []):
+            typer.echo(
+                printable(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
+            )
+    typer.echo(f"\n{printable(document.text)}")
+
+
+@app.command(context_settings=_MINUS_IS_TEXT)
+def export(
+    words: Words = None,
+    any_word: AnyWord = False,
+    filter: Filter = "",
+    sample: Annotated[
+        int, typer.Option(min=0, max=1 << 31, help="Only so many, chosen evenly.")
+    ] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="It always prints JSON Lines.")] = True,
+    address: Address = None,
+) -> None:
+    """Print every match, or every document, as JSON Lines that `ingest` reads back."""
+    match = "MATCH_ANY" if any_word else "MATCH_ALL"
+    request = ExportRequest(query=_query(words), match=match, filter=filter, sample=sample)
+    for page in Client(address).stream(request, ExportResponse):
+        lines = (orjson.dumps(to_json(d), option=orjson.OPT_APPEND_NEWLINE) for d in page.documents)
+        sys.stdout.buffer.writelines(lines)
+
+
+def _print_results(response: SearchResponse) -> None:
+    if response.understood:
+        typer.echo(f"Understood as {printable(response.understood)}")
+    typer.echo(f"{response.total:,} match{'es' * (response.total != 1)}")
+    for hit in response.hits:
+        _print_hit(hit)
+    for facet in response.facets:
+        counts = ", ".join(f"{value.value} {value.count:,}" for value in facet.values)
+        typer.echo(printable(f"\n{facet.name}: {counts}"))
+    most = max((bucket.count for bucket in response.histogram), default=0)
+    for number, bucket in enumerate(response.histogram):
+        bar = "█" * -(-40 * bucket.count // most)
+        typer.echo("\n" * (number == 0) + f"{bucket.start[:16]} {bucket.count:>8,} {bar}")
+    # A question's token is too long to read; --json has it.
+    if 0 < len(response.next_page_token) <= 200:
+        typer.secho(f"\nMore: --page {response.next_page_token}", dim=True)
+
+
+def _print_hit(hit: Hit) -> None:
+    def spans(field: str, shift: int) -> Iterable[tuple[int, int]]:
+        return ((h.start - shift, h.end - shift) for h in hit.highlights if h.field == field)
+
+    document = hit.document
+    typer.echo(f"\n{_marked(hit.title or hit.id, spans('title', 0))}")
+    if hit.snippet:
+        typer.echo(f"  {_marked(hit.snippet, spans('text', hit.snippet_start))}")
+    copies = f"{hit.duplicates} more cop{'y' if hit.duplicates == 1 else 'ies'}" * (
+        hit.duplicates > 0
+    )
+    facts = (
+        hit.id,
+        document.source,
+        document.published[:10],
+        document.category,
+        "spam" * document.spam,
+    )
+    typer.secho(
+        printable("  " + " · ".join(filter(None, (*facts, copies, f"{hit.score:.2f}")))), dim=True
+    )
+    for part in hit.explanation:
+        title = ", in the title" * part.in_title
+        why = f" ({part.count}×{title}; in {part.documents:,} documents)" * (part.count > 0)
+        typer.echo(printable(f"    {part.score:6.3f}  {part.term}{why}"))
+
+
+def _marked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    pieces, done = [], 0
+    for start, end in spans:
+        if end > 0:
+            start = max(start, 0)
+            marked = typer.style(printable(text[start:end]), fg="yellow", bold=True)
+            pieces += printable(text[done:start]), marked
+            done = end
+    return " ".join("".join([*pieces, printable(text[done:])]).split())

@@ -1,0 +1,1 @@
+"""Stores documents, turns each batch into a segment, and merges segments."""

@@ -1,0 +1,21 @@
+import numpy as np
+
+from wenliu.index.segment import build_segment, merge_segments
+from wenliu.index.tokens import tokenize
+from wenliu.stream.batch import Batch
+from wenliu.stream.columns import WORDS, Rows
+from wenliu.v1.document_pb2 import Document
+from wenliu.service import Context, Service
+from wenliu_services.indexer.merger import Merger
+from wenliu_services.indexer.stage import IndexStage
+from wenliu_services.indexer.state import IndexState
+
+
+def build(context: Context) -> Service:
+    batch = Batch.of([Document(text="a")])
+    batch[WORDS] = Rows(np.zeros(0, WORDS.dtype), np.zeros(3, np.int32))
+    merge_segments([build_segment(batch, tokenize(batch.folded))], [np.ones(1, np.bool_)])
+
+    state = IndexState(context.store)
+    merger = Merger(state, context.partitions, context.stopping)
+    return Service(stage=IndexStage(state, merger), workers=[merger.run])

@@ -1,0 +1,53 @@
+"""Stores a batch's documents and their segment."""
+
+import numpy as np
+
+from wenliu.index.segment import build_segment, merge_segments
+from wenliu.index.stored import make_record
+from wenliu.index.tokens import tokenize
+from wenliu.store.connection import partition_tag
+from wenliu.stream.batch import Batch
+from wenliu.stream.stage import Stage
+from wenliu.v1.batch_pb2 import Write
+from wenliu_services.indexer.merger import Merger
+from wenliu_services.indexer.state import IndexState, new_name
+
+
+class IndexStage(Stage):
+    def __init__(self, state: IndexState, merger: Merger) -> None:
+        self._state = state
+        self._merger = merger
+
+    def state_tag(self, partition: int) -> str:
+        return partition_tag(partition)
+
+    def handle(self, batch: Batch) -> None:
+        winners = _winners(batch.writes)
+        keep = np.zeros(len(batch.writes), np.bool_)
+        keep[winners] = [not batch.writes[place].delete for place in winners]
+        segment, stamps = None, b""
+        if keep.any():
+            segment = build_segment(batch, tokenize(batch.folded))
+            stamps = segment.columns.stamps.tobytes()
+            if not keep.all():
+                segment = merge_segments([segment], [keep])
+        records = []
+        for place in winners:
+            write = batch.writes[place]
+            record = make_record(write, stamps[8 * place : 8 * place + 8])
+            records.append((write.document.id, record, write.reprocess))
+        name = new_name()
+        listing = self._state.upload(batch.partition, name, segment)
+        self._state.commit(batch.partition, batch.origin, name, listing, records)
+        self._merger.notice(batch.partition, name, segment)
+
+
+def _winners(writes: list[Write]) -> list[int]:
+    """The place of the one write that counts for each id."""
+    places: dict[str, int] = {}
+    for place, write in enumerate(writes):
+        best = writes[places.setdefault(write.document.id, place)]
+        relabels = write.version == best.version and write.reprocess and not best.delete
+        if write.version > best.version or relabels:
+            places[write.document.id] = place
+    return sorted(places.values())

@@ -1,0 +1,99 @@
+"""Follows the indexer's changes and PageRank's, and hands out snapshots."""
+
+import threading
+import time
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from wenliu.errors import Unavailable
+from wenliu.index.manifest import CHANNEL
+from wenliu.index.segment import Segment
+from wenliu.kernels import F32
+from wenliu.query.snapshot import Snapshot
+from wenliu.ranks import Ranks
+from wenliu.store.connection import Store
+from wenliu_services.search.loading import PartitionLoader
+
+# A score is multiplied by 1 + this * the logarithm of the page's PageRank weight.
+RANK_WEIGHT = 0.02
+# Hints can be lost, so every partition is also read this often, or more rarely if there are many.
+POLL_SECONDS = 1.0
+POLLS_A_SECOND = 16
+AWAIT_SECONDS = 1.0
+
+
+class Follower:
+    def __init__(self, store: Store, partitions: Sequence[int], stopping: threading.Event) -> None:
+        self.ranks = Ranks(store)
+        self._store = store
+        self._stopping = stopping
+        self._revision = self.ranks.refresh()
+        self._loaders = {
+            number: PartitionLoader(store, number, self._boosts) for number in partitions
+        }
+        self._changed = threading.Condition()
+        self._origins = dict.fromkeys(partitions, 0)
+        self._snapshots: dict[tuple[int, ...], Snapshot] = {}
+
+    def snapshot(self, partitions: Iterable[int]) -> Snapshot:
+        numbers = tuple(partitions)
+        with self._changed:
+            if numbers not in self._snapshots:
+                if foreign := set(numbers) - self._loaders.keys():
+                    raise Unavailable(f"this shard does not hold partitions {sorted(foreign)}")
+                parts = [part for n in numbers for part in self._loaders[n].parts.values()]
+                self._snapshots[numbers] = Snapshot(parts)
+            return self._snapshots[numbers]
+
+    def counts(self) -> dict[int, int]:
+        return {
+            number: sum(part.count for part in loader.parts.values())
+            for number, loader in self._loaders.items()
+        }
+
+    def await_origins(self, origins: Mapping[int, int]) -> bool:
+        def reached() -> bool:
+            return all(self._origins.get(number, at) >= at for number, at in origins.items())
+
+        with self._changed:
+            return self._changed.wait_for(reached, AWAIT_SECONDS)
+
+    def run(self) -> None:
+        with self._store.pubsub() as hints:
+            hints.subscribe(CHANNEL)
+            next_poll = 0.0
+            while not self._stopping.is_set():
+                hinted: set[int] = set()
+                while hint := hints.get_message(timeout=0 if hinted else 0.25):
+                    hinted.update(
+                        [int(hint["data"])] if hint["type"] == "message" else self._loaders
+                    )
+                if time.monotonic() >= next_poll:
+                    hinted.update(self._loaders)
+                    pause = max(POLL_SECONDS, len(self._loaders) / POLLS_A_SECOND)
+                    next_poll = time.monotonic() + pause
+                self.refresh(hinted & self._loaders.keys())
+
+    def refresh(self, partitions: Iterable[int] | None = None) -> None:
+        """Only one thread may call it at a time."""
+        for number in self._loaders if partitions is None else partitions:
+            if self._loaders[number].refresh():
+                self._publish(number)
+        if (revision := self.ranks.refresh()) != self._revision:
+            self._revision = revision
+            for number, loader in self._loaders.items():
+                loader.boost_again()
+                self._publish(number)
+
+    def _publish(self, number: int) -> None:
+        with self._changed:
+            self._snapshots = {}
+            self._origins[number] = self._loaders[number].manifest.origin
+            self._changed.notify_all()
+
+    def _boosts(self, segment: Segment) -> F32 | None:
+        if self.ranks.flat:
+            return None
+        weights = self.ranks.weights(segment.columns.identities.view(np.uint64))
+        return (1 + RANK_WEIGHT * np.log(np.maximum(weights, 1))).astype(np.float32)

@@ -1,0 +1,45 @@
+"""Page tokens. A page follows the last hit of the one before, so changes repeat and skip nothing."""
+
+import base64
+
+import numpy as np
+import xxhash
+from google.protobuf.message import DecodeError
+
+from wenliu.errors import InvalidInput
+from wenliu.kernels import Records
+from wenliu.v1.search_pb2 import SearchRequest
+from wenliu.v1.shard_pb2 import PageToken
+
+# How far pages reach. Export has no limit.
+MAX_DEPTH = 10_000
+
+
+def read_token(request: SearchRequest) -> PageToken:
+    ordering = (request.query, request.filter, request.like, request.unfold)
+    choices = (max(choice, 1) for choice in (request.match, request.sort, request.scoring))
+    fingerprint = xxhash.xxh3_64_intdigest(repr((*ordering, *choices)).encode())
+    if not request.page_token:
+        return PageToken(fingerprint=fingerprint)
+    try:
+        token = PageToken.FromString(base64.urlsafe_b64decode(request.page_token))
+    except (ValueError, DecodeError):
+        token = PageToken()
+    if token.fingerprint != fingerprint or len(token.statistics) % 8 or len(token.excluded) % 8:
+        raise InvalidInput("the page token is not from this search")
+    if token.shown >= MAX_DEPTH:
+        raise InvalidInput(f"pages reach the first {MAX_DEPTH:,} hits; export gives all matches")
+    return token
+
+
+def write_token(token: PageToken) -> str:
+    return base64.urlsafe_b64encode(token.SerializeToString()).decode()
+
+
+def count_shown(candidates: Records, token: PageToken) -> int:
+    """How many of these come before the page that the token leads to."""
+    if not token.HasField("value"):
+        return 0
+    values, identities = candidates["value"], candidates["identity"]
+    shown = (values > token.value) | ((values == token.value) & (identities <= token.identity))
+    return int(np.count_nonzero(shown))

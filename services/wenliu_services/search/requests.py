@@ -1,0 +1,51 @@
+"""What the coordinator and the shards both read from a request."""
+
+from datetime import tzinfo
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from wenliu.errors import InvalidInput
+from wenliu.index.labels import FACETS
+from wenliu.kernels import I64, Records
+from wenliu.query.compiler import Query, compile_query
+from wenliu.v1 import search_pb2 as search
+
+COUNTED = np.dtype([("value", "i8"), ("count", "i8")])
+# Every time zone is a whole number of these from UTC.
+QUARTER_HOUR = 900_000
+
+# Each step of a search compiles the same query again.
+_compile = lru_cache(256)(compile_query)
+
+
+def query_of(request: search.SearchRequest | search.ExportRequest, zone: tzinfo) -> Query:
+    return _compile(request.query, zone, request.match == search.MATCH_ANY, request.filter)
+
+
+def facet_kinds(request: search.SearchRequest) -> dict[str, int]:
+    for name in request.facets:
+        if name not in FACETS:
+            raise InvalidInput(f"{name[:40]!r} is not a facet; there are {', '.join(FACETS)}")
+    return {name: FACETS[name] for name in request.facets}
+
+
+def unpacked(content: bytes, dtype: Any = np.int64) -> Records:
+    return np.frombuffer(bytearray(content), dtype)
+
+
+def counted(values: I64) -> Records:
+    """Each distinct value with its count, ascending."""
+    distinct, counts = np.unique(values, return_counts=True)
+    return np.column_stack([distinct, counts]).view(COUNTED).reshape(-1)
+
+
+def summed(parts: list[bytes]) -> Records:
+    """Several shards' `counted` rows as one."""
+    rows = unpacked(b"".join(parts), COUNTED)
+    if len(parts) == 1:
+        return rows
+    distinct, places = np.unique(rows["value"], return_inverse=True)
+    counts = np.bincount(places, rows["count"], len(distinct)).astype(np.int64)
+    return np.column_stack([distinct, counts]).view(COUNTED).reshape(-1)

@@ -1,0 +1,83 @@
+"""Which search process to ask about which partitions."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from wenliu.errors import Unavailable
+from wenliu.rpc.connection import Response
+from wenliu.rpc.peers import Peers, Replica
+from wenliu.v1.shard_pb2 import DescribeShardRequest, DescribeShardResponse
+
+SERVICE = "IndexShard"
+# A shard that is frozen, rather than gone, must not hold a search for ever.
+TIMEOUT_SECONDS = 30.0
+
+Result = TypeVar("Result")
+# Between them, every partition exactly once.
+Route = dict[Replica, list[int]]
+
+
+class Router:
+    def __init__(self, peers: Peers, partitions: int, own: Collection[int]) -> None:
+        self._peers = peers
+        self._partitions = partitions
+        self._alone: Route | None = {peers.local: list(own)} if len(own) == partitions else None
+        self._route = self._alone
+        self._pool = ThreadPoolExecutor(64, "shards")
+
+    def routed(self, work: Callable[[Route], Result]) -> Result:
+        """If a shard has gone, `work` is done again with those that are there now."""
+        if route := self._route:
+            try:
+                return work(route)
+            except Unavailable:
+                self._route = self._alone
+        return work(self._alone or self._cover(self.survey({})))
+
+    def ask(self, route: Route, call: Any, response: type[Response]) -> list[Response]:
+        """Send the call to each shard at once, with the partitions that it is to answer for."""
+
+        def ask_one(replica: Replica) -> Response:
+            own = type(call)(partitions=route[replica])
+            own.MergeFrom(call)
+            return replica.call(own, response, TIMEOUT_SECONDS)
+
+        return self._each(route, ask_one)
+
+    def survey(self, origins: Mapping[int, int]) -> dict[Replica, DescribeShardResponse]:
+        """What every live search process holds, once it has reached these origins."""
+
+        def describe(replica: Replica) -> DescribeShardResponse | None:
+            try:
+                call = DescribeShardRequest(origins=origins)
+                return replica.call(call, DescribeShardResponse, TIMEOUT_SECONDS)
+            except Unavailable:
+                return None
+
+        for fresh in False, True:
+            replicas = self._peers.replicas(SERVICE, fresh)
+            answers = zip(replicas, self._each(replicas, describe), strict=True)
+            shards = {replica: answer for replica, answer in answers if answer is not None}
+            held = {partition for answer in shards.values() for partition in answer.documents}
+            if not (missing := sorted(set(range(self._partitions)) - held)):
+                return shards
+        names = ", ".join(map(str, missing))
+        raise Unavailable(
+            f"no running search shard holds partition{'s' * (len(missing) > 1)} {names}"
+        )
+
+    def _cover(self, shards: Mapping[Replica, DescribeShardResponse]) -> Route:
+        route: Route = {}
+        left = set(range(self._partitions))
+        for replica, answer in shards.items():
+            if own := sorted(left.intersection(answer.documents)):
+                route[replica] = own
+                left.difference_update(own)
+        self._route = route
+        return route
+
+    def _each(self, replicas: Iterable[Replica], work: Callable[[Replica], Result]) -> list[Result]:
+        first, *others = replicas
+        pending = [self._pool.submit(work, replica) for replica in others]
+        return [work(first), *(future.result() for future in pending)]

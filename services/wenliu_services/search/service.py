@@ -1,0 +1,37 @@
+import re
+
+from wenliu.errors import InvalidInput
+
+from wenliu.query.warming import warm_search
+from wenliu.service import Context, Service
+from wenliu.settings import FromEnvironment
+from wenliu.store.outages import outlast
+from wenliu_services.search.follower import Follower
+from wenliu_services.search.routing import SERVICE, Router
+from wenliu_services.search.servicer import Index
+from wenliu_services.search.shard import Shard
+
+
+class SearchSettings(FromEnvironment):
+    # "i/n" holds the partitions that leave i when divided by n.
+    shard: str = "0/1"
+
+    def partitions(self, count: int) -> range:
+        parts = re.fullmatch(r"(\d+)/(\d+)", self.shard.strip())
+        if not parts or not int(parts[1]) < int(parts[2]) <= count:
+            raise InvalidInput(
+                f"WENLIU_SHARD is {self.shard!r}; write i/n, where i counts from 0 and n is at "
+                f"most the number of partitions, {count}"
+            )
+        return range(int(parts[1]), count, int(parts[2]))
+
+
+def build(context: Context) -> Service:
+    own = SearchSettings().partitions(context.partitions)
+    warm_search()
+    follower = Follower(context.store, own, context.stopping)
+    # Before it answers anything, so that no answer is short.
+    outlast(follower.refresh, context.stopping)
+    index = Index(context, Router(context.peers, context.partitions, own), follower.ranks)
+    shard = Shard(follower, context.settings.timezone)
+    return Service(servicers={"Index": index, SERVICE: shard}, workers=[follower.run])

@@ -1,0 +1,91 @@
+"""The whole index, through whichever search process is asked."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from wenliu.errors import InvalidInput, NotFound
+from wenliu.index.labels import labels_of
+from wenliu.index.stored import read_stored
+from wenliu.ranks import Ranks, rank_keys
+from wenliu.service import Context
+from wenliu.v1 import search_pb2 as search
+from wenliu.v1 import shard_pb2 as shard
+from wenliu.v1.document_pb2 import Document
+from wenliu_services.search.gathering import Gathering
+from wenliu_services.search.requests import facet_kinds
+from wenliu_services.search.routing import Route, Router
+
+MAX_LIMIT = 1000
+# Of a document, the opening that others are compared with.
+LIKE_CHARACTERS = 2000
+
+
+class Index:
+    def __init__(self, context: Context, router: Router, ranks: Ranks) -> None:
+        self._context = context
+        self._router = router
+        self._ranks = ranks
+
+    def search(self, request: search.SearchRequest) -> search.SearchResponse:
+        if max(request.limit, request.facet_limit) > MAX_LIMIT:
+            raise InvalidInput(f"a limit may be at most {MAX_LIMIT:,}; export gives all matches")
+        facet_kinds(request)
+        request, excluded = self._like(request) if request.like else (request, b"")
+        zone = self._context.settings.timezone
+        return self._router.routed(
+            lambda route: Gathering(self._router, route, request, excluded, zone).answer()
+        )
+
+    def get_document(self, request: search.GetDocumentRequest) -> search.GetDocumentResponse:
+        document = self._stored(request.id)
+        document.rank = self._ranks.ranks(rank_keys([request.id]))[0]
+        return search.GetDocumentResponse(document=document)
+
+    def export(self, request: search.ExportRequest) -> Iterator[search.ExportResponse]:
+        counting = search.SearchRequest(
+            query=request.query, match=request.match, filter=request.filter
+        )
+        call = shard.RankMatchesRequest(query=shard.ShardQuery(request=counting))
+
+        def count(route: Route) -> tuple[Route, list[int]]:
+            return route, [
+                a.total for a in self._router.ask(route, call, shard.RankMatchesResponse)
+            ]
+
+        route, totals = self._router.routed(count)
+        # Each shard gives its share of a sample.
+        shares = np.diff(np.cumsum([0, *totals]) * request.sample // max(sum(totals), 1)).tolist()
+        for (replica, partitions), share in zip(route.items(), shares, strict=True):
+            if share or not request.sample:
+                part = shard.ExportShardRequest(partitions=partitions, request=request)
+                part.request.sample = share
+                for answer in replica.stream(part, shard.ExportShardResponse):
+                    yield answer.page
+
+    def count_documents(self, _: search.CountDocumentsRequest) -> search.CountDocumentsResponse:
+        answers = self._router.survey({}).values()
+        counts = {partition: n for answer in answers for partition, n in answer.documents.items()}
+        return search.CountDocumentsResponse(documents=sum(counts.values()))
+
+    def await_origins(self, request: search.AwaitOriginsRequest) -> search.AwaitOriginsResponse:
+        answers = self._router.survey(request.origins).values()
+        return search.AwaitOriginsResponse(reached=all(answer.reached for answer in answers))
+
+    def _stored(self, document_id: str) -> Document:
+        for write in read_stored(self._context.store, self._context.partitions, [document_id]):
+            return write.document
+        raise NotFound(f"no document has the id {document_id[:200]!r}")
+
+    def _like(self, request: search.SearchRequest) -> tuple[search.SearchRequest, bytes]:
+        """A question made of the other document, and what keeps that out of the hits."""
+        if request.query.strip():
+            raise InvalidInput("give either a query or like; filter narrows both")
+        document = self._stored(request.like)
+        question = search.SearchRequest()
+        question.CopyFrom(request)
+        # With the full stop, even a document with no text is a question.
+        question.query = f"{document.title}。{document.text}"[:LIKE_CHARACTERS]
+        question.match, question.scoring = search.MATCH_ANY, search.SCORING_TFIDF
+        own = rank_keys([document.id]) if request.unfold else labels_of([document]).groups
+        return question, own.tobytes()

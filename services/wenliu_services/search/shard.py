@@ -1,0 +1,178 @@
+"""What one search process answers about its own partitions."""
+
+from collections import Counter
+from collections.abc import Container, Iterator
+from datetime import tzinfo
+
+import numpy as np
+
+from wenliu.errors import InvalidInput
+from wenliu.index.labels import labels_of
+from wenliu.index.stored import serialized
+from wenliu.kernels import Records
+from wenliu.query import ranking
+from wenliu.query.explanation import explain
+from wenliu.query.highlights import describe
+from wenliu.query.matching import list_labels, list_matches
+from wenliu.query.program import Program, narrowed
+from wenliu.query.ranking import CANDIDATE, Wanted, rank
+from wenliu.query.snapshot import Snapshot
+from wenliu.query.views import END, START, find_terms
+from wenliu.v1 import search_pb2 as search
+from wenliu.v1 import shard_pb2 as shard
+from wenliu_services.search.follower import Follower
+from wenliu_services.search.requests import QUARTER_HOUR, counted, facet_kinds, query_of, unpacked
+
+EXPORT_PAGE_BYTES = 500_000
+_NAMES_KEPT = 10_000
+_ORDERS = {search.SORT_NEWEST: ranking.NEWEST, search.SORT_OLDEST: ranking.OLDEST}
+
+
+class Shard:
+    def __init__(self, follower: Follower, zone: tzinfo) -> None:
+        self._follower = follower
+        self._zone = zone
+        self._label_names: dict[int, str] = {}
+
+    def describe_shard(self, call: shard.DescribeShardRequest) -> shard.DescribeShardResponse:
+        reached = self._follower.await_origins(call.origins)
+        return shard.DescribeShardResponse(documents=self._follower.counts(), reached=reached)
+
+    def measure_terms(self, call: shard.MeasureTermsRequest) -> shard.MeasureTermsResponse:
+        query = query_of(call.query.request, self._zone)
+        _, statistics = self._follower.snapshot(call.partitions).measure(query)
+        return shard.MeasureTermsResponse(statistics=statistics.tobytes())
+
+    def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
+        request, table = (
+            call.query.request,
+            (snapshot := self._follower.snapshot(call.partitions)).table,
+        )
+        query = query_of(request, self._zone)
+        wanted = Wanted(
+            depth=call.depth,
+            order=_ORDERS.get(request.sort, ranking.BY_RELEVANCE),
+            fold=not request.unfold,
+            cosine=request.scoring == search.SCORING_TFIDF,
+            shortlist=call.shortlist,
+            total=not request.skip_total,
+        )
+        found, own = snapshot.measure(query)
+        statistics = unpacked(call.query.statistics) if call.query.statistics else own
+        if len(statistics) != len(own):
+            raise InvalidInput("the page token is not from this search")
+        best, total = rank(
+            table, query.program, found, statistics, wanted, unpacked(call.query.excluded)
+        )
+        answer = shard.RankMatchesResponse(total=total, candidates=best.tobytes())
+        if request.facets or request.histogram:
+            matches = list_matches(table, query.program)
+            kinds = sum(1 << kind for kind in facet_kinds(request).values())
+            if kinds:
+                answer.labels = counted(list_labels(table, matches, kinds)).tobytes()
+            if request.histogram:
+                answer.times = counted(matches["time"] // QUARTER_HOUR).tobytes()
+        return answer
+
+    def describe_hits(self, call: shard.DescribeHitsRequest) -> shard.DescribeHitsResponse:
+        request, snapshot = call.query.request, self._follower.snapshot(call.partitions)
+        query, page = query_of(request, self._zone), unpacked(call.candidates, CANDIDATE)
+        answer = shard.DescribeHitsResponse()
+        held = _locate(snapshot, page)
+        documents = [
+            snapshot.parts[segment].loaded.document(number) for segment, number in held.values()
+        ]
+        ranks = self._follower.ranks.ranks(page["identity"].astype(np.uint64)).tolist()
+        for place, document, hit in zip(held, documents, describe(query, documents), strict=True):
+            if not request.with_text:
+                document.ClearField("text")
+                document.ClearField("links")
+            document.rank = ranks[place]
+            hit.document.CopyFrom(document)
+            if request.explain:
+                statistics, cosine = (
+                    unpacked(call.query.statistics),
+                    request.scoring == search.SCORING_TFIDF,
+                )
+                hit.explanation.extend(explain(snapshot, query, statistics, cosine, *held[place]))
+            answer.hits[place].CopyFrom(hit)
+        if len(page) and not request.unfold:
+            answer.copies.extend(_count_copies(snapshot, query.program, page, held))
+        for key in call.labels:
+            if name := self._label_names.get(key) or self._name_label(snapshot, key):
+                answer.labels[key] = name
+        return answer
+
+    def export_shard(self, call: shard.ExportShardRequest) -> Iterator[shard.ExportShardResponse]:
+        snapshot = self._follower.snapshot(call.partitions)
+        matches = list_matches(snapshot.table, query_of(call.request, self._zone).program)
+        if call.request.sample:
+            matches = matches[np.argsort(matches["identity"])[: call.request.sample]]
+        matches = matches[np.argsort(matches["time"], kind="stable")]
+        ranks = self._follower.ranks.ranks(matches["identity"].astype(np.uint64)).tolist()
+        answer, size = shard.ExportShardResponse(), 0
+        places = zip(matches["segment"].tolist(), matches["document"].tolist(), ranks, strict=True)
+        for segment, number, page_rank in places:
+            record = snapshot.parts[segment].loaded.records.row(number)
+            document = answer.page.documents.add(rank=page_rank)
+            size += document.MergeFromString(serialized(record.data))
+            if size >= EXPORT_PAGE_BYTES:
+                yield answer
+                answer, size = shard.ExportShardResponse(), 0
+        if size:
+            yield answer
+
+    def _name_label(self, snapshot: Snapshot, key: int) -> str:
+        """The index keeps only a label's key, so its name is read from a document that has it."""
+        found = find_terms(snapshot.table, np.array([key], np.int64))[:, 0]
+        for part, (start, end) in zip(snapshot.parts, found[:, [START, END]].tolist(), strict=True):
+            holders = part.loaded.segment.postings.documents[start:end]
+            for number in holders[part.alive[holders]][:1]:
+                labels = labels_of([part.loaded.document(number)])
+                if len(self._label_names) >= _NAMES_KEPT:
+                    self._label_names.clear()
+                name = self._label_names[key] = labels.values[labels.keys.tolist().index(key)]
+                return name
+        return ""
+
+
+def _locate(snapshot: Snapshot, page: Records) -> dict[int, tuple[int, int]]:
+    """The segment and number of each hit that is here. The index may have changed since ranking."""
+    held, moved = {}, []
+    for place, (stamp, segment, number) in enumerate(
+        page[["stamp", "segment", "document"]].tolist()
+    ):
+        loaded = snapshot.parts[segment].loaded if segment < len(snapshot.parts) else None
+        if (
+            loaded
+            and number < loaded.segment.size
+            and loaded.segment.columns.stamps[number] == stamp
+        ):
+            held[place] = segment, number
+        else:
+            moved.append(place)
+    for segment, part in enumerate(snapshot.parts if moved else ()):
+        for place, number in zip(
+            moved, part.loaded.stamps.find(page["stamp"][moved]).tolist(), strict=True
+        ):
+            if number >= 0:
+                held[place] = segment, number
+    return {
+        place: (segment, number)
+        for place, (segment, number) in held.items()
+        if len(snapshot.parts[segment].loaded.records.row(number))
+    }
+
+
+def _count_copies(
+    snapshot: Snapshot, program: Program, page: Records, held: Container[int]
+) -> list[int]:
+    """For each hit, the matches in its group."""
+    groups = np.ascontiguousarray(page["group"])
+    found = find_terms(snapshot.table, groups)
+    members = (found[:, :, END] - found[:, :, START]).sum(axis=0).tolist()
+    # Mostly a hit is alone in its group, and the query need not be run again.
+    if all(count == (place in held) for place, count in enumerate(members)):
+        return members
+    counts = Counter(list_matches(snapshot.table, narrowed(program, groups))["group"].tolist())
+    return [counts[group] for group in groups.tolist()]

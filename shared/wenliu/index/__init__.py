@@ -1,0 +1,1 @@
+"""The inverted index: tokens, postings, segments, and how they lie in Redis."""

@@ -1,0 +1,59 @@
+"""A score, term by term."""
+
+import numpy as np
+
+from wenliu.index.terms import run_key
+from wenliu.index.weights import OCCURRENCES, TITLED
+from wenliu.kernels import F32, I64, U8, kernel
+from wenliu.query.compiler import Query
+from wenliu.query.program import Program
+from wenliu.query.scoring import FIRST_TERM, add_scores, gather_payloads, make_scorer
+from wenliu.query.snapshot import Snapshot
+from wenliu.query.views import find_terms
+from wenliu.v1.search_pb2 import ScorePart
+
+
+def explain(
+    snapshot: Snapshot, query: Query, statistics: I64, cosine: bool, segment: int, document: int
+) -> list[ScorePart]:
+    """The largest part first."""
+    table = snapshot.table[segment : segment + 1]
+    scores, payloads = _score_terms(table, query.program, statistics, cosine, document)
+    names = {
+        run_key(query.tokens.ids, first, size): (first, first + size)
+        for first in range(query.scored)
+        for size in {1, 2, int(query.sizes[first])}
+        if size and first + size <= query.scored
+    }
+    parts = [
+        ScorePart(
+            term=query.spelled(names[query.program.keys[term]]),
+            score=scores[term],
+            count=OCCURRENCES[payloads[term]],
+            in_title=bool(TITLED[payloads[term]]),
+            documents=statistics[FIRST_TERM + term],
+        )
+        for term in np.argsort(-scores, kind="stable")
+        if scores[term]
+    ]
+    if (boost := snapshot.parts[segment].boosts[document]) != 1:
+        parts.append(ScorePart(term="PageRank", score=(boost - 1) * scores.sum()))
+    return parts
+
+
+@kernel
+def _score_terms(
+    table: I64, program: Program, statistics: I64, cosine: bool, document: int
+) -> tuple[F32, U8]:
+    scorer = make_scorer(program.keys, program.payloads, statistics, cosine)
+    scores = np.zeros(len(program.payloads), np.float32)
+    payloads = np.zeros(len(program.payloads), np.uint8)
+    documents = np.empty(1, np.uint16)
+    documents[0] = document
+    segment = len(table) - 1
+    found = find_terms(table, program.keys)[segment]
+    for at, term in enumerate(scorer.terms):
+        terms = scorer.terms[at : at + 1]
+        add_scores(table, segment, found, scorer, terms, documents, scores[term : term + 1])
+        gather_payloads(table, segment, found[term], documents, payloads[term : term + 1])
+    return scores, payloads

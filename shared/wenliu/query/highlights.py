@@ -1,0 +1,152 @@
+"""Where a query's words stand in the stored text, and the snippet that shows most of them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from wenliu.index.tokens import BREAK, FORM_BITS, WORD, tokenize
+from wenliu.kernels import I32, I64, kernel
+from wenliu.query.compiler import Query
+from wenliu.text.folding import fold, stored_span
+from wenliu.v1.document_pb2 import Document
+from wenliu.v1.search_pb2 import Hit
+
+# In each field.
+MAX_HIGHLIGHTS = 200
+# A Han character is about twice as wide as a letter, and says more.
+SNIPPET_CHARACTERS = {True: 100, False: 220}
+_SENTENCE_ENDS = "。！？\n"
+_FILLERS = frozenset(
+    "a an and are as at be by for from in is it of on or that the to was with".split()
+)
+
+
+def describe(query: Query, documents: Sequence[Document]) -> list[Hit]:
+    """A hit for each document, with its id, title, snippet and highlights."""
+    folded = fold([text for document in documents for text in (document.title, document.text)])
+    tokens = tokenize(folded)
+    rows, bounds = _mark(
+        *tokens, folded.sources, folded.bounds, folded.lengths, query.tokens.ids, _runs(query)
+    )
+    marks, limits = rows.tolist(), bounds.tolist()
+    hits = []
+    for number, document in enumerate(documents):
+        hit = Hit(id=document.id, title=document.title)
+        first, middle, last = limits[2 * number : 2 * number + 3]
+        for at in range(first, last):
+            field = "title" if at < middle else "text"
+            hit.highlights.add(field=field, start=marks[at][0], end=marks[at][1])
+        hit.snippet_start, hit.snippet = _snippet(document.text, marks[middle:last])
+        hits.append(hit)
+    return hits
+
+
+@lru_cache(256)
+def _runs(query: Query) -> I64:
+    """Rows of: first token, last token, bits of an id to ignore, title only, fallback only."""
+    rows = [
+        (
+            *run,
+            0 if leaf.quoted else FORM_BITS,
+            leaf.in_title,
+            query.question and _is_slight(query, run),
+        )
+        for leaf, run in query.wanted_runs()
+    ]
+    if query.question:
+        # Any character of a question may be why a document matched.
+        tokens = np.flatnonzero(query.tokens.ids[: query.scored] != BREAK).tolist()
+        rows += [(at, at + 1, FORM_BITS, False, True) for at in tokens]
+    return np.array(rows, np.int64).reshape(-1, 5)
+
+
+def _is_slight(query: Query, run: tuple[int, int]) -> bool:
+    first, last = run
+    return last - first == 1 and (query.tokens.ids[first] < WORD or query.spelled(run) in _FILLERS)
+
+
+@kernel
+def _mark(
+    ids: I64,
+    starts: I32,
+    ends: I32,
+    bounds: I32,
+    sources: I32,
+    text_bounds: I32,
+    lengths: I32,
+    query: I64,
+    runs: I64,
+) -> tuple[I64, I64]:
+    """Rows of (start, end, run) in stored code points, merged where they touch, and each text's."""
+    texts = len(bounds) - 1
+    rows = np.empty((texts * MAX_HIGHLIGHTS, 3), np.int64)
+    row_bounds = np.zeros(texts + 1, np.int64)
+    # Runs are chained by the low bits of their first stem.
+    heads, following = np.zeros(1024, np.int64), np.zeros(len(runs) + 1, np.int64)
+    for run in range(len(runs)):
+        slot = query[runs[run, 0]] >> FORM_BITS & 1023
+        following[run + 1], heads[slot] = heads[slot], run + 1
+    count = 0
+    for text in range(texts):
+        base, own = text_bounds[text], count
+        own_sources = sources[base : text_bounds[text + 1]]
+        for fallback in range(2):
+            for at in range(bounds[text], bounds[text + 1] if count == own else 0):
+                link = heads[ids[at] >> FORM_BITS & 1023]
+                while link:
+                    run, link = link - 1, following[link]
+                    first, size, shift = runs[run, 0], runs[run, 1] - runs[run, 0], runs[run, 2]
+                    if runs[run, 4] != fallback or (runs[run, 3] and text % 2):
+                        continue
+                    same = 0
+                    while same < min(size, bounds[text + 1] - at) and (
+                        ids[at + same] >> shift == query[first + same] >> shift
+                    ):
+                        same += 1
+                    if same < size:
+                        continue
+                    span = starts[at] - base, ends[at + size - 1] - base
+                    start, end = stored_span(own_sources, lengths[text], span[0], span[1])
+                    if count > own and start <= rows[count - 1, 1]:
+                        rows[count - 1, 1] = max(rows[count - 1, 1], end)
+                    elif count - own < MAX_HIGHLIGHTS:
+                        rows[count, 0], rows[count, 1], rows[count, 2] = start, end, run
+                        count += 1
+        row_bounds[text + 1] = count
+    return rows[:count], row_bounds
+
+
+def _snippet(text: str, marks: list[list[int]]) -> tuple[int, str]:
+    sample = text[:200]
+    width = SNIPPET_CHARACTERS[len(sample.encode()) > 1.5 * len(sample)]
+    lead, start = width // 4, 0
+    if marks and len(text) > width:
+        anchor = _densest(marks, width - lead)
+        start = max(min(anchor - lead, len(text) - width), 0)
+        # Begin with a sentence if one begins there, or else with a word.
+        sentence = max(text.rfind(end, start, anchor) for end in _SENTENCE_ENDS)
+        start = max(sentence + 1, start) if sentence >= 0 or not start else start
+        if start and sentence < 0:
+            start = max(text.find(" ", start, anchor) + 1, start)
+    end = start + width
+    if end < len(text) and (space := text.rfind(" ", end - 15, end + 1)) > 0:
+        end = space
+    snippet = text[start:end].lstrip()
+    return min(end, len(text)) - len(snippet), snippet.rstrip()
+
+
+def _densest(marks: list[list[int]], width: int) -> int:
+    """The start of the first mark from which `width` characters hold the most distinct runs."""
+    best, anchor, last = 0, 0, 0
+    runs = [run for _, _, run in marks]
+    kinds = len(set(runs))
+    for first, (start, _, _) in enumerate(marks):
+        last = max(last, first + 1)
+        while last < len(marks) and marks[last][1] <= start + width:
+            last += 1
+        if last - first > best and (distinct := len(set(runs[first:last]))) > best:
+            best, anchor = distinct, start
+            if best == kinds:
+                break
+    return anchor

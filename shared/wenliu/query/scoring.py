@@ -1,0 +1,143 @@
+"""What a term adds to a document's score: `weight * f / (saturation * f + length)`.
+
+That is BM25 with a saturation of 1, and a TF-IDF cosine with none. `f` comes from the payload.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wenliu.index.terms import KIND_MASK, LATIN
+from wenliu.index.weights import AS_WORD, COSINE_WEIGHTS, LOG_FREQUENCIES, OCCURRENCES, TITLED
+from wenliu.kernels import F32, I64, U8, U16, kernel
+from wenliu.query.views import DENSE, END, START, lower_bound, open_view
+
+# One setting for every corpus: docs/index.md has its scores.
+K1 = 1.0
+B = 0.6
+# A term in the title counts as this many more occurrences.
+TITLE_BONUS = 3
+# By kind of term, as it stands in the query: inside or across words, and as a word.
+_KIND_WEIGHTS = np.array([[1, 1, 0.5, 0.3, 0], [1.4, 1, 0.9, 0.3, 0.4]], np.float32)
+# Of a query's word, the share that only counts where the document has it as a word too.
+_WORD_SHARE = 0.3
+# A Latin word says more by recurring than a character does.
+_LATIN_K1 = 1.5
+
+_ANYWHERE = OCCURRENCES + TITLE_BONUS * TITLED
+_IN_WORDS = AS_WORD + TITLE_BONUS * (TITLED & (AS_WORD > 0))
+_MIXED = (1 - _WORD_SHARE) * _ANYWHERE + _WORD_SHARE * _IN_WORDS
+# Each is `f` by payload.
+CURVES = np.array([_ANYWHERE, _MIXED, _ANYWHERE / _LATIN_K1, LOG_FREQUENCIES], np.float32)
+_LATIN_CURVE, _COSINE_CURVE = 2, 3
+
+# The first places of the statistics. Each scoring term's count of documents follows.
+DOCUMENTS, TOKENS, FIRST_TERM = range(3)
+
+
+class Scorer(NamedTuple):
+    terms: I64  # those that some document holds, the rarest first
+    weights: F32  # by term, as are the curves
+    curves: U8
+    cosine: bool
+    # A document's `length` is `base + slope * its tokens`, or its norm for the cosine.
+    base: np.float32
+    slope: np.float32
+
+
+@kernel
+def make_scorer(keys: I64, payloads: U8, statistics: I64, cosine: bool) -> Scorer:
+    documents, holders = statistics[DOCUMENTS], statistics[FIRST_TERM:]
+    terms = np.empty(len(payloads), np.int64)
+    weights = np.zeros(len(payloads), np.float32)
+    curves = np.zeros(len(payloads), np.uint8)
+    count, squares = 0, 0.0
+    for term in range(len(payloads)):
+        if not holders[term]:
+            continue
+        kind, is_word = keys[term] & KIND_MASK, np.int64(AS_WORD[payloads[term]] > 0)
+        rarity = np.log(1 + (documents - holders[term] + 0.5) / (holders[term] + 0.5))
+        if cosine:
+            weight = COSINE_WEIGHTS[kind] * LOG_FREQUENCIES[payloads[term]] * rarity
+            squares += weight * weight
+            weights[term], curves[term] = weight * COSINE_WEIGHTS[kind], _COSINE_CURVE
+        else:
+            weights[term] = _KIND_WEIGHTS[is_word, kind] * rarity
+            curves[term] = _LATIN_CURVE if kind == LATIN else is_word
+        place = count
+        while place and holders[terms[place - 1]] > holders[term]:
+            terms[place] = terms[place - 1]
+            place -= 1
+        terms[place] = term
+        count += 1
+    for term in range(len(weights) if squares else 0):
+        weights[term] /= np.sqrt(squares)
+    base, slope = K1 * (1 - B), K1 * B * documents / max(statistics[TOKENS], 1)
+    if cosine:
+        base, slope = 0.0, 1.0
+    return Scorer(terms[:count], weights, curves, cosine, np.float32(base), np.float32(slope))
+
+
+@kernel
+def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: U8) -> None:
+    """A term's payload in each of these documents, or 0."""
+    view = open_view(table, segment)
+    size = len(view.stamps)
+    holders = view.documents[found[START] : found[END]]
+    payloads = view.payloads[found[START] : found[END]]
+    if found[DENSE] >= 0:
+        row = view.dense_rows[found[DENSE] * size :]
+    elif 12 * len(documents) < len(holders) + size // 64:
+        for at in range(len(documents)):
+            place = lower_bound(holders, documents[at]) if len(holders) else 0
+            into[at] = payloads[place] if len(holders) and holders[place] == documents[at] else 0
+        return
+    else:
+        row = np.zeros(size, np.uint8)
+        for posting in range(len(holders)):
+            row[holders[posting]] = payloads[posting]
+    for at in range(len(documents)):
+        into[at] = row[documents[at]]
+
+
+@kernel
+def add_scores(
+    table: I64, segment: int, found: I64, scorer: Scorer, terms: I64, documents: U16, scores: F32
+) -> None:
+    """Add these terms to the score of each of these documents."""
+    view = open_view(table, segment)
+    column = view.norms if scorer.cosine else view.lengths
+    saturation = np.float32(not scorer.cosine)
+    lengths = np.empty(len(documents), np.float32)
+    for at in range(len(documents)):
+        lengths[at] = scorer.base + scorer.slope * column[documents[at]]
+    payloads = np.empty(len(documents), np.uint8)
+    frequencies = np.empty(len(documents), np.float32)
+    for term in terms:
+        if found[term, START] == found[term, END]:
+            continue
+        gather_payloads(table, segment, found[term], documents, payloads)
+        weight, curve = scorer.weights[term], CURVES[scorer.curves[term]]
+        # Two loops, so that the divisions are vectorised.
+        for at in range(len(documents)):
+            frequencies[at] = curve[payloads[at]]
+        for at in range(len(documents)):
+            scores[at] += weight * frequencies[at] / (saturation * frequencies[at] + lengths[at])
+
+
+@kernel
+def score_holders(table: I64, segment: int, found: I64, scorer: Scorer, terms: I64) -> F32:
+    """The score of every document of the segment by these terms alone."""
+    view = open_view(table, segment)
+    column = view.norms if scorer.cosine else view.lengths
+    saturation = np.float32(not scorer.cosine)
+    scores = np.zeros(len(column), np.float32)
+    for term in terms:
+        holders = view.documents[found[term, START] : found[term, END]]
+        payloads = view.payloads[found[term, START] : found[term, END]]
+        weight, curve = scorer.weights[term], CURVES[scorer.curves[term]]
+        for posting in range(len(holders)):
+            document, frequency = holders[posting], curve[payloads[posting]]
+            length = scorer.base + scorer.slope * column[document]
+            scores[document] += weight * frequency / (saturation * frequency + length)
+    return scores

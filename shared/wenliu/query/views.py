@@ -1,0 +1,136 @@
+"""How a kernel reaches every segment in one call: through a table of their arrays' addresses."""
+
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+from wenliu.index.terms import KEY_BITS
+from wenliu.kernels import F32, I64, U8, U16, U32, U64, Bools, inline, kernel
+
+
+class View(NamedTuple):
+    """A segment in memory. A set of documents has a bit for each, in 64-bit words."""
+
+    keys: I64
+    starts: U32
+    documents: U16
+    payloads: U8
+    # Common terms also have a row with a payload for every document, and a set.
+    dense_terms: I64
+    dense_rows: U8
+    dense_sets: U64
+    stamps: I64
+    identities: I64
+    groups: I64
+    times: I64
+    lengths: F32
+    norms: F32
+    spam: Bools
+    facets: I64
+    facet_bounds: I64
+    units: U16  # each document's title and body, spelled out
+    unit_bounds: I64
+    alive: U64
+    boosts: F32
+
+
+def address_row(view: View) -> I64:
+    """One segment's row of the table. It is valid only while `view` is kept."""
+    return np.array(
+        [(array.__array_interface__["data"][0], array.size) for array in view], np.int64
+    )
+
+
+@intrinsic
+def _pointer(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(numba.types.voidptr))
+
+    return numba.types.voidptr(address), generate
+
+
+@kernel
+def open_view(table: I64, segment: int) -> View:
+    row = table[segment]
+    return View(
+        numba.carray(_pointer(row[0, 0]), row[0, 1], np.int64),
+        numba.carray(_pointer(row[1, 0]), row[1, 1], np.uint32),
+        numba.carray(_pointer(row[2, 0]), row[2, 1], np.uint16),
+        numba.carray(_pointer(row[3, 0]), row[3, 1], np.uint8),
+        numba.carray(_pointer(row[4, 0]), row[4, 1], np.int64),
+        numba.carray(_pointer(row[5, 0]), row[5, 1], np.uint8),
+        numba.carray(_pointer(row[6, 0]), row[6, 1], np.uint64),
+        numba.carray(_pointer(row[7, 0]), row[7, 1], np.int64),
+        numba.carray(_pointer(row[8, 0]), row[8, 1], np.int64),
+        numba.carray(_pointer(row[9, 0]), row[9, 1], np.int64),
+        numba.carray(_pointer(row[10, 0]), row[10, 1], np.int64),
+        numba.carray(_pointer(row[11, 0]), row[11, 1], np.float32),
+        numba.carray(_pointer(row[12, 0]), row[12, 1], np.float32),
+        numba.carray(_pointer(row[13, 0]), row[13, 1], np.bool_),
+        numba.carray(_pointer(row[14, 0]), row[14, 1], np.int64),
+        numba.carray(_pointer(row[15, 0]), row[15, 1], np.int64),
+        numba.carray(_pointer(row[16, 0]), row[16, 1], np.uint16),
+        numba.carray(_pointer(row[17, 0]), row[17, 1], np.int64),
+        numba.carray(_pointer(row[18, 0]), row[18, 1], np.uint64),
+        numba.carray(_pointer(row[19, 0]), row[19, 1], np.float32),
+    )
+
+
+# What a segment has of a term: the bounds of its postings, and its dense row or -1.
+START, END, DENSE = range(3)
+# A term is dense if one document in this many has it, which makes its row at most twice its postings.
+DENSE_SHARE = 6
+
+
+@inline
+def lower_bound(values: Any, value: int) -> int:
+    """The first place that holds `value` or more, or else the last. `values` is not empty."""
+    first, size = 0, len(values)
+    while size > 1:
+        half = size >> 1
+        first += half * (values[np.uint64(first + half - 1)] < value)
+        size -= half
+    return first
+
+
+@kernel
+def find_terms(table: I64, keys: I64) -> I64:
+    """For each segment and key: START, END and DENSE."""
+    found = np.zeros((len(table), len(keys), 3), np.int64)
+    for segment in range(len(table)):
+        view, places = open_view(table, segment), found[segment]
+        last = len(view.keys) - 1
+        # Keys are spread evenly, so how far a key is off says how far to jump. All terms take each
+        # jump together, which lets their cache misses overlap.
+        density = len(view.keys) / (1 << KEY_BITS)
+        for _ in range(4):
+            for term in range(len(keys)):
+                place = places[term, START]
+                place += np.int64((keys[term] - view.keys[place]) * density)
+                places[term, START] = min(max(place, 0), last)
+        for term in range(len(keys)):
+            place = places[term, START]
+            while place > 0 and view.keys[place] > keys[term]:
+                place -= 1
+            while place < last and view.keys[place] < keys[term]:
+                place += 1
+            places[term, START], places[term, DENSE] = 0, -1
+            if view.keys[place] == keys[term]:
+                start, end = np.int64(view.starts[place]), np.int64(view.starts[place + 1])
+                places[term, START], places[term, END] = start, end
+                if len(view.dense_terms) and (end - start) * DENSE_SHARE >= len(view.stamps):
+                    places[term, DENSE] = lower_bound(view.dense_terms, place)
+    return found
+
+
+@kernel
+def spread_terms(starts: U32, documents: U16, payloads: U8, terms: I64, size: int) -> U8:
+    """The dense rows of these terms."""
+    rows = np.zeros((len(terms), size), np.uint8)
+    for number in range(len(terms)):
+        row = rows[number]
+        for posting in range(starts[terms[number]], starts[terms[number] + 1]):
+            row[documents[np.uint64(posting)]] = payloads[np.uint64(posting)]
+    return rows
