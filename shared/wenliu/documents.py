@@ -16,13 +16,13 @@ SENT_FIELDS = TEXT_FIELDS | {"links", "metadata"}
 COMPUTED_FIELDS = frozenset(Document.DESCRIPTOR.fields_by_name) - SENT_FIELDS
 
 # Not orjson, which rounds integers past 64 bits. NaN is how data frames write a missing value.
-_decode = json.JSONDecoder(parse_constant=lambda _: None, strict=False).decode
+JSON_DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 
 
 def parse_json(text: str) -> Any:
     try:
-        return _decode(text)
+        return JSON_DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise InvalidInput(f"not JSON: {error.msg} at character {error.pos + 1}") from None
     except (RecursionError, ValueError) as error:

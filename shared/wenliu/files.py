@@ -1,50 +1,118 @@
-"""Users' text files, compressed or not: the one place where their bytes become lines."""
+"""Users' files, compressed or not: the one place where their bytes become lines."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import IO, Any, BinaryIO
 
 import zstandard
 
 from wenliu.errors import InvalidInput
 
 STANDARD_INPUT = Path("-")
+HEAD_BYTES = 1 << 18
+# Room for the largest document with every character escaped.
+MAX_LINE_CHARS = 32 << 20
 
-_DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": zstandard.open,
+_DECOMPRESSORS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": zstandard.open,
 }
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5hkscs", "cp1252"]
+
+
+def guess_encoding(content: bytes) -> str:
+    # Text in another encoding is mostly invalid as UTF-8. A few bad bytes are only damage.
+    text = content.decode("utf-8", "replace")
+    if 2 * text.count("\ufffd") <= len(content) - len(text) and b"\0" not in content[:64]:
+        return "utf-8"
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    return best.encoding if best else "utf-8"
+
+
+class UserFile:
+    """An open file. Reading a damaged archive raises `InvalidInput`."""
+
+    def __init__(self, path: Path, stored: io.FileIO) -> None:
+        self.path = path
+        self.stored = stored
+        self.bytes: io.BufferedReader[Any] = io.BufferedReader(stored, HEAD_BYTES)
+        for magic, decompress in _DECOMPRESSORS.items():
+            if self.bytes.peek().startswith(magic):
+                self.bytes = io.BufferedReader(decompress(self.bytes), HEAD_BYTES)
+                break
+
+    def text(self, encoding: str | None = None) -> io.TextIOWrapper:
+        """With line endings as they are. A byte that does not decode becomes a lone surrogate."""
+        head = self.bytes.peek()
+        if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            encoding = "utf-16"
+        whole_lines = head[: head.rfind(b"\n") + 1] if len(head) == HEAD_BYTES else head
+        try:
+            name = codecs.lookup(encoding or guess_encoding(whole_lines)).name
+            name = "utf-8-sig" if name == "utf-8" else name
+            return io.TextIOWrapper(self.bytes, name, "surrogateescape", newline="")
+        except LookupError:
+            raise InvalidInput(f"there is no encoding {encoding!r}") from None
 
 
 @contextmanager
-def open_binary(path: Path) -> Iterator[BinaryIO]:
-    if path == STANDARD_INPUT:
-        yield sys.stdin.buffer
-    else:
-        with path.open("rb") as file:
-            yield file
+def open_file(path: Path) -> Iterator[UserFile]:
+    source = sys.stdin.fileno() if path == STANDARD_INPUT else str(path)
+    with io.FileIO(source, closefd=path != STANDARD_INPUT) as stored:
+        try:
+            yield UserFile(path, stored)
+        except (
+            EOFError,
+            gzip.BadGzipFile,
+            zlib.error,
+            lzma.LZMAError,
+            zstandard.ZstdError,
+        ) as error:
+            raise InvalidInput(f"{path} is damaged or cut short: {error}") from error
+        except UnicodeError as error:
+            raise InvalidInput(f"{path} cannot be read as text: {error}") from error
 
 
-def decoded(path: Path, file: BinaryIO, encoding: str = "utf-8") -> TextIO:
-    """The text of an open file. Bytes that do not decode become lone surrogates."""
-    decompress = _DECOMPRESSORS.get(path.suffix.lower())
-    return io.TextIOWrapper(decompress(file) if decompress else file, encoding, "surrogateescape")
+def bounded_lines(text: IO[str]) -> Iterator[str]:
+    """Lines with their endings. One past the limit is cut there, so that memory stays bounded."""
+    read = partial(text.readline, MAX_LINE_CHARS)
+    for line in iter(read, ""):
+        yield line
+        while len(line) == MAX_LINE_CHARS and not line.endswith("\n"):
+            line = read()
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+def check_line(line: str, encoding: str) -> None:
+    if len(line) >= MAX_LINE_CHARS:
+        raise InvalidInput(f"a line may hold at most {MAX_LINE_CHARS:,} characters")
+    try:
+        line.encode("utf-32")
+    except UnicodeError:
+        name = encoding.removesuffix("-sig")
+        raise InvalidInput(f"not {name} text; name the right encoding with --encoding") from None
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """Each line with its number, without its line ending or a byte-order mark."""
-    with open_binary(path) as file:
-        for number, line in enumerate(decoded(path, file, encoding), 1):
+    with open_file(path) as file:
+        text = file.text(encoding)
+        for number, line in enumerate(bounded_lines(text), 1):
             try:
-                line.encode()
-            except UnicodeError:
-                raise InvalidInput(f"{path}:{number}: not {encoding} text") from None
-            yield number, line.removeprefix("\ufeff").removesuffix("\n")
+                check_line(line, text.encoding)
+            except InvalidInput as error:
+                raise InvalidInput(f"{path}:{number}: {error}") from None
+            yield number, line.removeprefix("\ufeff").rstrip("\r\n")

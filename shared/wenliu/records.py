@@ -1,23 +1,93 @@
-"""The records of a user's file of documents."""
+"""The records of a user's file of documents, whatever its format."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from wenliu.documents import parse_json
+from wenliu.documents import MAX_TEXT_BYTES
 from wenliu.errors import InvalidInput
-from wenliu.files import read_lines
+from wenliu.files import COMPRESSED_SUFFIXES, STANDARD_INPUT, UserFile, check_line, open_file
+from wenliu.reading.fields import Columns, Numbered, Record
+from wenliu.reading.json_records import read_json
+from wenliu.reading.tables import read_delimited, read_workbook
+
+FORMAT_OF_SUFFIX = {
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json"),
+    **dict.fromkeys([".csv", ".tsv", ".tab"], "csv"),
+    **dict.fromkeys([".xlsx", ".xlsm"], "xlsx"),
+    **dict.fromkeys([".txt", ".md"], "text"),
+    **dict.fromkeys([".html", ".htm"], "html"),
+    ".warc": "warc",
+}
+FORMATS = tuple(dict.fromkeys(FORMAT_OF_SUFFIX.values()))
+
+# What a file begins with, where that settles its format whatever its name.
+_OPENINGS = {b'{"': "json", b"[{": "json", b"PK\x03\x04": "xlsx", b"WARC/": "warc"}
+_UNREADABLE = {b"\xd0\xcf\x11\xe0": "an old or locked Office file", b"%PDF": "a PDF"}
+_PADDING = b"\0\t\r\n \xef\xbb\xbf\xff\xfe"
 
 
-def read_records(
-    path: Path, encoding: str = "utf-8"
-) -> Iterator[tuple[int, dict[str, Any] | InvalidInput]]:
+def format_by_name(path: Path) -> str | None:
+    bare = path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path
+    return FORMAT_OF_SUFFIX.get(bare.suffix.lower())
+
+
+def read_records(path: Path, encoding: str | None = None) -> Iterator[Numbered]:
     """Each record with its line, or why that line holds none."""
-    for number, line in read_lines(path, encoding):
-        if line and not line.isspace():
-            try:
-                record = parse_json(line)
-            except InvalidInput as error:
-                record = error
-            wanted = isinstance(record, dict | InvalidInput)
-            yield number, record if wanted else InvalidInput("not a JSON object")
+    with open_file(path) as file:
+        yield from records_of(file, Columns(), encoding)
+
+
+def records_of(
+    file: UserFile, columns: Columns, encoding: str | None = None, kind: str | None = None
+) -> Iterator[Numbered]:
+    match kind or _format_of(file):
+        case "json":
+            for number, record in read_json(file.text(encoding)):
+                try:
+                    yield number, columns.renamed(record) if isinstance(record, dict) else record
+                except InvalidInput as error:
+                    yield number, error
+        case "csv":
+            yield from read_delimited(file.text(encoding), columns)
+        case "xlsx":
+            seekable = file.bytes if file.stored.seekable() else io.BytesIO(file.bytes.read())
+            yield from read_workbook(seekable, columns)
+        case "text":
+            yield 1, _named_after(file.path) | _text_record(file, encoding)
+        case "html":
+            from wenliu.reading.pages import page_record
+
+            page = page_record(file.bytes, None, f"charset={encoding}" if encoding else "")
+            yield 1, page if page["url"] else _named_after(file.path) | page
+        case "warc":
+            from wenliu.reading.pages import read_warc
+
+            yield from read_warc(file.bytes)
+        case other:
+            raise InvalidInput(f"no format {other!r}; there are: {', '.join(FORMATS)}")
+
+
+def _format_of(file: UserFile) -> str:
+    head = file.bytes.peek()[:200]
+    for opening, what in _UNREADABLE.items():
+        if head.startswith(opening):
+            raise InvalidInput(f"this is {what}; save it as xlsx, CSV or text")
+    bare = head.translate(None, _PADDING)
+    if opened := [kind for opening, kind in _OPENINGS.items() if bare.startswith(opening)]:
+        return opened[0]
+    return format_by_name(file.path) or ("html" if bare.startswith(b"<") else "csv")
+
+
+def _named_after(path: Path) -> Record:
+    """So that a file that is sent again replaces its document."""
+    return {} if path == STANDARD_INPUT else {"id": f"file://{path.resolve()}", "title": path.stem}
+
+
+def _text_record(file: UserFile, encoding: str | None) -> Record:
+    reader = file.text(encoding)
+    text = reader.read(MAX_TEXT_BYTES + 1)
+    if len(text) > MAX_TEXT_BYTES:
+        raise InvalidInput("a text file is one document, and the limit is 4 MB")
+    check_line(text, reader.encoding)
+    return {"text": text}

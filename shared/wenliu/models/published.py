@@ -1,12 +1,13 @@
 """Models that users trained. They live in Redis, and take the place of the shipped ones."""
 
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
 from wenliu.errors import InvalidInput
 from wenliu.models.files import Arrays, load_shipped, unpack
 from wenliu.store.connection import Store, key
-from wenliu.store.followed import Followed
+from wenliu.store.followed import CHECK_SECONDS, Followed
 
 Model = TypeVar("Model")
 
@@ -29,6 +30,8 @@ class LiveModel(Followed[Model]):
                 raise InvalidInput(f"not a {self._name} model: {error}") from error
         self._store.set(self._key, content)
         self.announce()
+        # So that a `reprocess` that follows finds no replica on the old model.
+        time.sleep(CHECK_SECONDS)
 
     def _read(self) -> Model:
         content = self._store.get(self._key)

@@ -1,5 +1,6 @@
 """Commands that change documents."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,19 +13,27 @@ from wenliu_services.cli.app import Address, AsJson, app, print_json
 
 @app.command()
 def ingest(
-    files: Annotated[
-        list[Path], typer.Argument(help="JSON Lines, compressed or not; - for stdin.")
-    ],
+    files: Annotated[list[Path], typer.Argument(help="Files or folders; - for standard input.")],
     wait: Annotated[bool, typer.Option(help="Until searchable, rather than just durable.")] = True,
-    encoding: Annotated[str, typer.Option(help="Such as gb18030 or utf-16.")] = "utf-8",
+    mapping: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="COLUMN=FIELD", help="Such as summary=text. May repeat."),
+    ] = None,
+    kind: Annotated[
+        str | None, typer.Option("--format", help="json, csv, xlsx, text, html or warc.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as gb18030 or big5.")] = None,
     address: Address = None,
     as_json: AsJson = False,
 ) -> None:
     """Send documents. An id that is sent again replaces its document."""
-    from wenliu_services.cli.ingesting import ingest_files
+    from wenliu.reading.fields import Columns
+    from wenliu.records import records_of
+    from wenliu_services.cli.ingesting import Files, ingest_files
 
+    read = partial(records_of, columns=Columns(mapping or []), encoding=encoding, kind=kind)
     with Client(address) as client:
-        report = ingest_files(client, files, encoding, wait)
+        report = ingest_files(client, Files(files, read), wait)
     if as_json:
         print_json(report)
     else:
