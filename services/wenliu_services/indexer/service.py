@@ -2,10 +2,10 @@ import numpy as np
 
 from wenliu.index.segment import build_segment, merge_segments
 from wenliu.index.tokens import tokenize
+from wenliu.service import Context, Service
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS, Rows
 from wenliu.v1.document_pb2 import Document
-from wenliu.service import Context, Service
 from wenliu_services.indexer.merger import Merger
 from wenliu_services.indexer.stage import IndexStage
 from wenliu_services.indexer.state import IndexState

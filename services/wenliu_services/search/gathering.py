@@ -9,7 +9,7 @@ from wenliu.kernels import Records
 from wenliu.query.compiler import Query
 from wenliu.query.ranking import CANDIDATE, combine
 from wenliu.query.snapshot import shortlist_depth
-from wenliu.v1 import search_pb2 as search
+from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.histogram import histogram
 from wenliu_services.search.paging import MAX_DEPTH, count_shown, read_token, write_token
@@ -26,7 +26,7 @@ class Gathering:
         self,
         router: Router,
         route: Route,
-        request: search.SearchRequest,
+        request: pb.SearchRequest,
         excluded: bytes,
         zone: tzinfo,
     ) -> None:
@@ -35,7 +35,7 @@ class Gathering:
         self._token = read_token(request)
         self._token.excluded = self._token.excluded or excluded
 
-    def answer(self) -> search.SearchResponse:
+    def answer(self) -> pb.SearchResponse:
         request, token = self._request, self._token
         query = query_of(request, self._zone)
         if not token.statistics:
@@ -47,7 +47,7 @@ class Gathering:
         )
 
         ranked, page, more = self._choose_page(asked, query)
-        response = search.SearchResponse(total=sum(answer.total for answer in ranked))
+        response = pb.SearchResponse(total=sum(answer.total for answer in ranked))
         if more:
             response.next_page_token = write_token(token)
         if request.histogram:
@@ -64,7 +64,7 @@ class Gathering:
     ) -> tuple[list[shard.RankMatchesResponse], Records, bool]:
         """Also moves the token past the page. The flag says whether more follows."""
         request, token, limit = self._request, self._token, self._limit
-        by_score = request.sort <= search.SORT_RELEVANCE and query.question
+        by_score = request.sort <= pb.SORT_RELEVANCE and query.question
         if by_score and not request.page_token and 0 < limit <= LONGEST_SHORTLIST_PAGE:
             ranked, best = self._rank(asked, shortlist_depth(limit), shortlist=True)
             if len(best) == shortlist_depth(limit):
@@ -111,7 +111,7 @@ class Gathering:
         asked: shard.ShardQuery,
         page: Records,
         facets: dict[str, list[tuple[int, int]]],
-        response: search.SearchResponse,
+        response: pb.SearchResponse,
     ) -> None:
         labels = [key for values in facets.values() for key, _ in values]
         call = shard.DescribeHitsRequest(query=asked, candidates=page.tobytes(), labels=labels)
@@ -126,5 +126,5 @@ class Gathering:
         names = {key: name for answer in described for key, name in answer.labels.items()}
         for facet, values in facets.items():
             counts = sorted((-count, names[key]) for key, count in values if key in names)
-            rows = (search.FacetValue(value=name, count=-count) for count, name in counts)
+            rows = (pb.FacetValue(value=name, count=-count) for count, name in counts)
             response.facets.add(name=facet, values=rows)

@@ -6,17 +6,17 @@ from datetime import UTC, datetime, timedelta, tzinfo
 import numpy as np
 
 from wenliu.kernels import Records
-from wenliu.v1 import search_pb2 as search
+from wenliu.v1 import search_pb2 as pb
 from wenliu_services.search.requests import QUARTER_HOUR
 
 AUTO_BUCKETS = 100
 # An interval that would give more is lengthened.
 MAX_BUCKETS = 5000
 _HOURS = {
-    search.INTERVAL_HOUR: 1,
-    search.INTERVAL_DAY: 24,
-    search.INTERVAL_WEEK: 7 * 24,
-    search.INTERVAL_MONTH: 30 * 24,
+    pb.INTERVAL_HOUR: 1,
+    pb.INTERVAL_DAY: 24,
+    pb.INTERVAL_WEEK: 7 * 24,
+    pb.INTERVAL_MONTH: 30 * 24,
 }
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Far enough inside the years 1 to 9999 that any bucket around them has a date.
@@ -25,40 +25,40 @@ _QUARTER = timedelta(milliseconds=QUARTER_HOUR)
 
 
 def histogram(
-    quarters: Records, asked: search.Interval, zone: tzinfo
-) -> tuple[search.Interval, list[search.Bucket]]:
+    quarters: Records, asked: pb.Interval, zone: tzinfo
+) -> tuple[pb.Interval, list[pb.Bucket]]:
     if not len(quarters):
-        return (search.INTERVAL_DAY if asked == search.INTERVAL_AUTO else asked), []
+        return (pb.INTERVAL_DAY if asked == pb.INTERVAL_AUTO else asked), []
     values = quarters["value"].clip(
         (_EARLIEST - _EPOCH) // _QUARTER, (_LATEST - _EPOCH) // _QUARTER
     )
     first, last = (_EPOCH + int(value) * _QUARTER for value in values[[0, -1]])
     hours = (last - first) / timedelta(hours=1)
-    most = AUTO_BUCKETS if asked == search.INTERVAL_AUTO else MAX_BUCKETS
+    most = AUTO_BUCKETS if asked == pb.INTERVAL_AUTO else MAX_BUCKETS
     fitting = (i for i, length in _HOURS.items() if i >= asked and hours / length + 2 <= most)
-    interval = next(fitting, search.INTERVAL_YEAR)
+    interval = next(fitting, pb.INTERVAL_YEAR)
     starts = list(_starts(first.astimezone(zone), last, interval))
     edges = [(start - _EPOCH) // _QUARTER for start in starts]
     counts = np.bincount(np.searchsorted(edges, values, "right") - 1, quarters["count"], len(edges))
     buckets = zip(starts, counts.tolist(), strict=True)
-    return interval, [search.Bucket(start=start.isoformat(), count=int(n)) for start, n in buckets]
+    return interval, [pb.Bucket(start=start.isoformat(), count=int(n)) for start, n in buckets]
 
 
-def _starts(first: datetime, last: datetime, interval: search.Interval) -> Iterator[datetime]:
+def _starts(first: datetime, last: datetime, interval: pb.Interval) -> Iterator[datetime]:
     start = first.replace(minute=0, second=0)
-    if interval > search.INTERVAL_HOUR:
+    if interval > pb.INTERVAL_HOUR:
         start = start.replace(hour=0)
-    if interval == search.INTERVAL_WEEK:
+    if interval == pb.INTERVAL_WEEK:
         start -= timedelta(days=start.weekday())
-    if interval >= search.INTERVAL_MONTH:
-        start = start.replace(day=1, month=1 if interval == search.INTERVAL_YEAR else start.month)
+    if interval >= pb.INTERVAL_MONTH:
+        start = start.replace(day=1, month=1 if interval == pb.INTERVAL_YEAR else start.month)
     while start <= last:
         yield start
-        if interval == search.INTERVAL_HOUR:
+        if interval == pb.INTERVAL_HOUR:
             # By way of UTC, as clocks that change skip an hour or repeat it.
             start = (start.astimezone(UTC) + timedelta(hours=1)).astimezone(first.tzinfo)
-        elif interval <= search.INTERVAL_WEEK:
+        elif interval <= pb.INTERVAL_WEEK:
             start += timedelta(hours=_HOURS[interval])
         else:
-            months = start.month - 1 + (1 if interval == search.INTERVAL_MONTH else 12)
+            months = start.month - 1 + (1 if interval == pb.INTERVAL_MONTH else 12)
             start = start.replace(year=start.year + months // 12, month=months % 12 + 1)

@@ -10,7 +10,7 @@ from wenliu.errors import InvalidInput
 from wenliu.index.labels import FACETS
 from wenliu.kernels import I64, Records
 from wenliu.query.compiler import Query, compile_query
-from wenliu.v1 import search_pb2 as search
+from wenliu.v1 import search_pb2 as pb
 
 COUNTED = np.dtype([("value", "i8"), ("count", "i8")])
 # Every time zone is a whole number of these from UTC.
@@ -20,11 +20,11 @@ QUARTER_HOUR = 900_000
 _compile = lru_cache(256)(compile_query)
 
 
-def query_of(request: search.SearchRequest | search.ExportRequest, zone: tzinfo) -> Query:
-    return _compile(request.query, zone, request.match == search.MATCH_ANY, request.filter)
+def query_of(request: pb.SearchRequest | pb.ExportRequest, zone: tzinfo) -> Query:
+    return _compile(request.query, zone, request.match == pb.MATCH_ANY, request.filter)
 
 
-def facet_kinds(request: search.SearchRequest) -> dict[str, int]:
+def facet_kinds(request: pb.SearchRequest) -> dict[str, int]:
     for name in request.facets:
         if name not in FACETS:
             raise InvalidInput(f"{name[:40]!r} is not a facet; there are {', '.join(FACETS)}")

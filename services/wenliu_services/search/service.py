@@ -1,7 +1,6 @@
 import re
 
 from wenliu.errors import InvalidInput
-
 from wenliu.query.warming import warm_search
 from wenliu.service import Context, Service
 from wenliu.settings import FromEnvironment

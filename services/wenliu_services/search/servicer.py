@@ -9,7 +9,7 @@ from wenliu.index.labels import labels_of
 from wenliu.index.stored import read_stored
 from wenliu.ranks import Ranks, rank_keys
 from wenliu.service import Context
-from wenliu.v1 import search_pb2 as search
+from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.search.gathering import Gathering
@@ -27,7 +27,7 @@ class Index:
         self._router = router
         self._ranks = ranks
 
-    def search(self, request: search.SearchRequest) -> search.SearchResponse:
+    def search(self, request: pb.SearchRequest) -> pb.SearchResponse:
         if max(request.limit, request.facet_limit) > MAX_LIMIT:
             raise InvalidInput(f"a limit may be at most {MAX_LIMIT:,}; export gives all matches")
         facet_kinds(request)
@@ -37,15 +37,13 @@ class Index:
             lambda route: Gathering(self._router, route, request, excluded, zone).answer()
         )
 
-    def get_document(self, request: search.GetDocumentRequest) -> search.GetDocumentResponse:
+    def get_document(self, request: pb.GetDocumentRequest) -> pb.GetDocumentResponse:
         document = self._stored(request.id)
         document.rank = self._ranks.ranks(rank_keys([request.id]))[0]
-        return search.GetDocumentResponse(document=document)
+        return pb.GetDocumentResponse(document=document)
 
-    def export(self, request: search.ExportRequest) -> Iterator[search.ExportResponse]:
-        counting = search.SearchRequest(
-            query=request.query, match=request.match, filter=request.filter
-        )
+    def export(self, request: pb.ExportRequest) -> Iterator[pb.ExportResponse]:
+        counting = pb.SearchRequest(query=request.query, match=request.match, filter=request.filter)
         call = shard.RankMatchesRequest(query=shard.ShardQuery(request=counting))
 
         def count(route: Route) -> tuple[Route, list[int]]:
@@ -63,29 +61,29 @@ class Index:
                 for answer in replica.stream(part, shard.ExportShardResponse):
                     yield answer.page
 
-    def count_documents(self, _: search.CountDocumentsRequest) -> search.CountDocumentsResponse:
+    def count_documents(self, _: pb.CountDocumentsRequest) -> pb.CountDocumentsResponse:
         answers = self._router.survey({}).values()
         counts = {partition: n for answer in answers for partition, n in answer.documents.items()}
-        return search.CountDocumentsResponse(documents=sum(counts.values()))
+        return pb.CountDocumentsResponse(documents=sum(counts.values()))
 
-    def await_origins(self, request: search.AwaitOriginsRequest) -> search.AwaitOriginsResponse:
+    def await_origins(self, request: pb.AwaitOriginsRequest) -> pb.AwaitOriginsResponse:
         answers = self._router.survey(request.origins).values()
-        return search.AwaitOriginsResponse(reached=all(answer.reached for answer in answers))
+        return pb.AwaitOriginsResponse(reached=all(answer.reached for answer in answers))
 
     def _stored(self, document_id: str) -> Document:
         for write in read_stored(self._context.store, self._context.partitions, [document_id]):
             return write.document
         raise NotFound(f"no document has the id {document_id[:200]!r}")
 
-    def _like(self, request: search.SearchRequest) -> tuple[search.SearchRequest, bytes]:
+    def _like(self, request: pb.SearchRequest) -> tuple[pb.SearchRequest, bytes]:
         """A question made of the other document, and what keeps that out of the hits."""
         if request.query.strip():
             raise InvalidInput("give either a query or like; filter narrows both")
         document = self._stored(request.like)
-        question = search.SearchRequest()
+        question = pb.SearchRequest()
         question.CopyFrom(request)
         # With the full stop, even a document with no text is a question.
         question.query = f"{document.title}。{document.text}"[:LIKE_CHARACTERS]
-        question.match, question.scoring = search.MATCH_ANY, search.SCORING_TFIDF
+        question.match, question.scoring = pb.MATCH_ANY, pb.SCORING_TFIDF
         own = rank_keys([document.id]) if request.unfold else labels_of([document]).groups
         return question, own.tobytes()

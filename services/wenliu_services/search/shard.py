@@ -18,14 +18,14 @@ from wenliu.query.program import Program, narrowed
 from wenliu.query.ranking import CANDIDATE, Wanted, rank
 from wenliu.query.snapshot import Snapshot
 from wenliu.query.views import END, START, find_terms
-from wenliu.v1 import search_pb2 as search
+from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.follower import Follower
 from wenliu_services.search.requests import QUARTER_HOUR, counted, facet_kinds, query_of, unpacked
 
 EXPORT_PAGE_BYTES = 500_000
 _NAMES_KEPT = 10_000
-_ORDERS = {search.SORT_NEWEST: ranking.NEWEST, search.SORT_OLDEST: ranking.OLDEST}
+_ORDERS = {pb.SORT_NEWEST: ranking.NEWEST, pb.SORT_OLDEST: ranking.OLDEST}
 
 
 class Shard:
@@ -53,7 +53,7 @@ class Shard:
             depth=call.depth,
             order=_ORDERS.get(request.sort, ranking.BY_RELEVANCE),
             fold=not request.unfold,
-            cosine=request.scoring == search.SCORING_TFIDF,
+            cosine=request.scoring == pb.SCORING_TFIDF,
             shortlist=call.shortlist,
             total=not request.skip_total,
         )
@@ -92,7 +92,7 @@ class Shard:
             if request.explain:
                 statistics, cosine = (
                     unpacked(call.query.statistics),
-                    request.scoring == search.SCORING_TFIDF,
+                    request.scoring == pb.SCORING_TFIDF,
                 )
                 hit.explanation.extend(explain(snapshot, query, statistics, cosine, *held[place]))
             answer.hits[place].CopyFrom(hit)

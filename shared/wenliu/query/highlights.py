@@ -18,7 +18,29 @@ MAX_HIGHLIGHTS = 200
 SNIPPET_CHARACTERS = {True: 100, False: 220}
 _SENTENCE_ENDS = "。！？\n"
 _FILLERS = frozenset(
-    "a an and are as at be by for from in is it of on or that the to was with".split()
+    [
+        "a",
+        "an",
+        "and",
+        "are",
+        "as",
+        "at",
+        "be",
+        "by",
+        "for",
+        "from",
+        "in",
+        "is",
+        "it",
+        "of",
+        "on",
+        "or",
+        "that",
+        "the",
+        "to",
+        "was",
+        "with",
+    ]
 )
 
 
