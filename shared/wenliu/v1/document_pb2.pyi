@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Document(_message.Message):
-    __slots__ = ("id", "url", "title", "text", "published", "source", "links", "metadata", "language", "category", "category_score", "spam", "spam_score", "duplicate_group", "story", "entities", "places", "keywords", "rank", "ingested")
+    __slots__ = ("id", "url", "title", "text", "published", "source", "links", "metadata", "language", "category", "category_score", "spam", "spam_score", "duplicate_group", "story", "entities", "places", "keywords", "rank", "ingested", "events")
     ID_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +28,7 @@ class Document(_message.Message):
     KEYWORDS_FIELD_NUMBER: _ClassVar[int]
     RANK_FIELD_NUMBER: _ClassVar[int]
     INGESTED_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
     id: str
     url: str
     title: str
@@ -48,7 +49,8 @@ class Document(_message.Message):
     keywords: _containers.RepeatedScalarFieldContainer[str]
     rank: float
     ingested: str
-    def __init__(self, id: _Optional[str] = ..., url: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ..., published: _Optional[str] = ..., source: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., metadata: _Optional[str] = ..., language: _Optional[str] = ..., category: _Optional[str] = ..., category_score: _Optional[float] = ..., spam: _Optional[bool] = ..., spam_score: _Optional[float] = ..., duplicate_group: _Optional[str] = ..., story: _Optional[str] = ..., entities: _Optional[_Iterable[_Union[Entity, _Mapping]]] = ..., places: _Optional[_Iterable[str]] = ..., keywords: _Optional[_Iterable[str]] = ..., rank: _Optional[float] = ..., ingested: _Optional[str] = ...) -> None: ...
+    events: _containers.RepeatedCompositeFieldContainer[Event]
+    def __init__(self, id: _Optional[str] = ..., url: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ..., published: _Optional[str] = ..., source: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., metadata: _Optional[str] = ..., language: _Optional[str] = ..., category: _Optional[str] = ..., category_score: _Optional[float] = ..., spam: _Optional[bool] = ..., spam_score: _Optional[float] = ..., duplicate_group: _Optional[str] = ..., story: _Optional[str] = ..., entities: _Optional[_Iterable[_Union[Entity, _Mapping]]] = ..., places: _Optional[_Iterable[str]] = ..., keywords: _Optional[_Iterable[str]] = ..., rank: _Optional[float] = ..., ingested: _Optional[str] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ...) -> None: ...
 
 class Entity(_message.Message):
     __slots__ = ("text", "type")
@@ -57,3 +59,20 @@ class Entity(_message.Message):
     text: str
     type: str
     def __init__(self, text: _Optional[str] = ..., type: _Optional[str] = ...) -> None: ...
+
+class Event(_message.Message):
+    __slots__ = ("type", "text", "roles")
+    class RolesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    ROLES_FIELD_NUMBER: _ClassVar[int]
+    type: str
+    text: str
+    roles: _containers.ScalarMap[str, str]
+    def __init__(self, type: _Optional[str] = ..., text: _Optional[str] = ..., roles: _Optional[_Mapping[str, str]] = ...) -> None: ...
