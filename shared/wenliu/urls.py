@@ -23,14 +23,8 @@ _PLAIN = re.compile(
 )
 
 
-def canonical_url(url: str, base: str | None = None) -> str | None:
-    """None for anything but a valid HTTP or HTTPS address.
-
-    On top of the WHATWG rules, it drops the fragment, credentials and tracking parameters, and
-    spells each percent-escape in one way.
-    """
-    if _PLAIN.fullmatch(url):
-        return url
+def resolve_url(url: str, base: str | None = None) -> str | None:
+    """The WHATWG form, without fragment or credentials. None unless it is valid HTTP or HTTPS."""
     if base is None and ":" not in url:
         return None
     try:
@@ -42,7 +36,17 @@ def canonical_url(url: str, base: str | None = None) -> str | None:
     href = href.partition("#")[0]
     if "@" in href:
         scheme, _, authority, path = href.split("/", 3)
-        href = f"{scheme}//{authority.rpartition('@')[2]}/{path}"
+        return f"{scheme}//{authority.rpartition('@')[2]}/{path}"
+    return href
+
+
+def canonical_url(url: str, base: str | None = None) -> str | None:
+    """As `resolve_url`, without tracking parameters, and with each escape spelled in one way."""
+    if _PLAIN.fullmatch(url):
+        return url
+    href = resolve_url(url, base)
+    if href is None:
+        return None
     if "%" in href:
         href = _ESCAPE.sub(_respell, href)
     address, _, query = href.partition("?")
@@ -63,7 +67,6 @@ def origin_of(canonical: str) -> str:
     return canonical[: canonical.index("/", len("https://"))]
 
 
-def host_of(canonical: str) -> str:
-    """The name or address alone, with no port and no brackets."""
-    authority = canonical.split("/", 3)[2]
-    return authority[1 : authority.index("]")] if "[" in authority else authority.partition(":")[0]
+def authority_of(canonical: str) -> str:
+    """The host, with its port unless that is the usual one: `example.com:8443`."""
+    return canonical.split("/", 3)[2]

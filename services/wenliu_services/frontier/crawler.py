@@ -1,0 +1,53 @@
+"""The loop that leases the hosts that are due, and gives each a turn."""
+
+import asyncio
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+from wenliu.service import Context
+from wenliu.settings import FromEnvironment
+from wenliu.store.followed import CHECK_SECONDS
+from wenliu.web.client import USER_AGENT, GuardedClient
+from wenliu_services.frontier.queues import Lease, Queues
+from wenliu_services.frontier.rendering import Renderer
+from wenliu_services.frontier.turns import Tools, Turn
+
+MAX_HOSTS = 128
+
+
+class CrawlSettings(FromEnvironment):
+    user_agent: str = USER_AGENT
+    chromium: str = "chromium"
+
+
+async def crawl(context: Context, queues: Queues) -> None:
+    """Until the process stops."""
+    # Threads start on demand. With enough of them, a slow DNS server holds up no other host.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(3 * MAX_HOSTS))
+    settings = CrawlSettings()
+    async with GuardedClient(settings.user_agent) as client:
+        renderer = Renderer(client, settings.chromium, settings.user_agent)
+        tools = Tools(context, queues, client, renderer)
+        turns: set[asyncio.Task[None]] = set()
+        try:
+            while not context.stopping.is_set():
+                leases, wait = await asyncio.to_thread(_lease, queues, MAX_HOSTS - len(turns))
+                turns.update(asyncio.create_task(Turn(tools, lease).take()) for lease in leases)
+                if not turns:
+                    await renderer.close_if_idle()
+                    await asyncio.sleep(wait)
+                    continue
+                done, turns = await asyncio.wait(turns, timeout=wait, return_when="FIRST_COMPLETED")
+                await asyncio.gather(*done)
+        finally:
+            for turn in turns:
+                turn.cancel()
+            await asyncio.gather(*turns, return_exceptions=True)
+            await renderer.close()
+
+
+def _lease(queues: Queues, room: int) -> tuple[list[Lease], float]:
+    """The hosts to work on, and how long to wait before asking again."""
+    queues.requeue_due()
+    leases, wait = queues.lease(uuid.uuid4().hex, room) if room else ([], None)
+    return leases, CHECK_SECONDS if wait is None else min(wait, CHECK_SECONDS)

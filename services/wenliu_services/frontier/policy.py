@@ -1,0 +1,86 @@
+"""Where a source may go, in what order, and how often."""
+
+import re
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+
+from wenliu.urls import authority_of
+from wenliu.v1.frontier_pb2 import SourceSettings, StoredUrl
+from wenliu.web.pages import Selectors
+
+DEFAULT_DELAY_SECONDS = 1.0
+DEFAULT_MAX_DEPTH = 1000
+MAX_URL_LENGTH = 2048
+LISTINGS = (StoredUrl.SEED, StoredUrl.SITEMAP)
+
+_DAY_SECONDS = 86_400
+# A quiet page is revisited less and less. New pages show first on listings, so those stay close.
+_LONGEST_PAGE_REST = 30 * _DAY_SECONDS
+_LONGEST_LISTING_RESTS = 4
+
+_NO_PAGE = re.compile(
+    r"[^?]*/[^?]*\.(?:jpe?g|png|gif|webp|svg|ico|bmp|tiff?|mp[34]|avi|mov|flv|wmv|webm|wav|ogg|css"
+    r"|woff2?|ttf|zip|rar|7z|gz|bz2|xz|tar|exe|dmg|apk|iso|pdf|docx?|xlsx?|pptx?)(?:\?|$)",
+    re.IGNORECASE,
+)
+
+
+def delay_of(settings: SourceSettings) -> float:
+    return settings.delay_seconds if settings.HasField("delay_seconds") else DEFAULT_DELAY_SECONDS
+
+
+def max_depth_of(settings: SourceSettings) -> int:
+    return settings.max_depth if settings.HasField("max_depth") else DEFAULT_MAX_DEPTH
+
+
+def selectors_of(settings: SourceSettings) -> Selectors:
+    return Selectors(*(getattr(settings.selectors, name) for name in Selectors._fields))
+
+
+def named_hosts(settings: SourceSettings) -> set[str]:
+    """Those that the operator named, and that may therefore be private."""
+    return {authority_of(settings.url), *settings.hosts}
+
+
+def site_of(url: str) -> str:
+    return authority_of(url).removeprefix("www.")
+
+
+def may_visit(settings: SourceSettings, url: str, role: int, moved_to: str) -> bool:
+    """`moved_to` is the site to which the source's URL redirected, if any."""
+    if len(url) > MAX_URL_LENGTH:
+        return False
+    if role == StoredUrl.SEED:
+        return True
+    if not (settings.any_site or role == StoredUrl.ITEM or authority_of(url) in settings.hosts):
+        sites = (f".{site_of(settings.url)}", f".{moved_to or site_of(settings.url)}")
+        if not f".{authority_of(url)}".endswith(sites):
+            return False
+    if any(_fits(url, pattern) for pattern in settings.exclude):
+        return False
+    if role == StoredUrl.SITEMAP:
+        return True
+    if role != StoredUrl.ITEM and _NO_PAGE.match(url, len("https://")):
+        return False
+    return not settings.include or any(_fits(url, pattern) for pattern in settings.include)
+
+
+def _fits(url: str, pattern: str) -> bool:
+    return fnmatchcase(url, re.sub(r"[?[]", r"[\g<0>]", pattern))
+
+
+def priority(record: StoredUrl, weight: float) -> float:
+    """Lower goes first. Rank and freshness order the URLs of one depth."""
+    freshness = 0.0
+    if stated := record.updated or record.published:
+        age = datetime.now(UTC) - datetime.fromisoformat(stated)
+        freshness = 1 / (1 + max(age.total_seconds(), 0) / _DAY_SECONDS)
+    return record.depth + 0.49 / weight + 0.49 * (1 - freshness)
+
+
+def next_rest(settings: SourceSettings, record: StoredUrl, changed: bool) -> float:
+    """Seconds until a URL of a standing source is visited again."""
+    every = settings.every_seconds
+    longest = _LONGEST_LISTING_RESTS * every if record.role in LISTINGS else _LONGEST_PAGE_REST
+    rest = record.revisit_seconds / 4 if changed else record.revisit_seconds * 2
+    return max(every, min(rest, longest))

@@ -1,0 +1,209 @@
+"""One queue a host, and the leases that give each host to one replica at a time.
+
+A URL stays in its queue until its visit is reported, so a crash only lets a lease run out.
+"""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from wenliu.ranks import Ranks, rank_keys
+from wenliu.store.connection import Store, script
+from wenliu.urls import authority_of
+from wenliu.v1.frontier_pb2 import StoredSource, StoredUrl
+from wenliu_services.frontier import keys
+from wenliu_services.frontier.keys import HOSTS, LEASES, REVISITS, SOURCES, SourceKeys
+from wenliu_services.frontier.policy import priority
+
+LEASE_SECONDS = 8.0
+# URLs in one script or reply, so that none stalls Redis.
+CHUNK = 1000
+
+Argument = bytes | str | int | float
+
+_NOW = "local time = redis.call('TIME') local now = time[1] * 1000 + math.ceil(time[2] / 1000)"
+
+_LEASE = f"""{_NOW}
+local hosts = redis.call('ZRANGE', KEYS[1], '-inf', now, 'BYSCORE', 'LIMIT', 0, ARGV[2])
+for _, host in ipairs(hosts) do
+  redis.call('ZADD', KEYS[1], now + ARGV[3], host)
+  redis.call('HSET', KEYS[2], host, ARGV[1])
+end
+local next = redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2]
+return {{hosts, next and math.max(next - now, 0) or -1}}
+"""
+
+# Keeps a host for so long, or lets it go after so long. One with no work and no rest is forgotten.
+_HOLD = f"""{_NOW}
+local host, token, rest, release = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4] == '1'
+if redis.call('HGET', KEYS[2], host) ~= token then return 0 end
+if release then redis.call('HDEL', KEYS[2], host) end
+if rest == 0 and redis.call('EXISTS', KEYS[3]) == 0 then
+  redis.call('ZREM', KEYS[1], host)
+  redis.call('HDEL', KEYS[4], host)
+else
+  redis.call('ZADD', KEYS[1], now + rest, host)
+end
+return 1
+"""
+
+_CLAIM = """
+local room = ARGV[2] - redis.call('HLEN', KEYS[1])
+if room <= 0 then return -1 end
+redis.call('HDEL', KEYS[2], ARGV[1])
+for _, claimed in ipairs(redis.call('HVALS', KEYS[2])) do room = room - claimed end
+room = math.max(0, math.min(room, ARGV[3]))
+redis.call('HSET', KEYS[2], ARGV[1], room)
+return room
+"""
+
+# Rows of (length, command, key, arguments). EXPECT and EXISTS are conditions on a hash's field.
+_APPLY = """
+local at = 1
+while at <= #ARGV do
+  local last, command, key = at + ARGV[at] + 2, ARGV[at + 1], KEYS[tonumber(ARGV[at + 2])]
+  if command == 'EXPECT' then
+    if (redis.call('HGET', key, ARGV[at + 3]) or '') ~= ARGV[at + 4] then return 0 end
+  elseif command == 'EXISTS' then
+    if redis.call('HEXISTS', key, ARGV[at + 3]) == 0 then return 0 end
+  else
+    redis.call(command, key, unpack(ARGV, at + 3, last))
+  end
+  at = last + 1
+end
+return 1
+"""
+
+
+class Lease(NamedTuple):
+    host: str
+    token: str
+
+
+class Change:
+    """Commands that take effect together, if the conditions put before them hold."""
+
+    def __init__(self) -> None:
+        self.keys: dict[str, int] = {}
+        self.rows: list[Argument] = []
+
+    def add(self, command: str, key: str, *arguments: Argument) -> "Change":
+        number = self.keys.setdefault(key, len(self.keys) + 1)
+        self.rows += [len(arguments), command, number, *arguments]
+        return self
+
+    def add_all(self, command: str, key: str, arguments: Sequence[Argument], *options: str) -> None:
+        """As `add`, for none or many. They may be pairs, as CHUNK is even."""
+        for start in range(0, len(arguments), CHUNK):
+            self.add(command, key, *options, *arguments[start : start + CHUNK])
+
+
+class Queues:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._ranks: Ranks | None = None
+        self._lease, self._hold, self._claim, self._apply = (
+            script(store, source) for source in (_LEASE, _HOLD, _CLAIM, _APPLY)
+        )
+
+    def apply(self, change: Change) -> bool:
+        return bool(self._apply(list(change.keys), change.rows))
+
+    def has_work(self) -> bool:
+        return bool(self.store.exists(HOSTS, REVISITS))
+
+    def lease(self, token: str, count: int) -> tuple[list[Lease], float | None]:
+        """Hosts that are due, and the seconds until the next one is."""
+        hosts, wait = self._lease([HOSTS, LEASES], [token, count, int(LEASE_SECONDS * 1000)])
+        return [Lease(host.decode(), token) for host in hosts], None if wait < 0 else wait / 1000
+
+    def renew(self, lease: Lease, delay: float) -> bool:
+        """The host's delay is added, so that it is kept even if this replica dies."""
+        return self._keep(lease, LEASE_SECONDS + delay, release=False)
+
+    def release(self, lease: Lease, rest: float) -> None:
+        self._keep(lease, rest, release=True)
+
+    def _keep(self, lease: Lease, seconds: float, release: bool) -> bool:
+        names = [HOSTS, LEASES, keys.queue_key(lease.host), keys.TROUBLES]
+        return bool(self._hold(names, [*lease, math.ceil(seconds * 1000), int(release)]))
+
+    def source(self, source_id: str) -> StoredSource | None:
+        stored = self.store.hget(SOURCES, source_id)
+        return StoredSource.FromString(stored) if stored else None
+
+    def records(self, source_id: str, prints: Sequence[bytes]) -> list[StoredUrl | None]:
+        urls = SourceKeys.of(source_id).urls
+        return [
+            StoredUrl.FromString(stored) if stored else None
+            for start in range(0, len(prints), CHUNK)
+            for stored in self.store.hmget(urls, prints[start : start + CHUNK])
+        ]
+
+    def peek(self, host: str, count: int) -> tuple[StoredSource, list[StoredUrl]] | None:
+        """The best of a host's first URLs that belong to one source, by their ranks of now."""
+        queue = keys.queue_key(host)
+        while tickets := self.store.zrange(queue, 0, count - 1):
+            source_id, prints = next(iter(_by_source(tickets).items()))
+            source = self.source(source_id)
+            live = self.records(source_id, prints) if source and not source.paused else []
+            if source and (records := [record for record in live if record]):
+                scores = self._priorities(records)
+                return source, [
+                    records[at] for at in sorted(range(len(records)), key=scores.__getitem__)
+                ]
+            # Its source is paused or removed. A paused one keeps its URLs as pending.
+            stored = source.SerializeToString() if source else b""
+            change = Change().add("EXPECT", SOURCES, source_id, stored)
+            change.add_all("ZREM", queue, [keys.make_ticket(source_id, one) for one in prints])
+            self.apply(change)
+        return None
+
+    def claim(self, source: StoredSource, host: str, count: int) -> int | None:
+        """How many of `count` new pages may be fetched now. None if the source is full."""
+        own = SourceKeys.of(source.id)
+        granted = self._claim([own.documents, own.claims], [host, source.settings.max_pages, count])
+        return None if granted < 0 else int(granted)
+
+    def enqueue(self, change: Change, source_id: str, records: Mapping[bytes, StoredUrl]) -> None:
+        """Add to `change` what queues these URLs, given by their fingerprints."""
+        by_host: dict[str, list[Argument]] = defaultdict(list)
+        scores = self._priorities(list(records.values()))
+        for (url_print, record), score in zip(records.items(), scores, strict=True):
+            by_host[authority_of(record.url)] += [score, keys.make_ticket(source_id, url_print)]
+        change.add_all("SADD", SourceKeys.of(source_id).pending, list(records))
+        for host, entries in by_host.items():
+            change.add_all("ZADD", keys.queue_key(host), entries)
+            change.add("ZADD", HOSTS, "NX", 0, host)
+
+    def requeue(self, source_id: str, prints: Sequence[bytes]) -> None:
+        """Queue URLs that the source has seen before."""
+        for start in range(0, len(prints), CHUNK):
+            some = prints[start : start + CHUNK]
+            known = zip(some, self.records(source_id, some), strict=True)
+            change = Change()
+            change.add_all("ZREM", REVISITS, [keys.make_ticket(source_id, one) for one in some])
+            change.add("EXISTS", SOURCES, source_id)
+            self.enqueue(change, source_id, {one: record for one, record in known if record})
+            self.apply(change)
+
+    def requeue_due(self) -> None:
+        due = self.store.zrangebyscore(REVISITS, "-inf", time.time(), 0, CHUNK)
+        for source_id, prints in _by_source(due).items():
+            self.requeue(source_id, prints)
+
+    def _priorities(self, records: list[StoredUrl]) -> list[float]:
+        # Not before it is needed: it holds every page's weight in memory.
+        self._ranks = self._ranks or Ranks(self.store)
+        self._ranks.refresh()
+        weights = self._ranks.weights(rank_keys(one.document_id or one.url for one in records))
+        return list(map(priority, records, weights.tolist()))
+
+
+def _by_source(tickets: Iterable[bytes]) -> dict[str, list[bytes]]:
+    prints = defaultdict(list)
+    for source_id, url_print in map(keys.split_ticket, tickets):
+        prints[source_id].append(url_print)
+    return prints

@@ -1,0 +1,160 @@
+"""Pages that a script builds, run in Chromium.
+
+The browser has no network of its own. Each request of a page is answered by the guarded client.
+"""
+
+import asyncio
+import os
+import shutil
+import time
+from collections.abc import Container
+from contextlib import AsyncExitStack, suppress
+from typing import TYPE_CHECKING
+
+from wenliu.urls import origin_of, resolve_url
+from wenliu.web.client import TIMEOUT_SECONDS, FetchError, GuardedClient, Refused, Reply
+from wenliu.web.decoding import MAX_PAGE_BYTES, decode_page
+from wenliu_services.frontier.robots import Robots
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, BrowserContext, Route
+
+MAX_REQUESTS = 200
+_PAGES_AT_ONCE = 4
+# A page that never stops asking for things is read as it is by then.
+_SETTLE_MILLISECONDS = 10_000
+_IDLE_SECONDS = 30
+_HTML = "text/html; charset=utf-8"
+_NEEDED = ("script", "xhr", "fetch", "stylesheet")
+# The client sets these itself, and hands on a body that is already inflated.
+_OWN_HEADERS = (
+    *("host", "connection", "content-length", "transfer-encoding"),
+    *("accept-encoding", "content-encoding"),
+)
+_SWITCHES = (
+    # Whatever slips past the routes, such as a WebSocket or a preconnect, finds no host or address.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    *("--disable-quic", "--disable-gpu", "--disable-background-networking"),
+    *("--disable-component-update", "--disable-sync", "--no-first-run"),
+)
+
+
+class Renderer:
+    """It starts the browser when a page first needs it."""
+
+    def __init__(self, client: GuardedClient, chromium: str, user_agent: str) -> None:
+        self._client, self._chromium, self._user_agent = client, chromium, user_agent
+        self._browser: Browser | None = None
+        self._running = AsyncExitStack()
+        self._starting = asyncio.Lock()
+        self._slots = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._last_used = 0.0
+
+    async def render(self, reply: Reply, named: Container[str], rules: Robots) -> Reply:
+        """The same answer, with the page as it stands once its scripts have run."""
+        try:
+            from playwright.async_api import Error
+        except ImportError:
+            raise Refused(
+                "rendering needs Wenliu's `browser` extra, which adds Playwright"
+            ) from None
+        try:
+            async with self._slots, AsyncExitStack() as stack:
+                browser = await self._started()
+                tab = await browser.new_context(
+                    user_agent=self._user_agent, service_workers="block"
+                )
+                stack.push_async_callback(tab.close)
+                async with asyncio.timeout(TIMEOUT_SECONDS):
+                    content = (await self._run(tab, reply, named, rules)).encode(errors="replace")
+        except TimeoutError:
+            raise Refused(f"it did not render within {TIMEOUT_SECONDS:g} s") from None
+        except Error as error:
+            raise FetchError(f"Chromium: {error.message.splitlines()[0]}") from None
+        finally:
+            self._last_used = time.monotonic()
+        return reply._replace(
+            body=content[:MAX_PAGE_BYTES], truncated=len(content) > MAX_PAGE_BYTES
+        )
+
+    async def close_if_idle(self) -> None:
+        if self._browser and time.monotonic() > self._last_used + _IDLE_SECONDS:
+            await self.close()
+
+    async def close(self) -> None:
+        self._browser = None
+        await self._running.aclose()
+
+    async def _started(self) -> "Browser":
+        from playwright.async_api import async_playwright
+
+        async with self._starting:
+            if self._browser is None or not self._browser.is_connected():
+                await self.close()
+                if not (path := shutil.which(self._chromium)):
+                    raise Refused(f"rendering needs {self._chromium} on PATH, or WENLIU_CHROMIUM")
+                driver = await self._running.enter_async_context(async_playwright())
+                # Chromium does not start as root with its sandbox.
+                self._browser = await driver.chromium.launch(
+                    executable_path=path, args=_SWITCHES, chromium_sandbox=os.geteuid() != 0
+                )
+                self._running.push_async_callback(self._browser.close)
+            return self._browser
+
+    async def _run(
+        self, tab: "BrowserContext", reply: Reply, named: Container[str], rules: Robots
+    ) -> str:
+        from playwright.async_api import Error
+
+        requests = 0
+
+        async def answer(route: "Route") -> None:
+            nonlocal requests
+            requests += 1
+            # The page may close while a request is under way.
+            with suppress(Error):
+                if requests == 1:
+                    html = decode_page(reply.body, reply.headers["content-type"])
+                    await route.fulfill(body=html, content_type=_HTML)
+                elif route.request.is_navigation_request():
+                    # No content: the page stays where it is.
+                    await route.fulfill(status=204)
+                elif requests > MAX_REQUESTS or not await self._relay(route, reply, named, rules):
+                    await route.abort()
+
+        await tab.route("**/*", answer)
+        page = await tab.new_page()
+        await page.goto(reply.url, wait_until="commit")
+        with suppress(Error):
+            await page.wait_for_load_state("networkidle", timeout=_SETTLE_MILLISECONDS)
+        return await page.content()
+
+    async def _relay(
+        self, route: "Route", page: Reply, named: Container[str], rules: Robots
+    ) -> bool:
+        request = route.request
+        url = resolve_url(request.url)
+        if not url or request.resource_type not in _NEEDED or request.method not in ("GET", "POST"):
+            return False
+        if origin_of(url) == origin_of(page.url) and not rules.allows(url):
+            return False
+        try:
+            # Redirects are followed here, because the browser would not route them.
+            reply = await self._client.request(
+                url,
+                named,
+                method=request.method,
+                headers={k: v for k, v in request.headers.items() if k not in _OWN_HEADERS},
+                body=request.post_data_buffer,
+                redirects=5,
+            )
+        except FetchError:
+            return False
+        if reply.truncated or 300 <= reply.status < 400:
+            return False
+        headers = {k: v for k, v in reply.headers.items() if k.lower() not in _OWN_HEADERS}
+        await route.fulfill(status=reply.status, headers=headers, body=reply.body)
+        return True

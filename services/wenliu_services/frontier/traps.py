@@ -1,0 +1,68 @@
+"""Signs that a site makes up pages without end.
+
+A crawl goes only so far past the last page that gave new text. Pages of links give none
+themselves, so a URL's shape gets credit for new text on the pages that it leads to.
+"""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import xxhash
+
+MAX_SEGMENTS = 24
+_MAX_REPEATS = 2
+# Links followed past the last new text. Pages that differ only in numbers which are not dates may
+# well be real, such as tables of figures.
+_PATIENCE = 8
+_PATIENCE_WITH_NUMBERS = 200
+
+_WITH_DIGIT = re.compile(r"(?<![a-zA-Z])[a-zA-Z]*+\d[a-zA-Z\d]*+")
+_DATED = re.compile(
+    r"(?<!\d)(?:1[89]|2\d)\d\d(?:[-/_.年]\d\d?(?!\d)|[01]\d(?:[0-3]\d)?(?!\d))"
+    r"|calendar|日历|日曆|\b(?:year|month|week|day|date)[=/]",
+    re.IGNORECASE,
+)
+_NUMBERS_AND_DATES = re.compile(
+    r"[\d\s]+|(?:星期|周)[一二三四五六日天]|[一二三四五六七八九十]+月"
+    r"|\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*"
+)
+# Enough to tell pages apart.
+_SAMPLE = 2000
+
+
+class TextDigests(NamedTuple):
+    exact: int
+    # With numbers and dates left out.
+    loose: int
+
+    @classmethod
+    def of(cls, title: str, text: str) -> "TextDigests":
+        whole = f"{title}\n{text}"
+        sample = whole if len(whole) < _SAMPLE else whole[: _SAMPLE // 2] + whole[-_SAMPLE // 2 :]
+        loose = _NUMBERS_AND_DATES.sub("", sample)
+        return cls(
+            xxhash.xxh3_64_intdigest(whole.encode()), xxhash.xxh3_64_intdigest(loose.encode(), 1)
+        )
+
+
+def is_growing_path(url: str) -> bool:
+    """As a wrong relative link makes on a server that answers every path."""
+    path, _, query = url.partition("?")
+    segments = path.split("/")[3:]
+    parts = [*segments, *query.split("&")]
+    if len(segments) > MAX_SEGMENTS:
+        return True
+    if len(parts) - len(set(parts)) < _MAX_REPEATS:
+        return False
+    repeats = Counter(part for part in parts if part and not part.isdecimal())
+    return max(repeats.values(), default=0) > _MAX_REPEATS
+
+
+def shape_of(url: str) -> int:
+    """Equal for URLs that differ only in numbers and codes."""
+    return xxhash.xxh3_64_intdigest(_WITH_DIGIT.sub("0", url).encode())
+
+
+def patience(url: str, title: str, is_exact_copy: bool) -> int:
+    return _PATIENCE if is_exact_copy or _DATED.search(f"{url} {title}") else _PATIENCE_WITH_NUMBERS

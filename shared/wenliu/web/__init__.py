@@ -1,0 +1,1 @@
+"""Fetching from the web safely, and reading what comes back."""

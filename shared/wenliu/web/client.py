@@ -1,0 +1,130 @@
+"""The one HTTP client for addresses that others can influence."""
+
+import socket
+from collections.abc import Callable, Container, Mapping
+from importlib.metadata import version
+from typing import NamedTuple, Self
+
+import aiohttp
+from yarl import URL
+
+from wenliu.urls import authority_of, resolve_url
+from wenliu.web.addresses import is_public
+from wenliu.web.decoding import MAX_PAGE_BYTES
+
+USER_AGENT = f"Wenliu/{version('wenliu')}"
+TIMEOUT_SECONDS = 30.0
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+class FetchError(Exception):
+    """No usable answer came. Its message names the cause."""
+
+
+class Refused(FetchError):
+    """Past a limit or a guard: trying again will not help."""
+
+
+class Reply(NamedTuple):
+    url: str
+    status: int
+    # Case-insensitive. A header that came twice has both values, joined by a line break.
+    headers: Mapping[str, str]
+    body: bytes
+    # Whether the body was cut short at the size limit.
+    truncated: bool = False
+
+    @property
+    def location(self) -> str | None:
+        """Where it redirects to, if it does and that is on the web."""
+        target = self.headers.get("location") if self.status in _REDIRECTS else None
+        return resolve_url(target, self.url) if target else None
+
+
+class _PrivateAddress(OSError):
+    pass
+
+
+def _public_socket(info: aiohttp.AddrInfoType) -> socket.socket:
+    """Called with each address just before it is connected to, so DNS cannot change its mind."""
+    family, kind, protocol, _, address = info
+    if not is_public(str(address[0])):
+        raise _PrivateAddress
+    return socket.socket(family, kind, protocol)
+
+
+class GuardedClient:
+    """Use it with `async with`. It reuses connections, and keeps no cookies."""
+
+    def __init__(self, user_agent: str = USER_AGENT) -> None:
+        # Two pools, so that a connection made for a named host never serves another request.
+        self._named, self._guarded = (
+            aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(
+                    limit=0, socket_factory=factory, resolver=aiohttp.ThreadedResolver()
+                ),
+                headers={"User-Agent": user_agent},
+                cookie_jar=aiohttp.DummyCookieJar(),
+                max_field_size=1 << 16,
+            )
+            for factory in (None, _public_socket)
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._named.close()
+        await self._guarded.close()
+
+    async def request(
+        self,
+        url: str,
+        named: Container[str],
+        *,
+        method: str = "GET",
+        headers: Mapping[str, str] | None = None,
+        body: bytes | None = None,
+        redirects: int = 0,
+        max_bytes: int = MAX_PAGE_BYTES,
+        seconds: float = TIMEOUT_SECONDS,
+        wanted: Callable[[str], bool] = lambda content_type: True,
+    ) -> Reply:
+        """`url` is as `resolve_url` or `canonical_url` gives it.
+
+        Only the hosts in `named`, as `authority_of` spells them, may have private addresses. Up to
+        `redirects` are followed, each as a bare GET. A body that is not `wanted` is left unread.
+        """
+        session = self._named if authority_of(url) in named else self._guarded
+        try:
+            async with session.request(
+                method,
+                URL(url, encoded=True),
+                headers=headers,
+                data=body,
+                allow_redirects=False,
+                timeout=aiohttp.ClientTimeout(seconds),
+            ) as response:
+                content = bytearray()
+                if wanted(response.content_type):
+                    while len(content) <= max_bytes and (chunk := await response.content.readany()):
+                        content += chunk
+        except TimeoutError:
+            raise FetchError(f"no full answer within {seconds:g} s") from None
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            if isinstance(getattr(error, "os_error", None), _PrivateAddress):
+                raise Refused(
+                    f"{authority_of(url)} has a private address, and was not named"
+                ) from None
+            raise FetchError(" ".join(str(error).split()) or type(error).__name__) from None
+        fields = response.headers.copy()
+        for name in set(fields):
+            fields[name] = "\n".join(fields.getall(name)).encode(errors="replace").decode()
+        reply = Reply(
+            url, response.status, fields, bytes(content[:max_bytes]), len(content) > max_bytes
+        )
+        if redirects and reply.location:
+            return await self.request(
+                reply.location, named, redirects=redirects - 1, max_bytes=max_bytes, seconds=seconds
+            )
+        return reply

@@ -1,0 +1,76 @@
+import json
+import threading
+
+from tests.support.servers import Up
+from tests.support.site import Answer, Site, article
+from tests.support.waiting import eventually
+
+
+def output(deployment, *arguments):
+    done = deployment.run(*arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_a_crawled_site_is_searchable_ranked_and_kept_honest(deployment):
+    pages = {
+        "/": article("home", "/a", "/b"),
+        "/a": article("港口复航", "/b", text="青禾港的 quokkaferry 今晨恢复通航。").encode("gbk"),
+        "/b": article("popular"),
+    }
+    with Site(pages) as site:
+        crawl = ("crawl", site.url, "--delay", 0, "--wait")
+        [source] = output(deployment, *crawl)["sources"]
+        assert (source["state"], source["pages"]) == ("DONE", 3)
+        [hit] = deployment.client.search("quokkaferry").hits
+        assert (hit.id, hit.title) == (f"{site.url}/a", "港口复航")
+
+        def inbound():
+            done = deployment.run("ranks", f"{site.url}/b", "--json")
+            return done.returncode == 0 and len(json.loads(done.stdout)["inbound"])
+
+        eventually(lambda: inbound() == 2)
+        get = deployment.client.get
+        eventually(lambda: get(f"{site.url}/b").rank > get(f"{site.url}/").rank > 0)
+
+        text, site.pages["/b"] = get(f"{site.url}/b").text, Answer(status=404)
+        assert output(deployment, *crawl)["sources"][0]["gone"] == 1
+        gone = get(f"{site.url}/b")
+        assert (gone.text, list(json.loads(gone.metadata))) == (text, ["gone"])
+        assert output(deployment, "sources", "urls", site.url, "--state", "gone")["url"] == gone.id
+
+        assert "paused" in deployment.run("sources", "pause", source["id"]).stdout
+        assert output(deployment, "sources", "remove", site.url) == {"removed": 1}
+        assert site.url not in deployment.run("sources").stdout
+
+
+def test_waiting_for_a_source_that_fails_names_the_cause(server):
+    with Site() as site:
+        done = server.run("crawl", f"{site.url}/missing", "--delay", 0, "--wait")
+        assert done.returncode == 1
+        assert "HTTP 404" in done.stderr
+
+
+def test_a_kill_loses_no_url(tmp_path):
+    reached, killed = threading.Event(), threading.Event()
+
+    def story(request):
+        if len(site.paths) >= 20:
+            reached.set()
+            killed.wait()
+        return article(f"story {request.path}")
+
+    links = [f"/n/{number}" for number in range(1, 51)]
+    with Site({"/": article("index", *links), "*": story}) as site, Up(tmp_path) as up:
+        output(up, "crawl", site.url, "--delay", 0.02)
+        assert reached.wait(120)
+        for process in up.process.family():
+            process.kill()
+        up.process.popen.wait()
+        killed.set()
+        up.process.start()
+        up.ready()
+        eventually(lambda: up.client.status().documents == 51)
+        assert sorted(document.id for document in up.client.export()) == sorted(
+            site.url + path for path in ["/", *links]
+        )
