@@ -1,0 +1,68 @@
+from wenliu.v1 import search_pb2 as _search_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Story(_message.Message):
+    __slots__ = ("id", "headline", "headline_id", "keywords", "entities", "documents", "sources", "top_sources", "timeline", "interval", "matches")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    HEADLINE_FIELD_NUMBER: _ClassVar[int]
+    HEADLINE_ID_FIELD_NUMBER: _ClassVar[int]
+    KEYWORDS_FIELD_NUMBER: _ClassVar[int]
+    ENTITIES_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    TOP_SOURCES_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    headline: str
+    headline_id: str
+    keywords: _containers.RepeatedScalarFieldContainer[str]
+    entities: _containers.RepeatedCompositeFieldContainer[_search_pb2.FacetValue]
+    documents: int
+    sources: int
+    top_sources: _containers.RepeatedCompositeFieldContainer[_search_pb2.FacetValue]
+    timeline: _containers.RepeatedCompositeFieldContainer[_search_pb2.Bucket]
+    interval: _search_pb2.Interval
+    matches: int
+    def __init__(self, id: _Optional[str] = ..., headline: _Optional[str] = ..., headline_id: _Optional[str] = ..., keywords: _Optional[_Iterable[str]] = ..., entities: _Optional[_Iterable[_Union[_search_pb2.FacetValue, _Mapping]]] = ..., documents: _Optional[int] = ..., sources: _Optional[int] = ..., top_sources: _Optional[_Iterable[_Union[_search_pb2.FacetValue, _Mapping]]] = ..., timeline: _Optional[_Iterable[_Union[_search_pb2.Bucket, _Mapping]]] = ..., interval: _Optional[_Union[_search_pb2.Interval, str]] = ..., matches: _Optional[int] = ...) -> None: ...
+
+class ListStoriesRequest(_message.Message):
+    __slots__ = ("query", "after", "before", "limit")
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    query: str
+    after: str
+    before: str
+    limit: int
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+
+class ListStoriesResponse(_message.Message):
+    __slots__ = ("stories", "after")
+    STORIES_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    stories: _containers.RepeatedCompositeFieldContainer[Story]
+    after: str
+    def __init__(self, stories: _Optional[_Iterable[_Union[Story, _Mapping]]] = ..., after: _Optional[str] = ...) -> None: ...
+
+class GetStoryRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class GetStoryResponse(_message.Message):
+    __slots__ = ("story", "hits")
+    STORY_FIELD_NUMBER: _ClassVar[int]
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    story: Story
+    hits: _containers.RepeatedCompositeFieldContainer[_search_pb2.Hit]
+    def __init__(self, story: _Optional[_Union[Story, _Mapping]] = ..., hits: _Optional[_Iterable[_Union[_search_pb2.Hit, _Mapping]]] = ...) -> None: ...
