@@ -1,0 +1,74 @@
+"""Which language a document is in: by its scripts, and among Latin ones by its short words."""
+
+from functools import cache
+
+import numpy as np
+
+from wenliu.chain.table import look_up
+from wenliu.kernels import I32, U8, U64, kernel
+from wenliu.segmenting.cutting import as_matrix
+from wenliu.segmenting.phrases import phrase_table
+from wenliu.stream.columns import Rows
+from wenliu.text.folding import Folded
+from wenliu.text.hashing import span_hash
+from wenliu.text.kinds import HAN, LOWER, UNSPACED
+
+LANGUAGES = ("und", "zh", "en")
+UNDETERMINED, CHINESE, ENGLISH = range(3)
+
+_ENGLISH_WORDS = "the of and to is that for with was it on are by from you has have be at this said"
+# French, German, Spanish, Italian, Portuguese, Dutch, Indonesian and Vietnamese, as they fold.
+_OTHER_WORDS = """le les et est une du dans pour sur pas nous der und das ist nicht mit ein eine von
+zu den auf el que en por con para una del se es il che di della sono nao uma um em os het een niet
+yang dari ini itu cua khong nhung la de des je ich y e"""
+LONGEST_SHORT_WORD = 5
+LAST_LATIN = 0x24F
+
+
+@cache
+def _short_words() -> U64:
+    other = dict.fromkeys(_OTHER_WORDS.split(), 2)
+    return phrase_table(other | dict.fromkeys(_ENGLISH_WORDS.split(), 1))
+
+
+def detect_languages(folded: Folded, words: Rows) -> list[str]:
+    """One for each title and body."""
+    found = _detect(folded, as_matrix(words), words.bounds, _short_words())
+    return [LANGUAGES[language] for language in found.tolist()]
+
+
+@kernel
+def _detect(folded: Folded, words: I32, bounds: I32, short_words: U64) -> U8:
+    chars, kinds = folded.chars, folded.kinds
+    languages = np.empty(len(bounds) // 2, np.uint8)
+    for document in range(len(languages)):
+        han = latin = unspaced = other_script = english = foreign = 0
+        for text in range(2 * document, 2 * document + 2):
+            first = folded.bounds[text]
+            for word in range(bounds[text], bounds[text + 1]):
+                start, end = first + words[word, 0], first + words[word, 1]
+                kind = kinds[start]
+                han += (kind == HAN) * (end - start)
+                if kind >= LOWER and kind != HAN:
+                    if kind == UNSPACED:
+                        unspaced += end - start
+                    elif chars[start] > LAST_LATIN:
+                        other_script += 1
+                    else:
+                        latin += 1
+                        # Capitals are left out: La Paz and Des Moines are English too.
+                        if end - start <= LONGEST_SHORT_WORD:
+                            sort = look_up(short_words, span_hash(chars, start, end)) >> 1
+                            english += sort == 1
+                            foreign += sort == 2 and kind == LOWER
+        # Chinese prose carries many Latin names, and English prose few Chinese ones. Japanese has
+        # at least one kana to every two Han characters.
+        if 2 * unspaced > han + latin or other_script > han + latin:
+            languages[document] = UNDETERMINED
+        elif han > 0 and 2 * han >= latin:
+            languages[document] = CHINESE
+        elif latin == 0 or (foreign > 2 * english and foreign >= 2):
+            languages[document] = UNDETERMINED
+        else:
+            languages[document] = ENGLISH
+    return languages

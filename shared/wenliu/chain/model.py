@@ -1,0 +1,92 @@
+"""A linear-chain model as trainers make it, as it is stored, and as the decoder wants it."""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from wenliu.chain.decoder import DIRECT_KEYS, FORBIDDEN, MAX_LABELS, Chain, pack_moves, stride_for
+from wenliu.chain.lanes import LANES
+from wenliu.chain.table import build_table
+from wenliu.errors import InvalidInput
+from wenliu.kernels import F32, I16, I32, U32, U64
+from wenliu.models.files import Arrays, unpack
+
+Model = TypeVar("Model")
+
+# The largest stored weight. Finer steps gain no accuracy, and compress worse.
+PRECISION = 255
+CACHE_LINE = 64
+
+
+class Weights(NamedTuple):
+    keys: U64  # the most frequent first, so that their rows share the cache
+    emissions: F32  # [key, place in the window, label]
+    transitions: F32  # [before, after]; the last index is either end; -inf where forbidden
+    reach: int
+
+
+def to_arrays(weights: Weights, prefix: str = "", prune: float = 0.0) -> Arrays:
+    """Round to integers. Keys whose weights all stay within `prune` of the largest are dropped."""
+    allowed = np.isfinite(weights.transitions)
+    sizes = np.abs(weights.emissions).max(axis=(1, 2))
+    largest = max(sizes.max(initial=1e-9), np.abs(weights.transitions[allowed]).max())
+    kept = sizes > largest * max(prune, 0.5 / PRECISION)
+    scale = PRECISION / largest
+    transitions = np.where(allowed, np.rint(weights.transitions * scale), FORBIDDEN)
+    return {
+        f"{prefix}keys": weights.keys[kept],
+        f"{prefix}emissions": np.rint(weights.emissions[kept] * scale).astype(np.int16),
+        f"{prefix}transitions": transitions.astype(np.int32),
+        f"{prefix}reach": np.array(weights.reach),
+    }
+
+
+def read_model(path: PathLike[str] | str, name: str, parse: Callable[[Arrays], Model]) -> Model:
+    try:
+        return parse(unpack(Path(path).read_bytes()))
+    except (KeyError, ValueError, InvalidInput) as error:
+        raise InvalidInput(f"{path} is not a {name} model: {error}") from error
+
+
+def unpack_chain(arrays: Arrays, labels: int, prefix: str = "") -> tuple[U64, I16, I32, int]:
+    """The keys, a row of weights for each, the moves and the reach, laid out for the decoder."""
+    keys, emissions = arrays[f"{prefix}keys"].astype(np.uint64), arrays[f"{prefix}emissions"]
+    transitions, reach = arrays[f"{prefix}transitions"], int(arrays[f"{prefix}reach"])
+    count, window, stored_labels = emissions.shape
+    # Kernels check no bounds, and the file may be anyone's.
+    if not (
+        0 < labels == stored_labels <= MAX_LABELS
+        and keys.shape == (count,)
+        and np.diff(np.sort(keys)).all()
+        and transitions.shape == (labels + 1, labels + 1)
+        and 0 <= reach < window
+    ):
+        raise ValueError("its arrays do not fit together")
+    stride = stride_for(labels)
+    weights = np.zeros((count, -(-window * stride // (2 * LANES)) * 2 * LANES), np.int16)
+    for place in range(window):
+        weights[:, place * stride : place * stride + labels] = emissions[:, place]
+    moves = pack_moves(transitions.clip(FORBIDDEN, -FORBIDDEN).astype(np.int32))
+    return keys, weights, moves, reach
+
+
+def load_chain(arrays: Arrays, labels: int, prefix: str = "") -> Chain:
+    keys, weights, moves, reach = unpack_chain(arrays, labels, prefix)
+    rows = np.arange(1, len(keys) + 1, dtype=np.uint32)
+    small = keys < DIRECT_KEYS
+    direct = np.zeros(DIRECT_KEYS, np.int32)
+    direct[keys[small]] = rows[small]
+    hashed = build_table(keys[~small], rows[~small])
+    return Chain(direct, hashed, place_rows(weights, rows, len(keys) + 1), moves, reach)
+
+
+def place_rows(weights: I16, rows: U32, count: int) -> I16:
+    """`count` rows, zero but for these. They start on a cache line, so as to span the fewest."""
+    room = np.zeros(count * weights.shape[1] + CACHE_LINE, np.int16)
+    skipped = -room.ctypes.data % CACHE_LINE // room.itemsize
+    placed = room[skipped : skipped - CACHE_LINE].reshape(count, -1)
+    placed[rows] = weights
+    return placed

@@ -1,0 +1,155 @@
+"""The segmenter's kernels: from folded text to words."""
+
+import numpy as np
+
+from wenliu.chain.decoder import FORBIDDEN, best_path, sum_rows
+from wenliu.kernels import I32, U8, U32, U64, Bools, inline, kernel
+from wenliu.segmenting.features import (
+    LABELS,
+    REACH,
+    TEMPLATES,
+    WINDOW,
+    B,
+    Cutter,
+    E,
+    M,
+    S,
+    symbol_of,
+    unit_rows,
+)
+from wenliu.segmenting.phrases import join_matches, longest_matches
+from wenliu.segmenting.units import Spans, is_alphanumeric, split_units
+from wenliu.stream.columns import Column, Rows
+from wenliu.text.folding import Folded, stored_span
+from wenliu.text.hashing import GOLDEN, extend_hash, span_hash
+from wenliu.text.kinds import HAN
+
+# A long text is decoded in pieces that fit the cache. A piece ends at the first sure boundary after
+# this many units, or at four times as many.
+PIECE = 512
+# An empty table is shorter than this.
+SMALLEST_TABLE = 4
+
+
+@kernel
+def prepare_units(chars: U32, kinds: U8, sources: I32, user: U64) -> tuple[Spans, U32, Bools]:
+    """The units with each user word as one, their symbols, and where a word must begin."""
+    units = split_units(chars, kinds, sources)
+    user_values = np.zeros(len(units.starts), np.int32)
+    if len(user) >= SMALLEST_TABLE:
+        units, user_values = join_matches(units, longest_matches(user, chars, units))
+    starts, ends = units
+    symbols, begins = np.empty(len(starts), np.uint32), np.ones(len(starts) + 1, np.bool_)
+    last_end, last_han, last_joins = -1, False, False
+    for at in range(len(starts)):
+        start, end = starts[at], ends[at]
+        code, kind = chars[np.uint32(start)], kinds[np.uint32(start)]
+        han = kind == HAN
+        joins = (han | is_alphanumeric(kind)) & (user_values[at] == 0)
+        symbols[at] = symbol_of(code, kind, end - start)
+        begins[at] = not (joins & last_joins & (han | last_han) & (start == last_end))
+        last_end, last_han, last_joins = end, han, joins
+    return units, symbols, begins
+
+
+@inline
+def piece_end(begins: Bools, first: int) -> int:
+    end = min(first + PIECE, len(begins) - 1)
+    while not begins[end] and end < first + 4 * PIECE:
+        end += 1
+    return end
+
+
+@kernel
+def split_words(chars: U32, kinds: U8, sources: I32, cutter: Cutter, user: U64) -> Spans:
+    (starts, ends), symbols, opens = prepare_units(chars, kinds, sources, user)
+    first = 0
+    while first < len(symbols):
+        end = piece_end(opens, first)
+        rows = unit_rows(symbols[first:end], cutter.ngrams)
+        scores = sum_rows(cutter.weights, WINDOW * LABELS, rows, TEMPLATES, LABELS, REACH)
+        piece = opens[first:end]
+        for at in range(len(piece)):
+            scores[at, M] += FORBIDDEN * piece[at]
+            scores[at, E] += FORBIDDEN * piece[at]
+        labels = best_path(scores, cutter.moves, LABELS)
+        for at in range(len(piece)):
+            piece[at] |= (labels[at] == B) | (labels[at] == S)
+        first = end
+
+    word_starts, word_ends = np.empty_like(starts), np.empty_like(ends)
+    opened = closed = 0
+    for at in range(len(starts)):
+        word_starts[np.uint64(opened)], word_ends[np.uint64(closed)] = starts[at], ends[at]
+        opened += opens[at]
+        closed += opens[at + 1]
+    return Spans(word_starts[:closed], word_ends[:closed])
+
+
+@kernel
+def write_rows(chars: U32, words: Spans, rows: I32) -> None:
+    """In the layout of the WORDS column."""
+    starts, ends = words
+    for at in range(len(starts)):
+        start, end = starts[at], ends[at]
+        # `span_hash`, with no branch to mispredict between words of one and two characters.
+        one = extend_hash(GOLDEN, chars[np.uint32(start)])
+        two = extend_hash(one, chars[np.uint32(end - 1)])
+        state = one + (two - one) * np.uint64(end - start - 1)
+        if end - start > 2:
+            state = span_hash(chars, start, end)
+        rows[at, 0], rows[at, 1], rows[at, 2] = start, end, state
+
+
+@kernel
+def split_texts(folded: Folded, cutter: Cutter, user: U64) -> tuple[I32, I32]:
+    rows = np.empty((len(folded.chars), 3), np.int32)
+    bounds = np.zeros(len(folded.bounds), np.int32)
+    for text in range(len(bounds) - 1):
+        own = slice(folded.bounds[text], folded.bounds[text + 1])
+        chars = folded.chars[own]
+        words = split_words(chars, folded.kinds[own], folded.sources[own], cutter, user)
+        write_rows(chars, words, rows[bounds[text] :])
+        bounds[text + 1] = bounds[text] + len(words.starts)
+    return rows[: bounds[-1]], bounds
+
+
+@kernel
+def locate_words(folded: Folded, cutter: Cutter, user: U64) -> tuple[I32, I32]:
+    """As `split_texts` and then `stored_offsets`, but with no hashes."""
+    offsets = np.empty((len(folded.chars), 2), np.int32)
+    bounds = np.zeros(len(folded.bounds), np.int32)
+    for text in range(len(bounds) - 1):
+        own = slice(folded.bounds[text], folded.bounds[text + 1])
+        sources = folded.sources[own]
+        starts, ends = split_words(folded.chars[own], folded.kinds[own], sources, cutter, user)
+        _write_offsets(sources, folded.lengths[text], starts, ends, offsets[bounds[text] :])
+        bounds[text + 1] = bounds[text] + len(starts)
+    return offsets, bounds
+
+
+@kernel
+def stored_offsets(folded: Folded, rows: I32, bounds: I32) -> I32:
+    """The start and end of each row of WORDS or ENTITIES, in code points of its stored text."""
+    offsets = np.empty((len(rows), 2), np.int32)
+    for text in range(len(bounds) - 1):
+        sources = folded.sources[folded.bounds[text] : folded.bounds[text + 1]]
+        own = slice(bounds[text], bounds[text + 1])
+        _write_offsets(sources, folded.lengths[text], rows[own, 0], rows[own, 1], offsets[own])
+    return offsets
+
+
+@inline
+def _write_offsets(sources: I32, length: int, starts: I32, ends: I32, offsets: I32) -> None:
+    for at in range(len(starts)):
+        start, end = int(np.uint32(starts[at])), int(np.uint32(ends[at]))
+        offsets[at, 0], offsets[at, 1] = stored_span(sources, length, start, end)
+
+
+def as_matrix(column: Rows) -> I32:
+    """WORDS and ENTITIES as kernels take them: three 32-bit numbers a row."""
+    return column.rows.view(np.int32).reshape(-1, 3)
+
+
+def as_column(column: Column, rows: I32, bounds: I32) -> Rows:
+    return Rows(rows.reshape(-1).view(column.dtype), bounds)
