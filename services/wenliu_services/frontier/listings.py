@@ -45,11 +45,14 @@ def _read_sitemap(text: str, url: str, zone: tzinfo) -> list[StoredUrl]:
     entries = []
     pieces = _SITEMAP_ENTRY.split(text)
     for kind, piece in zip(pieces[1::2], pieces[2::2], strict=True):
+        found = _SITEMAP_FIELD.findall(piece if "loc>" in piece else f"<loc>{piece}")
         fields = {
             name: literal or _ENTITY.sub(lambda entity: html.unescape(entity[0]), escaped)
-            for name, literal, escaped in reversed(_SITEMAP_FIELD.findall(piece))
+            for name, literal, escaped in reversed(found)
         }
-        if fields.get("loc") and (listed := canonical_url(fields["loc"], url)):
+        if fields.get("loc", "").startswith(("http", "/")) and (
+            listed := canonical_url(fields["loc"], url)
+        ):
             entries.append(
                 StoredUrl(
                     url=listed,
@@ -83,7 +86,7 @@ def _read_item(item: dict[str, Any], url: str, zone: tzinfo) -> StoredUrl:
     return StoredUrl(
         url=canonical_url(link, base) if link else None,
         role=StoredUrl.ITEM,
-        title=_plain(item.get("title_detail")),
+        title=" ".join(_plain(item.get("title_detail")).split()),
         summary=_plain(body)[:_MAX_SUMMARY],
         published=_time(item.get("published"), zone) or updated,
         updated=updated,

@@ -1,8 +1,10 @@
 """What writes say about the graph, packed as an entry of the links' journal."""
 
 import struct
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -37,34 +39,33 @@ class Changes(NamedTuple):
 
     @classmethod
     def of(cls, writes: Iterable[Write]) -> Self:
-        numbers: dict[str, int] = {}
+        # A name gets the next number when it is first looked up.
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        rows = []
+        links: list[str] = []
         # Only a link shows a URL, and nothing shows a deleted id.
         shown: set[str] = set()
-        canonicals: dict[int, int] = {}
-        rows = []
-        links: list[int] = []
-
-        def number(name: str) -> int:
-            return numbers.setdefault(name, len(numbers))
-
         for write in writes:
             document = write.document
             name = document.id
             if write.delete:
-                rows.append((write.version, number(name), NONE, NONE))
+                rows.append((write.version, numbers[name], NONE, NONE))
                 continue
             shown.add(name)
             url = canonical_url(document.url or name)
             before = len(links)
             if document.links:
-                for link in filter(None, document.links[:]):
-                    links.append(number(link))
-                    shown.add(link)
-                    if ":" in link and (canonical := _canonical_link(link) or link) != link:
-                        canonicals[links[-1]] = number(canonical)
-                        shown.add(canonical)
-            alias = number(url) if url and url != name else NONE
-            rows.append((write.version, number(name), alias, len(links) - before))
+                links += filter(None, document.links[:])
+            alias = numbers[url] if url and url != name else NONE
+            rows.append((write.version, numbers[name], alias, len(links) - before))
+
+        linked = np.fromiter(map(numbers.__getitem__, links), np.int32)
+        shown.update(links)
+        canonicals = {}
+        for link in dict.fromkeys(links):
+            if ":" in link and (canonical := _canonical_link(link) or link) != link:
+                canonicals[numbers[link]] = numbers[canonical]
+                shown.add(canonical)
 
         spellings = [name.encode() if name in shown else b"" for name in numbers]
         names = np.empty(len(numbers), NAME)
@@ -73,7 +74,7 @@ class Changes(NamedTuple):
         names["canonical"] = NONE
         names["canonical"][list(canonicals)] = list(canonicals.values())
         spelled = np.frombuffer(bytearray().join(spellings), np.uint8)
-        return cls(names, spelled, np.array(rows, WRITE), np.array(links, np.int32))
+        return cls(names, spelled, np.array(rows, WRITE), linked)
 
     def encode(self) -> bytes:
         content = b"".join([_LENGTHS.pack(*map(len, self)), *(part.tobytes() for part in self)])

@@ -109,7 +109,7 @@ class Graph:
         self._rewritten, self._aliases_moved = [], False
         if guesses is not None:
             self.weights[:], self.flow.residuals[: len(guesses)] = guesses, -guesses
-            self.flow.limits[: len(guesses)] = self.tolerance * guesses
+            self.flow.limits[: len(guesses)] = self.tolerance * (1 + 0.2 * guesses)
             sources = np.arange(self.index.count, dtype=np.int32)
         _relink(self.tables, self.flow, sources)
         _update_presence(self.nodes, self.flow)

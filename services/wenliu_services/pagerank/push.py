@@ -32,12 +32,18 @@ SPAN = np.dtype([("first", "u4"), ("degree", "u4")])
 
 
 def tolerance_for(pages: int) -> float:
-    """The share of a page's weight that its residual may reach.
+    """About the share of a page's weight that its residual may reach.
 
-    The L1 error of the ranks is about as large, and 13 times that if every residual conspires.
+    The L1 error of the ranks is about as large, and 27 times that if every residual conspires.
     On a small graph they could, and precision is cheap there.
     """
-    return 6e-6 if pages < 50_000 else 4e-5
+    return 2.5e-6 if pages < 50_000 else 5.5e-5
+
+
+@inline
+def limit_of(weight: float, degree: int, tolerance: float) -> float:
+    """Lenient to light pages, which are many, and to those whose many links are slow to push."""
+    return tolerance * (1 + 0.2 * weight + 0.2 * min(degree, 4 * weight))
 
 
 class Flow(NamedTuple):
@@ -104,7 +110,7 @@ def push(flow: Flow, tolerance: float) -> None:
                 amount = residuals[page] * (overshoot if spans[page].degree else 1.0)
                 residuals[page] -= amount
                 weights[page] += amount
-                limits[page] = tolerance * max(weights[page], 1.0)
+                limits[page] = limit_of(max(weights[page], 0), spans[page].degree, tolerance)
                 spread(flow, page, amount)
                 settled = False
         bar, sweeps = max(1.0, bar * _BAR_DECAY), sweeps + 1

@@ -15,8 +15,10 @@ from wenliu.v1.document_pb2 import Document
 from wenliu_services.pagerank.changes import Changes
 from wenliu_services.pagerank.graph import Graph
 
-# A weight is published again once it is off by this many times the graph's tolerance.
-_DRIFT = 2.5
+# A weight is published again once it is off by this many times the graph's tolerance, as a
+# share of itself plus a little, since most pages are too light to matter.
+_DRIFT = 2.0
+_DRIFT_FLOOR = 3.0
 _WEIGHTS_AN_ENTRY = 80_000
 # What an entry costs besides its rows, in rows, so that many tiny entries get packed together.
 _ENTRY_ROWS = 8
@@ -134,5 +136,5 @@ def _drifted(weights: F64, published: F32, drift: float) -> I32:
         # A node that is no page weighs 0, and readers' default will do for it.
         weight = max(weights[node], 1.0)
         nodes[count] = node
-        count += abs(weight - published[node]) > drift * weight
+        count += abs(weight - published[node]) > drift * (weight + _DRIFT_FLOOR)
     return nodes[:count]
