@@ -53,22 +53,27 @@ class Merger:
         while not self._stopping.is_set():
             with self._changed:
                 self._changed.wait_for(lambda: self._fresh, timeout=0.5)
-                fresh, self._fresh = self._fresh, defaultdict(dict)
-                now = time.monotonic()
-                resting = [number for number, at in self._rests_at.items() if at <= now]
-            for number, segments in fresh.items():
-                self._partitions[number].kept.update(segments)
-                while self.merge_once(number, resting=False) and not self._stopping.is_set():
-                    pass
-            for number in resting:
-                if not self.merge_once(number, resting=True):
-                    self._partitions[number].kept.clear()
-                    with self._changed:
-                        if self._rests_at[number] <= now:
-                            del self._rests_at[number]
-            if now >= next_sweep:
+            self.work()
+            if time.monotonic() >= next_sweep:
                 self.sweep()
-                next_sweep = now + SWEEP_SECONDS
+                next_sweep = time.monotonic() + SWEEP_SECONDS
+
+    def work(self) -> None:
+        """Merge what is due where batches came, and take one step where none has for a while."""
+        with self._changed:
+            fresh, self._fresh = self._fresh, defaultdict(dict)
+            now = time.monotonic()
+            resting = [number for number, at in self._rests_at.items() if at <= now]
+        for number, segments in fresh.items():
+            self._partitions[number].kept.update(segments)
+            while self.merge_once(number, resting=False) and not self._stopping.is_set():
+                pass
+        for number in resting:
+            if not self.merge_once(number, resting=True):
+                self._partitions[number].kept.clear()
+                with self._changed:
+                    if self._rests_at[number] <= now:
+                        del self._rests_at[number]
 
     def merge_once(self, number: int, resting: bool) -> bool:
         """Whether there may be more to do."""

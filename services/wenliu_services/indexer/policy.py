@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 
 from wenliu.index.manifest import Listing
-from wenliu.index.postings import MAX_DOCUMENTS
+from wenliu.index.postings import MAX_DOCUMENTS, MAX_PARTS
 
 # Bounds the memory and the time of one merge, however long the documents are.
 MAX_POSTINGS = 80_000_000
-MAX_PARTS = 64
 # Segments merge once they outweigh the largest of them this many times. While documents stream in,
 # few rewrites matter most; at rest, few segments do.
-BUSY_GROWTH = 12.0
+BUSY_GROWTH = 15.0
 RESTING_GROWTH = 1.5
 # A segment is rewritten once this share of its documents is dead.
 BUSY_DEAD_SHARE = 0.5
@@ -38,7 +37,7 @@ def choose_parts(
         total += fullness(name)
         if total > 1:
             # What is left would never grow enough, so it goes as far as it can.
-            if count > 2 and total - fullness(name) >= 2 * fullness(ascending[count - 2]):
+            if count > 2 and total - fullness(name) >= 4 * fullness(ascending[count - 2]):
                 due = count - 1
             break
         if total >= growth * fullness(name) or count == MAX_PARTS:

@@ -9,7 +9,7 @@ from wenliu.index.manifest import NO_MANIFEST, Manifest, read_manifest, read_seg
 from wenliu.index.ragged import Ragged, take_rows
 from wenliu.index.segment import Segment
 from wenliu.index.stamps import Stamps
-from wenliu.index.stored import document_of, read_records, stamp_of
+from wenliu.index.stored import read_records, split_record, stamp_of
 from wenliu.index.tokens import tokenize
 from wenliu.kernels import F32, I64, Bools
 from wenliu.query.snapshot import Loaded, Part, spell_documents
@@ -124,6 +124,6 @@ class PartitionLoader:
         stamps = segment.columns.stamps[places].tobytes()
         current = [stamp_of(record) == stamps[8 * n : 8 * n + 8] for n, record in enumerate(stored)]
         records = [record for record, same in zip(stored, current, strict=True) if record and same]
-        texts = [text for d in map(document_of, records) for text in (d.title, d.text)]
+        texts = [text for d, body in map(split_record, records) for text in (d.title, body)]
         joined = Ragged.of(np.frombuffer(b"".join(records), np.uint8), list(map(len, records)))
         return places[current], spell_documents(tokenize(fold(texts))), joined

@@ -7,8 +7,7 @@ from datetime import tzinfo
 import numpy as np
 
 from wenliu.errors import InvalidInput
-from wenliu.index.labels import labels_of
-from wenliu.index.stored import serialized
+from wenliu.index.labels import label_name
 from wenliu.kernels import Records
 from wenliu.query import ranking
 from wenliu.query.explanation import explain
@@ -23,7 +22,7 @@ from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.follower import Follower
 from wenliu_services.search.requests import QUARTER_HOUR, counted, facet_kinds, query_of, unpacked
 
-EXPORT_PAGE_BYTES = 500_000
+EXPORT_PAGE_BYTES = 400_000
 _NAMES_KEPT = 10_000
 _ORDERS = {pb.SORT_NEWEST: ranking.NEWEST, pb.SORT_OLDEST: ranking.OLDEST}
 
@@ -113,9 +112,10 @@ class Shard:
         answer, size = shard.ExportShardResponse(), 0
         places = zip(matches["segment"].tolist(), matches["document"].tolist(), ranks, strict=True)
         for segment, number, page_rank in places:
-            record = snapshot.parts[segment].loaded.records.row(number)
-            document = answer.page.documents.add(rank=page_rank)
-            size += document.MergeFromString(serialized(record.data))
+            loaded = snapshot.parts[segment].loaded
+            answer.page.documents.append(loaded.document(number))
+            answer.page.documents[-1].rank = page_rank
+            size += max(len(loaded.records.row(number)), len(loaded.units.row(number)))
             if size >= EXPORT_PAGE_BYTES:
                 yield answer
                 answer, size = shard.ExportShardResponse(), 0
@@ -128,10 +128,9 @@ class Shard:
         for part, (start, end) in zip(snapshot.parts, found[:, [START, END]].tolist(), strict=True):
             holders = part.loaded.segment.postings.documents[start:end]
             for number in holders[part.alive[holders]][:1]:
-                labels = labels_of([part.loaded.document(number)])
                 if len(self._label_names) >= _NAMES_KEPT:
                     self._label_names.clear()
-                name = self._label_names[key] = labels.values[labels.keys.tolist().index(key)]
+                name = self._label_names[key] = label_name(part.loaded.document(number), key)
                 return name
         return ""
 

@@ -1,14 +1,15 @@
 """The fields that filters and facets read. A value is indexed as a term, its field as the kind."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 import xxhash
 
-from wenliu.index.terms import FIRST_LABEL, KEY_BITS, KIND_BITS
+from wenliu.index.terms import FIRST_LABEL, KEY_BITS, KIND_BITS, KIND_MASK
 from wenliu.index.tokens import hash_texts
 from wenliu.kernels import I64
 from wenliu.v1.document_pb2 import Document
@@ -22,10 +23,24 @@ _DIVISION = re.compile(
 )
 
 
+class Subject(NamedTuple):
+    """A document, with its entities read once, which is slow in protobuf."""
+
+    document: Document
+    names: list[str]
+    locations: list[str]
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        entities = [(entity.text, entity.type) for entity in document.entities]
+        locations = [name for name, kind in entities if kind == "LOC"]
+        return cls(document, [name for name, _ in entities], locations)
+
+
 class Field(NamedTuple):
     filter: str  # its name in queries, if it has one
     facet: str
-    values: Callable[[Document], Iterable[str]]
+    values: Callable[[Subject], Collection[str]]
     # An id, in which case and script matter.
     exact: bool = False
 
@@ -37,42 +52,34 @@ def _place_names(full_name: str) -> tuple[str, ...]:
     return (full_name, parts[1]) if parts else (full_name,)
 
 
-def _locations(document: Document) -> list[str]:
-    return [entity.text for entity in document.entities if entity.type == "LOC"]
-
-
-def _places_to_find(document: Document) -> list[str]:
-    places = (*document.places, *_locations(document))
-    return [name for place in places for name in _place_names(place)]
-
-
-def _places_to_count(document: Document) -> Iterable[str]:
-    return document.places or _locations(document)
+def _places_to_find(subject: Subject) -> set[str]:
+    return set(chain(*map(_place_names, subject.document.places[:] + subject.locations)))
 
 
 # A field's place here is stored in its keys: add new ones at the end.
 FIELDS = (
     # First, and one for every document: see `Labels.groups`.
-    Field("group", "", lambda d: [d.duplicate_group or f"\0{d.id}"], exact=True),
-    Field("id", "", lambda d: [d.id], exact=True),
-    Field("story", "story", lambda d: [d.story], exact=True),
-    Field("category", "category", lambda d: [d.category]),
-    Field("source", "source", lambda d: [d.source]),
-    Field("lang", "language", lambda d: [d.language]),
-    Field("is", "", lambda d: ["spam"] if d.spam else []),
-    Field("entity", "entity", lambda d: [entity.text for entity in d.entities]),
+    Field("group", "", lambda s: [s.document.duplicate_group or f"\0{s.document.id}"], exact=True),
+    Field("id", "", lambda s: [s.document.id], exact=True),
+    Field("story", "story", lambda s: [s.document.story], exact=True),
+    Field("category", "category", lambda s: [s.document.category]),
+    Field("source", "source", lambda s: [s.document.source]),
+    Field("lang", "language", lambda s: [s.document.language]),
+    Field("is", "", lambda s: ["spam"] * s.document.spam),
+    Field("entity", "entity", lambda s: s.names),
     Field("place", "", _places_to_find),
-    Field("", "place", _places_to_count),
+    Field("", "place", lambda s: s.document.places[:] or s.locations),
+    Field("event", "event", lambda s: [event.type for event in s.document.events[:]]),
 )
 FILTERS = {field.filter: kind for kind, field in enumerate(FIELDS, FIRST_LABEL) if field.filter}
 FACETS = {field.facet: kind for kind, field in enumerate(FIELDS, FIRST_LABEL) if field.facet}
+_EXACT = np.array([False] * FIRST_LABEL + [field.exact for field in FIELDS])
 
 
 class Labels(NamedTuple):
-    """Document `d` owns `bounds[d]` to `bounds[d + 1]`. A value may come twice."""
+    """Document `d` owns `bounds[d]` to `bounds[d + 1]`: its distinct keys, by kind."""
 
     keys: I64
-    values: list[str]
     bounds: I64
 
     @property
@@ -81,27 +88,27 @@ class Labels(NamedTuple):
 
 
 def labels_of(documents: Sequence[Document]) -> Labels:
-    kinds: list[int] = []
-    values: list[str] = []
-    bounds = [0]
-    for document in documents:
-        for kind, field in enumerate(FIELDS, FIRST_LABEL):
-            for value in field.values(document):
-                if value:
-                    kinds.append(kind)
-                    values.append(value)
-        bounds.append(len(values))
-    return Labels(label_keys(kinds, values), values, np.array(bounds, np.int64))
+    subjects = [*map(Subject.of, documents)]
+    lists = [values(subject) for subject in subjects for _, _, values, _ in FIELDS]
+    values = [*chain.from_iterable(lists)]
+    owners, fields = np.divmod(np.repeat(np.arange(len(lists)), [*map(len, lists)]), len(FIELDS))
+    keys = label_keys(fields + FIRST_LABEL, values)
+    # Left out: empty values, and any that folds like an earlier one of its document.
+    kept = np.zeros(len(keys), np.bool_)
+    kept[np.unique(keys ^ owners << KIND_BITS, return_index=True)[1]] = True
+    kept &= np.fromiter(map(bool, values), np.bool_, len(values))
+    return Labels(keys[kept], np.searchsorted(owners[kept], np.arange(len(documents) + 1)))
 
 
-_EXACT = {kind for kind, field in enumerate(FIELDS, FIRST_LABEL) if field.exact}
+def label_keys(kinds: I64, values: Sequence[str]) -> I64:
+    hashes = hash_texts(values)
+    for at in np.flatnonzero(_EXACT[kinds]).tolist():
+        hashes[at] = xxhash.xxh3_64_intdigest(values[at].encode()) >> 2
+    return hashes >> (62 - KEY_BITS + KIND_BITS) << KIND_BITS | kinds
 
 
-def label_keys(kinds: Sequence[int], values: Sequence[str]) -> I64:
-    hashes = hash_texts(
-        [
-            xxhash.xxh3_64_hexdigest(value.encode()) if kind in _EXACT else value
-            for kind, value in zip(kinds, values, strict=True)
-        ]
-    )
-    return hashes >> (62 - KEY_BITS + KIND_BITS) << KIND_BITS | np.array(kinds, np.int64)
+def label_name(document: Document, key: int) -> str:
+    """The value of the document that has this key."""
+    kind = key & KIND_MASK
+    values = [*FIELDS[kind - FIRST_LABEL].values(Subject.of(document))]
+    return values[label_keys(np.full(len(values), kind), values).tolist().index(key)]

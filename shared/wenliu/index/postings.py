@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.index.terms import KEY_BITS
-from wenliu.kernels import I32, I64, U8, U16, U32, kernel
+from wenliu.kernels import I64, U8, U16, U32, Bools, kernel
 
 # So that a document's number in its segment takes 16 bits.
 MAX_DOCUMENTS = 65_535
-_PAST_ALL_KEYS = 1 << KEY_BITS
+_PART_BITS = 6
+MAX_PARTS = 1 << _PART_BITS
+_STRIDE = 4
 
 
 class Postings(NamedTuple):
@@ -27,17 +29,33 @@ def invert(keys: I64, payloads: U8, bounds: I64) -> Postings:
     return Postings(*_invert(keys, payloads, bounds))
 
 
-def merge_postings(parts: Sequence[Postings], numbers: Sequence[I32]) -> Postings:
-    """`numbers[p]` has the new number of each document of part `p`, or -1 to leave it out."""
-    # End to end, each part's keys closed by one that is past them all, to match its `starts`.
-    keys = np.concatenate([keys for part in parts for keys in (part.keys, [_PAST_ALL_KEYS])])
-    # For each part, where its terms, its postings and its documents begin.
-    firsts = np.zeros((len(parts) + 1, 3), np.int64)
-    sizes = [(len(p.starts), len(p.documents), len(n)) for p, n in zip(parts, numbers, strict=True)]
-    np.cumsum(sizes, axis=0, out=firsts[1:])
-    _, *columns = zip(*parts, strict=True)
-    starts, documents, payloads = map(np.concatenate, columns)
-    return Postings(*_merge(keys, starts, documents, payloads, np.concatenate(numbers), firsts))
+def merge_postings(parts: Sequence[Postings], keep: Sequence[Bools]) -> Postings:
+    """The documents to keep are numbered afresh, in order."""
+    parts = [_thinned(part, own) for part, own in zip(parts, keep, strict=True)]
+    # For each part, where its terms and its postings begin when all lie end to end.
+    firsts = np.zeros((len(parts) + 1, 2), np.int64)
+    np.cumsum([(len(part.starts), len(part.documents)) for part in parts], axis=0, out=firsts[1:])
+    _, starts, documents, payloads = zip(*parts, strict=True)
+    order = np.concatenate([part.keys << _PART_BITS | number for number, part in enumerate(parts)])
+    order.sort()
+    counts = np.array([np.count_nonzero(own) for own in keep])
+    spare = np.zeros(_STRIDE, np.uint8)
+    joined = np.concatenate([*documents, spare]), np.concatenate([*payloads, spare])
+    return Postings(
+        *_merge(order, np.concatenate(starts), *joined, firsts, counts.cumsum() - counts)
+    )
+
+
+def _thinned(part: Postings, keep: Bools) -> Postings:
+    if keep.all():
+        return part
+    kept = keep[part.documents]
+    before = np.zeros(len(kept) + 1, np.uint32)
+    np.cumsum(kept, out=before[1:])
+    starts, numbers = before[part.starts], (np.cumsum(keep) - 1).astype(np.uint16)
+    used = starts[1:] > starts[:-1]
+    starts = np.append(starts[:-1][used], starts[-1])
+    return Postings(part.keys[used], starts, numbers[part.documents[kept]], part.payloads[kept])
 
 
 @kernel
@@ -49,23 +67,24 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
     shift = KEY_BITS - bits
     places = np.zeros((1 << bits) + 1, np.uint32)
     for key in keys:
-        places[(key >> shift) + 1] += 1
+        places[np.uint64((key >> shift) + 1)] += 1
     for bucket in range(1 << bits):
         places[bucket + 1] += places[bucket]
     ordered = np.empty(len(keys), np.int64)
     postings = np.empty(len(keys), np.uint32)
     for document in range(len(bounds) - 1):
-        for entry in range(bounds[document], bounds[document + 1]):
-            bucket = keys[entry] >> shift
-            ordered[places[bucket]] = keys[entry]
-            postings[places[bucket]] = document << 8 | payloads[entry]
-            places[bucket] += 1
+        for entry in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
+            bucket = np.uint64(keys[entry] >> shift)
+            place = places[bucket]
+            ordered[place], postings[place] = keys[entry], document << 8 | payloads[entry]
+            places[bucket] = place + 1
     for entry in range(1, len(keys)):
-        key, posting, place = ordered[entry], postings[entry], entry
-        while place and ordered[place - 1] > key:
-            ordered[place], postings[place] = ordered[place - 1], postings[place - 1]
-            place -= 1
-        ordered[place], postings[place] = key, posting
+        if ordered[entry - 1] > ordered[entry]:
+            key, posting, at = ordered[entry], postings[entry], entry
+            while at and ordered[at - 1] > key:
+                ordered[at], postings[at] = ordered[at - 1], postings[at - 1]
+                at -= 1
+            ordered[at], postings[at] = key, posting
 
     starts = np.empty(len(keys) + 1, np.uint32)
     documents = np.empty(len(keys), np.uint16)
@@ -73,7 +92,7 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
     terms, previous = 0, -1
     for entry in range(len(keys)):
         key = ordered[entry]
-        ordered[terms], starts[terms] = key, entry
+        ordered[np.uint64(terms)], starts[np.uint64(terms)] = key, entry
         terms += key != previous
         previous = key
         documents[entry], sorted_payloads[entry] = postings[entry] >> 8, postings[entry] & 0xFF
@@ -83,35 +102,32 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
 
 @kernel
 def _merge(
-    keys: I64, starts: U32, documents: U16, payloads: U8, numbers: I32, firsts: I64
+    order: I64, starts: U32, documents: U16, payloads: U8, firsts: I64, shifts: I64
 ) -> tuple[I64, U32, U16, U8]:
-    new_keys = np.empty(len(keys), np.int64)
-    new_starts = np.zeros(len(keys) + 1, np.uint32)
-    new_documents = np.empty(len(documents) + 1, np.uint16)
-    new_payloads = np.empty(len(documents) + 1, np.uint8)
-    parts = len(firsts) - 1
-    cursors = np.empty(parts, np.int64)
-    # Each part's next key above its number, so that the least says which part is next.
-    heads = np.empty(parts, np.int64)
-    for part in range(parts):
-        cursors[part] = firsts[part, 0]
-        heads[part] = keys[cursors[part]] << 8 | part
+    """`order` is every part's keys, each above the part's number, ascending. It becomes the keys."""
+    new_starts = np.empty(len(order) + 1, np.uint32)
+    new_documents = np.empty(len(documents), np.uint16)
+    new_payloads = np.empty(len(documents), np.uint8)
     terms = count = 0
     previous = -1
-    for _ in range(len(keys) - parts):
-        least = heads[0]
-        for part in range(parts):
-            least = min(least, heads[part])
-        key, part = least >> 8, least & 0xFF
-        term = cursors[part]
-        cursors[part], heads[part] = term + 1, keys[term + 1] << 8 | part
-        terms += (key != previous) & (count > new_starts[terms])
-        new_keys[terms], previous = key, key
-        first_posting, first_number = firsts[part, 1], firsts[part, 2]
-        for posting in range(first_posting + starts[term], first_posting + starts[term + 1]):
-            number = numbers[first_number + documents[posting]]
-            new_documents[count], new_payloads[count] = number, payloads[posting]
-            count += number >= 0
-        new_starts[terms + 1] = count
-    terms += count > new_starts[terms]
-    return new_keys[:terms], new_starts[: terms + 1], new_documents[:count], new_payloads[:count]
+    for at in range(len(order)):
+        key, part = order[at] >> _PART_BITS, np.uint64(order[at] & (MAX_PARTS - 1))
+        order[np.uint64(terms)], new_starts[np.uint64(terms)] = key, count
+        terms += key != previous
+        previous = key
+        term = np.uint64(firsts[part, 0])
+        firsts[part, 0] += 1
+        source, size = (
+            firsts[part, 1] + starts[term],
+            np.int64(starts[term + np.uint64(1)]) - starts[term],
+        )
+        # Whole strides, though most lists are shorter: the next list overwrites the excess.
+        done, shift = 0, shifts[part]
+        while done < size:
+            for step in range(_STRIDE):
+                old, new = np.uint64(source + done + step), np.uint64(count + done + step)
+                new_documents[new], new_payloads[new] = documents[old] + shift, payloads[old]
+            done += _STRIDE
+        count += size
+    new_starts[terms] = count
+    return order[:terms], new_starts[: terms + 1], new_documents[:count], new_payloads[:count]

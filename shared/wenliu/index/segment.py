@@ -10,7 +10,7 @@ import numpy as np
 from wenliu.index.labels import FACETS, labels_of
 from wenliu.index.postings import Postings, invert, merge_postings
 from wenliu.index.ragged import Ragged, take_rows
-from wenliu.index.terms import FIRST_LABEL, KIND_MASK, count_terms, word_sizes
+from wenliu.index.terms import KIND_MASK, count_terms, word_sizes
 from wenliu.index.tokens import Tokens
 from wenliu.index.weights import COSINE_WEIGHTS, LOG_FREQUENCIES
 from wenliu.kernels import F32, I64, U8, Bools, kernel
@@ -65,24 +65,23 @@ def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
         spam=np.array([document.spam for document in documents], np.bool_),
     )
     ids = [document.id.encode() for document in documents]
-    counted = np.flatnonzero(_IS_FACET[keys[(places := _label_places(keys))] & KIND_MASK])
+    facets = np.flatnonzero(_IS_FACET[labels.keys & KIND_MASK])
     return Segment(
         invert(keys, payloads, bounds),
         columns,
         Ragged.of(np.frombuffer(b"".join(ids), np.uint8), list(map(len, ids))),
-        Ragged(keys[places[counted]], np.searchsorted(places[counted], bounds)),
+        Ragged(labels.keys[facets], np.searchsorted(facets, labels.bounds)),
     )
 
 
 def merge_segments(segments: Sequence[Segment], keep: Sequence[Bools]) -> Segment:
     kept = np.concatenate(keep)
-    numbers = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
     sizes = [segment.size for segment in segments]
     source_of = np.repeat(np.arange(len(segments)), sizes)[kept]
     rows = np.concatenate([np.flatnonzero(own) for own in keep])
     postings, columns, ids, facets = zip(*segments, strict=True)
     return Segment(
-        merge_postings(postings, np.split(numbers, np.cumsum(sizes)[:-1])),
+        merge_postings(postings, keep),
         Columns(*(np.concatenate(column)[kept] for column in zip(*columns, strict=True))),
         take_rows(ids, source_of, rows),
         take_rows(facets, source_of, rows),
@@ -94,16 +93,12 @@ def _time(document: Document) -> int:
     return round(datetime.fromisoformat(written).timestamp() * 1000) if written else 0
 
 
-def _label_places(keys: I64) -> I64:
-    return np.flatnonzero(keys & KIND_MASK >= FIRST_LABEL)
-
-
 @kernel
 def _norms(keys: I64, payloads: U8, bounds: I64) -> F32:
     norms = np.empty(len(bounds) - 1, np.float32)
     for document in range(len(norms)):
         total = np.float32(0)
-        for term in range(bounds[document], bounds[document + 1]):
+        for term in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
             weight = COSINE_WEIGHTS[keys[term] & KIND_MASK] * LOG_FREQUENCIES[payloads[term]]
             total += weight * weight
         norms[document] = np.sqrt(total) if total else 1

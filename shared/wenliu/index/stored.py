@@ -1,11 +1,14 @@
 """The stored documents: one Redis hash for each partition, from id to record.
 
-A record is a version, the stamp of the copy that is indexed, and the compressed document. A
-tombstone is the version alone.
+A record is a version, the stamp of the copy that is indexed, a size, and the document. With a size
+of 0 the document is compressed protobuf. Otherwise that many bytes are protobuf without the text,
+which follows in UTF-16: for Chinese that is nearly as small, and many times cheaper to write and to
+read. A tombstone is the version alone.
 """
 
 import struct
 import threading
+from codecs import utf_16_le_decode, utf_16_le_encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -18,7 +21,7 @@ from wenliu.v1.document_pb2 import Document
 
 # Big-endian, so that Lua can read a version as two numbers, high part first.
 VERSION = struct.Struct(">Q")
-HEAD_BYTES = 16
+_HEAD = struct.Struct(">Q8sI")
 _READ_AT_ONCE = 1000
 
 
@@ -35,24 +38,38 @@ def records_key(partition: int) -> str:
     return key(partition_tag(partition), "index", "documents")
 
 
-def make_record(write: Write, stamp: bytes) -> bytes:
-    version = VERSION.pack(write.version)
+def make_record(write: Write, text: str, stamp: bytes) -> bytes:
+    """`text` is the document's own, which the caller has decoded already."""
     if write.delete:
-        return version
-    return version + stamp + _codec.compress(write.document.SerializeToString())
+        return VERSION.pack(write.version)
+    whole = write.document.SerializeToString()
+    if not text.isascii():
+        rest = Document()
+        rest.CopyFrom(write.document)
+        rest.ClearField("text")
+        fields, wide = rest.SerializeToString(), utf_16_le_encode(text)[0]
+        if fields and len(fields) + len(wide) < 0.85 * len(whole):
+            return b"".join([_HEAD.pack(write.version, stamp, len(fields)), fields, wide])
+    return _HEAD.pack(write.version, stamp, 0) + _codec.compress(whole)
 
 
 def stamp_of(record: bytes | None) -> bytes:
     """Empty for a tombstone, or for no record."""
-    return record[VERSION.size : HEAD_BYTES] if record else b""
+    return record[VERSION.size : VERSION.size + 8] if record else b""
 
 
-def serialized(record: bytes | memoryview) -> bytes:
-    return _codec.decompress(record[HEAD_BYTES:])
+def split_record(record: bytes | memoryview) -> tuple[Document, str]:
+    """The document, which may lack its text, and the text."""
+    if not (size := _HEAD.unpack_from(record)[2]):
+        document = Document.FromString(_codec.decompress(record[_HEAD.size :]))
+        return document, document.text
+    end = _HEAD.size + size
+    return Document.FromString(record[_HEAD.size : end]), utf_16_le_decode(record[end:])[0]
 
 
 def document_of(record: bytes | memoryview) -> Document:
-    return Document.FromString(serialized(record))
+    document, document.text = split_record(record)
+    return document
 
 
 def read_records(store: Store, partition: int, ids: Sequence[str | bytes]) -> list[bytes | None]:

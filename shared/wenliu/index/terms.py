@@ -5,8 +5,9 @@ A word of one or two tokens has no term of its own: it is counted in its token's
 
 import numpy as np
 
+from wenliu.index.loops import loop
 from wenliu.index.tokens import BREAK, FORM_BITS, WORD
-from wenliu.kernels import I32, I64, U8, Records, inline, kernel
+from wenliu.kernels import I32, I64, U8, U32, Records, inline, kernel
 from wenliu.text.hashing import GOLDEN, extend_hash
 
 # A key is a hash above a kind. Keys are spread evenly, which sorting and look-up rely on.
@@ -24,23 +25,25 @@ FREQUENCIES = np.array([0, 1, 2, 3, 4, 5, 6, 7, 9, 11, 14, 18, 24, 34, 50, 80])
 _CODES = (np.searchsorted(FREQUENCIES, np.arange(FREQUENCIES[-1] + 1), "right") - 1).astype(
     np.uint8
 )
-# While a document is counted, a tally has a field of 24 bits for each of the three.
-_OCCURRENCE, _AS_WORD, _TITLED = 1, 1 << 24, 1 << 48
+# While a document is counted, a tally is three counts of 21 bits: uses, as a word, in the title.
+_AS_WORD, _TITLED, _FIELD = 1 << 21, 1 << 42, (1 << 21) - 1
 
 
 @inline
-def key_of(state: np.uint64, kind: int) -> np.int64:
+def _key_of(state: np.uint64, size: int, first: int, last: int) -> np.int64:
+    """From the hash of `size` stems, and the first and last of their tokens."""
+    latin = (first & last) >= WORD
+    kind = LONG_WORD if size > 2 else (CHARACTER if size == 1 else PAIR) + latin
     return np.int64(state >> np.uint64(64 - KEY_BITS + KIND_BITS)) << KIND_BITS | kind
 
 
-@kernel
+@loop
 def run_key(ids: I64, first: int, size: int) -> np.int64:
     """The term of `size` tokens."""
     state = GOLDEN
     for at in range(first, first + size):
         state = extend_hash(state, ids[at] >> FORM_BITS)
-    latin = (ids[first] & ids[first + size - 1]) >= WORD
-    return key_of(state, LONG_WORD if size > 2 else (CHARACTER if size == 1 else PAIR) + latin)
+    return _key_of(state, size, ids[first], ids[first + size - 1])
 
 
 @kernel
@@ -66,20 +69,51 @@ def word_sizes(starts: I32, bounds: I32, text_bounds: I32, words: Records, word_
     return sizes
 
 
-@inline
-def _tally(
-    slots: I32, mask: int, keys: I64, tallies: I64, own: int, count: int, key: int, add: int
-) -> int:
-    """A slot holds the place of an entry. Those before `own` are another document's, so free."""
-    slot = key >> KIND_BITS & mask
-    while (slots[slot] >= own) & (keys[slots[slot]] != key):
-        slot = (slot + 1) & mask
-    # Without a branch, since new and known terms come in no order that a processor could learn.
-    new = slots[slot] < own
-    entry = count if new else slots[slot]
-    slots[slot], keys[entry] = entry, key
-    tallies[entry] = (tallies[entry] * (not new) + (add & ~_TITLED)) | (add & _TITLED)
-    return count + new
+@loop
+def _list_uses(ids: I64, sizes: U8, once: int, uses: I64, count: int) -> int:
+    """Add a row of (key, tally) for each place at which a term occurs in one text."""
+    for at in range(len(ids)):
+        token, size = ids[at], sizes[at]
+        following = ids[at + 1] if at + 1 < len(ids) else BREAK
+        state = extend_hash(GOLDEN, token >> FORM_BITS)
+        # Each row is written, and then kept or not: branches here would be guessed wrong too often.
+        row = np.uint64(count)
+        uses[row, 0], uses[row, 1] = _key_of(state, 1, token, token), once + _AS_WORD * (size == 1)
+        count += token != BREAK
+        row, state = np.uint64(count), extend_hash(state, following >> FORM_BITS)
+        uses[row, 0] = _key_of(state, 2, token, following)
+        uses[row, 1] = once + _AS_WORD * (size == 2)
+        count += (token != BREAK) & (following != BREAK)
+        if size > 2:
+            uses[count, 0], uses[count, 1] = run_key(ids, at, np.int64(size)), once + _AS_WORD
+            count += 1
+    return count
+
+
+@loop
+def _sum_uses(uses: I64, slots: U32, keys: I64, payloads: U8) -> int:
+    """Write each distinct key with its payload. `slots` are a power of two in number."""
+    for slot in range(len(slots)):
+        slots[slot] = len(uses)
+    # The first use of each key gathers the tallies of all, and is the only one to keep any.
+    mask = np.uint64(len(slots) - 1)
+    for use in range(len(uses)):
+        key, tally = uses[use, 0], uses[use, 1]
+        place = np.uint64(key >> KIND_BITS) & mask
+        while uses[np.uint64(min(slots[place], use)), 0] != key:
+            place = (place + np.uint64(1)) & mask
+        slots[place] = first = np.uint32(min(slots[place], use))
+        uses[use, 1] = 0
+        uses[first, 1] += tally * (uses[first, 1] & _FIELD < _FIELD)
+    count = np.uint64(0)
+    for use in range(len(uses)):
+        tally = uses[use, 1]
+        code = _CODES[np.uint64(min(tally & _FIELD, len(_CODES) - 1))]
+        as_word = min(tally // _AS_WORD & _FIELD, 7)
+        keys[count] = uses[use, 0]
+        payloads[count] = code | as_word << WORD_SHIFT | IN_TITLE * (tally >= _TITLED)
+        count += np.uint64(tally != 0)
+    return np.int64(count)
 
 
 @kernel
@@ -91,41 +125,25 @@ def count_terms(
     A document is two texts, title and body, and its label keys.
     """
     documents = len(bounds) // 2
-    # Entry 0 is never used, so that an empty slot is below every `own`.
-    keys = np.empty(3 * len(ids) + len(labels) + 1, np.int64)
-    tallies = np.empty(len(keys), np.int64)
-    term_bounds = np.zeros(documents + 1, np.int64)
-    slots = np.zeros(1, np.int32)
-    count = 1
+    most = 1
     for document in range(documents):
-        own = count
-        most = 3 * (bounds[2 * document + 2] - bounds[2 * document])
-        mask = 15
-        while mask < 2 * (most + label_bounds[document + 1] - label_bounds[document]):
-            mask = 2 * mask + 1
-        if mask >= len(slots):
-            slots = np.zeros(mask + 1, np.int32)
+        tokens = bounds[2 * document + 2] - bounds[2 * document]
+        most = max(most, 3 * tokens + label_bounds[document + 1] - label_bounds[document] + 1)
+    uses, slots = np.empty((most, 2), np.int64), np.empty(8 * most, np.uint32)
+    keys = np.empty(3 * len(ids) + len(labels) + 1, np.int64)
+    payloads = np.empty(len(keys), np.uint8)
+    term_bounds = np.zeros(documents + 1, np.int64)
+    for document in range(documents):
+        count, done = np.int64(0), term_bounds[document]
         for text in range(2 * document, 2 * document + 2):
-            once = _OCCURRENCE + (_TITLED if text == 2 * document else 0)
-            last = bounds[text + 1]
-            for at in range(bounds[text], last):
-                if ids[at] == BREAK:
-                    continue
-                size = np.int64(sizes[at])
-                key, add = run_key(ids, at, 1), once + _AS_WORD * (size == 1)
-                count = _tally(slots, mask, keys, tallies, own, count, key, add)
-                if at + 1 < last and ids[at + 1] != BREAK:
-                    key, add = run_key(ids, at, 2), once + _AS_WORD * (size == 2)
-                    count = _tally(slots, mask, keys, tallies, own, count, key, add)
-                if size > 2:
-                    key, add = run_key(ids, at, size), once + _AS_WORD
-                    count = _tally(slots, mask, keys, tallies, own, count, key, add)
-        for key in labels[label_bounds[document] : label_bounds[document + 1]]:
-            count = _tally(slots, mask, keys, tallies, own, count, key, _OCCURRENCE)
-        term_bounds[document + 1] = count - 1
-    payloads = np.empty(count, np.uint8)
-    for entry in range(1, count):
-        tally = tallies[entry]
-        code = _CODES[min(tally & 0xFFFFFF, len(_CODES) - 1)]
-        payloads[entry] = code | min(tally >> 24 & 0xFFFFFF, 7) << WORD_SHIFT | (tally >> 48) << 7
-    return keys[1:count], payloads[1:], term_bounds
+            first, last, once = bounds[text], bounds[text + 1], 1 + _TITLED * (text % 2 == 0)
+            count = _list_uses(ids[first:last], sizes[first:last], once, uses, count)
+        for label in range(label_bounds[document], label_bounds[document + 1]):
+            uses[count, 0], uses[count, 1] = labels[label], 1
+            count += 1
+        size = 1
+        while size < 4 * count:
+            size *= 2
+        done += _sum_uses(uses[:count], slots[:size], keys[done:], payloads[done:])
+        term_bounds[document + 1] = done
+    return keys[: term_bounds[-1]], payloads[: term_bounds[-1]], term_bounds

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from wenliu.kernels import I32, I64, U8, U16, U32, inline, kernel
+from wenliu.index.loops import loop
+from wenliu.kernels import I32, I64, U8, U16, U32, kernel
 from wenliu.text.folding import Folded, as_text, fold
 from wenliu.text.hashing import span_hash
-from wenliu.text.kinds import DIGIT, LOWER, PUNCTUATION, SPACE, UPPER
+from wenliu.text.kinds import DIGIT, HAN, LOWER, PUNCTUATION, SPACE, UPPER
 
 # A token's id is its stem above its form. A character's stem is its code point, and its form is 0.
 # A word's stem is a hash with WORD set, and its form tells apart the words of one stem.
@@ -59,7 +60,7 @@ def hash_texts(texts: Sequence[str]) -> I64:
     return _hash_spans(folded.chars, folded.bounds)
 
 
-@inline
+@loop
 def _hash(chars: U32, start: int, end: int) -> np.int64:
     return np.int64(span_hash(chars, start, end) >> np.uint64(2))
 
@@ -72,7 +73,7 @@ def _hash_spans(chars: U32, bounds: I32) -> I64:
     return hashes
 
 
-@inline
+@loop
 def _word_end(chars: U32, kinds: U8, start: int, last: int) -> int:
     """Past the letters or the digits at `start`, and past the signs of C++ and C#."""
     end = start + 1
@@ -92,7 +93,7 @@ def _word_end(chars: U32, kinds: U8, start: int, last: int) -> int:
 
 @kernel
 def _cut(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, I32, U32]:
-    """Also lists the distinct words of letters. Their ids are left as ~(place in that list, form)."""
+    """Also lists the words of letters. Their ids are left as ~(place in that list, form)."""
     ids = np.empty(len(chars), np.int64)
     starts = np.empty(len(chars), np.int32)
     ends = np.empty(len(chars), np.int32)
@@ -136,6 +137,12 @@ def _cut(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, I32, U
             ids[count], starts[count], ends[count] = token, at, end
             count += 1
             at, broken, after_word = end, False, is_word
+            # The commonest case, in a loop of its own.
+            while not is_word and at < last and kinds[np.uint64(at)] >= HAN:
+                place = np.uint64(count)
+                ids[place] = np.int64(chars[np.uint64(at)]) << FORM_BITS
+                starts[place], ends[place] = at, at + 1
+                at, count = at + 1, count + 1
         bounds[text + 1] = count
     return ids[:count], starts[:count], ends[:count], bounds, words[:written]
 

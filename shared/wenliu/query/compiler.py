@@ -86,7 +86,7 @@ class Query:
             raise InvalidInput(f"a query may have {MAX_CLAUSES:,} clauses, not {self._clauses():,}")
         labels = _NO_LABELS
         if self._labels:
-            kinds = [FILTERS[label.field] for label in self._labels]
+            kinds = np.array([FILTERS[label.field] for label in self._labels])
             labels = label_keys(kinds, [label.value for label in self._labels])
         steps, runs = np.array(self._steps, STEP), np.array(self._runs, np.int64)
         self.program = Program(

@@ -38,7 +38,7 @@ def search(
     filter: Filter = "",
     facet: Annotated[
         list[str] | None,
-        typer.Option(help="Count by category, source, entity, place, language or story."),
+        typer.Option(help="Count by category, source, entity, place, language, story or event."),
     ] = None,
     histogram: Annotated[
         Literal["auto", "hour", "day", "week", "month", "year"] | None,

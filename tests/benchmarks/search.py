@@ -1,0 +1,147 @@
+"""Queries for each CPU second on 56,870 articles, in process, beside tantivy and bm25s.
+
+python -m tests.benchmarks.search DATA_FOLDER
+"""
+
+import random
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+import bm25s
+import rjieba
+import tantivy
+
+from tests.benchmarks.indexing import endless, fresh_engine, index, read_news
+from wenliu.query.compiler import compile_query
+from wenliu.query.ranking import Wanted, rank
+from wenliu.query.snapshot import NO_KEYS
+
+QUERIES = 1000
+ROUNDS = 3
+
+
+def words_of(text):
+    return [word for word in rjieba.cut(text.lower()) if word.isalnum()]
+
+
+def sample_queries(news):
+    """Titles, and of the words in titles: one, two, and two neighbours in quotes."""
+    chance = random.Random(2)
+    queries = {"title, any word": [], "one word": [], "two words": [], "phrase": []}
+    while len(queries["phrase"]) < QUERIES:
+        title = chance.choice(news)["title"]
+        cut = rjieba.cut(title)
+        words = [word for word in cut if len(word) > 1 and word.isalnum()]
+        pairs = [a + b for a, b in zip(cut, cut[1:], strict=False) if a in words and b in words]
+        if pairs:
+            own = (
+                title,
+                chance.choice(words),
+                " ".join(chance.sample(words, 2)),
+                chance.choice(pairs),
+            )
+            for texts, text in zip(queries.values(), own, strict=True):
+                texts.append(text)
+    return queries
+
+
+def wenliu_search(snapshot):
+    def search(kind, text, total):
+        query = compile_query(f'"{text}"' if kind == "phrase" else text, match_any="any" in kind)
+        return snapshot.search(query, 10, total)
+
+    return search
+
+
+def tantivy_search(corpus):
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("words", tokenizer_name="whitespace", index_option="position")
+    schema = builder.build()
+    engine = tantivy.Index(schema)
+    writer = engine.writer(2_000_000_000, 1)
+    for words in corpus:
+        writer.add_document(tantivy.Document(words=" ".join(words)))
+    writer.commit()
+    writer.wait_merging_threads()
+    engine.reload()
+    searcher = engine.searcher()
+
+    def search(kind, text, total):
+        words = words_of(text)
+        if len(words) == 1:
+            query = tantivy.Query.term_query(schema, "words", words[0])
+        elif kind == "phrase":
+            query = tantivy.Query.phrase_query(schema, "words", words)
+        else:
+            occur = tantivy.Occur.Should if "any" in kind else tantivy.Occur.Must
+            terms = [(occur, tantivy.Query.term_query(schema, "words", word)) for word in words]
+            query = tantivy.Query.boolean_query(terms)
+        return searcher.search(query, 10, count=total).hits
+
+    return search
+
+
+def bm25s_search(corpus):
+    engine = bm25s.BM25(backend="numba")
+    engine.index(corpus, show_progress=False)
+    return lambda _, text, __: engine.retrieve(
+        [words_of(text)], k=10, show_progress=False, n_threads=1
+    )
+
+
+def rates(searches, kind, texts, total):
+    """The best of some rounds, in which the engines take turns."""
+    best = dict.fromkeys(searches, 0.0)
+    for _ in range(ROUNDS):
+        for name, search in searches.items():
+            start = time.process_time()
+            for text in texts:
+                search(kind, text, total)
+            best[name] = max(best[name], len(texts) / (time.process_time() - start))
+    return best
+
+
+def share_of_exact_top(snapshot, titles):
+    kept = 0
+    for title in titles:
+        query = compile_query(title, match_any=True)
+        exact, _ = rank(
+            snapshot.table, query.program, *snapshot.measure(query), Wanted(10), NO_KEYS
+        )
+        kept += len({*exact["identity"]} & {*snapshot.search(query, 10)[0]["identity"]}) / len(
+            exact
+        )
+    return kept / len(titles)
+
+
+def compare(snapshot, peers, queries):
+    for kind, texts in queries.items():
+        for total in False, True:
+            searches = {"Wenliu": wenliu_search(snapshot), **peers}
+            # It has no AND, no phrases and no totals.
+            if total or kind in ("two words", "phrase"):
+                searches.pop("bm25s", None)
+            best = rates(searches, kind, texts, total)
+            figures = ", ".join(f"{name} {rate:,.0f}" for name, rate in best.items())
+            ratio = best["Wenliu"] / best["tantivy"]
+            print(f"{kind}{', with total' * total}: {figures}; {ratio:.2f} times tantivy")
+    print(f"of the exact top 10: {share_of_exact_top(snapshot, queries['title, any word']):.1%}")
+
+
+def main(data):
+    news = read_news(data)
+    with fresh_engine() as engine:
+        index(engine, islice(endless(news), len(news)))
+        engine.merge()
+        engine.follower.refresh()
+        snapshot = engine.follower.snapshot(range(engine.partitions))
+    print(f"{len(news):,} articles in {len(snapshot.parts)} segments")
+    corpus = [[*map(sys.intern, words_of(f"{row['title']} {row['text']}"))] for row in news]
+    peers = {"tantivy": tantivy_search(corpus), "bm25s": bm25s_search(corpus)}
+    compare(snapshot, peers, sample_queries(news))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
