@@ -1,0 +1,1 @@
+"""Standing queries: matched against each new document, watched live and delivered."""

@@ -1,0 +1,134 @@
+"""The saved alerts and the watchers' queries, in Redis."""
+
+import secrets
+import time
+from collections.abc import Callable, Sequence
+
+from wenliu.errors import InvalidInput, NotFound, Overloaded
+from wenliu.store.connection import Store
+from wenliu.v1.alerts_pb2 import StoredAlert
+from wenliu_services.alerts.keys import KEYS, alerts_script
+from wenliu_services.alerts.matches import bounds
+
+MAX_ALERTS = 100_000
+MAX_WATCHES = 10_000
+
+_ADD = """
+local id, record, name, delay, expiry = unpack(ARGV)
+if name == '' then
+  redis.call('ZADD', expiries, expiry, id)
+elseif redis.call('HSETNX', names, name, id) == 0 then
+  return false
+end
+redis.call('HSET', alerts, id, record)
+if delay ~= '' then redis.call('HSET', delays, id, delay) end
+redis.call('SET', revision, '+' .. id)
+return true
+"""
+
+# Whether it has more to send is judged here, so that no match can slip in between.
+_REPLACE = """
+local id, before, record, delay, time, has_outgoing, first, last = unpack(ARGV)
+if redis.call('HGET', alerts, id) ~= before then return false end
+redis.call('HSET', alerts, id, record)
+if delay == '' then redis.call('HDEL', delays, id) else redis.call('HSET', delays, id, delay) end
+if delay ~= '' and (has_outgoing == '1' or redis.call('ZLEXCOUNT', matches, first, last) > 0) then
+  redis.call('ZADD', due, time, id)
+else
+  redis.call('ZREM', due, id)
+end
+return true
+"""
+
+_DROP = """
+local function drop(id)
+  redis.call('HDEL', alerts, id)
+  redis.call('HDEL', delays, id)
+  redis.call('ZREM', due, id)
+  redis.call('ZREM', expiries, id)
+  redis.call('SADD', removed, id)
+  redis.call('SET', revision, '-' .. id)
+end
+"""
+_REMOVE = """
+if redis.call('HGET', names, ARGV[2]) ~= ARGV[1] then return end
+redis.call('HDEL', names, ARGV[2])
+drop(ARGV[1])
+"""
+_EXPIRE = "for _, id in ipairs(redis.call('ZRANGEBYSCORE', expiries, 0, ARGV[1])) do drop(id) end"
+_EXTEND = "redis.call('ZADD', expiries, 'XX', 'GT', ARGV[2], ARGV[1])"
+
+# It edits a record, and returns when that alert may next send.
+Change = Callable[[StoredAlert], float]
+
+
+class Catalog:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._add = alerts_script(store, _ADD)
+        self._replace = alerts_script(store, _REPLACE)
+        self._remove = alerts_script(store, _DROP + _REMOVE)
+        self._expire = alerts_script(store, _DROP + _EXPIRE)
+        self._extend = alerts_script(store, _EXTEND)
+
+    def add(self, stored: StoredAlert, expiry: float = 0) -> None:
+        """Gives it its id. One with no name is a watcher's, and lasts until `expiry`."""
+        alert = stored.alert
+        if alert.name and self._store.hlen(KEYS.names) >= MAX_ALERTS:
+            raise InvalidInput(f"there may be at most {MAX_ALERTS:,} alerts")
+        if not alert.name and self._store.zcard(KEYS.expiries) >= MAX_WATCHES:
+            raise Overloaded(f"at most {MAX_WATCHES:,} queries may be watched at once")
+        alert.id = secrets.token_hex(6)
+        record = stored.SerializeToString()
+        if not self._add(KEYS, [alert.id, record, alert.name, _delay(stored), expiry]):
+            raise InvalidInput(f"an alert is already named {alert.name!r}; choose another name")
+
+    def change(self, alert_id: str, change: Change) -> StoredAlert:
+        """`change` is called again if another change comes between."""
+        while before := self._store.hget(KEYS.alerts, alert_id):
+            stored = StoredAlert.FromString(before)
+            due = change(stored)
+            arguments = [alert_id, before, stored.SerializeToString(), _delay(stored), due]
+            arguments += int(bool(stored.outgoing)), *bounds(alert_id, stored.planned)
+            if self._replace(KEYS, arguments):
+                return stored
+        raise NotFound("the alert has been removed")
+
+    def remove(self, stored: StoredAlert) -> None:
+        self._remove(KEYS, [stored.alert.id, stored.alert.name])
+
+    def extend(self, watch_id: str, expiry: float) -> None:
+        self._extend(KEYS, [watch_id, expiry])
+
+    def expire(self) -> None:
+        self._expire(KEYS, [time.time()])
+
+    def get(self, alert_id: str) -> StoredAlert | None:
+        return next(iter(self.read([alert_id])), None)
+
+    def find(self, name_or_id: str) -> StoredAlert:
+        stored = self.get(self._store.hget(KEYS.names, name_or_id) or name_or_id)
+        if not (stored and stored.alert.name):
+            raise NotFound(f"there is no alert {name_or_id[:200]!r}")
+        return stored
+
+    def read(self, alert_ids: Sequence[str]) -> list[StoredAlert]:
+        records = self._store.hmget(KEYS.alerts, alert_ids) if alert_ids else []
+        return [StoredAlert.FromString(record) for record in records if record]
+
+    def ids(self) -> list[str]:
+        return [alert_id.decode() for alert_id in self._store.hkeys(KEYS.alerts)]
+
+    def ids_by_name(self) -> dict[str, str]:
+        return {
+            name.decode(): id_.decode() for name, id_ in self._store.hgetall(KEYS.names).items()
+        }
+
+    def revision(self) -> bytes | None:
+        revision: bytes | None = self._store.get(KEYS.revision)
+        return revision
+
+
+def _delay(stored: StoredAlert) -> str:
+    alert = stored.alert
+    return str(alert.digest_seconds) if alert.destination.url and not alert.paused else ""

@@ -1,0 +1,126 @@
+"""Cuts an alert's matches into messages, and keeps the account of each attempt."""
+
+import random
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import xxhash
+
+from wenliu.errors import NotFound
+from wenliu.service import Context
+from wenliu.times import now
+from wenliu.v1.alerts_pb2 import Alert, AlertMatch, PlannedMessage, StoredAlert
+from wenliu.v1.search_pb2 import Hit
+from wenliu_services.alerts.catalog import Catalog
+from wenliu_services.alerts.endpoints import Undelivered
+from wenliu_services.alerts.formats import FORMATS
+from wenliu_services.alerts.matches import Matches, written_time
+from wenliu_services.alerts.queries import show_matches
+
+MATCHES_A_MESSAGE = 100
+# Doubled after each failure.
+FIRST_RETRY_SECONDS = 1.0
+MAX_RETRY_SECONDS = 600.0
+# A message that is refused for its content so often is set aside, and the next one goes.
+REFUSALS_ALLOWED = 5
+# An endpoint that has refused so many is itself at fault, and is waited for like a dead one.
+MAX_SET_ASIDE = 100
+
+
+class Message(NamedTuple):
+    alert: Alert
+    key: str
+    hits: list[Hit]
+
+
+class Outbox:
+    """Each method raises `NotFound` once the alert has been removed."""
+
+    def __init__(self, context: Context, catalog: Catalog, matches: Matches) -> None:
+        self._context = context
+        self._catalog = catalog
+        self._matches = matches
+
+    def next_message(self, alert_id: str) -> Message | None:
+        if not (stored := self._catalog.get(alert_id)):
+            raise NotFound("the alert has been removed")
+        if not stored.outgoing:
+            stored = self._catalog.change(alert_id, self._plan)
+        alert = stored.alert
+        if not (stored.outgoing and alert.destination.url) or alert.paused:
+            return None
+        planned = stored.outgoing[0]
+        found = self._matches.oldest(alert_id, MATCHES_A_MESSAGE, planned.after, planned.through)
+        if hits := _hits(show_matches(self._context, alert, found).values()):
+            return Message(alert, planned.key, hits)
+        self._catalog.change(alert_id, lambda stored: _move_on(stored, planned.key))
+        return None
+
+    def taken(self, message: Message) -> None:
+        def note(stored: StoredAlert) -> float:
+            stored.alert.health.sent += 1
+            stored.alert.health.last_sent_time = now()
+            return _move_on(stored, message.key)
+
+        self._catalog.change(message.alert.id, note)
+
+    def failed(self, message: Message, failure: Undelivered) -> None:
+        def note(stored: StoredAlert) -> float:
+            health = stored.alert.health
+            health.failures += 1
+            health.last_error, health.last_error_time = str(failure), now()
+            hopeless = failure.for_content and health.failures >= REFUSALS_ALLOWED
+            if hopeless and len(stored.refused) < MAX_SET_ASIDE:
+                stored.refused.extend(m for m in stored.outgoing if m.key == message.key)
+                return _move_on(stored, message.key)
+            pause = min(FIRST_RETRY_SECONDS * 2 ** min(health.failures - 1, 30), MAX_RETRY_SECONDS)
+            # The alerts that one outage stopped should not all come back in the same instant.
+            due: float = time.time() + max(pause * random.uniform(1, 1.2), failure.quiet_seconds)
+            health.next_attempt_time = written_time(due)
+            return due
+
+        self._catalog.change(message.alert.id, note)
+
+    def _plan(self, stored: StoredAlert) -> float:
+        alert = stored.alert
+        if stored.outgoing or not alert.destination.url:
+            return time.time()
+        # A webhook that takes them singly has no use for the others yet.
+        packs = alert.digest_seconds or FORMATS[alert.destination.format].pause_seconds
+        limit = MATCHES_A_MESSAGE if packs else 1
+        found = self._matches.oldest(alert.id, limit + 1, stored.planned)
+        if shown := show_matches(self._context, alert, found[:limit]):
+            hits = _hits(shown.values())
+            count = FORMATS[alert.destination.format].fitting(alert, hits)
+            through = list(shown)[count - 1]
+            stored.outgoing.append(
+                PlannedMessage(
+                    key=_key(alert, hits[:count]),
+                    after=stored.planned,
+                    through=through,
+                    continued=through < found[-1].number,
+                )
+            )
+            stored.planned = through
+        elif found:
+            stored.planned = found[:limit][-1].number
+        return time.time()
+
+
+def _hits(matches: Iterable[AlertMatch]) -> list[Hit]:
+    return [match.hit for match in matches]
+
+
+def _key(alert: Alert, hits: list[Hit]) -> str:
+    """From the content, so that a message that is planned again after a rollback is known."""
+    writes = "".join(f"\0{hit.id}\0{hit.document.ingested}" for hit in hits)
+    return f"msg_{xxhash.xxh3_128_hexdigest((alert.id + writes).encode())}"
+
+
+def _move_on(stored: StoredAlert, key: str) -> float:
+    more = False
+    if stored.outgoing and stored.outgoing[0].key == key:
+        more = stored.outgoing.pop(0).continued
+    stored.alert.health.failures, stored.alert.health.next_attempt_time = 0, ""
+    return time.time() + (0 if more or stored.outgoing else stored.alert.digest_seconds)

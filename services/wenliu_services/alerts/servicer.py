@@ -1,0 +1,152 @@
+"""The Alerts RPCs."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+
+from wenliu.errors import InvalidInput
+from wenliu.service import Context
+from wenliu.times import now
+from wenliu.v1 import alerts_pb2 as pb
+from wenliu.v1.search_pb2 import MATCH_ALL
+from wenliu.web.client import GuardedClient
+from wenliu_services.alerts.catalog import Catalog
+from wenliu_services.alerts.endpoints import Undelivered, complete, conceal, send
+from wenliu_services.alerts.hints import Hints
+from wenliu_services.alerts.keys import CHANGED
+from wenliu_services.alerts.matches import Matches, time_of
+from wenliu_services.alerts.queries import cursor_at, show_matches
+from wenliu_services.alerts.watching import Watcher, read_cursor, starting_now
+
+MAX_NAME_LENGTH = 200
+MAX_DIGEST_SECONDS = 31 * 86400
+MAX_PAGE = 1000
+
+
+class AlertsServicer:
+    def __init__(
+        self,
+        context: Context,
+        catalog: Catalog,
+        matches: Matches,
+        hints: Hints,
+        hosts: frozenset[str],
+    ) -> None:
+        self._context = context
+        self._catalog = catalog
+        self._matches = matches
+        self._hints = hints
+        self._hosts = hosts
+        self._watcher = Watcher(context, catalog, matches, hints)
+
+    def add_alert(self, request: pb.AddAlertRequest) -> pb.AddAlertResponse:
+        name = request.name.strip() or request.query.strip()[:MAX_NAME_LENGTH] or "everything"
+        if len(name) > MAX_NAME_LENGTH:
+            raise InvalidInput(f"a name may have {MAX_NAME_LENGTH} characters, not {len(name):,}")
+        alert = pb.Alert(
+            name=name,
+            query=request.query,
+            match=request.match or MATCH_ALL,
+            created=now(),
+            digest_seconds=_checked_period(request.digest_seconds),
+        )
+        secret = ""
+        if request.destination.ByteSize():
+            secret = complete(request.destination)
+            alert.destination.CopyFrom(request.destination)
+        stored = starting_now(self._context, alert)
+        self._catalog.add(stored)
+        return pb.AddAlertResponse(alert=self._shown([stored])[0], secret=secret)
+
+    def update_alert(self, request: pb.UpdateAlertRequest) -> pb.UpdateAlertResponse:
+        secret = complete(request.destination) if request.destination.ByteSize() else ""
+
+        def change(stored: pb.StoredAlert) -> float:
+            alert = stored.alert
+            # A first destination is not sent all that ever matched.
+            if request.skip or not alert.destination.url:
+                stored.planned = self._matches.last_number()
+                del stored.outgoing[:], stored.refused[:]
+            if request.destination.url:
+                alert.destination.CopyFrom(request.destination)
+            elif request.HasField("destination"):
+                alert.ClearField("destination")
+            if request.HasField("digest_seconds"):
+                alert.digest_seconds = _checked_period(request.digest_seconds)
+            if request.HasField("paused"):
+                alert.paused = request.paused
+            if request.retry:
+                stored.outgoing.extend(stored.refused)
+                del stored.refused[:]
+            alert.health.failures, alert.health.next_attempt_time = 0, ""
+            return time.time()
+
+        stored = self._catalog.change(self._catalog.find(request.alert).alert.id, change)
+        self._hints.announce(CHANGED)
+        return pb.UpdateAlertResponse(alert=self._shown([stored])[0], secret=secret)
+
+    def remove_alert(self, request: pb.RemoveAlertRequest) -> pb.RemoveAlertResponse:
+        self._catalog.remove(self._catalog.find(request.alert))
+        return pb.RemoveAlertResponse()
+
+    def test_alert(self, request: pb.TestAlertRequest) -> pb.TestAlertResponse:
+        alert = self._catalog.find(request.alert).alert
+        if not alert.destination.url:
+            raise InvalidInput(f"the alert {alert.name!r} has no destination")
+
+        async def attempt() -> None:
+            async with GuardedClient() as client:
+                await send(client, self._hosts, alert, f"msg_{secrets.token_hex(16)}", [])
+
+        try:
+            asyncio.run(attempt())
+        except Undelivered as failure:
+            raise InvalidInput(f"the test message was not taken: {failure}") from None
+        return pb.TestAlertResponse()
+
+    def get_alert(self, request: pb.GetAlertRequest) -> pb.GetAlertResponse:
+        return pb.GetAlertResponse(alert=self._shown([self._catalog.find(request.alert)])[0])
+
+    def list_alerts(self, request: pb.ListAlertsRequest) -> pb.ListAlertsResponse:
+        ids, limit = self._catalog.ids_by_name(), min(request.limit or 100, MAX_PAGE)
+        names = sorted(name for name in ids if name > request.page_token)
+        return pb.ListAlertsResponse(
+            alerts=self._shown(self._catalog.read([ids[name] for name in names[:limit]])),
+            total=len(ids),
+            next_page_token=names[limit - 1] if len(names) > limit else "",
+        )
+
+    def list_alert_matches(
+        self, request: pb.ListAlertMatchesRequest
+    ) -> pb.ListAlertMatchesResponse:
+        alert, limit = self._catalog.find(request.alert).alert, min(request.limit or 10, MAX_PAGE)
+        through = read_cursor(request.page_token)[1:] if request.page_token else ()
+        found = self._matches.newest(alert.id, limit + 1, *through)
+        return pb.ListAlertMatchesResponse(
+            matches=show_matches(self._context, alert, found[:limit]).values(),
+            next_page_token=cursor_at(alert.id, found[limit].number) if found[limit:] else "",
+        )
+
+    def watch(self, request: pb.WatchRequest) -> Iterator[pb.WatchResponse]:
+        return self._watcher.follow(request)
+
+    def _shown(self, records: Sequence[pb.StoredAlert]) -> list[pb.Alert]:
+        """The one way from a stored alert into an answer."""
+        sent_through = {
+            one.alert.id: one.outgoing[0].after if one.outgoing else one.planned for one in records
+        }
+        for stored, counts in zip(records, self._matches.count(sent_through), strict=True):
+            alert = stored.alert
+            alert.matches, alert.last_match_time = counts.matches, time_of(counts.last_number)
+            alert.health.refused = len(stored.refused)
+            if alert.destination.url:
+                alert.waiting = counts.waiting
+                conceal(alert.destination)
+        return [stored.alert for stored in records]
+
+
+def _checked_period(seconds: float) -> float:
+    if not 0 <= seconds <= MAX_DIGEST_SECONDS:
+        raise InvalidInput("a digest may gather for at most 31 days")
+    return seconds

@@ -1,0 +1,89 @@
+"""Follows one alert's matches, or one query's for as long as somebody watches it."""
+
+import re
+import threading
+import time
+from collections.abc import Iterator
+
+from wenliu.errors import InvalidInput, NotFound, Unavailable
+from wenliu.service import Context
+from wenliu.v1.alerts_pb2 import Alert, StoredAlert, WatchRequest, WatchResponse
+from wenliu_services.alerts.catalog import Catalog
+from wenliu_services.alerts.hints import LOOK_SECONDS, Hints
+from wenliu_services.alerts.matches import Matches
+from wenliu_services.alerts.queries import cursor_at, query_of, show_matches
+
+KEEP_SECONDS = 3600
+MAX_KEEP_SECONDS = 7 * 86400
+# Each renewal of a watched query is a write to disk.
+RENEW_SECONDS = 20
+MATCHES_A_RESPONSE = 100
+_CURSOR = re.compile(r"([0-9a-f]{12})\.(\d{1,15}|[0-8]\d{15})", re.ASCII)
+_GONE = "the alert was removed, or nobody watched this query for too long: the cursor has expired"
+
+
+def read_cursor(cursor: str) -> tuple[str, int]:
+    if not (parts := _CURSOR.fullmatch(cursor)):
+        raise InvalidInput(f"{cursor[:60]!r} is not a cursor")
+    return parts[1], int(parts[2])
+
+
+def starting_now(context: Context, alert: Alert) -> StoredAlert:
+    """Refuses a malformed query."""
+    query_of(alert, context.settings.timezone)
+    return StoredAlert(alert=alert, since=context.intake.log.ends())
+
+
+class Watcher:
+    def __init__(self, context: Context, catalog: Catalog, matches: Matches, hints: Hints) -> None:
+        self._context = context
+        self._catalog = catalog
+        self._matches = matches
+        self._hints = hints
+
+    def follow(self, request: WatchRequest) -> Iterator[WatchResponse]:
+        if not 0 <= request.keep_seconds <= MAX_KEEP_SECONDS:
+            raise InvalidInput("a query can be kept for at most a week; save it as an alert")
+        keep = (request.keep_seconds or KEEP_SECONDS) + RENEW_SECONDS + LOOK_SECONDS
+        alert, reached = self._start(request, keep)
+        news, renewal = threading.Event(), 0.0
+        with self._hints.listening(alert.id, news.set):
+            yield WatchResponse(cursor=cursor_at(alert.id, reached))
+            while not self._context.stopping.is_set():
+                if not alert.name and time.monotonic() >= renewal:
+                    self._catalog.extend(alert.id, time.time() + keep)
+                    renewal = time.monotonic() + RENEW_SECONDS
+                news.clear()
+                found = self._matches.oldest(alert.id, MATCHES_A_RESPONSE, reached)
+                # After the read: had it been removed before, its matches might have gaps.
+                if not self._catalog.get(alert.id):
+                    raise NotFound(_GONE)
+                if found or not news.wait(LOOK_SECONDS):
+                    reached = found[-1].number if found else reached
+                    shown = show_matches(self._context, alert, found).values()
+                    yield WatchResponse(matches=shown, cursor=cursor_at(alert.id, reached))
+        raise Unavailable("the server is stopping; resume from the last cursor")
+
+    def _start(self, request: WatchRequest, keep: float) -> tuple[Alert, int]:
+        if request.alert and request.query:
+            raise InvalidInput("watch either a query or an alert")
+        if request.cursor:
+            return self._resume(request)
+        if request.alert:
+            return self._catalog.find(request.alert).alert, self._matches.last_number()
+        stored = starting_now(self._context, Alert(query=request.query, match=request.match))
+        self._catalog.add(stored, expiry=time.time() + keep)
+        return stored.alert, 0
+
+    def _resume(self, request: WatchRequest) -> tuple[Alert, int]:
+        alert_id, reached = read_cursor(request.cursor)
+        if not (stored := self._catalog.get(alert_id)):
+            raise NotFound(_GONE)
+        alert = stored.alert
+        if request.query not in ("", alert.query) or request.alert not in (
+            "",
+            alert_id,
+            alert.name,
+        ):
+            raise InvalidInput(f"this cursor belongs to another query: {alert.query[:200]!r}")
+        return alert, reached

@@ -1,0 +1,249 @@
+"""`wenliu watch` and `wenliu alerts`."""
+
+import time
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+import typer
+
+from wenliu.client import Client
+from wenliu.errors import InvalidInput, Unavailable
+from wenliu.rpc.jsonform import to_json
+from wenliu.v1 import alerts_pb2 as pb
+from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+from wenliu_services.cli.commands.search import _MINUS_IS_TEXT, AnyWord, Words, _print_hit, _query
+from wenliu_services.cli.durations import read_duration, written_duration
+
+_RECONNECT_SECONDS = 0.5
+
+alerts = typer.Typer(rich_markup_mode=None)
+app.add_typer(alerts, name="alerts")
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+Names = Annotated[list[str], typer.Argument(metavar="NAME...")]
+Webhook = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Your own, or a Feishu, DingTalk, WeCom or Slack robot's."),
+]
+Format = Annotated[
+    Literal["webhook", "feishu", "dingtalk", "wecom", "slack"] | None,
+    typer.Option(help="Only where the URL's host does not tell."),
+]
+Secret = Annotated[str, typer.Option(envvar="WENLIU_WEBHOOK_SECRET", help="Signs each message.")]
+Digest = Annotated[
+    str | None, typer.Option(metavar="TIME", help="Gather matches for so long, as in 10m or 1d.")
+]
+
+
+@app.command(context_settings=_MINUS_IS_TEXT)
+def watch(
+    words: Words = None,
+    any_word: AnyWord = False,
+    alert: Annotated[str, typer.Option(metavar="NAME", help="Follow a saved alert.")] = "",
+    cursor: Annotated[str, typer.Option(help="Resume after this, with no gap.")] = "",
+    keep: Annotated[
+        str, typer.Option(metavar="TIME", help="How long the query can be resumed.")
+    ] = "1h",
+    limit: Annotated[int | None, typer.Option(min=1, help="Stop after so many hits.")] = None,
+    as_json: AsJson = False,
+    address: Address = None,
+) -> None:
+    """Print each new document that matches, as it arrives. Copies and edits come only once."""
+    request = pb.WatchRequest(
+        query=_query(words),
+        match="MATCH_ANY" if any_word else "MATCH_ALL",
+        alert=alert,
+        cursor=cursor,
+        keep_seconds=read_duration(keep, "--keep"),
+    )
+    try:
+        for count, match in enumerate(_follow(Client(address), request), 1):
+            _print_match(match, as_json)
+            request.cursor = match.cursor
+            if count == limit:
+                return
+    finally:
+        if request.cursor:
+            typer.secho(f"To resume: wenliu watch --cursor {request.cursor}", dim=True, err=True)
+
+
+def _follow(client: Client, request: pb.WatchRequest) -> Iterator[pb.AlertMatch]:
+    """It keeps the request's cursor current, and outlasts a restart of the server."""
+    listening = None
+    while True:
+        try:
+            for response in client.stream(request, pb.WatchResponse):
+                yield from response.matches
+                request.cursor = response.cursor
+                if not listening:
+                    listening = True
+                    typer.echo(f"Listening from cursor {request.cursor}", err=True)
+        except Unavailable as error:
+            if listening is None:
+                raise
+            if listening:
+                typer.echo(f"Waiting to resume: {printable(str(error))}", err=True)
+            listening = False
+        time.sleep(_RECONNECT_SECONDS)
+
+
+@alerts.callback(invoke_without_command=True)
+def alerts_alone(context: typer.Context, as_json: AsJson = False, address: Address = None) -> None:
+    """Saved queries, and where their matches go. Alone, it lists them."""
+    if context.invoked_subcommand is None:
+        list_alerts(as_json, address)
+
+
+@alerts.command(context_settings=_MINUS_IS_TEXT)
+def add(
+    words: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    name: Annotated[str, typer.Option(help="The query, if left out.")] = "",
+    any_word: AnyWord = False,
+    webhook: Webhook = None,
+    format: Format = None,
+    secret: Secret = "",
+    digest: Digest = None,
+    as_json: AsJson = False,
+    address: Address = None,
+) -> None:
+    """Save a query. Documents that come from now on are matched against it."""
+    request = pb.AddAlertRequest(
+        name=name,
+        query=_query(words),
+        match="MATCH_ANY" if any_word else "MATCH_ALL",
+        destination=_destination(webhook, format, secret),
+        digest_seconds=read_duration(digest or "0", "--digest"),
+    )
+    _print_saved(Client(address).call(request, pb.AddAlertResponse), as_json)
+
+
+@alerts.command("list")
+def list_alerts(as_json: AsJson = False, address: Address = None) -> None:
+    """Each alert, with its matches and its failures."""
+    client, request = Client(address), pb.ListAlertsRequest(limit=1000)
+    whole = client.call(request, pb.ListAlertsResponse)
+    while whole.next_page_token:
+        request.page_token, whole.next_page_token = whole.next_page_token, ""
+        whole.MergeFrom(client.call(request, pb.ListAlertsResponse))
+    if as_json:
+        return print_json(whole)
+    for alert in whole.alerts:
+        _print_alert(alert)
+    return None if whole.alerts else typer.echo("No alerts yet. Try: wenliu alerts add QUERY")
+
+
+@alerts.command()
+def matches(
+    name: Name,
+    limit: Annotated[int, typer.Option(min=1, max=1000)] = 10,
+    as_json: AsJson = False,
+    address: Address = None,
+) -> None:
+    """An alert's latest matches; with --json, a hit a line."""
+    request = pb.ListAlertMatchesRequest(alert=name, limit=limit)
+    for match in Client(address).call(request, pb.ListAlertMatchesResponse).matches:
+        _print_match(match, as_json)
+
+
+@alerts.command()
+def edit(
+    name: Name,
+    webhook: Webhook = None,
+    format: Format = None,
+    secret: Secret = "",
+    digest: Digest = None,
+    as_json: AsJson = False,
+    address: Address = None,
+) -> None:
+    """Change where matches go, or how often. With --webhook '' they are only kept."""
+    request = pb.UpdateAlertRequest(
+        destination=_destination(webhook, format, secret),
+        digest_seconds=None if digest is None else read_duration(digest, "--digest"),
+    )
+    _update([name], request, as_json, address)
+
+
+@alerts.command()
+def pause(names: Names, as_json: AsJson = False, address: Address = None) -> None:
+    """Hold messages back. Matching goes on."""
+    _update(names, pb.UpdateAlertRequest(paused=True), as_json, address)
+
+
+@alerts.command()
+def resume(
+    names: Names,
+    skip: Annotated[bool, typer.Option("--skip", help="Do not send what was held.")] = False,
+    as_json: AsJson = False,
+    address: Address = None,
+) -> None:
+    """Send again, beginning with what was held back."""
+    _update(names, pb.UpdateAlertRequest(paused=False, skip=skip), as_json, address)
+
+
+@alerts.command()
+def retry(names: Names, as_json: AsJson = False, address: Address = None) -> None:
+    """Try now, also the messages that were refused and set aside."""
+    _update(names, pb.UpdateAlertRequest(retry=True), as_json, address)
+
+
+@alerts.command()
+def test(name: Name, as_json: AsJson = False, address: Address = None) -> None:
+    """Send a test message."""
+    response = Client(address).call(pb.TestAlertRequest(alert=name), pb.TestAlertResponse)
+    print_json(response) if as_json else typer.echo("The test message was taken.")
+
+
+@alerts.command()
+def remove(names: Names, address: Address = None) -> None:
+    """Forget alerts, with their matches and their unsent messages."""
+    client = Client(address)
+    for name in names:
+        client.call(pb.RemoveAlertRequest(alert=name), pb.RemoveAlertResponse)
+
+
+def _destination(url: str | None, format: str | None, secret: str) -> pb.Destination | None:
+    if url is None and (format or secret):
+        raise InvalidInput("--format and --secret go with --webhook URL")
+    if not url:
+        return None if url is None else pb.Destination()
+    return pb.Destination(url=url, format=format.upper() if format else None, secret=secret)
+
+
+def _update(
+    names: list[str], request: pb.UpdateAlertRequest, as_json: bool, address: str | None
+) -> None:
+    client = Client(address)
+    for request.alert in names:
+        _print_saved(client.call(request, pb.UpdateAlertResponse), as_json)
+
+
+def _print_saved(response: pb.AddAlertResponse | pb.UpdateAlertResponse, as_json: bool) -> None:
+    if as_json:
+        return print_json(response)
+    _print_alert(response.alert)
+    if response.secret:
+        typer.echo(f"  Its signing secret, shown only now: {response.secret}")
+    return None
+
+
+def _print_alert(alert: pb.Alert) -> None:
+    destination, health = alert.destination, alert.health
+    facts = [alert.id, f"{alert.matches:,} match{'es' * (alert.matches != 1)}"]
+    if destination.url:
+        facts.append(f"{pb.Destination.Format.Name(destination.format).lower()} {destination.url}")
+        facts += [f"digest {written_duration(alert.digest_seconds)}"] * (alert.digest_seconds > 0)
+        facts += [f"{health.sent:,} sent", f"{alert.waiting:,} waiting"]
+    facts += ["paused"] * alert.paused + [f"{health.refused} refused"] * (health.refused > 0)
+    query = f": {alert.query}" * (alert.query != alert.name)
+    typer.echo(typer.style(printable(alert.name), bold=True) + printable(query))
+    typer.secho("  " + " · ".join(facts), dim=True)
+    if health.failures or health.refused:
+        again = f" ({health.failures}×; next at {health.next_attempt_time})" * (health.failures > 0)
+        typer.secho(f"  failed: {printable(health.last_error)}{again}", fg="red")
+
+
+def _print_match(match: pb.AlertMatch, as_json: bool) -> None:
+    if as_json:
+        print_json(to_json(match.hit) | {"time": match.time, "cursor": match.cursor})
+    else:
+        _print_hit(match.hit)
