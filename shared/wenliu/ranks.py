@@ -116,27 +116,39 @@ def _add(slots: I32, known: U64, count: int, keys: U64) -> tuple[I32, int]:
     return numbers, count
 
 
+def load_key_kernels() -> None:
+    index, nothing = KeyIndex(), rank_keys([])
+    index.add(nothing)
+    index.find(nothing)
+
+
 class Ranks:
     """The latest weights, in memory. Any thread may call it."""
 
     def __init__(self, store: Store) -> None:
         self._journal = weights_journal(store)
         self._lock = threading.Lock()
+        # Held while reading Redis, so that lookups never wait for that.
+        self._following = threading.Lock()
+        self._unapplied: list[bytes | None] = []
         self._revision = 0
         self._next_check = 0.0
         self._forget()
-        self._index.find(self._index.add(rank_keys([])).astype(np.uint64))  # Loads the kernels.
+        load_key_kernels()
         self.refresh()
 
     def refresh(self) -> int:
         """Follow Redis, a few times a second at most. The result changes when any weight does."""
-        with self._lock:
+        with self._following:
             if time.monotonic() >= self._next_check:
-                for entry in self._journal.news():
-                    if entry is None:
-                        self._forget()
-                    else:
-                        self._apply(WeightUpdate.decode(entry))
+                self._unapplied.extend(self._journal.news())
+                with self._lock:
+                    for entry in self._unapplied:
+                        if entry is None:
+                            self._forget()
+                        else:
+                            self._apply(WeightUpdate.decode(entry))
+                self._unapplied.clear()
                 self._next_check = time.monotonic() + CHECK_SECONDS
             return self._revision
 
@@ -152,9 +164,9 @@ class Ranks:
 
     def ranks(self, keys: U64) -> F64:
         """PageRank proper: over all stored and linked pages it sums to 1."""
-        if not self.total:
-            return np.zeros(len(keys))
-        return self.weights(keys).astype(np.float64) / self.total
+        with self._lock:
+            weights, total = self._weights[self._index.find(keys)], self.total
+        return weights.astype(np.float64) / total if total else np.zeros(len(keys))
 
     def _forget(self) -> None:
         self.total = 0.0

@@ -23,7 +23,8 @@ from wenliu_services.frontier.service import build
 
 START = "zh-CN/text/swriter/main0000.html"
 SERVE = """import sys; from aiohttp import web; app = web.Application()
-app.router.add_static("/", sys.argv[1]); web.run_app(app, host="127.0.0.1", port=int(sys.argv[2]))"""
+app.router.add_static("/", sys.argv[1])
+web.run_app(app, host="127.0.0.1", port=int(sys.argv[2]))"""
 
 
 def help_folder(scratch):

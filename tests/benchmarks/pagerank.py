@@ -114,8 +114,8 @@ def web_graph(store, folder):
         (seconds, written, ranking), (distance, (peer, peer_ranking)) = costs.mean(0), trial.check()
         print(
             f"  {PAGES_A_ROUND} pages {kind}: L1 {distance:.1e}, {written / 1e3:.0f} KB written\n"
-            f"    in all {seconds * 1e3:.1f} ms, 1/{peer / seconds:.0f} of {peer:.2f} s;"
-            f" ranking {ranking * 1e3:.1f} ms, 1/{peer_ranking / ranking:.0f} of {peer_ranking:.2f} s"
+            f"    in all {seconds * 1e3:.1f} ms, 1/{peer / seconds:.0f} of {peer:.2f} s\n"
+            f"    ranking {ranking * 1e3:.1f} ms, 1/{peer_ranking / ranking:.0f}"
         )
     seconds, written, _ = np.mean([trial.absorb({one: links[one]}) for one in scattered[0]], 0)
     print(f"  1 page added: {seconds * 1e3:.1f} ms, {written / 1e3:.0f} KB written")

@@ -1,18 +1,26 @@
 """Where a crawl ends. Every address in these pages is a server of the test's own."""
 
+import select
+import socket
 from string import ascii_lowercase
 
 import pytest
 
 from tests.support.site import Answer, article
 from wenliu.v1 import frontier_pb2 as pb
-from wenliu_services.frontier import policy
+from wenliu_services.frontier import policy, rendering
 
 
 def test_a_growing_path_ends(crawl, serve):
     site = serve({"*": '<p>关于我们</p><a href="partner/terms/">条款</a>'})
     crawl(f"{site.url}/about/")
     assert len(site.requests) <= 10
+
+
+def test_many_wrong_relative_links_do_not_multiply_even_on_revisits(crawl, serve):
+    site = serve({"*": article("home", "news/", "about/", "jobs/", "help/", "shop/")})
+    for _ in range(2):
+        assert crawl(site.url).pages == 1 + 5 + 25
 
 
 def test_a_calendar_ends(crawl, serve):
@@ -96,6 +104,9 @@ def test_a_rendered_page_runs_its_scripts_behind_the_same_guard(crawl, serve):
         new WebSocket("ws://{unnamed.host}/socket");
         navigator.sendBeacon("{unnamed.url}/beacon");
         new Worker(URL.createObjectURL(new Blob(["fetch('{unnamed.url}/worker')"])));
+        const peer = new RTCPeerConnection({{iceServers: [{{urls: "stun:{unnamed.host}"}}]}});
+        peer.createDataChannel("x");
+        peer.setLocalDescription();
         new Image().src = "{unnamed.url}/image";
         fetch("/story").then(reply => reply.text()).then(text => {{
             document.querySelector("main").innerHTML = `<h1>港口复航</h1><p>${{text}}</p>`;
@@ -111,11 +122,20 @@ def test_a_rendered_page_runs_its_scripts_behind_the_same_guard(crawl, serve):
             "/away": Answer(status=302, headers={"Location": f"{unnamed.url}/redirected"}),
         }
     )
-    assert crawl(site.url, render=True).last_error == ""
+    with socket.socket(type=socket.SOCK_DGRAM) as datagrams:
+        datagrams.bind(unnamed.server_address)
+        assert crawl(site.url, render=True).last_error == ""
+        assert not select.select([datagrams], [], [], 0)[0]
     document = crawl.documents["/"]
     assert (document.title, document.text) == ("港口复航", site.pages["/story"])
     assert sorted(site.paths) == ["/", "/app.js", "/away", "/story"]
     assert unnamed.connections == 0
+
+
+def test_a_script_that_never_ends_fails_only_its_page(crawl, serve, monkeypatch):
+    monkeypatch.setattr(rendering, "TIMEOUT_SECONDS", 1)
+    site = serve({"/": "<script>for (;;);</script>"})
+    assert "did not render" in crawl(site.url, render=True).last_error
 
 
 def test_rendering_without_a_browser_says_so(crawl, serve, monkeypatch):

@@ -4,7 +4,7 @@ A crash after any step repeats the turn, which sends the same documents under th
 """
 
 import time
-from itertools import islice
+from itertools import compress, islice
 
 from wenliu.service import Context
 from wenliu.times import now
@@ -47,7 +47,7 @@ class Report:
         for visit in visits:
             self._weigh_failure(visit)
         Sender(self._context, self._source, self._change).send(visits)
-        self._stop_at_dead_ends([visit for visit in visits if visit.digests])
+        self._stop_at_dead_ends(visits)
         fruitful = self._discover(visits)
         rest = self._rest_after(visits)
         for visit in visits:
@@ -72,30 +72,27 @@ class Report:
             visit.documents.append(self._reader.from_feed_alone(record, record.url))
 
     def _stop_at_dead_ends(self, visits: list[Visit]) -> None:
-        if not visits:
+        pages = [(visit, visit.digests) for visit in visits if visit.digests]
+        if not pages:
             return
-        digests = [digest for visit in visits for digest in visit.digests or ()]
-        held = self._store.smismember(self._keys.texts, digests)
-        seen = {digest for digest, is_held in zip(digests, held, strict=True) if is_held}
-        credits = self._store.zmscore(
-            self._keys.shapes, [traps.shape_of(v.record.url) for v in visits]
-        )
-        for visit, credit in zip(visits, credits, strict=True):
-            record, (exact, loose) = visit.record, visit.digests or (0, 0)
-            if loose not in seen:
+        asked = [digest for _, digests in pages for digest in digests]
+        seen = set(compress(asked, self._store.smismember(self._keys.texts, asked)))
+        shapes = [traps.shape_of(visit.record.url) for visit, _ in pages]
+        credits = self._store.zmscore(self._keys.shapes, shapes)
+        for (visit, digests), credit in zip(pages, credits, strict=True):
+            record = visit.record
+            if digests.loose not in seen:
                 record.fruitful_depth = record.depth
                 self._change.add("ZADD", self._keys.shapes, "GT", record.depth, record.parent_shape)
             record.fruitful_depth = max(record.fruitful_depth, int(credit or 0))
-            title = visit.documents[0].title if visit.documents else ""
-            # A revisit finds the page's own text, which makes it no copy.
-            is_copy = exact in seen and exact != record.text_digest
-            if record.depth - record.fruitful_depth >= traps.patience(record.url, title, is_copy):
-                visit.links, visit.reason = (
-                    [],
-                    "its links are not followed: they lead to nothing new",
-                )
-            seen.update((exact, loose))
-        self._change.add_all("SADD", self._keys.texts, digests)
+            # A revisit finds the page's own text, which does not make it a copy.
+            if digests.exact != record.text_digest:
+                title = visit.documents[0].title if visit.documents else ""
+                record.patience = traps.patience(record.url, title, digests, seen)
+            if record.depth - record.fruitful_depth >= record.patience:
+                visit.links, visit.reason = [], "its links are not followed: nothing new is here"
+            seen.update(digests)
+        self._change.add_all("SADD", self._keys.texts, asked)
 
     def _discover(self, visits: list[Visit]) -> set[str]:
         """Queue the URLs that are new or said to be updated. Returns the URLs that gave any."""

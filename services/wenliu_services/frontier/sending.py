@@ -56,7 +56,8 @@ class Sender:
                 digest = xxhash.xxh3_64_digest(document.SerializeToString(), self._source.salt)
                 before = known[document.id]
                 # Of the URLs that share a canonical one, that one speaks, or else the first.
-                if before is None or document.id == record.url or before.endswith(giver):
+                is_free = before is None or before.startswith(_MARKED_GONE)
+                if is_free or document.id == record.url or (before or b"").endswith(giver):
                     known[document.id] = digest + giver
                     self._change.add(
                         "HSET", self._keys.documents, fingerprint(document.id), digest + giver

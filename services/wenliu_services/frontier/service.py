@@ -2,6 +2,7 @@
 
 import asyncio
 
+from wenliu.ranks import load_key_kernels
 from wenliu.service import Context, Service
 from wenliu.store.followed import CHECK_SECONDS
 from wenliu_services.frontier.queues import Queues
@@ -9,6 +10,7 @@ from wenliu_services.frontier.sources import Frontier
 
 
 def build(context: Context) -> Service:
+    load_key_kernels()
     queues = Queues(context.store)
 
     def work() -> None:

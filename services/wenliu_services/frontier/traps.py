@@ -6,9 +6,12 @@ themselves, so a URL's shape gets credit for new text on the pages that it leads
 
 import re
 from collections import Counter
+from collections.abc import Container
 from typing import NamedTuple
 
 import xxhash
+
+from wenliu.web.pages import Page
 
 MAX_SEGMENTS = 24
 _MAX_REPEATS = 2
@@ -16,11 +19,14 @@ _MAX_REPEATS = 2
 # well be real, such as tables of figures.
 _PATIENCE = 8
 _PATIENCE_WITH_NUMBERS = 200
+# A page that comes back whole under another path multiplies by its relative links at each step.
+_PATIENCE_WITH_ECHOES = 2
 
 _WITH_DIGIT = re.compile(r"(?<![a-zA-Z])[a-zA-Z]*+\d[a-zA-Z\d]*+")
 _DATED = re.compile(
     r"(?<!\d)(?:1[89]|2\d)\d\d(?:[-/_.年]\d\d?(?!\d)|[01]\d(?:[0-3]\d)?(?!\d))"
-    r"|calendar|日历|日曆|\b(?:year|month|week|day|date)[=/]",
+    r"|calendar|日历|日曆|\b(?:year|month|week|day|date)[=/]|=(?:19|20)\d\d(?:&|\s)"
+    r"|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*[ /-](?:19|20)\d\d",
     re.IGNORECASE,
 )
 _NUMBERS_AND_DATES = re.compile(
@@ -35,15 +41,17 @@ class TextDigests(NamedTuple):
     exact: int
     # With numbers and dates left out.
     loose: int
+    # With the last part of each link, which a relative link keeps under any path.
+    echo: int
 
     @classmethod
-    def of(cls, title: str, text: str) -> "TextDigests":
-        whole = f"{title}\n{text}"
+    def of(cls, page: Page) -> "TextDigests":
+        whole = f"{page.title}\n{page.text}"
         sample = whole if len(whole) < _SAMPLE else whole[: _SAMPLE // 2] + whole[-_SAMPLE // 2 :]
-        loose = _NUMBERS_AND_DATES.sub("", sample)
-        return cls(
-            xxhash.xxh3_64_intdigest(whole.encode()), xxhash.xxh3_64_intdigest(loose.encode(), 1)
-        )
+        ends = " ".join([link.rstrip("/").rpartition("/")[2] for link in page.links])
+        exact = xxhash.xxh3_64_intdigest(whole.encode())
+        loose = xxhash.xxh3_64_intdigest(_NUMBERS_AND_DATES.sub("", sample).encode(), 1)
+        return cls(exact, loose, xxhash.xxh3_64_intdigest(ends.encode(), exact))
 
 
 def is_growing_path(url: str) -> bool:
@@ -64,5 +72,9 @@ def shape_of(url: str) -> int:
     return xxhash.xxh3_64_intdigest(_WITH_DIGIT.sub("0", url).encode())
 
 
-def patience(url: str, title: str, is_exact_copy: bool) -> int:
-    return _PATIENCE if is_exact_copy or _DATED.search(f"{url} {title}") else _PATIENCE_WITH_NUMBERS
+def patience(url: str, title: str, digests: TextDigests, seen: Container[int]) -> int:
+    if digests.echo in seen:
+        return _PATIENCE_WITH_ECHOES
+    if digests.exact in seen or _DATED.search(f"{url} {title}"):
+        return _PATIENCE
+    return _PATIENCE_WITH_NUMBERS

@@ -114,7 +114,7 @@ class Reader:
         return self._page(record, page, directives)
 
     def _page(self, record: StoredUrl, page: Page, directives: frozenset[str]) -> Visit:
-        visit = Visit(record, pb.URL_FETCHED, digests=TextDigests.of(page.title, page.text))
+        visit = Visit(record, pb.URL_FETCHED, digests=TextDigests.of(page))
         links = [] if directives & {"nofollow", "none"} else page.links
         is_list = self._settings.list_page and record.role == StoredUrl.SEED
         document_id = _id_of(record.url, page.canonical)
@@ -142,6 +142,8 @@ class Reader:
             if document_id != record.url:
                 # If the canonical URL answers too, what it says overrules this.
                 visit.entries = self._redirect(record, document_id).entries
+                if visit.entries and record.role == StoredUrl.SEED:
+                    visit.entries[0].role = StoredUrl.LINK
         return visit
 
     def is_in_bounds(self, record: StoredUrl) -> bool:

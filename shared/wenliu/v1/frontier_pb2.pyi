@@ -237,7 +237,7 @@ class StoredSource(_message.Message):
     def __init__(self, id: _Optional[str] = ..., settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., paused: _Optional[bool] = ..., revision: _Optional[int] = ..., salt: _Optional[int] = ..., changed: _Optional[str] = ...) -> None: ...
 
 class StoredUrl(_message.Message):
-    __slots__ = ("url", "state", "reason", "fetch_time", "document_id", "depth", "role", "site", "redirects", "attempts", "etag", "last_modified", "revision", "text_digest", "revisit_seconds", "fruitful_depth", "parent_shape", "updated", "published", "title", "summary")
+    __slots__ = ("url", "state", "reason", "fetch_time", "document_id", "depth", "role", "site", "redirects", "attempts", "etag", "last_modified", "revision", "text_digest", "revisit_seconds", "fruitful_depth", "parent_shape", "patience", "updated", "published", "title", "summary")
     class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         ROLE_UNSPECIFIED: _ClassVar[StoredUrl.Role]
@@ -269,6 +269,7 @@ class StoredUrl(_message.Message):
     REVISIT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FRUITFUL_DEPTH_FIELD_NUMBER: _ClassVar[int]
     PARENT_SHAPE_FIELD_NUMBER: _ClassVar[int]
+    PATIENCE_FIELD_NUMBER: _ClassVar[int]
     UPDATED_FIELD_NUMBER: _ClassVar[int]
     PUBLISHED_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
@@ -290,8 +291,9 @@ class StoredUrl(_message.Message):
     revisit_seconds: float
     fruitful_depth: int
     parent_shape: int
+    patience: int
     updated: str
     published: str
     title: str
     summary: str
-    def __init__(self, url: _Optional[str] = ..., state: _Optional[_Union[UrlState, str]] = ..., reason: _Optional[str] = ..., fetch_time: _Optional[str] = ..., document_id: _Optional[str] = ..., depth: _Optional[int] = ..., role: _Optional[_Union[StoredUrl.Role, str]] = ..., site: _Optional[str] = ..., redirects: _Optional[int] = ..., attempts: _Optional[int] = ..., etag: _Optional[str] = ..., last_modified: _Optional[str] = ..., revision: _Optional[int] = ..., text_digest: _Optional[int] = ..., revisit_seconds: _Optional[float] = ..., fruitful_depth: _Optional[int] = ..., parent_shape: _Optional[int] = ..., updated: _Optional[str] = ..., published: _Optional[str] = ..., title: _Optional[str] = ..., summary: _Optional[str] = ...) -> None: ...
+    def __init__(self, url: _Optional[str] = ..., state: _Optional[_Union[UrlState, str]] = ..., reason: _Optional[str] = ..., fetch_time: _Optional[str] = ..., document_id: _Optional[str] = ..., depth: _Optional[int] = ..., role: _Optional[_Union[StoredUrl.Role, str]] = ..., site: _Optional[str] = ..., redirects: _Optional[int] = ..., attempts: _Optional[int] = ..., etag: _Optional[str] = ..., last_modified: _Optional[str] = ..., revision: _Optional[int] = ..., text_digest: _Optional[int] = ..., revisit_seconds: _Optional[float] = ..., fruitful_depth: _Optional[int] = ..., parent_shape: _Optional[int] = ..., patience: _Optional[int] = ..., updated: _Optional[str] = ..., published: _Optional[str] = ..., title: _Optional[str] = ..., summary: _Optional[str] = ...) -> None: ...

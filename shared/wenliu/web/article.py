@@ -15,6 +15,7 @@ _FURNITURE_NAMES = re.compile(
     r"|\b(?:ads?|nav|menu|tags?|meta|bio|author|credits?|foot|hot|rank|side|banner|reply|widget"
     r"|gallery|slideshow|more|teaser|rail|date|time|timestamp|hidden|hide|complementary)\b"
 )
+_BODY_NAMES = re.compile(r"(?:article|story|entry|post)[-_]*(?:body|content|text)", re.IGNORECASE)
 _WORD_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\d]+")
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _PARAGRAPHS = _HEADINGS | {"p", "li", "tr", "pre", "dd", "dt"}
@@ -23,10 +24,17 @@ _PARAGRAPHS = _HEADINGS | {"p", "li", "tr", "pre", "dd", "dt"}
 _REACH = (1.0, 0.6, 0.3, 0.15)
 # What a line must have, in bytes, to count in full as prose.
 _PROSE_SIZE = 80
+# More prose than a headline's own surroundings have.
+_ARTICLE_SIZE = 600
 # The share of its worth that text keeps inside furniture, in case the names mislead.
 _FURNITURE_WORTH = 0.15
+_ABOVE_HEADLINE_WORTH = 0.5
+# So many lines below the headline, text counts half.
+_NEAR = 100
+_LINE_COST = 10
 # A larger box is taken if it adds this share of prose, net of its links and short lines.
-_WORTH_WIDENING = 0.25
+_WORTH_WIDENING = 0.2
+_SENTENCE_ENDS = tuple(".!?。！？")
 
 
 def main_lines(layout: Layout, headline: int | None) -> list[int]:
@@ -34,84 +42,97 @@ def main_lines(layout: Layout, headline: int | None) -> list[int]:
     lines = layout.lines
     worth = [_worth(line) for line in lines]
     furniture = _furniture(layout, worth, headline)
-    for at, line in enumerate(lines):
-        box = line.box.parent if line.box.tag in _PARAGRAPHS else line.box
-        share = _FURNITURE_WORTH if furniture[at] else 1.0
-        if headline is not None and at < headline:
-            share *= 0.5
-        for reach in _REACH:
-            if box is None or not worth[at]:
-                break
-            box.score += worth[at] * share * reach
-            box = box.parent
-    core = max(layout.boxes, key=lambda box: box.score)
-    if not core.score:
-        core = layout.boxes[0]
-    if all(furniture[at] for at in range(core.start, core.end) if worth[at]):
-        inner = [box for box in layout.boxes if core.start <= box.start < box.end <= core.end]
-        furniture = _furniture(
-            Layout(lines, [b for b in inner if b.end - b.start < core.end - core.start]),
-            worth,
-            headline,
-        )
-    chosen = _widened(core, lines, worth, furniture)
-    kept = [at for at in range(chosen.start, chosen.end) if not furniture[at] and at != headline]
-    if headline is not None and sum(worth[at] for at in kept if at < headline) < 0.2 * sum(
-        worth[at] for at in kept
-    ):
-        kept = [at for at in kept if at > headline]
-    return _without_link_lists(lines, kept)
+    core = _densest(layout, worth, _covered(furniture, len(lines)), headline)
+    # What holds the article is no furniture, whatever its name.
+    furniture = [box for box in furniture if box.start > core.start or box.end < core.end]
+    skipped = _covered(furniture, len(lines))
+    chosen = _widened(core, lines, worth, skipped)
+    kept = [
+        at
+        for at in range(chosen.start, chosen.end)
+        if not skipped[at] and at != headline and not _is_link(lines[at])
+    ]
+    below = [at for at in kept if headline is None or at > headline]
+    if sum(worth[at] for at in below) > 0.8 * sum(worth[at] for at in kept):
+        kept = below
+    # A heading at the end belonged to something that was left out.
+    while len(kept) > 1 and lines[kept[-1]].box.tag in _HEADINGS:
+        kept.pop()
+    if not kept and headline is not None and lines[headline].box.tag not in _HEADINGS:
+        return [headline]
+    return kept
+
+
+def _is_link(line: Line) -> bool:
+    """As in a menu or a list of other stories, and unlike a sentence with links in it."""
+    is_sentence = line.size - line.linked > 20 and line.text.endswith(_SENTENCE_ENDS)
+    return line.linked > 0.7 * line.size and not is_sentence
 
 
 def _worth(line: Line) -> float:
     plain = line.size - line.linked
-    if 2 * plain < line.size:
-        return 0.0
-    return plain * min(1.0, plain / _PROSE_SIZE)
+    return plain * min(1.0, plain / _PROSE_SIZE) if plain >= line.linked else 0.0
 
 
 @lru_cache(1 << 12)
 def _names_furniture(names: str) -> bool:
-    return bool(_FURNITURE_NAMES.search(_WORD_BREAKS.sub(" ", names).lower()))
+    words = _WORD_BREAKS.sub(" ", names).lower()
+    return bool(_FURNITURE_NAMES.search(words)) and "embed" not in words
 
 
-def _furniture(layout: Layout, worth: list[float], headline: int | None) -> list[bool]:
-    """By line: whether markup says that it is no part of the article."""
+def _furniture(layout: Layout, worth: list[float], headline: int | None) -> list[Box]:
+    """The boxes whose markup says that they are no part of the article."""
     before = [0.0, *accumulate(worth)]
-    marked = [False] * len(worth)
+    found = []
     for box in layout.boxes:
-        if box.start == box.end or marked[box.start]:
-            continue
         if box.hidden or box.tag in _FURNITURE_TAGS or (box.names and _names_furniture(box.names)):
             # A wrapper such as `with-sidebar` holds the article too.
             held = before[box.end] - before[box.start]
             has_headline = headline is not None and box.start <= headline < box.end
-            if held < (0.2 if has_headline else 0.85) * before[-1] or not held:
-                marked[box.start : box.end] = [True] * (box.end - box.start)
-    return marked
+            most = _ARTICLE_SIZE if has_headline else 0.85 * before[-1]
+            if held <= most or box.tag == "footer":
+                found.append(box)
+    return found
 
 
-def _widened(core: Box, lines: list[Line], worth: list[float], furniture: list[bool]) -> Box:
+def _covered(boxes: list[Box], lines: int) -> list[bool]:
+    covered = [False] * lines
+    for box in boxes:
+        if box.start < box.end and not covered[box.start]:
+            covered[box.start : box.end] = [True] * (box.end - box.start)
+    return covered
+
+
+def _densest(layout: Layout, worth: list[float], skipped: list[bool], headline: int | None) -> Box:
+    """The box that has the most prose close inside it."""
+    for at, line in enumerate(layout.lines):
+        value = worth[at] * (_FURNITURE_WORTH if skipped[at] else 1.0)
+        if headline is not None:
+            value *= _ABOVE_HEADLINE_WORTH if at < headline else _NEAR / (_NEAR + at - headline)
+        box = line.box.parent if line.box.tag in _PARAGRAPHS else line.box
+        for reach in _REACH:
+            if box is None or not value:
+                break
+            box.score += value * reach
+            box = box.parent
+    return max(
+        layout.boxes,
+        key=lambda box: box.score * (2 if box.score and _BODY_NAMES.search(box.names) else 1),
+    )
+
+
+def _widened(core: Box, lines: list[Line], worth: list[float], skipped: list[bool]) -> Box:
     """The box around `core` that holds the whole article, which may be cut into sections."""
     gains = (
-        -0.1 * line.size if skipped else value - line.linked - 10
-        for line, value, skipped in zip(lines, worth, furniture, strict=True)
+        -0.1 * line.size if is_skipped else value - line.linked - _LINE_COST
+        for line, value, is_skipped in zip(lines, worth, skipped, strict=True)
     )
     before = [0.0, *accumulate(gains)]
     best, box = core, core.parent
     while box is not None:
         held = before[best.end] - before[best.start]
-        if before[box.end] - before[box.start] - held > _WORTH_WIDENING * max(held, _PROSE_SIZE):
+        needed = _WORTH_WIDENING * max(held, _PROSE_SIZE)
+        if before[box.end] - before[box.start] - held > needed:
             best = box
         box = box.parent
     return best
-
-
-def _without_link_lists(lines: list[Line], kept: list[int]) -> list[int]:
-    def is_link(at: int) -> bool:
-        return lines[at].linked > 0.7 * lines[at].size
-
-    text = [at for at in kept if not is_link(at)]
-    while len(text) > 1 and lines[text[-1]].box.tag in _HEADINGS:
-        text.pop()
-    return text

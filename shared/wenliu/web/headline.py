@@ -18,35 +18,37 @@ def find_headline(lines: list[Line], declared: list[str]) -> tuple[str, int | No
         max(_SEPARATOR.split(title), key=lambda part: len(part.encode())) for title in declared
     ]
     shortest = min((len(_letters(core)) for core in cores), default=0)
-    best, best_score = None, 0.0
-    for at, line in enumerate(lines):
-        if len(line.text) > _LONGEST:
-            continue
-        tag = line.box.tag
-        is_heading = tag in ("h1", "h2", "h3") or "title" in line.box.names.lower()
-        if not is_heading and not shortest <= len(line.text) <= 2 * max(
-            map(len, declared), default=0
+    longest = max(map(len, declared), default=0)
+
+    def likelihood(line: Line) -> float:
+        is_h1 = line.box.tag == "h1"
+        is_heading = line.box.tag in ("h1", "h2", "h3") or "title" in line.box.names.lower()
+        if len(line.text) > _LONGEST or not (
+            is_heading or shortest <= len(line.text) <= 2 * longest
         ):
-            continue
-        letters = _letters(line.text)
-        if 2 * len(letters) >= shortest and any(letters in whole for whole in wholes):
-            score = len(letters) * (3.0 if tag == "h1" else 2 if is_heading else 1)
-        elif tag == "h1" and not line.linked and _overlap(letters, wholes) > 0.4:
-            score = 2.5 * len(letters) * _overlap(letters, wholes)
-        else:
-            continue
-        if line.linked:
-            score *= 0.6
-        if score > best_score:
-            best, best_score = at, score
-    if best is not None:
+            return 0
+        letters, is_plain_h1 = _letters(line.text), is_h1 and not line.linked
+        leads = is_plain_h1 and any(whole.startswith(letters) for whole in wholes)
+        if leads or (2 * len(letters) >= shortest and any(letters in whole for whole in wholes)):
+            # A linked heading is often the site's name, or another story.
+            return (
+                len(letters)
+                * (3 if is_h1 else 2 if is_heading else 1)
+                * (0.6 if line.linked else 1)
+            )
+        overlap = _overlap(letters, wholes) if is_plain_h1 else 0
+        return 2.5 * len(letters) * overlap if overlap > 0.4 else 0
+
+    scores = list(map(likelihood, lines))
+    if any(scores):
+        best = scores.index(max(scores))
         return lines[best].text, best
-    first = next(
-        (at for at, line in enumerate(lines) if line.box.tag == "h1" and not line.linked), None
-    )
-    if first is not None and len(_letters(lines[first].text)) > shortest:
-        return lines[first].text[:_LONGEST], first
-    return (cores[0] if cores else ""), None
+    # Some sites declare only their own name on every page.
+    for at, line in enumerate(lines):
+        if line.box.tag == "h1" and not line.linked and len(_letters(line.text)) >= shortest:
+            return line.text[:_LONGEST], at
+    # With nothing to confirm it, only what trails the longest part is taken for the site's name.
+    return (declared[0][: declared[0].index(cores[0])] + cores[0] if cores else ""), None
 
 
 def _letters(text: str) -> str:

@@ -15,6 +15,9 @@ _BLOCKS = frozenset(
     tbody thead tfoot caption tr ul""".split()  # noqa: SIM905
 )
 _CELLS = ("td", "th")
+# Looking into a cell takes time, which nested cells would multiply.
+_CELL_DEPTH = 64
+_PERMALINKS = ("¶", "#", "§")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _INVISIBLE = re.compile("[\0\u200b\ufeff]")
 
@@ -81,15 +84,19 @@ def lay_out(root: LexborNode) -> Layout:
             node = element.next
         elif (tag := node.tag) == "-text":
             if (text := node.text_content) and (pieces or not text.isspace()):
-                pieces.append(text)
-                if links_open:
+                if not links_open:
+                    pieces.append(text)
+                elif text not in _PERMALINKS:
+                    pieces.append(text)
                     linked += len(text.strip().encode())
             node = node.next
         elif tag is None or tag in _UNSEEN:
             node = node.next
         else:
             # A cell is part of its row's line, unless the table lays out the page.
-            is_box = tag in _BLOCKS or (tag in _CELLS and node.css_first("br,p,div") is not None)
+            is_box = tag in _BLOCKS or (
+                tag in _CELLS and len(path) < _CELL_DEPTH and node.css_first("br,p,div") is not None
+            )
             if pieces and (is_box or tag == "br"):
                 end_line()
             elif pieces and tag in _CELLS:
@@ -108,7 +115,15 @@ def lay_out(root: LexborNode) -> Layout:
 
 def _box_of(element: LexborNode, tag: str, parent: Box, start: int) -> Box:
     box = Box(tag, "", parent, start)
-    for name, value in element.attributes.items():
+    attributes = element.attributes
+    # Such an id is made from a heading's words, and says nothing of the box's part in the page.
+    if (
+        tag in ("section", "dt")
+        and "class" not in attributes
+        and attributes.get("id") != "comments"
+    ):
+        attributes.pop("id", None)
+    for name, value in attributes.items():
         if name in ("class", "id", "role", "itemprop"):
             box.names += f" {value}"
         elif name == "hidden" or (name == "style" and _HIDDEN_STYLE.search(value or "")):
