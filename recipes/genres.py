@@ -1,0 +1,119 @@
+"""Honest text of many genres, for the models that must know what ordinary documents look like."""
+
+import lzma
+import random
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from wenliu.v1.document_pb2 import Document
+
+Record = dict[str, Any]
+
+HELD_OUT_EVERY = 5  # of a set that has no dev file
+LONGEST = 6000  # characters kept of an encyclopedia article
+
+
+class Genre(NamedTuple):
+    train: list[Document]
+    dev: list[Document]
+
+
+def read_text(path: Path) -> str:
+    return lzma.decompress(path.read_bytes()).decode()
+
+
+def read_set(data: Path, name: str, split: str) -> list[Record]:
+    paths = sorted((data / name).glob(f"{split}*.jsonl.xz"))
+    return [orjson.loads(line) for path in paths for line in read_text(path).split("\n") if line]
+
+
+def documents_of(records: Iterable[Record], label: str | None = None) -> list[Document]:
+    """Each with its label as its `category`."""
+    return [
+        Document(
+            id=record.get("id"),
+            title=record.get("title"),
+            text=record.get("text"),
+            category=record["label"] if isinstance(record.get("label"), str) else "",
+        )
+        for record in records
+        if label in (None, record.get("label"))
+    ]
+
+
+def split_set(data: Path, name: str, label: str | None = None) -> Genre:
+    return Genre(*(documents_of(read_set(data, name, split), label) for split in Genre._fields))
+
+
+def honest_genres(data: Path) -> dict[str, Genre]:
+    def whole(name: str, file: str) -> Genre:
+        records = read_set(data, name, file)
+        documents = documents_of(record | {"text": record["text"][:LONGEST]} for record in records)
+        kept = [document for at, document in enumerate(documents) if at % HELD_OUT_EVERY]
+        return Genre(kept, documents[::HELD_OUT_EVERY])
+
+    def texts(pattern: str, parse: Any) -> Genre:
+        files = (data / pattern.format(split) for split in Genre._fields)
+        return Genre(*([Document(text=text) for text in parse(read_text(file))] for file in files))
+
+    return {
+        "zh news": split_set(data, "zh_news_thucnews"),
+        "zh headlines": split_set(data, "zh_headlines_thucnews"),
+        "zh People's Daily": texts("pd1998/{}.pos.xz", _untagged_lines),
+        "zh news sentences": split_set(data, "ner_cluener"),
+        "zh encyclopedia": whole("zh_retrieval_cmrc2018", "corpus"),
+        "zh Traditional encyclopedia": whole("zh_retrieval_drcd", "corpus"),
+        "zh captions": whole("zh_retrieval_capretrieval", "corpus"),
+        "zh microblog": texts("ner_weibo/{}.conll.xz", _tagged_characters),
+        "zh addresses": texts("address_ncap/{}.bio.xz", _tagged_characters),
+        "en BBC news": split_set(data, "en_news_bbc"),
+        "en AG news": split_set(data, "en_news_ag"),
+        "en Reuters news": whole("en_stream_reuters", "all"),
+        "en encyclopedia": whole("graph_wikispeedia", "articles"),
+        "en abstracts": whole("en_retrieval_cranfield", "corpus"),
+        "en web text": texts("ud_en_ewt/{}.conllu.xz", _paragraphs),
+        "en mail": split_set(data, "en_spam_spamassassin", "ham"),
+        "en text messages": split_set(data, "en_spam_sms", "ham"),
+    }
+
+
+def everyday() -> dict[str, list[Document]]:
+    """Notes, recipes, manuals and product pages, of which the public sets have none."""
+    lines = Path(__file__).with_name("everyday.tsv").read_text("utf-8").splitlines()
+    rows = sorted(line.split("\t") for line in lines if not line.startswith("#"))
+    return {
+        genre: [Document(title=title, text=text) for _, title, text in group]
+        for genre, group in groupby(rows, lambda row: row[0])
+    }
+
+
+def sentences(documents: Iterable[Document]) -> Iterator[Document]:
+    """Each title and each sentence, as a document of its own."""
+    for document in documents:
+        for text in (document.title, *re.split(r"(?<=[。！？；])|(?<=[.!?])\s", document.text)):
+            if len(text := text.strip()) > 3:
+                yield Document(text=text)
+
+
+def sample(documents: Iterable[Document], most: int) -> list[Document]:
+    pool = list(documents)
+    return random.Random(0).sample(pool, min(most, len(pool)))
+
+
+def _tagged_characters(content: str) -> list[str]:
+    blocks = content.strip().split("\n\n")
+    return ["".join(line[:1] for line in block.split("\n")) for block in blocks]
+
+
+def _untagged_lines(content: str) -> list[str]:
+    return re.sub(r"/[A-Za-z]+ ?", "", content).splitlines()
+
+
+def _paragraphs(conllu: str) -> list[str]:
+    paragraphs = (re.findall(r"^# text = (.*)", part, re.M) for part in conllu.split("# newpar"))
+    return [" ".join(paragraph) for paragraph in paragraphs if paragraph]

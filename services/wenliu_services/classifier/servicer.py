@@ -1,0 +1,83 @@
+"""The Classifier RPCs."""
+
+import numpy as np
+
+from wenliu.errors import InvalidInput
+from wenliu.models.files import pack
+from wenliu.models.published import LiveModel
+from wenliu.models.reports import Report, Reports
+from wenliu.rpc.peers import Peers
+from wenliu.v1 import classifier_pb2 as pb
+from wenliu.vectors.linear import contributions
+from wenliu.vectors.reasons import weighed_words, words_at
+from wenliu.vectors.subjects import segmented, stored, subject_of
+from wenliu.vectors.tfidf import word_counts
+from wenliu_services.classifier.model import OTHER, Classifier, Features, checked_category
+from wenliu_services.classifier.stage import ClassifierStage
+
+SCORES, REASONS = 5, 10
+
+
+class ClassifierServicer:
+    def __init__(self, model: LiveModel[Classifier], reports: Reports, peers: Peers) -> None:
+        self._model = model
+        self._reports = reports
+        self._peers = peers
+
+    def classify(self, request: pb.ClassifyRequest) -> pb.ClassifyResponse:
+        batch = segmented([subject_of(self._peers, request)])
+        ClassifierStage(self._model, self._reports).handle(batch)
+        document, features, classifier = (
+            batch.documents[0],
+            Features.of(batch),
+            self._model.current(),
+        )
+        response = pb.ClassifyResponse(
+            category=document.category,
+            category_score=document.category_score,
+            reported=bool(self._reports.labels(batch, features.words)),
+            keywords=document.keywords,
+        )
+        probabilities = classifier.judge(features).probabilities[0]
+        for column in np.argsort(-probabilities)[:SCORES]:
+            response.scores.add(category=classifier.categories[column], score=probabilities[column])
+        if document.category in classifier.categories:
+            weights = classifier.table[:, classifier.categories.index(document.category)]
+            words, grams = features.weighted(classifier.idf)
+            rows = np.concatenate([words.places, words_at(batch, grams.places)])
+            added = np.concatenate([contributions(words, weights), contributions(grams, weights)])
+            for word, weight in weighed_words(batch, rows, added, REASONS):
+                response.reasons.add(word=word, weight=weight)
+        return response
+
+    def list_categories(self, request: pb.ListCategoriesRequest) -> pb.ListCategoriesResponse:
+        known = [name for name in self._model.current().categories if name != OTHER]
+        return pb.ListCategoriesResponse(categories=[*known, OTHER])
+
+    def report_category(self, request: pb.ReportCategoryRequest) -> pb.ReportCategoryResponse:
+        if not request.id or request.undo == bool(request.category):
+            raise InvalidInput("give an id, and either a category or undo")
+        report = None
+        if request.category:
+            category = checked_category(request.category)
+            report = Report(
+                category, word_counts(segmented([stored(self._peers, request.id)])).terms
+            )
+        return pb.ReportCategoryResponse(changed=self._reports.file(request.id, report))
+
+    def list_category_reports(
+        self, request: pb.ListCategoryReportsRequest
+    ) -> pb.ListCategoryReportsResponse:
+        reports = self._reports.current().items()
+        return pb.ListCategoryReportsResponse(
+            categories={name: report.label for name, report in reports}
+        )
+
+    def publish_classifier(
+        self, request: pb.PublishClassifierRequest
+    ) -> pb.PublishClassifierResponse:
+        self._model.publish(request.model)
+        return pb.PublishClassifierResponse()
+
+    def get_classifier(self, request: pb.GetClassifierRequest) -> pb.GetClassifierResponse:
+        return pb.GetClassifierResponse(model=pack(self._model.current().arrays()))

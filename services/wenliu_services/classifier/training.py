@@ -1,0 +1,204 @@
+"""A classifier from labelled documents: the method is chosen, and calibrated, on held-out ones."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wenliu.errors import InvalidInput
+from wenliu.kernels import F32, Bools, Records
+from wenliu.v1.document_pb2 import Document
+from wenliu.vectors.fitting import FOLDS, Examples, deal_folds
+from wenliu.vectors.linear import score
+from wenliu.vectors.sparse import Vectors, joined
+from wenliu.vectors.subjects import in_parts, segmented
+from wenliu.vectors.tfidf import IDF_STEPS
+from wenliu_services.classifier.methods import METHODS, Method
+from wenliu_services.classifier.model import OTHER, ROWS, Calibration, Classifier, Features, softmax
+
+MAX_CATEGORIES = 200  # each takes a megabyte of every replica's memory
+ENOUGH_HELD_OUT = 2000  # no further fold is tried once so many documents have been held out
+# Each title is also an example on its own, of this weight, so that a headline alone can be judged.
+HEADLINE_WEIGHT = 0.3
+# Self-training takes this share of each category's surest guesses as true, round after round.
+TRUSTED_SHARES = (0.3, 0.5, 0.7, 0.9)
+GUESS_WEIGHT = 0.5
+# The floor of `other` stands somewhat below the evidence for all but these few right answers.
+FLOOR_QUANTILE, FLOOR_SHARE = 0.01, 0.7
+MIN_CALIBRATION = 20
+
+
+class Training(NamedTuple):
+    classifier: Classifier
+    method: str
+    accuracies: dict[str, float]  # of each method, on the held-out documents
+    truths: list[str]  # of those documents
+    answers: list[str]  # of the chosen method
+
+
+class _Corpus(NamedTuple):
+    """Labelled documents, then their headlines, then unlabelled documents."""
+
+    vectors: Vectors
+    short: Bools
+    labels: Records  # -1 if unlabelled
+    folds: Records  # -1 if unlabelled
+    costs: F32
+
+
+class _Trial(NamedTuple):
+    """What a method says of each example when that example's fold is held out."""
+
+    evidence: F32
+    scores: F32
+
+
+def corpus_features(documents: Sequence[Document]) -> Features:
+    parts = [Features.of(segmented(part)) for part in in_parts(documents)]
+    return Features(*(joined(list(kind)) for kind in zip(*parts, strict=True)))
+
+
+def train_classifier(
+    documents: Sequence[Document],
+    labels: Sequence[str],
+    methods: Sequence[str] = tuple(METHODS),
+    unlabelled: Sequence[Document] = (),
+    importance: Sequence[float] = (),
+) -> Training:
+    """`importance` is each labelled document's weight, if they are not all 1."""
+    categories = _categories(labels)
+    columns = np.searchsorted(categories, labels)
+    corpus, idf = _prepare(
+        documents, columns, np.array(importance or [1] * len(labels)), unlabelled
+    )
+    folds = next(
+        (n for n in range(1, FOLDS) if n * len(documents) >= FOLDS * ENOUGH_HELD_OUT), FOLDS
+    )
+    held_out = (corpus.folds >= 0) & (corpus.folds < folds)
+    judged = np.flatnonzero(held_out[: len(documents)])
+
+    def accuracy(name: str) -> float:
+        return float(np.mean(trials[name].scores[judged].argmax(1) == columns[judged]))
+
+    learners = {name: METHODS[name] for name in methods}
+    trials = {name: _try(learner, corpus, folds) for name, learner in learners.items()}
+    if unlabelled:
+        # First, so that it wins a tie: it has seen more words than the labelled documents hold.
+        name = f"{(plain := max(trials, key=accuracy))} + self-training"
+        learners[name] = _self_training(learners[plain], corpus.labels < 0)
+        trials = {name: _try(learners[name], corpus, folds), **trials}
+    best = max(trials, key=accuracy)
+
+    table, bias = learners[best](_examples(corpus, corpus.costs))
+    calibration = _calibrate(trials[best], corpus, held_out, np.array(categories) != OTHER)
+    return Training(
+        Classifier(categories, idf, table, bias, calibration),
+        best,
+        {name: accuracy(name) for name in trials},
+        [labels[at] for at in judged.tolist()],
+        [categories[column] for column in trials[best].scores[judged].argmax(1)],
+    )
+
+
+def _categories(labels: Sequence[str]) -> list[str]:
+    counts = Counter(labels)
+    if not 2 <= len(counts) <= MAX_CATEGORIES:
+        raise InvalidInput(f"training needs 2 to {MAX_CATEGORIES} categories; found {len(counts)}")
+    return sorted(counts)
+
+
+def _prepare(
+    documents: Sequence[Document], columns: Records, costs: F32, unlabelled: Sequence[Document]
+) -> tuple[_Corpus, F32]:
+    titled = [at for at, document in enumerate(documents) if document.title and document.text]
+    headlines = [Document(title=documents[at].title) for at in titled]
+    features = corpus_features([*documents, *headlines, *unlabelled])
+    uses = sum(np.bincount(kind.terms & (ROWS - 1), minlength=ROWS) for kind in features)
+    short = features.are_short()
+    idf = 1 + np.log((1 + len(short)) / np.minimum(1 + uses, 1 + len(short)))
+    idf = (np.rint(idf * IDF_STEPS).clip(max=255) / IDF_STEPS).astype(np.float32)
+
+    folds = deal_folds(columns)
+    unknown = np.full(len(unlabelled), -1)
+    corpus = _Corpus(
+        _side_by_side(features.weighted(idf)),
+        short,
+        np.concatenate([columns, columns[titled], unknown]),
+        np.concatenate([folds, folds[titled], unknown]),
+        np.concatenate([costs, HEADLINE_WEIGHT * costs[titled], 0 * unknown], dtype=np.float32),
+    )
+    return corpus, idf
+
+
+def _side_by_side(features: Features) -> Vectors:
+    """One vector a document, of its words and then its grams."""
+    words, grams = features
+    after_words = np.repeat(words.bounds[1:], np.diff(grams.bounds))
+    terms = np.insert(words.terms, after_words, grams.terms)
+    weights = np.insert(words.weights, after_words, grams.weights)
+    return Vectors(terms, weights, np.zeros(len(terms), np.int32), words.bounds + grams.bounds)
+
+
+def _signs(labels: Records, classes: int) -> F32:
+    return np.where(labels[:, None] == np.arange(classes), 1, -1).astype(np.float32)
+
+
+def _examples(corpus: _Corpus, costs: F32) -> Examples:
+    return Examples(corpus.vectors, _signs(corpus.labels, corpus.labels.max() + 1), costs)
+
+
+def _try(method: Method, corpus: _Corpus, folds: int) -> _Trial:
+    shape = len(corpus.labels), corpus.labels.max() + 1
+    trial = _Trial(np.zeros(shape, np.float32), np.zeros(shape, np.float32))
+    for fold in range(folds):
+        held_out = corpus.folds == fold
+        table, bias = method(_examples(corpus, corpus.costs * ~held_out))
+        trial.evidence[held_out] = score(corpus.vectors, table)[held_out]
+        trial.scores[held_out] = trial.evidence[held_out] + bias
+    return trial
+
+
+def _self_training(method: Method, unlabelled: Bools) -> Method:
+    def learn(examples: Examples) -> tuple[F32, F32]:
+        table, bias = method(examples)
+        for share in TRUSTED_SHARES:
+            scores = score(examples.vectors, table) + bias
+            # Or the category with most examples would draw ever more.
+            scores -= scores[unlabelled].mean(0)
+            guesses, lead = scores.argmax(1), np.diff(np.sort(scores)[:, -2:])[:, 0]
+            costs = examples.costs.copy()
+            for column in range(len(bias)):
+                guessed = np.flatnonzero(unlabelled & (guesses == column))
+                surest = guessed[np.argsort(-lead[guessed])[: round(share * len(guessed))]]
+                costs[surest] = GUESS_WEIGHT
+            signs = np.where(unlabelled[:, None], _signs(guesses, len(bias)), examples.signs)
+            table, bias = method(Examples(examples.vectors, signs, costs))
+        return table, bias
+
+    return learn
+
+
+def _calibrate(trial: _Trial, corpus: _Corpus, held_out: Bools, topical: Bools) -> Calibration:
+    calibration = Calibration(np.zeros(2, np.float32), np.zeros(2, np.float32))
+    for band in (0, 1):
+        chosen = held_out & (corpus.short == band)
+        if chosen.sum() < MIN_CALIBRATION:
+            chosen = held_out
+        scores, labels = trial.scores[chosen], corpus.labels[chosen]
+        calibration.sharpness[band] = _best_sharpness(scores, labels)
+        right = (scores.argmax(1) == labels) & topical[labels]
+        own = trial.evidence[chosen][right, labels[right]]
+        if len(own):
+            calibration.floor[band] = max(0, FLOOR_SHARE * np.quantile(own, FLOOR_QUANTILE))
+    return calibration
+
+
+def _best_sharpness(scores: F32, labels: Records) -> float:
+    """Temperature scaling. One mistake is assumed, so that a clean sweep claims no certainty."""
+    truth = (_signs(labels, scores.shape[1]) > 0) * len(labels) + 1 / scores.shape[1]
+
+    def loss(sharpness: float) -> float:
+        return float(-(truth * np.log(softmax(scores * sharpness) + 1e-30)).sum())
+
+    return float(min(np.geomspace(0.05, 500, 160), key=loss))

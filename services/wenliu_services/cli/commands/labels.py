@@ -1,0 +1,140 @@
+"""`wenliu similar`, `explain` and `report`: a document's copies, its labels, and corrections."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from wenliu.client import Client
+from wenliu.errors import InvalidInput
+from wenliu.rpc.jsonform import to_json
+from wenliu.v1 import classifier_pb2, dedup_pb2, spam_pb2
+from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+
+Id = Annotated[str, typer.Argument(metavar="[ID]", show_default=False)]
+Title = Annotated[str, typer.Option(help="In place of an id.", show_default=False)]
+Text = Annotated[str, typer.Option(help="In place of an id; - for stdin.", show_default=False)]
+
+
+@app.command()
+def similar(
+    id: Id = "",
+    title: Title = "",
+    text: Text = "",
+    limit: Annotated[int, typer.Option(min=1, max=100)] = 10,
+    min_similarity: Annotated[float, typer.Option(min=0.01, max=1)] = 0.4,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the copies of a document or a text, and what else reads like it."""
+    request = dedup_pb2.FindSimilarRequest(
+        **_subject(id, title, text), limit=limit, min_similarity=min_similarity
+    )
+    with Client(address) as client:
+        response = client.call(request, dedup_pb2.FindSimilarResponse)
+    if as_json:
+        print_json(response)
+        return
+    for found in response.documents:
+        likeness = found.likeness
+        kind = "copy" if likeness.copy else "other figures" if likeness.conflict else "similar"
+        print(printable(f"{likeness.similarity:.2f}  {kind:13}  {found.id}  {found.title}"))
+    if not response.documents:
+        print("Nothing reads like it.")
+
+
+@app.command()
+def explain(
+    id: Id = "",
+    title: Title = "",
+    text: Text = "",
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the category and spam score of a document or a text, and the words that decided."""
+    subject = _subject(id, title, text)
+    with Client(address) as client:
+        topic = client.call(
+            classifier_pb2.ClassifyRequest(**subject), classifier_pb2.ClassifyResponse
+        )
+        junk = client.call(spam_pb2.CheckSpamRequest(**subject), spam_pb2.CheckSpamResponse)
+    if as_json:
+        print_json({"category": to_json(topic), "spam": to_json(junk)})
+        return
+    for name, verdict, score, answer in (
+        ("category", topic.category, topic.category_score, topic),
+        ("spam", "yes" if junk.spam else "no", junk.spam_score, junk),
+    ):
+        print(printable(f"{name}: {verdict} ({'reported' if answer.reported else f'{score:.2f}'})"))
+        print(printable("".join(f"  {one.word} {one.weight:+.2f}" for one in answer.reasons)))
+    print(printable(f"keywords: {', '.join(topic.keywords)}"))
+
+
+@app.command()
+def report(
+    id: Id = "",
+    spam: Annotated[bool, typer.Option("--spam", help="It is spam.")] = False,
+    ham: Annotated[bool, typer.Option("--ham", help="It is not spam.")] = False,
+    category: Annotated[str | None, typer.Option(help="Its right category.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Withdraw its reports.")] = False,
+    listing: Annotated[bool, typer.Option("--list", help="List all reports.")] = False,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Correct a document's labels. The spam filter learns at once, the classifier when trained.
+
+    With --undo, a flag names the one report to withdraw; with none, both are withdrawn.
+    """
+    if listing:
+        _list_reports(address, as_json)
+        return
+    of_spam, of_category = spam or ham, category is not None
+    if not id or (spam and ham) or not (of_spam or of_category or undo):
+        raise InvalidInput("give an id, with --spam or --ham, --category NAME, or --undo")
+    if undo and not (of_spam or of_category):
+        of_spam = of_category = True
+    changed = False
+    with Client(address) as client:
+        if of_category:
+            request = classifier_pb2.ReportCategoryRequest(
+                id=id, category=None if undo else category, undo=undo
+            )
+            changed |= client.call(request, classifier_pb2.ReportCategoryResponse).changed
+        if category and not undo:
+            _mention_if_new(client, category)
+        if of_spam:
+            verdict = None if undo else spam_pb2.SPAM if spam else spam_pb2.HAM
+            lesson = spam_pb2.ReportSpamRequest(id=id, verdict=verdict, undo=undo)
+            changed |= client.call(lesson, spam_pb2.ReportSpamResponse).changed
+    if as_json:
+        print_json({"id": id, "changed": changed})
+    elif undo:
+        print("Withdrawn." if changed else "There was no such report.")
+    else:
+        print("Reported." if changed else "That was reported already.")
+
+
+def _subject(id: str, title: str, text: str) -> dict[str, Any]:
+    return {"id": id, "title": title, "text": sys.stdin.read() if text == "-" else text}
+
+
+def _mention_if_new(client: Client, category: str) -> None:
+    request = classifier_pb2.ListCategoriesRequest()
+    known = client.call(request, classifier_pb2.ListCategoriesResponse).categories
+    if category not in known:
+        print(
+            printable(f"{category} is a new category beside: {', '.join(known)}"), file=sys.stderr
+        )
+
+
+def _list_reports(address: str | None, as_json: bool) -> None:
+    with Client(address) as client:
+        verdicts = client.call(spam_pb2.ListSpamReportsRequest(), spam_pb2.ListSpamReportsResponse)
+        request = classifier_pb2.ListCategoryReportsRequest()
+        categories = client.call(request, classifier_pb2.ListCategoryReportsResponse)
+    reports = to_json(verdicts) | to_json(categories)
+    if as_json:
+        print_json(reports)
+        return
+    for id, label in sorted(pair for kind in reports.values() for pair in kind.items()):
+        print(printable(f"{id}  {label}"))

@@ -1,0 +1,85 @@
+"""The Dedup RPCs."""
+
+from contextlib import suppress
+
+from wenliu.errors import InvalidInput, NotFound
+from wenliu.rpc.peers import Peers
+from wenliu.stream.batch import Batch
+from wenliu.v1 import dedup_pb2 as pb
+from wenliu.v1.document_pb2 import Document
+from wenliu.vectors.subjects import segmented, stored, subject_of
+from wenliu_services.dedup.comparing import conflict, is_exact, reads_alike, similarity
+from wenliu_services.dedup.simhash import simhashes
+from wenliu_services.dedup.sketches import sketch_documents
+from wenliu_services.dedup.state import Sketches
+
+DEFAULT_LIMIT, MAX_LIMIT = 10, 100
+DEFAULT_SIMILARITY = 0.4
+
+
+class DedupServicer:
+    def __init__(self, sketches: Sketches, peers: Peers) -> None:
+        self._sketches = sketches
+        self._peers = peers
+
+    def find_similar(self, request: pb.FindSimilarRequest) -> pb.FindSimilarResponse:
+        if request.limit > MAX_LIMIT:
+            raise InvalidInput(f"limit must be at most {MAX_LIMIT}")
+        if not 0 <= request.min_similarity <= 1:
+            raise InvalidInput("min_similarity must be from 0 to 1")
+        subject = subject_of(self._peers, request)
+        sketch = sketch_documents(Batch.of([subject]))[0]
+        sketch["group"] = int(subject.duplicate_group or "0", 16)
+        limit = request.limit or DEFAULT_LIMIT
+        ids = self._sketches.nearest(
+            sketch, request.min_similarity or DEFAULT_SIMILARITY, limit + 1
+        )
+        found = []
+        for name in [name for name in ids if name != request.id][:limit]:
+            with suppress(NotFound):  # still on its way to the index
+                found.append(stored(self._peers, name))
+
+        simhash, others = _compare(subject, found)
+        response = pb.FindSimilarResponse(simhash=simhash)
+        for document, (its_simhash, likeness) in zip(found, others, strict=True):
+            if request.id:
+                likeness.copy = document.duplicate_group == subject.duplicate_group
+            response.documents.add(
+                id=document.id,
+                title=document.title,
+                url=document.url,
+                source=document.source,
+                duplicate_group=document.duplicate_group,
+                simhash=its_simhash,
+                likeness=likeness,
+            )
+        return response
+
+    def compare_texts(self, request: pb.CompareTextsRequest) -> pb.CompareTextsResponse:
+        first, [(second, likeness)] = _compare(
+            Document(text=request.first), [Document(text=request.second)]
+        )
+        return pb.CompareTextsResponse(
+            likeness=likeness, first_simhash=first, second_simhash=second
+        )
+
+
+def _compare(
+    subject: Document, others: list[Document]
+) -> tuple[str, list[tuple[str, pb.Likeness]]]:
+    """The subject's SimHash, and each other's with its likeness to the subject."""
+    batch = segmented([subject, *others])
+    (sketch, *sketches), (simhash, *hashes) = sketch_documents(batch), simhashes(batch)
+    compared = []
+    for other, its_simhash in zip(sketches, hashes, strict=True):
+        alike, exact = similarity(sketch, other), is_exact(sketch, other)
+        differ = conflict(sketch, other)
+        likeness = pb.Likeness(
+            similarity=alike,
+            copy=exact or (reads_alike(sketch, other, alike) and not differ),
+            exact=exact,
+            conflict=differ,
+            hamming_distance=(simhash ^ its_simhash).bit_count(),
+        )
+        compared.append((f"{its_simhash:016x}", likeness))
+    return f"{simhash:016x}", compared

@@ -1,0 +1,23 @@
+"""Charikar's SimHash, for users who keep fingerprints of their own. Groups do not depend on it."""
+
+import numpy as np
+
+from wenliu.stream.batch import Batch
+from wenliu.text.hashing import GOLDEN
+from wenliu.vectors.tfidf import word_vectors
+
+
+def simhashes(batch: Batch) -> list[int]:
+    """Each word votes on each of 64 bits, with its TF-IDF weight."""
+    vectors = word_vectors(batch)
+    hashes = vectors.terms.astype(np.uint64)
+    for _ in range(2):
+        hashes *= GOLDEN
+        hashes ^= hashes >> np.uint64(32)
+    found = []
+    for document in range(len(batch.documents)):
+        own = vectors.span(document)
+        bits = np.unpackbits(hashes[own].view(np.uint8)).reshape(-1, 64)
+        weights = vectors.weights[own]
+        found.append(int.from_bytes(np.packbits(2 * weights @ bits > weights.sum()).tobytes()))
+    return found

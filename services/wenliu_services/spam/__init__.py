@@ -1,0 +1,1 @@
+"""Labels spam, and learns from reports."""

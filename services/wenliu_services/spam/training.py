@@ -1,0 +1,66 @@
+"""A spam filter from labelled documents."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wenliu.errors import InvalidInput
+from wenliu.kernels import F32, Bools
+from wenliu.stream.batch import Batch
+from wenliu.v1.document_pb2 import Document
+from wenliu.vectors.fitting import FOLDS, Examples, deal_folds, fit
+from wenliu.vectors.sparse import Vectors, joined, scaled
+from wenliu.vectors.subjects import in_parts
+from wenliu_services.spam.filter import PADDING, RATIO_STEPS, ROWS, SpamFilter, spam_terms
+
+SMOOTHING = 3.0  # uses of each term that are assumed, shared between the classes by their sizes
+COST = 2000.0
+
+
+def corpus_terms(documents: Sequence[Document]) -> Vectors:
+    return joined([spam_terms(Batch.of(part)) for part in in_parts(documents)])
+
+
+def train_filter(vectors: Vectors, is_spam: Bools, importance: F32 | None = None) -> SpamFilter:
+    """A document of importance 0 is left out."""
+    importance = np.ones(len(is_spam), np.float32) if importance is None else importance
+    rows, sizes = vectors.terms & (ROWS - 1), np.diff(vectors.bounds)
+    in_spam, in_ham = (
+        np.bincount(rows, np.repeat(importance * chosen, sizes), ROWS)
+        for chosen in (is_spam, ~is_spam)
+    )
+    if not (in_spam.any() and in_ham.any()):
+        raise InvalidInput("training needs both spam and ham")
+    share = in_spam.sum() / (in_spam.sum() + in_ham.sum())
+    ratios = np.log(in_spam / share + SMOOTHING) - np.log(in_ham / (1 - share) + SMOOTHING)
+    strengths = (np.rint(np.abs(ratios) * RATIO_STEPS) / RATIO_STEPS).astype(np.float32)
+
+    signs = np.where(is_spam, 1, -1).astype(np.float32)[:, None]
+    examples = Examples(scaled(vectors, strengths, PADDING), signs, COST * importance)
+    refit, bias = fit(examples, ROWS, logistic=True)
+    table = np.stack([refit[:, 0] * strengths, strengths**2], axis=1)
+    rarity = np.log(2 * importance.sum() / (1 + in_spam + in_ham)).clip(1).astype(np.float32)
+    return SpamFilter(table, rarity, float(bias[0]))
+
+
+def cross_validate(vectors: Vectors, is_spam: Bools) -> F32:
+    """Each document's log odds under a filter that was trained on the other folds."""
+    folds, odds = deal_folds(is_spam), np.zeros(len(is_spam), np.float32)
+    for fold in range(FOLDS):
+        held_out = folds == fold
+        trained = train_filter(vectors, is_spam, (~held_out).astype(np.float32))
+        odds[held_out] = trained.log_odds(vectors)[held_out]
+    return odds
+
+
+def summary(odds: F32, is_spam: Bools) -> dict[str, float]:
+    """Shares of the spam and of the ham, as far as there is any."""
+    spam, ham, shares = odds[is_spam], odds[~is_spam], {}
+    if len(spam):
+        shares["spam_caught"] = float(np.mean(spam > 0))
+    if len(ham):
+        shares["ham_flagged"] = float(np.mean(ham > 0))
+    if len(spam) and len(ham):
+        threshold = np.quantile(ham, 0.99, method="higher")
+        shares["caught_at_1_percent_flagged"] = float(np.mean(spam > threshold))
+    return shares

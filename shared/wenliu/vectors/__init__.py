@@ -1,0 +1,1 @@
+"""Documents as sparse vectors of hashed terms, and linear models over them."""
