@@ -20,7 +20,7 @@ _compile = lru_cache(256)(compile_query)
 
 
 def query_of(alert: Alert, zone: tzinfo) -> Query:
-    return _compile(alert.query, zone, alert.match == MATCH_ANY)
+    return _compile(alert.query, zone, alert.match == MATCH_ANY, alert.filter)
 
 
 class Standing(NamedTuple):

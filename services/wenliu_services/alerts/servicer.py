@@ -41,13 +41,15 @@ class AlertsServicer:
         self._watcher = Watcher(context, catalog, matches, hints)
 
     def add_alert(self, request: pb.AddAlertRequest) -> pb.AddAlertResponse:
-        name = request.name.strip() or request.query.strip()[:MAX_NAME_LENGTH] or "everything"
+        whole_query = f"{request.query} {request.filter}".strip()
+        name = request.name.strip() or whole_query[:MAX_NAME_LENGTH] or "everything"
         if len(name) > MAX_NAME_LENGTH:
             raise InvalidInput(f"a name may have {MAX_NAME_LENGTH} characters, not {len(name):,}")
         alert = pb.Alert(
             name=name,
             query=request.query,
             match=request.match or MATCH_ALL,
+            filter=request.filter,
             created=now(),
             digest_seconds=_checked_period(request.digest_seconds),
         )

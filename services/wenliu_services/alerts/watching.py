@@ -65,13 +65,14 @@ class Watcher:
         raise Unavailable("the server is stopping; resume from the last cursor")
 
     def _start(self, request: WatchRequest, keep: float) -> tuple[Alert, int]:
-        if request.alert and request.query:
+        if request.alert and (request.query or request.filter):
             raise InvalidInput("watch either a query or an alert")
         if request.cursor:
             return self._resume(request)
         if request.alert:
             return self._catalog.find(request.alert).alert, self._matches.last_number()
-        stored = starting_now(self._context, Alert(query=request.query, match=request.match))
+        alert = Alert(query=request.query, match=request.match, filter=request.filter)
+        stored = starting_now(self._context, alert)
         self._catalog.add(stored, expiry=time.time() + keep)
         return stored.alert, 0
 

@@ -33,7 +33,7 @@ class Destination(_message.Message):
     def __init__(self, url: _Optional[str] = ..., format: _Optional[_Union[Destination.Format, str]] = ..., secret: _Optional[str] = ...) -> None: ...
 
 class Alert(_message.Message):
-    __slots__ = ("id", "name", "query", "match", "created", "destination", "digest_seconds", "paused", "matches", "waiting", "last_match_time", "health")
+    __slots__ = ("id", "name", "query", "match", "created", "destination", "digest_seconds", "paused", "filter", "matches", "waiting", "last_match_time", "health")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
@@ -42,6 +42,7 @@ class Alert(_message.Message):
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
     DIGEST_SECONDS_FIELD_NUMBER: _ClassVar[int]
     PAUSED_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     WAITING_FIELD_NUMBER: _ClassVar[int]
     LAST_MATCH_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -54,11 +55,12 @@ class Alert(_message.Message):
     destination: Destination
     digest_seconds: float
     paused: bool
+    filter: str
     matches: int
     waiting: int
     last_match_time: str
     health: DeliveryHealth
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., created: _Optional[str] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., paused: _Optional[bool] = ..., matches: _Optional[int] = ..., waiting: _Optional[int] = ..., last_match_time: _Optional[str] = ..., health: _Optional[_Union[DeliveryHealth, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., created: _Optional[str] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., paused: _Optional[bool] = ..., filter: _Optional[str] = ..., matches: _Optional[int] = ..., waiting: _Optional[int] = ..., last_match_time: _Optional[str] = ..., health: _Optional[_Union[DeliveryHealth, _Mapping]] = ...) -> None: ...
 
 class DeliveryHealth(_message.Message):
     __slots__ = ("sent", "refused", "failures", "last_error", "last_error_time", "last_sent_time", "next_attempt_time")
@@ -89,18 +91,20 @@ class AlertMatch(_message.Message):
     def __init__(self, hit: _Optional[_Union[_search_pb2.Hit, _Mapping]] = ..., time: _Optional[str] = ..., cursor: _Optional[str] = ...) -> None: ...
 
 class AddAlertRequest(_message.Message):
-    __slots__ = ("name", "query", "match", "destination", "digest_seconds")
+    __slots__ = ("name", "query", "match", "destination", "digest_seconds", "filter")
     NAME_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
     DIGEST_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
     name: str
     query: str
     match: _search_pb2.Match
     destination: Destination
     digest_seconds: float
-    def __init__(self, name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ...) -> None: ...
+    filter: str
+    def __init__(self, name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., filter: _Optional[str] = ...) -> None: ...
 
 class AddAlertResponse(_message.Message):
     __slots__ = ("alert", "secret")
@@ -203,18 +207,20 @@ class ListAlertMatchesResponse(_message.Message):
     def __init__(self, matches: _Optional[_Iterable[_Union[AlertMatch, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class WatchRequest(_message.Message):
-    __slots__ = ("query", "match", "alert", "cursor", "keep_seconds")
+    __slots__ = ("query", "match", "alert", "cursor", "keep_seconds", "filter")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     ALERT_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
     KEEP_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
     query: str
     match: _search_pb2.Match
     alert: str
     cursor: str
     keep_seconds: float
-    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., alert: _Optional[str] = ..., cursor: _Optional[str] = ..., keep_seconds: _Optional[float] = ...) -> None: ...
+    filter: str
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., alert: _Optional[str] = ..., cursor: _Optional[str] = ..., keep_seconds: _Optional[float] = ..., filter: _Optional[str] = ...) -> None: ...
 
 class WatchResponse(_message.Message):
     __slots__ = ("matches", "cursor")

@@ -11,7 +11,14 @@ from wenliu.errors import InvalidInput, Unavailable
 from wenliu.rpc.jsonform import to_json
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
-from wenliu_services.cli.commands.search import _MINUS_IS_TEXT, AnyWord, Words, _print_hit, _query
+from wenliu_services.cli.commands.search import (
+    _MINUS_IS_TEXT,
+    AnyWord,
+    Filter,
+    Words,
+    _print_hit,
+    _query,
+)
 from wenliu_services.cli.durations import read_duration, written_duration
 
 _RECONNECT_SECONDS = 0.5
@@ -39,6 +46,7 @@ Digest = Annotated[
 def watch(
     words: Words = None,
     any_word: AnyWord = False,
+    filter: Filter = "",
     alert: Annotated[str, typer.Option(metavar="NAME", help="Follow a saved alert.")] = "",
     cursor: Annotated[str, typer.Option(help="Resume after this, with no gap.")] = "",
     keep: Annotated[
@@ -52,6 +60,7 @@ def watch(
     request = pb.WatchRequest(
         query=_query(words),
         match="MATCH_ANY" if any_word else "MATCH_ALL",
+        filter=filter,
         alert=alert,
         cursor=cursor,
         keep_seconds=read_duration(keep, "--keep"),
@@ -99,6 +108,7 @@ def add(
     words: Annotated[list[str], typer.Argument(metavar="QUERY")],
     name: Annotated[str, typer.Option(help="The query, if left out.")] = "",
     any_word: AnyWord = False,
+    filter: Filter = "",
     webhook: Webhook = None,
     format: Format = None,
     secret: Secret = "",
@@ -111,6 +121,7 @@ def add(
         name=name,
         query=_query(words),
         match="MATCH_ANY" if any_word else "MATCH_ALL",
+        filter=filter,
         destination=_destination(webhook, format, secret),
         digest_seconds=read_duration(digest or "0", "--digest"),
     )
@@ -234,7 +245,8 @@ def _print_alert(alert: pb.Alert) -> None:
         facts += [f"digest {written_duration(alert.digest_seconds)}"] * (alert.digest_seconds > 0)
         facts += [f"{health.sent:,} sent", f"{alert.waiting:,} waiting"]
     facts += ["paused"] * alert.paused + [f"{health.refused} refused"] * (health.refused > 0)
-    query = f": {alert.query}" * (alert.query != alert.name)
+    whole_query = f"{alert.query} {alert.filter}".strip()
+    query = f": {whole_query}" * (whole_query != alert.name)
     typer.echo(typer.style(printable(alert.name), bold=True) + printable(query))
     typer.secho("  " + " · ".join(facts), dim=True)
     if health.failures or health.refused:

@@ -1,0 +1,120 @@
+// One document: its text with the names marked, its labels with their reasons, its copies and links.
+
+import { call } from "./api.js";
+import { h, swap, webLink } from "./dom.js";
+import { moment } from "./format.js";
+import { briefList, copiesOf } from "./hits.js";
+import { entityTypes, languageName, languageTag, t } from "./i18n.js";
+import { documentLink, link, quoted, searchBy } from "./route.js";
+import { categoryVerdict, spamVerdict } from "./verdicts.js";
+import { action, badge, chips, columns, facts, later, note, panel } from "./widgets.js";
+
+// The rest of a longer text is set only on request.
+const FIRST_CHARACTERS = 20_000;
+const MOST_NAMES = 500;
+const MOST_LINKS = 10;
+
+/** Marks each mention of a stored entity, the longest first. A Latin name is a whole word. */
+function nameMarker(entities) {
+  const types = new Map(entities.slice(0, MOST_NAMES).map(({ text, type }) => [text, type]));
+  if (!types.size) return (text) => text;
+  const pattern = (name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+").replace(/^(?=\w)|(?<=\w)$/g, "\\b");
+  const mention = new RegExp(`(${[...types.keys()].sort((a, b) => b.length - a.length).map(pattern).join("|")})`);
+  const mark = (piece) => {
+    const name = types.has(piece) ? piece : piece.replace(/\s+/g, " ");
+    const type = types.get(name);
+    return h(`a.entity.${type}`, { href: searchBy("entity", name), title: entityTypes()[type], tabindex: -1 }, piece);
+  };
+  return (text) => text.split(mention).map((piece, place) => (place % 2 ? mark(piece) : piece));
+}
+
+/** A line break ends a paragraph, unless the text was wrapped at a fixed width. */
+function paragraphs(text) {
+  const isWrapped = /[a-z,]\r?\n[a-z]/.test(text);
+  return text.split(isWrapped ? /\n(?=\s)/ : "\n").map((paragraph) => paragraph.trim()).filter(Boolean);
+}
+
+function article(document) {
+  const { title, text, url, source, published, ingested, language, entities, spam } = document;
+  const withNames = nameMarker(entities);
+  const set = (part) => paragraphs(part).map((paragraph) => h("p", withNames(paragraph)));
+  const rest = text.length > FIRST_CHARACTERS && action(t("Show the whole text"), () => swap(body, set(text)));
+  const lang = languageTag(language);
+  const body = h("div.prose", { lang }, set(text.slice(0, FIRST_CHARACTERS)), rest);
+  const legend = Object.entries(entityTypes()).filter(([type]) => entities.some((entity) => entity.type === type));
+  return h(
+    "article.panel",
+    h("h1", { lang }, title ? withNames(title) : document.id),
+    facts(source && h("a", { href: searchBy("source", source) }, source), moment(published || ingested), url && webLink(url), spam && badge(t("Spam"), "bad")),
+    body,
+    chips(legend.map(([type, name]) => badge(name, type))),
+  );
+}
+
+function labels({ id, language, entities, places, keywords, events, story, rank, ingested, metadata }) {
+  const chip = (text, href, tone = "plain") => h(`a.chip.${tone}`, { href }, text);
+  const event = ({ type, text, roles }) => [chip(type, searchBy("event", type)), note(text), facts(Object.entries(roles).map((role) => role.join(": ")))];
+  const rows = [
+    [t("Names"), chips(entities.slice(0, 20).map(({ text, type }) => chip(text, searchBy("entity", text), type)))],
+    [t("Place"), chips(places.map((place) => chip(place, searchBy("place", place))))],
+    [t("Keywords"), chips(keywords.map((word) => chip(word, link("search", { q: quoted(word) }))))],
+    ...events.map((one) => [t("Event"), event(one)]),
+    [t("Story"), story && h("a", { href: link("stories", { id: story }) }, t("See the whole story"))],
+    [t("Language"), languageName(language)],
+    ["PageRank", rank > 0 && rank.toPrecision(3)],
+    [t("Arrived"), moment(ingested)],
+    ["ID", h("code", id)],
+    ...Object.entries(metadata).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]),
+  ];
+  return h("dl.labels", rows.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]));
+}
+
+const counted = (total, shown) => total > shown && note(t("and {n} more", { n: total - shown }));
+
+async function copies(document, signal) {
+  const { hits, total } = document.duplicate_group ? await copiesOf(document, {}, signal) : { hits: [] };
+  return hits.length ? [briefList(hits), counted(total, hits.length)] : note(t("None."));
+}
+
+async function similar({ id }, signal) {
+  const { hits } = await call("search", { like: id, limit: 5 }, signal);
+  return hits.length ? [briefList(hits), h("a", { href: link("search", { like: id }) }, t("See more"))] : note(t("None."));
+}
+
+/** A link to a stored document leads to its page here, under its title. */
+async function linkItem(target, signal) {
+  const stored = await call("search", { filter: `id:${quoted(target)}`, limit: 1 }, signal).then(({ hits }) => hits[0], () => null);
+  return h("li", stored ? h("a", { href: documentLink(stored.id) }, stored.title || stored.id) : webLink(target));
+}
+
+async function linkList(targets, total, signal) {
+  const items = await Promise.all(targets.slice(0, MOST_LINKS).map((target) => linkItem(target, signal)));
+  return items.length ? [h("ul.brief", items), counted(total, items.length)] : note(t("None."));
+}
+
+async function inbound({ id }, signal) {
+  const { pages, total } = await call("list_inbound_links", { id, limit: MOST_LINKS }, signal).catch((error) => {
+    // The ranks have yet to hear of it.
+    if (error.status === "NOT_FOUND") return { pages: [] };
+    throw error;
+  });
+  return linkList(pages.map((page) => page.id), total, signal);
+}
+
+export default async function documentPage(params, signal) {
+  const { document } = await call("get_document", { id: params.get("id") }, signal);
+  const lazy = (title, content) => panel(title, later(content(document, signal)));
+  return columns(
+    [
+      article(document),
+      h(
+        "div.pair",
+        lazy(t("Copies"), copies),
+        lazy(t("More like this"), similar),
+        lazy(t("Links to it"), inbound),
+        lazy(t("Links from it"), ({ links }) => linkList(links, links.length, signal)),
+      ),
+    ],
+    [lazy(t("Category"), categoryVerdict), lazy(t("Spam filter"), spamVerdict), panel(t("Labels"), labels(document))],
+  );
+}

@@ -1,0 +1,61 @@
+// One document in a list, with its highlights and its folded copies.
+
+import { call } from "./api.js";
+import { h, swap, withSpans } from "./dom.js";
+import { moment } from "./format.js";
+import { categoryName, languageTag, t } from "./i18n.js";
+import { clause, documentLink } from "./route.js";
+import { action, badge, facts } from "./widgets.js";
+
+const MOST_COPIES = 50;
+
+function marked(hit, field, text, shift) {
+  const spans = hit.highlights.filter((highlight) => highlight.field === field);
+  // Unlike other white space, the indents of Chinese paragraphs would not collapse.
+  return withSpans(text.replaceAll("\u3000", " "), spans, (piece) => h("mark", piece), shift);
+}
+
+const titleOf = (hit) => (hit.title ? marked(hit, "title", hit.title) : hit.snippet.slice(0, 40) || hit.id);
+
+const origin = ({ document }) => [document.source, moment(document.published || document.ingested)];
+
+export const briefHit = (hit) =>
+  h("li", h("a", { href: documentLink(hit.id), lang: languageTag(hit.document.language) }, titleOf(hit)), facts(origin(hit)));
+
+export const briefList = (hits) => h("ul.brief", hits.map(briefHit));
+
+/** The copies of a document that a search finds, or all of them. */
+export async function copiesOf(document, search = {}, signal = undefined) {
+  const others = `${clause("group", document.duplicate_group)} -${clause("id", document.id)}`;
+  const filter = `${search.filter ?? ""} ${others}`;
+  const request = { query: search.query, match: search.match, filter, unfold: true, limit: MOST_COPIES };
+  return call("search", { ...request, sort: "SORT_OLDEST" }, signal);
+}
+
+function folded(hit, search) {
+  const place = h("div.copies");
+  async function toggle(button) {
+    const isOpen = place.hasChildNodes();
+    swap(place, !isOpen && briefList((await copiesOf(hit.document, search)).hits));
+    button.ariaExpanded = String(!isOpen);
+  }
+  const label = t("{n} more copy|{n} more copies", { n: hit.duplicates });
+  return [action(label, toggle, { class: "fold", "aria-expanded": "false" }), place];
+}
+
+export function hitItem(hit, search) {
+  const { category, language, spam } = hit.document;
+  const lang = languageTag(language);
+  const [button, copies] = hit.duplicates ? folded(hit, search) : [];
+  const snippet = marked(hit, "text", hit.snippet, hit.snippet_start);
+  const cutShort = /[\p{L}\p{N},，、]$/u.test(hit.snippet) && hit.snippet.length > 80;
+  return h(
+    "li.hit",
+    h("h3", { lang }, h("a", { href: documentLink(hit.id), "data-key": hit.id }, titleOf(hit))),
+    hit.snippet && h("p.snippet", { lang }, hit.snippet_start > 2 && "… ", snippet, cutShort && " …"),
+    facts(origin(hit), categoryName(category), spam && badge(t("Spam"), "bad"), button),
+    copies,
+  );
+}
+
+export const hitList = (hits, search) => hits.length > 0 && h("ol.hits", hits.map((hit) => hitItem(hit, search)));
