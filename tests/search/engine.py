@@ -61,7 +61,7 @@ class Engine(Indexer):
     def restart_search(self):
         context, everything = self.context, range(self.partitions)
         self.follower = Follower(context.store, everything, context.stopping)
-        context.peers.local.servicers[SERVICE] = Shard(self.follower, context.settings.timezone)
+        context.peers.local.servicers[SERVICE] = Shard(self.follower, context)
         router = Router(context.peers, self.partitions, everything)
         self.index = Index(context, router, self.follower.ranks)
 

@@ -1,14 +1,17 @@
 """One search over all shards: measure the terms, rank by the sum, then describe the page."""
 
-from datetime import tzinfo
+from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 
 from wenliu.index.terms import KIND_MASK
 from wenliu.kernels import Records
 from wenliu.query.compiler import Query
-from wenliu.query.ranking import CANDIDATE, combine
-from wenliu.query.snapshot import shortlist_depth
+from wenliu.query.ranking import CANDIDATE, combine, shortlist_depth
+from wenliu.service import Context
+from wenliu.store.outages import OUTAGES
+from wenliu.story_aliases import current_stories
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.histogram import histogram
@@ -19,6 +22,8 @@ from wenliu_services.search.routing import Route, Router
 DEFAULT_LIMIT = 10
 # For a longer page, a shortlist saves little.
 LONGEST_SHORTLIST_PAGE = 100
+# A merged story is counted from its parts that are among this many of the most frequent.
+MOST_STORIES = 1000
 
 
 class Gathering:
@@ -28,16 +33,17 @@ class Gathering:
         route: Route,
         request: pb.SearchRequest,
         excluded: bytes,
-        zone: tzinfo,
+        context: Context,
     ) -> None:
-        self._router, self._route, self._request, self._zone = router, route, request, zone
+        self._router, self._route, self._request, self._context = router, route, request, context
         self._limit = request.limit if request.HasField("limit") else DEFAULT_LIMIT
+        self._facet_limit = request.facet_limit or DEFAULT_LIMIT
         self._token = read_token(request)
         self._token.excluded = self._token.excluded or excluded
 
     def answer(self) -> pb.SearchResponse:
         request, token = self._request, self._token
-        query = query_of(request, self._zone)
+        query = query_of(request, self._context)
         if not token.statistics:
             call = shard.MeasureTermsRequest(query=shard.ShardQuery(request=request))
             measured = self._router.ask(self._route, call, shard.MeasureTermsResponse)
@@ -52,11 +58,12 @@ class Gathering:
             response.next_page_token = write_token(token)
         if request.histogram:
             quarters = summed([answer.times for answer in ranked])
-            response.interval, buckets = histogram(quarters, request.histogram, self._zone)
+            zone = self._context.settings.timezone
+            response.interval, buckets = histogram(quarters, request.histogram, zone)
             response.histogram.extend(buckets)
         if request.explain and not request.like:
             response.understood = query.understood()
-        self._describe(asked, page, self._facets(ranked), response)
+        self._describe(asked, page, self._facets(ranked) if request.facets else {}, response)
         return response
 
     def _choose_page(
@@ -100,10 +107,8 @@ class Gathering:
         labels = summed([answer.labels for answer in ranked])
         for name, kind in facet_kinds(self._request).items():
             own = labels[labels["value"] & KIND_MASK == kind]
-            most = np.argsort(-own["count"], kind="stable")[
-                : self._request.facet_limit or DEFAULT_LIMIT
-            ]
-            facets[name] = own[most].tolist()
+            most = MOST_STORIES if name == "story" else self._facet_limit
+            facets[name] = own[np.argsort(-own["count"], kind="stable")[:most]].tolist()
         return facets
 
     def _describe(
@@ -125,6 +130,17 @@ class Gathering:
                 response.hits.append(hit)
         names = {key: name for answer in described for key, name in answer.labels.items()}
         for facet, values in facets.items():
-            counts = sorted((-count, names[key]) for key, count in values if key in names)
-            rows = (pb.FacetValue(value=name, count=-count) for count, name in counts)
-            response.facets.add(name=facet, values=rows)
+            named = [(names[key], count) for key, count in values if key in names]
+            counts: Counter[str] = Counter()
+            for name, (_, count) in zip(self._current(facet, named), named, strict=True):
+                counts[name] += count
+            most = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[: self._facet_limit]
+            response.facets.add(
+                name=facet, values=(pb.FacetValue(value=v, count=n) for v, n in most)
+            )
+
+    def _current(self, facet: str, named: list[tuple[str, int]]) -> list[str]:
+        names = [name for name, _ in named]
+        with suppress(*OUTAGES):
+            return current_stories(self._context.store, names) if facet == "story" else names
+        return names

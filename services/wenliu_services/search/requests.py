@@ -1,7 +1,6 @@
 """What the coordinator and the shards both read from a request."""
 
-from datetime import tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,8 @@ from wenliu.errors import InvalidInput
 from wenliu.index.labels import FACETS
 from wenliu.kernels import I64, Records
 from wenliu.query.compiler import Query, compile_query
+from wenliu.service import Context
+from wenliu.story_aliases import story_ids
 from wenliu.v1 import search_pb2 as pb
 
 COUNTED = np.dtype([("value", "i8"), ("count", "i8")])
@@ -20,8 +21,10 @@ QUARTER_HOUR = 900_000
 _compile = lru_cache(256)(compile_query)
 
 
-def query_of(request: pb.SearchRequest | pb.ExportRequest, zone: tzinfo) -> Query:
-    return _compile(request.query, zone, request.match == pb.MATCH_ANY, request.filter)
+def query_of(request: pb.SearchRequest | pb.ExportRequest, context: Context) -> Query:
+    asked = request.query, context.settings.timezone, request.match == pb.MATCH_ANY, request.filter
+    query = _compile(*asked)
+    return compile_query(*asked, partial(story_ids, context.store)) if query.names_story else query
 
 
 def facet_kinds(request: pb.SearchRequest) -> dict[str, int]:

@@ -32,5 +32,5 @@ def build(context: Context) -> Service:
     # Before it answers anything, so that no answer is short.
     outlast(follower.refresh, context.stopping)
     index = Index(context, Router(context.peers, context.partitions, own), follower.ranks)
-    shard = Shard(follower, context.settings.timezone)
+    shard = Shard(follower, context)
     return Service(servicers={"Index": index, SERVICE: shard}, workers=[follower.run])

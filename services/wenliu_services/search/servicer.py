@@ -9,6 +9,7 @@ from wenliu.index.labels import labels_of
 from wenliu.index.stored import read_stored
 from wenliu.ranks import Ranks, rank_keys
 from wenliu.service import Context
+from wenliu.story_aliases import resolve_stories
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu.v1.document_pb2 import Document
@@ -32,14 +33,14 @@ class Index:
             raise InvalidInput(f"a limit may be at most {MAX_LIMIT:,}; export gives all matches")
         facet_kinds(request)
         request, excluded = self._like(request) if request.like else (request, b"")
-        zone = self._context.settings.timezone
         return self._router.routed(
-            lambda route: Gathering(self._router, route, request, excluded, zone).answer()
+            lambda route: Gathering(self._router, route, request, excluded, self._context).answer()
         )
 
     def get_document(self, request: pb.GetDocumentRequest) -> pb.GetDocumentResponse:
         document = self._stored(request.id)
         document.rank = self._ranks.ranks(rank_keys([request.id]))[0]
+        resolve_stories(self._context.store, [document])
         return pb.GetDocumentResponse(document=document)
 
     def export(self, request: pb.ExportRequest) -> Iterator[pb.ExportResponse]:
@@ -59,6 +60,7 @@ class Index:
                 part = shard.ExportShardRequest(partitions=partitions, request=request)
                 part.request.sample = share
                 for answer in replica.stream(part, shard.ExportShardResponse):
+                    resolve_stories(self._context.store, answer.page.documents)
                     yield answer.page
 
     def count_documents(self, _: pb.CountDocumentsRequest) -> pb.CountDocumentsResponse:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Container, Iterator
-from datetime import tzinfo
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from wenliu.query.program import Program, narrowed
 from wenliu.query.ranking import CANDIDATE, Wanted, rank
 from wenliu.query.snapshot import Snapshot
 from wenliu.query.views import END, START, find_terms
+from wenliu.service import Context
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.follower import Follower
@@ -28,9 +28,9 @@ _ORDERS = {pb.SORT_NEWEST: ranking.NEWEST, pb.SORT_OLDEST: ranking.OLDEST}
 
 
 class Shard:
-    def __init__(self, follower: Follower, zone: tzinfo) -> None:
+    def __init__(self, follower: Follower, context: Context) -> None:
         self._follower = follower
-        self._zone = zone
+        self._context = context
         self._label_names: dict[int, str] = {}
 
     def describe_shard(self, call: shard.DescribeShardRequest) -> shard.DescribeShardResponse:
@@ -38,16 +38,14 @@ class Shard:
         return shard.DescribeShardResponse(documents=self._follower.counts(), reached=reached)
 
     def measure_terms(self, call: shard.MeasureTermsRequest) -> shard.MeasureTermsResponse:
-        query = query_of(call.query.request, self._zone)
+        query = query_of(call.query.request, self._context)
         _, statistics = self._follower.snapshot(call.partitions).measure(query)
         return shard.MeasureTermsResponse(statistics=statistics.tobytes())
 
     def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
-        request, table = (
-            call.query.request,
-            (snapshot := self._follower.snapshot(call.partitions)).table,
-        )
-        query = query_of(request, self._zone)
+        request, snapshot = call.query.request, self._follower.snapshot(call.partitions)
+        table = snapshot.table
+        query = query_of(request, self._context)
         wanted = Wanted(
             depth=call.depth,
             order=_ORDERS.get(request.sort, ranking.BY_RELEVANCE),
@@ -75,7 +73,7 @@ class Shard:
 
     def describe_hits(self, call: shard.DescribeHitsRequest) -> shard.DescribeHitsResponse:
         request, snapshot = call.query.request, self._follower.snapshot(call.partitions)
-        query, page = query_of(request, self._zone), unpacked(call.candidates, CANDIDATE)
+        query, page = query_of(request, self._context), unpacked(call.candidates, CANDIDATE)
         answer = shard.DescribeHitsResponse()
         held = _locate(snapshot, page)
         documents = [
@@ -104,7 +102,9 @@ class Shard:
 
     def export_shard(self, call: shard.ExportShardRequest) -> Iterator[shard.ExportShardResponse]:
         snapshot = self._follower.snapshot(call.partitions)
-        matches = list_matches(snapshot.table, query_of(call.request, self._zone).program)
+        matches = list_matches(snapshot.table, query_of(call.request, self._context).program)
+        if call.request.fold:
+            matches = matches[np.unique(matches["group"], return_index=True)[1]]
         if call.request.sample:
             matches = matches[np.argsort(matches["identity"])[: call.request.sample]]
         matches = matches[np.argsort(matches["time"], kind="stable")]

@@ -14,3 +14,9 @@ def loop(function: Function) -> Function:
     """
     compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
     return cast(Function, compiled)
+
+
+def accessor(function: Function) -> Function:
+    """A `loop` that is always compiled into its caller, which then pays only for what it uses."""
+    compiled = numba.njit(cache=True, error_model="numpy", _nrt=False, forceinline=True)(function)
+    return cast(Function, compiled)

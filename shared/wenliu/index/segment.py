@@ -15,6 +15,7 @@ from wenliu.index.tokens import Tokens
 from wenliu.index.weights import COSINE_WEIGHTS, LOG_FREQUENCIES
 from wenliu.kernels import F32, I64, U8, Bools, kernel
 from wenliu.ranks import rank_keys
+from wenliu.segmenting.cutting import as_matrix
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
 from wenliu.v1.document_pb2 import Document
@@ -50,7 +51,8 @@ def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
     documents = batch.documents
     sizes = np.zeros(len(tokens.ids), np.uint8)
     if scored:
-        sizes = word_sizes(tokens.starts, tokens.bounds, batch.folded.bounds, *batch[WORDS])
+        words = as_matrix(batch[WORDS]), batch[WORDS].bounds
+        sizes = word_sizes(tokens.starts, tokens.bounds, batch.folded.bounds, *words)
     labels = labels_of(documents)
     keys, payloads, bounds = count_terms(
         tokens.ids, sizes, tokens.bounds, labels.keys, labels.bounds

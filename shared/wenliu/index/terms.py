@@ -7,7 +7,7 @@ import numpy as np
 
 from wenliu.index.loops import loop
 from wenliu.index.tokens import BREAK, FORM_BITS, WORD
-from wenliu.kernels import I32, I64, U8, U32, Records, inline, kernel
+from wenliu.kernels import I32, I64, U8, U32, inline, kernel
 from wenliu.text.hashing import GOLDEN, extend_hash
 
 # A key is a hash above a kind. Keys are spread evenly, which sorting and look-up rely on.
@@ -47,8 +47,8 @@ def run_key(ids: I64, first: int, size: int) -> np.int64:
 
 
 @kernel
-def word_sizes(starts: I32, bounds: I32, text_bounds: I32, words: Records, word_bounds: I32) -> U8:
-    """For each token, the tokens in the word that begins with it, or 0."""
+def word_sizes(starts: I32, bounds: I32, text_bounds: I32, words: I32, word_bounds: I32) -> U8:
+    """For each token, the tokens in the word that begins with it, or 0. Words are rows of WORDS."""
     sizes = np.zeros(len(starts) + 1, np.uint8)
     for text in range(len(bounds) - 1):
         first, last, base = bounds[text], bounds[text + 1], text_bounds[text]
@@ -63,8 +63,8 @@ def word_sizes(starts: I32, bounds: I32, text_bounds: I32, words: Records, word_
             total += before[at]
             before[at] = total
         for row in range(word_bounds[text], word_bounds[text + 1]):
-            token = before[words[row]["start"]]
-            size = before[words[row]["end"]] - token
+            token = before[words[row, 0]]
+            size = before[words[row, 1]] - token
             sizes[token] = size if size <= LONGEST_WORD else 0
     return sizes
 

@@ -13,7 +13,7 @@ import Stemmer
 
 from wenliu.index.loops import loop
 from wenliu.kernels import I32, I64, U8, U16, U32, kernel
-from wenliu.text.folding import Folded, as_text, fold
+from wenliu.text.folding import Folded, as_text, code_points, fold
 from wenliu.text.hashing import span_hash
 from wenliu.text.kinds import DIGIT, HAN, LOWER, PUNCTUATION, SPACE, UPPER
 
@@ -46,12 +46,17 @@ class Tokens(NamedTuple):
 
 
 def tokenize(folded: Folded) -> Tokens:
-    ids, starts, ends, bounds, words = _cut(folded.chars, folded.kinds, folded.bounds)
-    if len(words):
-        with _stemmer_lock:
-            stems = _stemmer.stemWords(as_text(words).split(" ")[:-1])
-        _set_stems(ids, hash_texts(stems))
+    ids, starts, ends, bounds, letters = cut_tokens(folded.chars, folded.kinds, folded.bounds)
+    if len(letters):
+        set_stems(ids, stem_hashes(letters))
     return Tokens(ids, starts, ends, bounds)
+
+
+def stem_hashes(letters: U32) -> I64:
+    """For the words that `cut_tokens` lists."""
+    with _stemmer_lock:
+        stems = _stemmer.stemWords(as_text(letters).split(" ")[:-1])
+    return _hash_words(code_points(" ".join([*stems, ""])))
 
 
 def hash_texts(texts: Sequence[str]) -> I64:
@@ -73,6 +78,17 @@ def _hash_spans(chars: U32, bounds: I32) -> I64:
     return hashes
 
 
+@kernel
+def _hash_words(letters: U32) -> I64:
+    hashes = np.empty(len(letters), np.int64)
+    count = start = np.int64(0)
+    for at in range(len(letters)):
+        if letters[at] == _SPACE:
+            hashes[count] = _hash(letters, start, at)
+            count, start = count + 1, at + 1
+    return hashes[:count]
+
+
 @loop
 def _word_end(chars: U32, kinds: U8, start: int, last: int) -> int:
     """Past the letters or the digits at `start`, and past the signs of C++ and C#."""
@@ -92,7 +108,7 @@ def _word_end(chars: U32, kinds: U8, start: int, last: int) -> int:
 
 
 @kernel
-def _cut(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, I32, U32]:
+def cut_tokens(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, I32, U32]:
     """Also lists the words of letters. Their ids are left as ~(place in that list, form)."""
     ids = np.empty(len(chars), np.int64)
     starts = np.empty(len(chars), np.int32)
@@ -147,8 +163,8 @@ def _cut(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, I32, U
     return ids[:count], starts[:count], ends[:count], bounds, words[:written]
 
 
-@kernel
-def _set_stems(ids: I64, stems: I64) -> None:
+@loop
+def set_stems(ids: I64, stems: I64) -> None:
     for at in range(len(ids)):
         if ids[at] < 0:
             listed = ~ids[at]
@@ -163,18 +179,23 @@ def spell(ids: I64, bounds: I32) -> tuple[U16, I64]:
         size += 2 * (ids[at] >> FORM_BITS >= HEAD)
     units = np.empty(size, np.uint16)
     unit_bounds = np.zeros(len(bounds), np.int64)
-    count = 0
     for text in range(len(bounds) - 1):
-        for token in ids[bounds[text] : bounds[text + 1]]:
-            if token >> FORM_BITS < HEAD:
-                units[count] = token >> FORM_BITS
-                count += 1
-            else:
-                units[count] = HEAD | (token >> 24 & 0xFFF)
-                units[count + 1] = TAIL | (token >> 12 & 0xFFF)
-                units[count + 2] = TAIL | (token & 0xFFF)
-                count += 3
-        units[count] = END_OF_TEXT
-        count += 1
-        unit_bounds[text + 1] = count
+        own = ids[bounds[text] : bounds[text + 1]]
+        unit_bounds[text + 1] = spell_into(own, units, unit_bounds[text])
     return units, unit_bounds
+
+
+@loop
+def spell_into(ids: I64, units: U16, count: int) -> int:
+    """Spell one text after the first `count` units, and return how many there are then."""
+    for token in ids:
+        if token >> FORM_BITS < HEAD:
+            units[count] = token >> FORM_BITS
+            count += 1
+        else:
+            units[count] = HEAD | (token >> 24 & 0xFFF)
+            units[count + 1] = TAIL | (token >> 12 & 0xFFF)
+            units[count + 2] = TAIL | (token & 0xFFF)
+            count += 3
+    units[count] = END_OF_TEXT
+    return count + 1

@@ -1,21 +1,23 @@
 """From a query's text to its program."""
 
 import re
+import unicodedata
+from collections.abc import Callable, Sequence
 from datetime import UTC, tzinfo
-from functools import cache
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
 from wenliu.errors import InvalidInput
 from wenliu.index.labels import FILTERS, label_keys
-from wenliu.index.terms import word_sizes
-from wenliu.index.tokens import tokenize
+from wenliu.index.tokens import stem_hashes
+from wenliu.models.files import load_shipped
 from wenliu.query import program as ops
-from wenliu.query.program import STEP, Program, Step, link, step
-from wenliu.query.splitting import Span, Splitter
+from wenliu.query.linking import LABEL, LOOSE, QUESTION, TEXT, WANTED, link
+from wenliu.query.program import Program, Reading, open_program, open_reading
 from wenliu.query.syntax import (
     MAX_CLAUSES,
-    Group,
     Label,
     Node,
     Not,
@@ -24,161 +26,160 @@ from wenliu.query.syntax import (
     check_length,
     parse,
 )
-from wenliu.segmenting.segmenter import Segmenter
-from wenliu.text.folding import as_text, fold
+from wenliu.segmenting.features import load_cutter
+from wenliu.segmenting.user_words import UserDictionary
+from wenliu.text.folding import code_points, fold_table, fold_text
 
 _POSSESSIVE = re.compile(r"(?<=[A-Za-z])['’]s\b")
-_NO_LABELS = np.zeros(0, np.int64)
-_NOTHING = [step(ops.EVERYTHING), step(ops.NOT)]
+_NO_STEMS = np.zeros(0, np.int64)
+_NOT, _AND, _OR, _EVERYTHING = (
+    (op, 0, 0, 0, 0) for op in (ops.NOT, ops.AND, ops.OR, ops.EVERYTHING)
+)
+
+# Every id that the documents of a story may bear.
+StoryIds = Callable[[str], Sequence[str]]
+Span = tuple[int, int]
 
 
 @cache
-def _segmenter() -> Segmenter:
-    return Segmenter()
+def _models() -> tuple[Any, ...]:
+    """With no user's words and no user's model, so that a saved query keeps its meaning."""
+    return fold_table(), UserDictionary.of(()).table, *load_cutter(load_shipped("segmenter"))
+
+
+@lru_cache(4096)
+def _label_key(field: str, value: str) -> int:
+    return int(label_keys(np.array([FILTERS[field]]), [value])[0])
 
 
 def compile_query(
-    text: str, zone: tzinfo = UTC, match_any: bool = False, filter: str = ""
+    text: str,
+    zone: tzinfo = UTC,
+    match_any: bool = False,
+    filter: str = "",
+    story_ids: StoryIds | None = None,
 ) -> "Query":
     """`filter` is in the query language, also for a question, and does not score."""
-    if match_any:
-        check_length(text)
     question = match_any and bool(text.strip())
-    root = Text(text) if question else parse(text, zone)
-    return Query(root, parse(filter, zone) if filter.strip() else None, question)
+    root = Text(check_length(text)) if question else parse(text, zone)
+    return Query(root, parse(filter, zone) if filter else None, question, story_ids)
 
 
 class Query:
     """Immutable once made."""
 
-    def __init__(self, root: Node, filter: Node | None, question: bool) -> None:
+    # Then it goes out of date as stories merge.
+    names_story = False
+    _aliases = 0
+
+    def __init__(
+        self, root: Node, filter: Node | None, question: bool, story_ids: StoryIds | None
+    ) -> None:
         self.question = question
-        self._root, self._filter = root, filter
-        wanted: list[Text] = []
-        others: list[Text] = []
-        _gather(root, wanted, others)
-        if filter:
-            _gather(filter, others, others)
-        self._wanted = wanted
-        leaves = wanted + others
-        self.folded = fold([t.text if t.quoted else _POSSESSIVE.sub("", t.text) for t in leaves])
-        self.tokens = tokens = tokenize(self.folded)
-        bounds = tokens.bounds.tolist()
-        self._spans = {id(leaf): (bounds[n], bounds[n + 1]) for n, leaf in enumerate(leaves)}
-        if len(tokens.ids) > 2:
-            words = _segmenter().words(self.folded)
-            self.sizes = word_sizes(tokens.starts, tokens.bounds, self.folded.bounds, *words)
-        else:
-            # Two tokens are never split but at a space, so the model has nothing to say.
-            self.sizes = np.array((len(tokens.ids), 0), np.uint8)
-        self.scored = bounds[len(wanted)]
+        self._root, self._filter, self._story_ids = root, filter, story_ids
+        self._outline: list[int] = []
+        self._leaves: list[tuple[Text, int]] = []
+        self._text = ""
+        if not self._emit(root, WANTED | QUESTION * question, 0):
+            self._outline += _EVERYTHING + _NOT
+        if filter and self._emit(filter, 0, 0):
+            self._outline += _AND
+        outline, stored = np.array(self._outline), code_points(self._text)
+        self.packed = link(outline, stored, _NO_STEMS, *_models())
+        if self.packed[0] < 0:
+            stems = stem_hashes(self.packed[1:].astype(np.uint32))
+            self.packed = link(outline, stored, stems, *_models())
+        if len(self.packed) > MAX_CLAUSES:
+            clauses = np.count_nonzero(self.program.steps["op"] <= ops.PERIOD) - self._aliases
+            if clauses > MAX_CLAUSES:
+                raise InvalidInput(f"a query may have {MAX_CLAUSES:,} clauses, not {clauses:,}")
 
-        self._steps: list[Step] = []
-        self._runs: list[int] = []
-        self._labels: list[Label] = []
-        if question and self.scored:
-            self._steps.append(step(ops.SOME))
-        elif not self._emit(root):
-            self._steps += _NOTHING
-        if filter and self._emit(filter):
-            self._steps.append(step(ops.AND))
-        if len(self._steps) > MAX_CLAUSES and self._clauses() > MAX_CLAUSES:
-            raise InvalidInput(f"a query may have {MAX_CLAUSES:,} clauses, not {self._clauses():,}")
-        labels = _NO_LABELS
-        if self._labels:
-            kinds = np.array([FILTERS[label.field] for label in self._labels])
-            labels = label_keys(kinds, [label.value for label in self._labels])
-        steps, runs = np.array(self._steps, STEP), np.array(self._runs, np.int64)
-        self.program = Program(
-            steps, *link(steps, runs, tokens.ids, self.sizes, self.scored, labels)
-        )
+    @cached_property
+    def program(self) -> Program:
+        return open_program(self.packed)
 
-    def runs_of(self, leaf: Text) -> list[Span]:
-        """The spans of tokens that each must match in a row."""
-        first, last = span = self._spans[id(leaf)]
-        if first == last:
-            return []
-        if last - first == 1 or (leaf.quoted and leaf.slop is None):
-            return [span]
-        return Splitter(self.folded, self.tokens, self.sizes).split(span)
+    @cached_property
+    def reading(self) -> Reading:
+        return open_reading(self.packed)
 
     def wanted_runs(self) -> list[tuple[Text, Span]]:
-        """What a reader wants marked: all but the negated and the filter."""
-        return [(leaf, run) for leaf in self._wanted for run in self.runs_of(leaf)]
+        """The spans of tokens that a reader wants marked: all but the negated and the filter's."""
+        runs = ((self._leaves[leaf], (first, last)) for leaf, first, last in self.reading.runs)
+        return [(leaf, span) for (leaf, flags), span in runs if flags & WANTED]
 
-    def _clauses(self) -> int:
-        return sum(op <= ops.PERIOD for op, *_ in self._steps)
-
-    def _emit(self, node: Node) -> bool:
-        """False if it is all punctuation, and left out."""
-        steps = self._steps
-        match node:
-            case Text():
-                runs, first = self.runs_of(node), len(self._runs) // 2
-                flags = ops.TITLE * node.in_title | ops.EXACT * node.quoted
-                for run in runs:
-                    self._runs += run
-                if node.slop is not None and len(runs) > 1:
-                    steps.append(step(ops.NEAR, first, first + len(runs), flags, node.slop))
-                    return True
-                for number in range(first, first + len(runs)):
-                    steps.append(step(ops.RUN, number, number + 1, flags))
-                    if number > first:
-                        steps.append(step(ops.AND))
-                return bool(runs)
-            case Label():
-                steps.append(step(ops.SOME, len(self._labels), len(self._labels) + 1))
-                self._labels.append(node)
-            case Period():
-                steps.append(step(ops.PERIOD, node.start, node.end))
-            case Not():
-                if not self._emit(node.child):
-                    return False
-                steps.append(step(ops.NOT))
-            case Group(children=[]):
-                steps.append(step(ops.EVERYTHING))
-            case Group():
-                emitted = 0
-                for child in node.children:
-                    if self._emit(child) and (emitted := emitted + 1) > 1:
-                        steps.append(step(ops.OR if node.either else ops.AND))
-                return emitted > 0
-        return True
-
-    def spelled(self, run: Span) -> str:
-        chars = self.folded.chars[self.tokens.starts[run[0]] : self.tokens.ends[run[1] - 1]]
-        return as_text(chars)
+    def spelled(self, span: Span) -> str:
+        return self._folded[self.reading.starts[span[0]] : self.reading.ends[span[1] - 1]]
 
     def understood(self) -> str:
         """The query as it was folded, split and grouped."""
-        return " AND ".join(self._written(node) for node in (self._root, self._filter) if node)
+        runs: dict[int, list[str]] = {}
+        for leaf, first, last in self.reading.runs:
+            runs.setdefault(id(self._leaves[leaf][0]), []).append(self.spelled((first, last)))
+        return " AND ".join(self._written(n, runs) for n in (self._root, self._filter) if n)
 
-    def _written(self, node: Node) -> str:
+    @cached_property
+    def _folded(self) -> str:
+        return fold_text(self._text)
+
+    def _emit(self, node: Node, flags: int, negated_flags: int) -> bool:
+        """Add to the outline. False if the node is all punctuation, and left out."""
+        if isinstance(node, Text):
+            text = node.text
+            if not (text[0].isalnum() or any(map(_is_token, text))):
+                return False
+            if node.quoted:
+                flags |= ops.EXACT if node.slop is None else ops.EXACT | LOOSE
+            elif "s" in text:
+                text = _POSSESSIVE.sub("", text)
+            self._outline += TEXT, flags | ops.TITLE * node.in_title, len(text), 0, node.slop or 0
+            self._leaves.append((node, flags))
+            self._text += text
+        elif isinstance(node, Label):
+            values: Sequence[str] = [node.value]
+            if node.field == "story":
+                self.names_story = True
+                values = self._story_ids(node.value) if self._story_ids else values
+                self._aliases += len(values) - 1
+            for number, value in enumerate(values):
+                self._outline += (LABEL, 0, _label_key(node.field, value), 0, 0) + _OR * (
+                    number > 0
+                )
+        elif isinstance(node, Period):
+            self._outline += ops.PERIOD, 0, node.start, node.end, 0
+        elif isinstance(node, Not):
+            if not self._emit(node.child, negated_flags, flags):
+                return False
+            self._outline += _NOT
+        elif not node.children:
+            self._outline += _EVERYTHING
+        else:
+            emitted = 0
+            for child in node.children:
+                if self._emit(child, flags, negated_flags) and (emitted := emitted + 1) > 1:
+                    self._outline += _OR if node.either else _AND
+            return emitted > 0
+        return True
+
+    def _written(self, node: Node, runs: dict[int, list[str]]) -> str:
         match node:
             case Text():
-                runs = [self.spelled(run) for run in self.runs_of(node)]
+                own = runs.get(id(node), [])
                 if node.quoted:
-                    text = f'"{" ".join(runs)}"' + ("" if node.slop is None else f"~{node.slop}")
+                    text = f'"{" ".join(own)}"' + ("" if node.slop is None else f"~{node.slop}")
                 else:
                     joiner = " OR " if self.question and node is self._root else " AND "
-                    text = f"({joiner.join(runs)})" if len(runs) > 1 else "".join(runs)
+                    text = f"({joiner.join(own)})" if len(own) > 1 else "".join(own)
                 return "title:" * node.in_title + text
             case Label():
                 return f"{node.field}:{node.value}"
             case Period():
                 return node.written
             case Not():
-                return f"NOT {self._written(node.child)}"
-        parts = filter(None, map(self._written, node.children))
+                return f"NOT {self._written(node.child, runs)}"
+        parts = filter(None, (self._written(child, runs) for child in node.children))
         return f"({(' OR ' if node.either else ' AND ').join(parts)})"
 
 
-def _gather(node: Node, wanted: list[Text], negated: list[Text]) -> None:
-    match node:
-        case Text():
-            wanted.append(node)
-        case Not():
-            _gather(node.child, negated, wanted)
-        case Group():
-            for child in node.children:
-                _gather(child, wanted, negated)
+def _is_token(character: str) -> bool:
+    category = unicodedata.category(character)
+    return (category[0] not in "PZ" and category not in ("Cc", "Cf")) or character in "%％"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wenliu.index.terms import run_key
+from wenliu.index.tokens import WORD
 from wenliu.index.weights import OCCURRENCES, TITLED
 from wenliu.kernels import F32, I64, U8, kernel
 from wenliu.query.compiler import Query
@@ -19,15 +20,19 @@ def explain(
     """The largest part first."""
     table = snapshot.table[segment : segment + 1]
     scores, payloads = _score_terms(table, query.program, statistics, cosine, document)
-    names = {
-        run_key(query.tokens.ids, first, size): (first, first + size)
-        for first in range(query.scored)
-        for size in {1, 2, int(query.sizes[first])}
-        if size and first + size <= query.scored
-    }
+    ids, sizes, *_ = query.reading
+    wanted = [token for _, span in query.wanted_runs() for token in range(*span)]
+    names = {}
+    for place, first in enumerate(wanted):
+        for size in {1, 2, sizes[first]} - {0}:
+            # Punctuation is not among the wanted, so a word with any in it is named from `ids`.
+            for own in wanted[place : place + size], range(first, min(first + size, len(ids))):
+                gap = " " * bool(ids[own[0]] >= WORD)
+                text = gap.join(query.spelled((token, token + 1)) for token in own)
+                names[run_key(ids[own], 0, len(own))] = text
     parts = [
         ScorePart(
-            term=query.spelled(names[query.program.keys[term]]),
+            term=names.get(query.program.keys[term], ""),
             score=scores[term],
             count=OCCURRENCES[payloads[term]],
             in_title=bool(TITLED[payloads[term]]),
@@ -55,5 +60,7 @@ def _score_terms(
     for at, term in enumerate(scorer.terms):
         terms = scorer.terms[at : at + 1]
         add_scores(table, segment, found, scorer, terms, documents, scores[term : term + 1])
-        gather_payloads(table, segment, found[term], documents, payloads[term : term + 1])
+        if scores[term]:
+            spare = payloads[term : term + 1]
+            payloads[term] = gather_payloads(table, segment, found[term], documents, spare)[0]
     return scores, payloads

@@ -1,11 +1,12 @@
 """Where a query's words stand in the stored text, and the snippet that shows most of them."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from wenliu.index.tokens import BREAK, FORM_BITS, WORD, tokenize
+from wenliu.index.tokens import FORM_BITS, WORD, tokenize
 from wenliu.kernels import I32, I64, kernel
 from wenliu.query.compiler import Query
 from wenliu.text.folding import fold, stored_span
@@ -17,31 +18,7 @@ MAX_HIGHLIGHTS = 200
 # A Han character is about twice as wide as a letter, and says more.
 SNIPPET_CHARACTERS = {True: 100, False: 220}
 _SENTENCE_ENDS = "。！？\n"
-_FILLERS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "by",
-        "for",
-        "from",
-        "in",
-        "is",
-        "it",
-        "of",
-        "on",
-        "or",
-        "that",
-        "the",
-        "to",
-        "was",
-        "with",
-    ]
-)
+_FILLER = re.compile("an?|and|are|as|at|be|by|for|from|in|is|it|of|on|or|that|the|to|was|with")
 
 
 def describe(query: Query, documents: Sequence[Document]) -> list[Hit]:
@@ -49,7 +26,7 @@ def describe(query: Query, documents: Sequence[Document]) -> list[Hit]:
     folded = fold([text for document in documents for text in (document.title, document.text)])
     tokens = tokenize(folded)
     rows, bounds = _mark(
-        *tokens, folded.sources, folded.bounds, folded.lengths, query.tokens.ids, _runs(query)
+        *tokens, folded.sources, folded.bounds, folded.lengths, query.reading.ids, _runs(query)
     )
     marks, limits = rows.tolist(), bounds.tolist()
     hits = []
@@ -67,25 +44,20 @@ def describe(query: Query, documents: Sequence[Document]) -> list[Hit]:
 @lru_cache(256)
 def _runs(query: Query) -> I64:
     """Rows of: first token, last token, bits of an id to ignore, title only, fallback only."""
-    rows = [
-        (
-            *run,
-            0 if leaf.quoted else FORM_BITS,
-            leaf.in_title,
-            query.question and _is_slight(query, run),
-        )
-        for leaf, run in query.wanted_runs()
-    ]
-    if query.question:
-        # Any character of a question may be why a document matched.
-        tokens = np.flatnonzero(query.tokens.ids[: query.scored] != BREAK).tolist()
-        rows += [(at, at + 1, FORM_BITS, False, True) for at in tokens]
+    rows = []
+    for leaf, (first, last) in query.wanted_runs():
+        slight = query.question and last - first == 1 and _is_slight(query, first)
+        rows.append((first, last, 0 if leaf.quoted else FORM_BITS, leaf.in_title, slight))
+        if query.question and not slight:
+            # Any character of a question may be why a document matched.
+            rows += [(at, at + 1, FORM_BITS, False, True) for at in range(first, last)]
     return np.array(rows, np.int64).reshape(-1, 5)
 
 
-def _is_slight(query: Query, run: tuple[int, int]) -> bool:
-    first, last = run
-    return last - first == 1 and (query.tokens.ids[first] < WORD or query.spelled(run) in _FILLERS)
+def _is_slight(query: Query, token: int) -> bool:
+    return query.reading.ids[token] < WORD or bool(
+        _FILLER.fullmatch(query.spelled((token, token + 1)))
+    )
 
 
 @kernel

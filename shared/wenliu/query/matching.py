@@ -4,9 +4,14 @@ A first pass reads only postings, and finds who may match and who surely does. A
 tokens of the documents in between, so a phrase is checked only where the rest leaves it in doubt.
 """
 
+from typing import Any
+
+import numba
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
+from wenliu.index.loops import loop
 from wenliu.index.terms import IN_TITLE, KIND_MASK
 from wenliu.kernels import I64, U16, U64, Records, inline, kernel
 from wenliu.query import program as ops
@@ -26,13 +31,18 @@ def lowest(bits: np.uint64) -> np.int64:
     return np.int64(trailing_zeros(bits))
 
 
+@intrinsic
+def _count_bits(_: Any, bits: Any) -> Any:
+    return numba.int64(bits), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
 @inline
 def _fill(words: U64, value: np.uint64) -> None:
     for word in range(len(words)):
         words[word] = value
 
 
-@kernel
+@loop
 def _add_term(table: I64, segment: int, found: I64, in_title: bool, into: U64) -> None:
     view = open_view(table, segment)
     if found[DENSE] >= 0 and not in_title:
@@ -48,9 +58,16 @@ def _add_term(table: I64, segment: int, found: I64, in_title: bool, into: U64) -
         into[document >> np.uint64(6)] |= held << (document & np.uint64(63))
 
 
-@kernel
+@loop
 def _push_run(
-    table: I64, segment: int, step: Records, found: I64, units: U16, sets: U64, doubtful: U64
+    table: I64,
+    segment: int,
+    step: Records,
+    found: I64,
+    units: U16,
+    sets: U64,
+    doubtful: U64,
+    scratch: I64,
 ) -> None:
     """Fill `sets` with who may hold a run and who surely does, settling those in `doubtful`."""
     possible, sure = sets[0], sets[1]
@@ -78,16 +95,23 @@ def _push_run(
             if (
                 has_run(text, run, exact)
                 if step["op"] == ops.RUN
-                else has_near(text, run, step["slop"])
+                else has_near(text, run, step["slop"], scratch)
             ):
                 sure[word] |= bit
             else:
                 possible[word] ^= bit
 
 
-@kernel
+@loop
 def _run_steps(
-    table: I64, segment: int, steps: Records, found: I64, units: U16, stack: U64, doubtful: U64
+    table: I64,
+    segment: int,
+    steps: Records,
+    found: I64,
+    units: U16,
+    stack: U64,
+    doubtful: U64,
+    scratch: I64,
 ) -> None:
     """Each level of the stack is two sets: who may match, and who surely does."""
     view = open_view(table, segment)
@@ -111,7 +135,7 @@ def _run_steps(
             _fill(possible, _ALL if op == ops.EVERYTHING else _NONE)
             if op == ops.RUN or op == ops.NEAR:
                 _fill(sure, _NONE)
-                _push_run(table, segment, step, found, units, stack[top], doubtful)
+                _push_run(table, segment, step, found, units, stack[top], doubtful, scratch)
                 continue
             for term in range(step["first"], step["last"] if op == ops.SOME else step["first"]):
                 if found[term, START] < found[term, END]:
@@ -132,18 +156,21 @@ def _run_steps(
 def match_set(table: I64, segment: int, steps: Records, found: I64, units: U16) -> U64:
     """The living documents that match."""
     alive = open_view(table, segment).alive
-    height = depth = 0
+    height = depth = longest = 0
     for at in range(len(steps)):
         op = steps[at]["op"]
         height += ops.stack_change(op)
         depth = max(depth, height)
+        if op == ops.NEAR:
+            longest = max(longest, steps[at]["end"] - steps[at]["begin"])
     stack = np.empty((depth + 1, 2, len(alive)), np.uint64)
+    scratch = np.empty((longest, 4), np.int64)
     possible, sure, doubtful = stack[0, 0], stack[0, 1], stack[depth, 0]
     for word in range(len(alive)):
         # A single step has nothing else to narrow it.
         doubtful[word] = alive[word] if len(steps) == 1 else _NONE
     for _ in range(2):
-        _run_steps(table, segment, steps, found, units, stack, doubtful)
+        _run_steps(table, segment, steps, found, units, stack, doubtful, scratch)
         doubt = _NONE
         for word in range(len(alive)):
             doubtful[word] = possible[word] & ~sure[word] & alive[word]
@@ -154,15 +181,11 @@ def match_set(table: I64, segment: int, steps: Records, found: I64, units: U16) 
     return sure
 
 
-@kernel
+@loop
 def count_members(matches: U64) -> int:
     count = 0
     for word in range(len(matches)):
-        # LLVM knows this loop, and emits one instruction for it.
-        bits = matches[word]
-        while bits:
-            bits &= bits - ONE
-            count += 1
+        count += _count_bits(matches[word])
     return count
 
 

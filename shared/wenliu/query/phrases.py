@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from wenliu.index.loops import loop
 from wenliu.index.tokens import BREAK, END_OF_TEXT, FORM_BITS, HEAD, TAIL
-from wenliu.kernels import U16, inline, kernel
+from wenliu.kernels import I64, U16, inline
 
 _BREAK_UNIT = BREAK >> FORM_BITS
 # Of the unit after a HEAD, the bits that belong to the stem. The unit after that is all form.
@@ -20,7 +21,7 @@ def title_of(units: U16) -> U16:
     return units[:end]
 
 
-@inline
+@loop
 def _stands_at(units: U16, at: int, run: U16, begin: int, end: int, exact: bool) -> bool:
     if at + end - begin > len(units):
         return False
@@ -36,7 +37,7 @@ def _stands_at(units: U16, at: int, run: U16, begin: int, end: int, exact: bool)
     return True
 
 
-@kernel
+@loop
 def has_run(units: U16, run: U16, exact: bool) -> bool:
     """`run` has two units or more."""
     first = run[0]
@@ -53,19 +54,22 @@ def has_run(units: U16, run: U16, exact: bool) -> bool:
             )
         if begun:
             for at in range(size):
-                if these[at] == first and _stands_at(units, block + at, run, 0, len(run), exact):
+                if these[at] == first and _stands_at(
+                    units, block + at, run, np.int64(0), len(run), exact
+                ):
                     return True
     return False
 
 
-@kernel
-def has_near(units: U16, runs: U16, slop: int) -> bool:
+@loop
+def has_near(units: U16, runs: U16, slop: int, table: I64) -> bool:
     """Whether one field holds each run, in any order, with at most `slop` other tokens among them.
 
     END_OF_TEXT separates the runs. A BREAK does not count as a token.
     """
     # For each run: its bounds in `runs`, its tokens, and the token at which it was last seen.
-    table = np.zeros((len(runs), 4), np.int64)
+    for run in range(len(runs)):
+        table[run, 0] = table[run, 2] = table[run, 3] = 0
     count = 0
     for at in range(len(runs)):
         if runs[at] == END_OF_TEXT:
@@ -87,7 +91,9 @@ def has_near(units: U16, runs: U16, slop: int) -> bool:
             seen = False
             for run in range(count):
                 begin, end = table[run, 0], table[run, 1]
-                if units[at] == runs[begin] and _stands_at(units, at, runs, begin, end, True):
+                if units[at] == runs[begin] and _stands_at(
+                    units, at, runs, begin, end, np.bool_(True)
+                ):
                     table[run, 3], seen = token, True
             if seen:
                 first, last = token, token

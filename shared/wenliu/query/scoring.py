@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenliu.index.loops import loop
 from wenliu.index.terms import KIND_MASK, LATIN
 from wenliu.index.weights import AS_WORD, COSINE_WEIGHTS, LOG_FREQUENCIES, OCCURRENCES, TITLED
 from wenliu.kernels import F32, I64, U8, U16, kernel
-from wenliu.query.views import DENSE, END, START, lower_bound, open_view
+from wenliu.query.views import DENSE, END, START, open_view
 
 # One setting for every corpus: docs/index.md has its scores.
 K1 = 1.0
@@ -79,25 +80,52 @@ def make_scorer(keys: I64, payloads: U8, statistics: I64, cosine: bool) -> Score
 
 
 @kernel
-def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: U8) -> None:
-    """A term's payload in each of these documents, or 0."""
+def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: U8) -> U8:
+    """A term's payload in each of these documents, or 0. It may be written to `into`."""
     view = open_view(table, segment)
     size = len(view.stamps)
     holders = view.documents[found[START] : found[END]]
     payloads = view.payloads[found[START] : found[END]]
+    if len(documents) == len(holders) and documents.ctypes.data == holders.ctypes.data:
+        return payloads
     if found[DENSE] >= 0:
         row = view.dense_rows[found[DENSE] * size :]
-    elif 12 * len(documents) < len(holders) + size // 64:
-        for at in range(len(documents)):
-            place = lower_bound(holders, documents[at]) if len(holders) else 0
-            into[at] = payloads[place] if len(holders) and holders[place] == documents[at] else 0
-        return
+    elif 16 * len(documents) < len(holders) + size // 32:
+        _search_payloads(holders, payloads, documents, into)
+        return into
     else:
-        row = np.zeros(size, np.uint8)
+        row = np.empty(size, np.uint8)
+        for at in range(len(documents)):
+            row[documents[at]] = 0
         for posting in range(len(holders)):
             row[holders[posting]] = payloads[posting]
     for at in range(len(documents)):
         into[at] = row[documents[at]]
+    return into
+
+
+@loop
+def _search_payloads(holders: U16, payloads: U8, documents: U16, into: U8) -> None:
+    """Binary searches, four side by side, so that each one's wait for memory hides another's."""
+    last = len(documents) - 1
+    for at in range(0, len(documents), 4):
+        places = (
+            np.uint64(at),
+            np.uint64(min(at + 1, last)),
+            np.uint64(min(at + 2, last)),
+            np.uint64(min(at + 3, last)),
+        )
+        a = b = c = d = np.uint64(0)
+        size = np.uint64(len(holders))
+        while size > 1:
+            half = size >> np.uint64(1)
+            a += half * np.uint64(holders[a + half] <= documents[places[0]])
+            b += half * np.uint64(holders[b + half] <= documents[places[1]])
+            c += half * np.uint64(holders[c + half] <= documents[places[2]])
+            d += half * np.uint64(holders[d + half] <= documents[places[3]])
+            size -= half
+        for place, posting in (places[0], a), (places[1], b), (places[2], c), (places[3], d):
+            into[place] = payloads[posting] * (holders[posting] == documents[place])
 
 
 @kernel
@@ -108,15 +136,17 @@ def add_scores(
     view = open_view(table, segment)
     column = view.norms if scorer.cosine else view.lengths
     saturation = np.float32(not scorer.cosine)
-    lengths = np.empty(len(documents), np.float32)
+    lengths, frequencies = (
+        np.empty(len(documents), np.float32),
+        np.empty(len(documents), np.float32),
+    )
     for at in range(len(documents)):
         lengths[at] = scorer.base + scorer.slope * column[documents[at]]
-    payloads = np.empty(len(documents), np.uint8)
-    frequencies = np.empty(len(documents), np.float32)
+    spare = np.empty(len(documents), np.uint8)
     for term in terms:
         if found[term, START] == found[term, END]:
             continue
-        gather_payloads(table, segment, found[term], documents, payloads)
+        payloads = gather_payloads(table, segment, found[term], documents, spare)
         weight, curve = scorer.weights[term], CURVES[scorer.curves[term]]
         # Two loops, so that the divisions are vectorised.
         for at in range(len(documents)):
@@ -125,13 +155,14 @@ def add_scores(
             scores[at] += weight * frequencies[at] / (saturation * frequencies[at] + lengths[at])
 
 
-@kernel
-def score_holders(table: I64, segment: int, found: I64, scorer: Scorer, terms: I64) -> F32:
-    """The score of every document of the segment by these terms alone."""
+@loop
+def score_holders(
+    table: I64, segment: int, found: I64, scorer: Scorer, terms: I64, scores: F32
+) -> None:
+    """Add these terms to the score of every document of the segment."""
     view = open_view(table, segment)
     column = view.norms if scorer.cosine else view.lengths
     saturation = np.float32(not scorer.cosine)
-    scores = np.zeros(len(column), np.float32)
     for term in terms:
         holders = view.documents[found[term, START] : found[term, END]]
         payloads = view.payloads[found[term, START] : found[term, END]]
@@ -140,4 +171,3 @@ def score_holders(table: I64, segment: int, found: I64, scorer: Scorer, terms: I
             document, frequency = holders[posting], curve[payloads[posting]]
             length = scorer.base + scorer.slope * column[document]
             scores[document] += weight * frequency / (saturation * frequency + length)
-    return scores

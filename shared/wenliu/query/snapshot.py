@@ -12,14 +12,12 @@ from wenliu.index.stored import document_of
 from wenliu.index.tokens import Tokens, spell
 from wenliu.kernels import F32, I64, U64, Bools, Records
 from wenliu.query.compiler import Query
-from wenliu.query.ranking import Wanted, combine, measure, rank
+from wenliu.query.ranking import measure, rank_whole
 from wenliu.query.views import DENSE_SHARE, View, address_row, find_terms, spread_terms
 from wenliu.v1.document_pb2 import Document
 
 # In a smaller segment, postings are short enough as they are.
 DENSE_DOCUMENTS = 512
-# A shortlist is this many times the page, and 10 more.
-SHORTLIST_PAGES = 4
 NO_KEYS = np.zeros(0, np.int64)
 
 
@@ -95,15 +93,6 @@ class Snapshot:
         return found, measure(found, len(query.program.payloads), self._documents, self._tokens)
 
     def search(self, query: Query, limit: int, total: bool = True) -> tuple[Records, int]:
-        """The best candidates and the number of matches, for an index that is all in this snapshot."""
-        found, statistics = self.measure(query)
-        if query.question:
-            wanted = Wanted(shortlist_depth(limit), shortlist=True, total=total)
-            best, count = rank(self.table, query.program, found, statistics, wanted, NO_KEYS)
-            if len(best) == wanted.depth:
-                return combine(best, wanted.depth)[:limit], count
-        return rank(self.table, query.program, found, statistics, Wanted(limit), NO_KEYS)
-
-
-def shortlist_depth(limit: int) -> int:
-    return SHORTLIST_PAGES * limit + 10
+        """The best candidates and the number of matches, if this snapshot is the whole index."""
+        sizes = self._documents, self._tokens
+        return rank_whole(self.table, *sizes, query.packed, limit, query.question, total)

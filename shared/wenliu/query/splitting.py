@@ -1,53 +1,83 @@
 """Which parts of unquoted text must match as runs."""
 
-import re
+import numpy as np
 
+from wenliu.index.loops import loop
+from wenliu.index.terms import LONGEST_WORD
 from wenliu.index.tokens import BREAK, WORD, Tokens
 from wenliu.kernels import U8
-from wenliu.text.folding import Folded, as_text
+from wenliu.text.folding import Folded
+from wenliu.text.kinds import DIGIT, SPACE
 
 # A number keeps these, and any word of one character, when they follow it.
-_MEASURE = re.compile(
-    "小时|分钟|秒钟|公里|[千厘毫纳]米|英[寸镑]|公[斤顷]|[千毫]克|毫[升安]|[万亿美欧日港]元|万亿|周[年岁]|"
-    "世纪|年代|赫兹|人次"
-)
-_SEPARATOR = re.compile(r"[\s;!?、。]|(?<!\d),|,(?!\d)")
+_MEASURES = np.array(
+    [
+        *map(
+            ord,
+            "小时分钟秒钟公里千米厘米毫米纳米英寸英镑公斤公顷千克毫克毫升毫安"
+            "万元亿元美元欧元日元港元万亿周年周岁世纪年代赫兹人次",
+        )
+    ]
+).reshape(-1, 2)
+_SEPARATORS = np.array([*map(ord, ",;!?、。")])
+_COMMA = ord(",")
 
-Span = tuple[int, int]
+
+@loop
+def piece_end(folded: Folded, tokens: Tokens, first: int, last: int) -> int:
+    """Past the tokens from `first` that were typed with no space or separator among them."""
+    for at in range(first + 1, last):
+        if tokens.ids[at] == BREAK:
+            return at
+        for gap in range(tokens.ends[at - 1], tokens.starts[at]):
+            separates = folded.kinds[gap] == SPACE
+            for separator in _SEPARATORS:
+                separates |= folded.chars[gap] == separator
+            digits = folded.kinds[gap - 1] == DIGIT and folded.kinds[gap + 1] == DIGIT
+            if separates and not (digits and folded.chars[gap] == _COMMA):
+                return at
+    return last
 
 
-class Splitter:
-    def __init__(self, folded: Folded, tokens: Tokens, word_sizes: U8) -> None:
-        self._text = as_text(folded.chars)
-        self._ids, self._sizes = tokens.ids.tolist(), word_sizes.tolist()
-        self._starts, self._ends = tokens.starts.tolist(), tokens.ends.tolist()
+@loop
+def mark_plain_words(
+    folded: Folded, tokens: Tokens, first: int, last: int, phrase: bool, sizes: U8
+) -> bool:
+    """Mark as one word each piece that the model has no say in. False if there are others."""
+    all_plain = True
+    while first < last:
+        end = piece_end(folded, tokens, first, last)
+        latin = True
+        for at in range(first, end):
+            latin &= tokens.ids[at] >= WORD
+        if phrase or latin or end - first <= 2:
+            for at in range(first, end):
+                sizes[at] = end - first if at == first and end - first <= LONGEST_WORD else 0
+        else:
+            all_plain = False
+        first = end + (end < last and tokens.ids[end] == BREAK)
+    return all_plain
 
-    def split(self, span: Span) -> list[Span]:
-        """Spans of tokens, which need not be adjacent in a document."""
-        runs = []
-        first, last = span
-        word = first
-        for at in range(first + 1, last):
-            if self._ids[at] == BREAK:
-                runs.append((first, at))
-                first = word = at + 1
-            elif at > first and self._splits(word, at):
-                runs.append((first, at))
-                first = word = at
-            elif self._sizes[at]:
-                word = at
-        runs.append((first, last))
-        return runs
 
-    def _splits(self, word: int, at: int) -> bool:
-        """Whether to split before token `at`. The word before it begins at token `word`."""
-        text, size, start, gap = self._text, self._sizes[at], self._starts[at], self._ends[at - 1]
-        if gap < start and (found := _SEPARATOR.search(text, gap, start + 1)):
-            return found.start() < start
-        if not size or (self._ids[at - 1] >= WORD and self._ids[at] >= WORD):
-            return False
-        end = self._ends[at + size - 1]
-        if text[gap - 1].isdigit():
-            return end - start > 1 and not _MEASURE.fullmatch(text, start, end)
-        # The model cuts a name that it does not know into single characters: those stay together.
-        return gap - self._starts[word] > 1 or end - start > 1
+@loop
+def run_end(folded: Folded, tokens: Tokens, sizes: U8, first: int, last: int) -> int:
+    """Past the run that begins at `first`, in a piece that ends at `last`."""
+    word = first
+    for at in range(first + 1, last):
+        if not sizes[at]:
+            continue
+        start, end = tokens.starts[at], tokens.ends[min(at + sizes[at], last) - 1]
+        before = tokens.ends[at - 1]
+        if tokens.ids[at - 1] >= WORD and tokens.ids[at] >= WORD:
+            apart = False
+        elif folded.kinds[before - 1] == DIGIT:
+            apart = end - start > 1
+            for measure in _MEASURES[: len(_MEASURES) * (end - start == 2)]:
+                apart &= folded.chars[start] != measure[0] or folded.chars[start + 1] != measure[1]
+        else:
+            # The model cuts a name that it does not know into characters: those stay together.
+            apart = before - tokens.starts[word] > 1 or end - start > 1
+        if apart:
+            return at
+        word = at
+    return last

@@ -73,6 +73,7 @@ _LEXEME = re.compile(
     re.VERBOSE,
 )
 _MAY_HAVE_SYNTAX = re.compile(rf"[-－:：(（)）{_QUOTES}「『]|OR|AND|NOT")
+_ONE_PHRASE = re.compile(r'"(\w[\w ]*)"')
 _MONTH_OR_YEAR = re.compile(r"(\d{4})(?:[-/.年](\d\d?)月?|年)?")
 
 
@@ -83,15 +84,17 @@ class _Lexeme(NamedTuple):
     slop: str = ""
 
 
-def check_length(text: str) -> None:
+def check_length(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise InvalidInput(f"a query may have {MAX_CHARACTERS:,} characters, not {len(text):,}")
+    return text
 
 
 def parse(text: str, zone: tzinfo) -> Node:
-    check_length(text)
-    if not _MAY_HAVE_SYNTAX.search(text):
+    if not _MAY_HAVE_SYNTAX.search(check_length(text)):
         return Text(text) if text.strip() else Group([])
+    if phrase := _ONE_PHRASE.fullmatch(text):
+        return Text(phrase[1], False, True)
     return _Parser(text, zone).whole()
 
 

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
 
+from wenliu.index.loops import accessor
 from wenliu.index.terms import KEY_BITS
-from wenliu.kernels import F32, I64, U8, U16, U32, U64, Bools, inline, kernel
+from wenliu.kernels import F32, I64, U8, U16, U32, U64, Bools, kernel
 
 
 class View(NamedTuple):
@@ -44,47 +46,54 @@ def address_row(view: View) -> I64:
 
 
 @intrinsic
-def _pointer(_: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(numba.types.voidptr))
+def _array(_: Any, address: Any, size: Any, dtype: Any) -> Any:
+    """An array over memory that it does not own."""
+    kind = numba.types.Array(dtype.instance_type, 1, "C")
 
-    return numba.types.voidptr(address), generate
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        array, item = context.make_array(kind)(context, builder), context.get_data_type(kind.dtype)
+        width = context.get_constant(numba.intp, context.get_abi_sizeof(item))
+        data = builder.inttoptr(arguments[0], item.as_pointer())
+        populate_array(array, data, [arguments[1]], [width], width, meminfo=None)
+        return array._getvalue()
+
+    return kind(address, size, dtype), generate
 
 
-@kernel
+@accessor
 def open_view(table: I64, segment: int) -> View:
     row = table[segment]
     return View(
-        numba.carray(_pointer(row[0, 0]), row[0, 1], np.int64),
-        numba.carray(_pointer(row[1, 0]), row[1, 1], np.uint32),
-        numba.carray(_pointer(row[2, 0]), row[2, 1], np.uint16),
-        numba.carray(_pointer(row[3, 0]), row[3, 1], np.uint8),
-        numba.carray(_pointer(row[4, 0]), row[4, 1], np.int64),
-        numba.carray(_pointer(row[5, 0]), row[5, 1], np.uint8),
-        numba.carray(_pointer(row[6, 0]), row[6, 1], np.uint64),
-        numba.carray(_pointer(row[7, 0]), row[7, 1], np.int64),
-        numba.carray(_pointer(row[8, 0]), row[8, 1], np.int64),
-        numba.carray(_pointer(row[9, 0]), row[9, 1], np.int64),
-        numba.carray(_pointer(row[10, 0]), row[10, 1], np.int64),
-        numba.carray(_pointer(row[11, 0]), row[11, 1], np.float32),
-        numba.carray(_pointer(row[12, 0]), row[12, 1], np.float32),
-        numba.carray(_pointer(row[13, 0]), row[13, 1], np.bool_),
-        numba.carray(_pointer(row[14, 0]), row[14, 1], np.int64),
-        numba.carray(_pointer(row[15, 0]), row[15, 1], np.int64),
-        numba.carray(_pointer(row[16, 0]), row[16, 1], np.uint16),
-        numba.carray(_pointer(row[17, 0]), row[17, 1], np.int64),
-        numba.carray(_pointer(row[18, 0]), row[18, 1], np.uint64),
-        numba.carray(_pointer(row[19, 0]), row[19, 1], np.float32),
+        _array(row[0, 0], row[0, 1], np.int64),
+        _array(row[1, 0], row[1, 1], np.uint32),
+        _array(row[2, 0], row[2, 1], np.uint16),
+        _array(row[3, 0], row[3, 1], np.uint8),
+        _array(row[4, 0], row[4, 1], np.int64),
+        _array(row[5, 0], row[5, 1], np.uint8),
+        _array(row[6, 0], row[6, 1], np.uint64),
+        _array(row[7, 0], row[7, 1], np.int64),
+        _array(row[8, 0], row[8, 1], np.int64),
+        _array(row[9, 0], row[9, 1], np.int64),
+        _array(row[10, 0], row[10, 1], np.int64),
+        _array(row[11, 0], row[11, 1], np.float32),
+        _array(row[12, 0], row[12, 1], np.float32),
+        _array(row[13, 0], row[13, 1], np.bool_),
+        _array(row[14, 0], row[14, 1], np.int64),
+        _array(row[15, 0], row[15, 1], np.int64),
+        _array(row[16, 0], row[16, 1], np.uint16),
+        _array(row[17, 0], row[17, 1], np.int64),
+        _array(row[18, 0], row[18, 1], np.uint64),
+        _array(row[19, 0], row[19, 1], np.float32),
     )
 
 
 # What a segment has of a term: the bounds of its postings, and its dense row or -1.
 START, END, DENSE = range(3)
-# A term is dense if one document in this many has it, which makes its row at most twice its postings.
+# A term is dense if one document in this many has it: its row is then at most twice its postings.
 DENSE_SHARE = 6
 
 
-@inline
+@accessor
 def lower_bound(values: Any, value: int) -> int:
     """The first place that holds `value` or more, or else the last. `values` is not empty."""
     first, size = 0, len(values)

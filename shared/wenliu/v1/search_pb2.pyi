@@ -189,16 +189,18 @@ class GetDocumentResponse(_message.Message):
     def __init__(self, document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ...) -> None: ...
 
 class ExportRequest(_message.Message):
-    __slots__ = ("query", "match", "filter", "sample")
+    __slots__ = ("query", "match", "filter", "sample", "fold")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    FOLD_FIELD_NUMBER: _ClassVar[int]
     query: str
     match: Match
     filter: str
     sample: int
-    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., filter: _Optional[str] = ..., sample: _Optional[int] = ...) -> None: ...
+    fold: bool
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., filter: _Optional[str] = ..., sample: _Optional[int] = ..., fold: _Optional[bool] = ...) -> None: ...
 
 class ExportResponse(_message.Message):
     __slots__ = ("documents",)
