@@ -1,6 +1,8 @@
 import pytest
 
-from tests.support.redis_servers import RedisServer
+from tests.support.clusters import Cluster
+from tests.support.kafka_servers import KafkaServer
+from tests.support.redis_servers import RedisServer, start_cluster
 from tests.support.servers import Up
 from wenliu.hosting.host import open_context
 from wenliu.settings import Settings
@@ -38,7 +40,29 @@ def server(tmp_path_factory):
         yield up
 
 
-@pytest.fixture(params=["embedded"])
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    broker = KafkaServer(tmp_path_factory.mktemp("kafka"))
+    yield broker
+    broker.kill()
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory, kafka):
+    """Every service on Kafka, with a Redis Cluster of three nodes and two search shards."""
+    folder = tmp_path_factory.mktemp("cluster")
+    nodes = start_cluster(folder)
+    with Cluster(folder, kafka, nodes[0].url, redis_cluster=True, partitions=3) as running:
+        running.add("analysis", "segmenter", "tagger", "dedup", "spam", "classifier")
+        running.add("storage", "stories", "indexer", "alerts", "pagerank")
+        running.add("shard", "search", "frontier", "insights", shard="0/2")
+        running.add("gateway", "search", "gateway", shard="1/2")
+        yield running.ready()
+    for node in nodes:
+        node.kill()
+
+
+@pytest.fixture(params=["embedded", "kafka"])
 def deployment(request):
     """The same, on each runner."""
     return request.getfixturevalue({"embedded": "server", "kafka": "cluster"}[request.param])

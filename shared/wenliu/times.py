@@ -12,7 +12,10 @@ _YEAR_FIRST = re.compile(
     r"(?:\s*(?<!\d)(\d\d?)[:：时点](\d\d?)(?:[:：分](?:(\d\d?)秒?)?)?)?"
 )
 # As feeds and mail write it. Zone names other than GMT are left out: CST is Chicago and China.
-_RFC_2822 = re.compile(r"(\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(:\d\d)? (GMT|UTC|[-+]\d{4})")
+_MONTH_NAMED = re.compile(
+    r"((?:\w{3}, )?(?:\d\d? [A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?),? \d{4})"
+    r"( \d\d:\d\d(?::\d\d)?(?: (?:GMT|UTC|[-+]\d{4}))?)?"
+)
 _UNIX_TIME = re.compile(r"(\d{10})(\d{3})?")
 
 
@@ -25,8 +28,8 @@ def parse_time(text: str, zone: tzinfo) -> datetime:
         elif parts := _YEAR_FIRST.fullmatch(text):
             year, month, day, hour, minute, second = (int(part or 0) for part in parts.groups())
             time = datetime(year, month, day, hour, minute, second)
-        elif _RFC_2822.fullmatch(text):
-            time = parsedate_to_datetime(text.replace("-0000", "+0000"))
+        elif named := _MONTH_NAMED.fullmatch(text):
+            time = parsedate_to_datetime(named[1] + (named[2] or " 00:00").replace("-0000", "GMT"))
         else:
             time = datetime.fromisoformat(text.upper())
         time = time if time.tzinfo else time.replace(tzinfo=zone)

@@ -70,6 +70,7 @@ SAVED = {
     "tabs.tsv": table(delimiter="\t").encode("utf-16"),
     "semicolons.csv": table(delimiter=";", above="sep=;\n"),
     "chinese.csv": table(("ID", " 标题", "正文"), above="三月舆情,,\n,,\n").encode("gbk"),
+    "spaced.csv": table().replace(",", ", ").replace(",  ", ", ").replace("2, ", "2.0, "),
     "empty_rows.csv": table() + ",,\n\n" + "id,title,text\n",
 }
 
@@ -192,6 +193,7 @@ def test_an_export_keeps_its_metadata_and_drops_its_labels():
         "2024年3月5日 08:30",
         "2024年03月05日8时30分",
         "Tue, 05 Mar 2024 00:30:00 GMT",
+        "March 5, 2024 08:30",
         "1709598600",
         "1709598600000",
     ],

@@ -58,6 +58,8 @@ class Files:
                 with open_file(path) as self._open:
                     for line, record in self._read(self._open):
                         yield Place(path, line), record
+                if not line:
+                    print(printable(f"{path}: holds no documents"), file=sys.stderr)
             except (InvalidInput, OSError) as error:
                 yield Place(path, line + 1), InvalidInput(str(error))
             self._open, self._behind = None, self._behind + size

@@ -5,10 +5,8 @@ from typing import IO
 
 from wenliu.errors import InvalidInput
 from wenliu.reading.fields import Numbered, Record
-from wenliu.web.decoding import decode_page
+from wenliu.web.decoding import MAX_PAGE_BYTES, decode_page
 from wenliu.web.pages import extract_page
-
-MAX_PAGE_BYTES = 20 << 20
 
 
 def page_record(file: IO[bytes], url: str | None, content_type: str = "") -> Record:

@@ -6,7 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from wenliu.documents import parse_json
 from wenliu.errors import InvalidInput
@@ -18,6 +18,14 @@ Row = tuple[int, Sequence[Any] | InvalidInput]
 HEADER_WITHIN_ROWS = 50
 _DELIMITERS = ",\t;|"
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+# As a data frame writes whole numbers in a column with a gap.
+_FLOAT_ID = re.compile(r"(\d+)\.0")
+
+
+class _Header(NamedTuple):
+    fit: tuple[int, int]  # the fields that it names, then its cells
+    place: int
+    cells: Sequence[Any]
 
 
 def read_delimited(text: io.TextIOWrapper, columns: Columns) -> Iterator[Numbered]:
@@ -25,10 +33,14 @@ def read_delimited(text: io.TextIOWrapper, columns: Columns) -> Iterator[Numbere
     lines = bounded_lines(text)
     head = list(islice(lines, HEADER_WITHIN_ROWS))
 
-    def header_fit(delimiter: str) -> tuple[int, int]:
-        return _find_header(list(_rows(head, delimiter, text.encoding)), columns)[0]
+    def header(delimiter: str) -> _Header:
+        return _find_header(list(_rows(head, delimiter, text.encoding)), columns)
 
-    rows = _rows(chain(head, lines), max(_DELIMITERS, key=header_fit), text.encoding)
+    delimiter = max(_DELIMITERS, key=lambda delimiter: header(delimiter).fit)
+    # Spaces after the delimiter belong to the text, unless the header has them too.
+    later_names = header(delimiter).cells[1:]
+    spaced = bool(later_names) and all(name.startswith(" ") for name in later_names)
+    rows = _rows(chain(head, lines), delimiter, text.encoding, spaced)
     return _records(rows, columns)
 
 
@@ -47,8 +59,10 @@ def read_workbook(file: IO[bytes], columns: Columns) -> Iterator[Numbered]:
             yield number, InvalidInput(f"sheet {sheet.title}: {record}") if named else record
 
 
-def _rows(lines: Iterable[str], delimiter: str, encoding: str) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+def _rows(
+    lines: Iterable[str], delimiter: str, encoding: str, spaced: bool = False
+) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced)
     while True:
         number = reader.line_num + 1
         try:
@@ -70,14 +84,14 @@ def _names(cells: Sequence[Any]) -> list[str]:
     return ["" if cell is None else str(cell).strip().strip("\ufeff") for cell in cells]
 
 
-def _find_header(rows: list[Row], columns: Columns) -> tuple[tuple[int, int], int]:
-    """How well the best row fits (fields named, then cells), and its place."""
-    best, found = (0, 0), 0
+def _find_header(rows: list[Row], columns: Columns) -> _Header:
+    best = _Header((0, 0), 0, [])
     for place, (_, cells) in enumerate(rows):
-        fields = set() if isinstance(cells, InvalidInput) else columns.fields_among(_names(cells))
-        if fields & {"title", "text"} and len(fields) > best[0]:
-            best, found = (len(fields), len(cells)), place  # type: ignore[arg-type]
-    return best, found
+        if not isinstance(cells, InvalidInput):
+            fields = columns.fields_among(_names(cells))
+            if fields & {"title", "text"} and len(fields) > best.fit[0]:
+                best = _Header((len(fields), len(cells)), place, cells)
+    return best
 
 
 def _is_empty(cells: Sequence[Any] | InvalidInput) -> bool:
@@ -88,7 +102,7 @@ def _records(rows: Iterable[Row], columns: Columns) -> Iterator[Numbered]:
     filled = (row for row in rows if not _is_empty(row[1]))
     if not (head := list(islice(filled, HEADER_WITHIN_ROWS))):
         return
-    (fields, _), place = _find_header(head, columns)
+    (fields, _), place, _ = _find_header(head, columns)
     number, cells = head[place]
     if isinstance(cells, InvalidInput):
         yield number, cells
@@ -126,6 +140,8 @@ def _record(header: list[str], cells: Sequence[Any], columns: Columns) -> Record
             record[field] = record[field].strip()
     if _ROUNDED.fullmatch(str(record.get("id"))):
         raise InvalidInput(f"a spreadsheet has rounded the id to {record['id']}; save ids as text")
+    if whole := _FLOAT_ID.fullmatch(str(record.get("id"))):
+        record["id"] = whole[1]
     if isinstance(links := record.get("links"), str):
         record["links"] = parse_json(links) if links.startswith("[") else links.split()
     return record

@@ -120,10 +120,10 @@ class Embedded:
             if not found:
                 continue
             entries = [Entry(_origin(id_), fields[b"batch"]) for id_, fields in found[0][1]]
-            # Small entries that have queued up are taken together.
+            # Read about one batch at a time, going by the size of the entries just seen.
             largest = max(len(entry.payload) for entry in entries)
             count = min(max(BATCH_BYTES // largest, 1), _MOST_ENTRIES)
-            batch = versioner.batch(partition, entries[:count])  # 2
+            batch = next(versioner.batches(partition, entries))  # 2
             for stage in chain:
                 batch = stage.handle(batch, suspect=batch.start <= last_suspect)  # 3
             commit(keys, [reached, batch.origin, make_origin(1, 0)])  # 4

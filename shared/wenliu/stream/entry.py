@@ -1,10 +1,14 @@
 """Reading `documents`: entries become one batch, and each write gets its version."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from google.protobuf.message import DecodeError
 
 from wenliu.store.connection import Store, key, partition_tag, script
 from wenliu.stream.batch import Batch
-from wenliu.stream.log import Entry
+from wenliu.stream.log import BATCH_BYTES, Entry, Span, in_runs
 from wenliu.stream.versions import make_version
 from wenliu.v1 import batch_pb2
 
@@ -32,12 +36,26 @@ def first_origin(store: Store, partition: int, origin: int, batch_id: bytes) -> 
     return int(store.zscore(_seen_key(partition), batch_id) or origin)
 
 
+def _parse(entry: Entry) -> batch_pb2.Batch:
+    with suppress(DecodeError):
+        if (sent := batch_pb2.Batch.FromString(entry.payload)).admitted:
+            return sent
+    logging.getLogger("wenliu").error(
+        "passing over an entry of `documents` that Ingest never wrote"
+    )
+    return batch_pb2.Batch()
+
+
 class Versioner:
     def __init__(self, store: Store) -> None:
         self._first_origins = script(store, _FIRST_ORIGINS)
 
-    def batch(self, partition: int, entries: Sequence[Entry]) -> Batch:
-        messages = [(origin, batch_pb2.Batch.FromString(payload)) for origin, payload in entries]
+    def batches(self, partition: int, entries: Sequence[Entry]) -> Iterator[Batch]:
+        spans = (Span(entry, entry.origin, entry.origin, len(entry.payload)) for entry in entries)
+        return (self._batch(partition, run) for run in in_runs(spans, BATCH_BYTES))
+
+    def _batch(self, partition: int, entries: Sequence[Entry]) -> Batch:
+        messages = [(entry.origin, _parse(entry)) for entry in entries]
         named = [value for origin, sent in messages if sent.id for value in (sent.id, origin)]
         firsts = iter(self._first_origins([_seen_key(partition)], named) if named else ())
         writes = []

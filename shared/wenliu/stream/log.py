@@ -1,7 +1,7 @@
 """`documents`: the durable log that every write enters, whichever runner reads it."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from wenliu.store.connection import Store, key, script
 from wenliu.stream.versions import split_origin
@@ -22,6 +22,32 @@ return redis.call('HGET', KEYS[1], 'epoch')
 class Entry(NamedTuple):
     origin: int
     payload: bytes
+
+
+Item = TypeVar("Item")
+
+
+class Span(NamedTuple, Generic[Item]):
+    """Something that covers entries of the log."""
+
+    item: Item
+    start: int
+    origin: int
+    size: int
+
+
+def in_runs(spans: Iterable[Span[Item]], most_bytes: int) -> Iterator[list[Item]]:
+    """Small items that have queued up are taken together, but never across a gap."""
+    run: list[Item] = []
+    reached = size = 0
+    for span in spans:
+        if run and (span.start != reached + 1 or size + span.size > most_bytes):
+            yield run
+            run, size = [], 0
+        run.append(span.item)
+        reached, size = span.origin, size + span.size
+    if run:
+        yield run
 
 
 class Log(Protocol):

@@ -1,6 +1,7 @@
 """Commands that run servers."""
 
 import os
+import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from wenliu.errors import InvalidInput
 from wenliu_services.cli.app import app
 
 SAMPLE = Path(__file__).parents[1] / "sample.jsonl"
@@ -56,6 +58,46 @@ def up(
                 print(f"  {sys.argv[0]} search {query}{elsewhere}", flush=True)
 
     supervise(data, settings, on_ready)
+
+
+@app.command()
+def run(
+    names: Annotated[list[str], typer.Argument(help="Such as segmenter, search or gateway.")],
+    port: Port = None,
+    http_port: HttpPort = None,
+    host: Host = None,
+) -> None:
+    """Run services on Kafka. Needs WENLIU_KAFKA and WENLIU_REDIS_URL."""
+    from wenliu.hosting.host import Ports
+    from wenliu.kafka.runner import OnKafka
+    from wenliu.kafka.settings import KafkaSettings
+    from wenliu.settings import Settings
+    from wenliu.stream.topology import switched_on
+    from wenliu_services.cli.process import serve
+
+    _override(host=host, port=port, http_port=http_port)
+    settings = Settings()
+    known, label = switched_on(settings.without), "+".join(names)
+    if unknown := [name for name in names if name not in known]:
+        raise InvalidInput(f"no service {', '.join(unknown)}; there are: {', '.join(known)}")
+    if not (KafkaSettings().kafka and settings.redis_url):
+        raise InvalidInput("set WENLIU_KAFKA (host:port) and WENLIU_REDIS_URL (redis://host:port)")
+
+    def on_ready(ports: Ports) -> None:
+        print(
+            f"{label} is ready: gRPC on port {ports.grpc}, HTTP on port {ports.http}.", flush=True
+        )
+
+    serve(label, names, settings, OnKafka, on_ready)
+
+
+@app.command()
+def token(files: list[Path]) -> None:
+    """Write a random token into each file that has none, for WENLIU_TOKEN_FILE."""
+    for file in files:
+        file.touch(mode=0o600)
+        if not file.read_text().strip():
+            file.write_text(secrets.token_urlsafe(32))
 
 
 def _override(**options: object) -> None:

@@ -56,7 +56,7 @@ export function diagram(services, isNarrow) {
     const bend = isSideways ? `${(x1 + x2) / 2},${y1} ${(x1 + x2) / 2},${y2}` : `${x1},${(y1 + y2) / 2} ${x2},${(y1 + y2) / 2}`;
     const head = isSideways ? "m-5,-4 l5,4 l-5,4" : "m-4,-5 l4,5 l4,-5";
     const isBusy = services[from] && services[to]?.rates.at(-1) > 0;
-    return svg(isBusy ? "g.edge.busy" : "g.edge", svg("path.way", { d: `M${x1},${y1} C${bend} ${x2},${y2}` }), svg("path", { d: `M${x2},${y2} ${head}` }));
+    return svg(isBusy ? "g.edge.busy" : "g.edge", svg("path", { d: `M${x1},${y1} L${bend} ${x2},${y2}` }), svg("path", { d: `M${x2},${y2} ${head}` }));
   }
 
   const far = corner(CHAIN.length - 1, 1);

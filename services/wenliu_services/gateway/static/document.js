@@ -1,7 +1,7 @@
 // One document: its text with the names marked, its labels with their reasons, its copies and links.
 
 import { call } from "./api.js";
-import { h, swap, webLink } from "./dom.js";
+import { h, swap, webLink, withSpans } from "./dom.js";
 import { moment } from "./format.js";
 import { briefList, copiesOf } from "./hits.js";
 import { entityTypes, languageName, languageTag, t } from "./i18n.js";
@@ -9,42 +9,41 @@ import { documentLink, link, quoted, searchBy } from "./route.js";
 import { categoryVerdict, spamVerdict } from "./verdicts.js";
 import { action, badge, chips, columns, facts, later, note, panel } from "./widgets.js";
 
-// The rest of a longer text is set only on request.
+// The rest of a longer text is set only on request, and its names are not marked.
 const FIRST_CHARACTERS = 20_000;
-const MOST_NAMES = 500;
 const MOST_LINKS = 10;
 
-/** Marks each mention of a stored entity, the longest first. A Latin name is a whole word. */
-function nameMarker(entities) {
-  const types = new Map(entities.slice(0, MOST_NAMES).map(({ text, type }) => [text, type]));
-  if (!types.size) return (text) => text;
-  const pattern = (name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+").replace(/^(?=\w)|(?<=\w)$/g, "\\b");
-  const mention = new RegExp(`(${[...types.keys()].sort((a, b) => b.length - a.length).map(pattern).join("|")})`);
-  const mark = (piece) => {
-    const name = types.has(piece) ? piece : piece.replace(/\s+/g, " ");
-    const type = types.get(name);
-    return h(`a.entity.${type}`, { href: searchBy("entity", name), title: entityTypes()[type], tabindex: -1 }, piece);
-  };
-  return (text) => text.split(mention).map((piece, place) => (place % 2 ? mark(piece) : piece));
-}
+const withNames = (text, mentions) =>
+  withSpans(text, mentions, (name, { type }) =>
+    h(`a.entity.${type}`, { href: searchBy("entity", name), title: entityTypes()[type], tabindex: -1 }, name),
+  );
 
 /** A line break ends a paragraph, unless the text was wrapped at a fixed width. */
-function paragraphs(text) {
-  const isWrapped = /[a-z,]\r?\n[a-z]/.test(text);
-  return text.split(isWrapped ? /\n(?=\s)/ : "\n").map((paragraph) => paragraph.trim()).filter(Boolean);
+function paragraphs(text, mentions) {
+  const breaks = /[a-z,]\r?\n[a-z]/.test(text) ? /\n\s+/ : /\n\s*/;
+  const all = [h("p")];
+  for (const piece of withNames(text, mentions)) {
+    const [first, ...others] = typeof piece === "string" ? piece.split(breaks) : [piece];
+    all.at(-1).append(first);
+    for (const other of others) all.push(h("p", other));
+  }
+  return all;
 }
 
-function article(document) {
-  const { title, text, url, source, published, ingested, language, entities, spam } = document;
-  const withNames = nameMarker(entities);
-  const set = (part) => paragraphs(part).map((paragraph) => h("p", withNames(paragraph)));
-  const rest = text.length > FIRST_CHARACTERS && action(t("Show the whole text"), () => swap(body, set(text)));
+async function article(document, signal) {
+  const { title, url, source, published, ingested, language, spam } = document;
+  const text = document.text.trim();
+  const opening = text.slice(0, FIRST_CHARACTERS).toWellFormed();
+  const untagged = () => ({ texts: [{ entities: [] }, { entities: [] }] });
+  const { texts } = await call("tag", { texts: [title, opening] }, signal).catch(untagged);
+  const [inTitle, inText] = texts.map((tagged) => tagged.entities);
+  const rest = text.length > opening.length && action(t("Show the whole text"), () => swap(body, paragraphs(text, inText)));
   const lang = languageTag(language);
-  const body = h("div.prose", { lang }, set(text.slice(0, FIRST_CHARACTERS)), rest);
-  const legend = Object.entries(entityTypes()).filter(([type]) => entities.some((entity) => entity.type === type));
+  const body = h("div.prose", { lang }, paragraphs(opening, inText), rest);
+  const legend = Object.entries(entityTypes()).filter(([type]) => inText.some((mention) => mention.type === type));
   return h(
     "article.panel",
-    h("h1", { lang }, title ? withNames(title) : document.id),
+    h("h1", { lang }, title ? withNames(title, inTitle) : document.id),
     facts(source && h("a", { href: searchBy("source", source) }, source), moment(published || ingested), url && webLink(url), spam && badge(t("Spam"), "bad")),
     body,
     chips(legend.map(([type, name]) => badge(name, type))),
@@ -104,17 +103,9 @@ async function inbound({ id }, signal) {
 export default async function documentPage(params, signal) {
   const { document } = await call("get_document", { id: params.get("id") }, signal);
   const lazy = (title, content) => panel(title, later(content(document, signal)));
-  return columns(
-    [
-      article(document),
-      h(
-        "div.pair",
-        lazy(t("Copies"), copies),
-        lazy(t("More like this"), similar),
-        lazy(t("Links to it"), inbound),
-        lazy(t("Links from it"), ({ links }) => linkList(links, links.length, signal)),
-      ),
-    ],
-    [lazy(t("Category"), categoryVerdict), lazy(t("Spam filter"), spamVerdict), panel(t("Labels"), labels(document))],
-  );
+  const outbound = ({ links }) => linkList(links, links.length, signal);
+  const kin = h("div.stack", lazy(t("Copies"), copies), lazy(t("Links to it"), inbound), lazy(t("Links from it"), outbound));
+  const alike = lazy(t("More like this"), similar);
+  const side = [lazy(t("Category"), categoryVerdict), lazy(t("Spam filter"), spamVerdict), panel(t("Labels"), labels(document))];
+  return columns([await article(document, signal), h("div.pair", kin, alike)], side);
 }

@@ -27,9 +27,11 @@ export function distance(time) {
   return distances.format(Math.round(seconds / size), unit);
 }
 
+/** To follow "every", as in "10 minutes" or "hour". */
 export function duration(seconds) {
   const [unit, size] = UNITS.find(([, size]) => seconds % size === 0) ?? UNITS.at(-1);
-  return new Intl.NumberFormat(locale, { style: "unit", unit, unitDisplay: "long" }).format(seconds / size);
+  const lengths = new Intl.NumberFormat(locale, { style: "unit", unit, unitDisplay: "long" });
+  return lengths.format(seconds / size).replace(/^1\s?(?=\p{L})/u, "");
 }
 
 /** By the server's clock, whose days the buckets are. */

@@ -19,8 +19,8 @@ const titleOf = (hit) => (hit.title ? marked(hit, "title", hit.title) : hit.snip
 
 const origin = ({ document }) => [document.source, moment(document.published || document.ingested)];
 
-export const briefHit = (hit) =>
-  h("li", h("a", { href: documentLink(hit.id), lang: languageTag(hit.document.language) }, titleOf(hit)), facts(origin(hit)));
+const briefHit = (hit) =>
+  h("li", h("a", { href: documentLink(hit.id), lang: languageTag(hit.document.language) }, titleOf({ ...hit, highlights: [] })), facts(origin(hit)));
 
 export const briefList = (hits) => h("ul.brief", hits.map(briefHit));
 

@@ -31,10 +31,11 @@ export async function categoryVerdict({ id, category, category_score }, signal) 
   const [answer, { categories }] = await Promise.all([call("classify", { id }, signal), call("list_categories", {}, signal)]);
   const names = [...new Set([...categories, category])].filter(Boolean).map((name) => [name, categoryName(name)]);
   const choice = select({ "aria-label": t("The right category") }, names, category);
-  const scores = answer.scores.slice(0, 3).map(({ category, score }) => ({ label: categoryName(category), figure: percent(score), part: score }));
+  const rivals = answer.scores.filter((rival) => rival.category !== category && rival.score >= 0.01).slice(0, 2);
   return [
     verdict(categoryName(category), answer.reported, percent(category_score)),
-    ranking(scores),
+    meter(category_score),
+    rivals.length > 0 && ranking(rivals.map(({ category, score }) => ({ label: categoryName(category), figure: percent(score), part: score }))),
     reasons(t("The words that weighed most"), answer.reasons, "plain"),
     h(
       "div.actions",

@@ -1,0 +1,89 @@
+"""The first stage of a chain: it reads `documents`, and reads it again when a stage asks."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from wenliu.errors import WenliuError
+from wenliu.kafka.broker import Record
+from wenliu.kafka.log import KafkaLog
+from wenliu.kafka.relay import Relay
+from wenliu.kafka.rewinds import Rewinds
+from wenliu.service import Context
+from wenliu.store.outages import outlast
+from wenliu.stream.batch import Batch
+from wenliu.stream.entry import Versioner
+from wenliu.stream.log import Entry
+from wenliu.stream.versions import make_origin, split_origin
+
+logger = logging.getLogger("wenliu")
+
+LOOK_SECONDS = 1
+# A quiet partition gets an empty batch this often, so that a gap at its very end shows too.
+PROBE_SECONDS = 4
+
+
+class Head:
+    def __init__(self, relay: Relay, log: KafkaLog, rewinds: Rewinds, context: Context) -> None:
+        self._relay = relay
+        self._log = log
+        self._rewinds = rewinds
+        self._stopping = context.stopping
+        self._versioner = Versioner(context.store)
+        self._sending = threading.Lock()
+        self._active_at: dict[int, float] = {}
+
+    def receive(self, records: list[Record]) -> None:
+        with self._sending:
+            self._pass_on(records)
+
+    def mend(self, assigned: Callable[[], set[int]]) -> None:
+        ends = self._log.ends()
+        while not self._stopping.wait(LOOK_SECONDS):
+            held = assigned()
+            for partition in self._active_at.keys() - held:
+                self._active_at.pop(partition)
+            # A probe names an end from a second ago, which cannot still be on its way here.
+            earlier, ends = ends, self._log.ends()
+            for partition in held:
+                with self._sending:
+                    if (position := self._rewinds.take(partition)) is not None:
+                        self._read_again(partition, position)
+                    self._probe(partition, earlier[partition])
+
+    def _pass_on(self, records: list[Record], closing_gap: bool = False) -> None:
+        partition, epoch = records[0].partition, self._log.epoch
+        entries = [Entry(make_origin(epoch, one.offset), one.value or b"") for one in records]
+        versioned = partial(self._versioner.batches, partition, entries)  # 2
+        for batch in outlast(lambda: list(versioned()), self._stopping):
+            if closing_gap:
+                batch.start, closing_gap = make_origin(epoch, 0), False
+            self._relay.pass_on(batch)
+        self._active_at[partition] = time.monotonic()
+
+    def _probe(self, partition: int, end: int) -> None:
+        now = time.monotonic()
+        if end and now - self._active_at.setdefault(partition, now) > PROBE_SECONDS:
+            self._relay.pass_on(Batch([], partition, origin=end, start=end + 1))
+            self._active_at[partition] = now
+
+    def _read_again(self, partition: int, position: int) -> None:
+        broker, topic = self._log.broker, self._log.topic
+        epoch, offset = split_origin(position)
+        wanted = offset + 1 if epoch == self._log.epoch else 0
+        first = max(wanted, broker.beginning(topic, partition))
+        if first > wanted and not broker.settings.kafka_accept_loss:
+            raise WenliuError(
+                f"Redis lacks offsets {wanted} to {first - 1} of {topic}, partition {partition}, "
+                "and Kafka has dropped them. Restore a newer Redis, or start once with "
+                "WENLIU_KAFKA_ACCEPT_LOSS=true"
+            )
+        logger.warning("reading partition %d again from offset %d", partition, first)
+        end, closing_gap = self._log.ends()[partition], first > wanted
+        for records in broker.read(topic, partition, first, split_origin(end)[1] + 1 if end else 0):
+            self._pass_on(records, closing_gap)
+            closing_gap = False
+        if closing_gap:
+            self._relay.pass_on(Batch([], partition, end, start=make_origin(self._log.epoch, 0)))

@@ -1,0 +1,89 @@
+"""The two topics for users' own programs: documents in, and enriched documents out."""
+
+from functools import partial
+from itertools import groupby
+
+import orjson
+import xxhash
+from google.protobuf.message import DecodeError
+
+from wenliu.documents import document_from, parse_json
+from wenliu.errors import InvalidInput
+from wenliu.kafka.broker import Broker, Record
+from wenliu.rpc.jsonform import to_json
+from wenliu.service import Context
+from wenliu.store.connection import key, script
+from wenliu.store.outages import outlast
+from wenliu.stream.admission import check_id
+from wenliu.stream.batch import Batch
+from wenliu.stream.dead_letters import DeadLetters
+from wenliu.v1.batch_pb2 import Write
+from wenliu.v1.document_pb2 import Document
+
+
+def publish(broker: Broker, topic: str, batch: Batch) -> None:
+    """A record a write, under its id. A delete has no value."""
+    as_json = broker.settings.kafka_output == "json"
+    records = []
+    for write, document in zip(batch.writes, batch.documents, strict=True):
+        value = orjson.dumps(to_json(document)) if as_json else document.SerializeToString()
+        headers = [("version", b"%d" % write.version)]
+        records.append(
+            Record(batch.partition, None if write.delete else value, document.id.encode(), headers)
+        )
+    if records:
+        broker.send(topic, records)
+
+
+class Inbox:
+    """Outside producers hash keys in their own way and send no batches, so their records take the
+    same way in as those of `Ingest`."""
+
+    def __init__(self, context: Context, topic_id: str) -> None:
+        self._context = context
+        self._topic_id = topic_id
+        self._dead_letters = DeadLetters(context.store, context.partitions)
+        self._remember = script(context.store, "redis.call('SET', KEYS[1], ARGV[1])")
+
+    def receive(self, records: list[Record]) -> None:
+        for deleting, run in groupby(records, lambda record: record.value is None):
+            outlast(partial(self._admit, list(run), deleting), self._context.stopping)
+
+    def _admit(self, records: list[Record], deleting: bool) -> None:
+        # Kafka's own commit lags by a second, and a record that came again would be a newer write.
+        next_offset = key("meta", "input", self._topic_id, records[0].partition)
+        first = int(self._context.store.get(next_offset) or 0)
+        taken, documents = [], []
+        for record in records:
+            try:
+                if record.offset >= first:
+                    documents.append(_read(record))
+                    taken.append(record)
+            except InvalidInput as error:
+                self._set_aside(record, str(error))
+        batch_id, intake = f"{next_offset} {first}", self._context.intake
+        if deleting:
+            intake.delete([document.id for document in documents], batch_id)
+        else:
+            for rejection in intake.admit(documents, batch_id).rejected:
+                self._set_aside(taken[rejection.index], rejection.reason)
+        self._remember([next_offset], [max(first, records[-1].offset + 1)])
+
+    def _set_aside(self, record: Record, reason: str) -> None:
+        place = f"partition {record.partition}, offset {record.offset}"
+        # It never got a version. This one lies in epoch 0, which no write has.
+        version = xxhash.xxh3_64_intdigest(f"{self._topic_id} {place}".encode()) >> 12
+        self._dead_letters.add(0, Write(version=version), "input", f"{place}: {reason}")
+
+
+def _read(record: Record) -> Document:
+    try:
+        if record.value is None:
+            check_id(document_id := (record.key or b"").decode())
+            return Document(id=document_id)
+        # No Document in protobuf begins with any of these bytes.
+        if record.value.startswith((b"{", b" ", b"\xef\xbb\xbf")):
+            return document_from(parse_json(record.value.decode("utf-8-sig")))
+        return Document.FromString(record.value)
+    except (DecodeError, UnicodeError):
+        raise InvalidInput("neither a JSON object in UTF-8 nor a protobuf Document") from None

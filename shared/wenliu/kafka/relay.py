@@ -1,0 +1,88 @@
+"""One stage between two topics. The numbers are those of the commit steps in docs/delivery.md.
+
+Each batch names the entries of `documents` that it covers, and each stateful stage keeps its
+position beside its state. So any loss on the way (a Redis that was rolled back, a topic that was
+recreated or has expired) shows as a gap, and is mended by reading `documents` again.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from wenliu.errors import InvalidInput
+from wenliu.kafka.broker import Record
+from wenliu.kafka.rewinds import Rewinds
+from wenliu.service import Context
+from wenliu.store.outages import outlast
+from wenliu.stream.batch import Batch
+from wenliu.stream.guard import GuardedStage
+from wenliu.stream.log import BATCH_BYTES, Span, in_runs
+from wenliu.stream.positions import Position, needed_before
+
+logger = logging.getLogger("wenliu")
+
+# Batches that were already under way show the same gap, and need not ask again.
+ASK_AGAIN_SECONDS = 10
+# Words and entities take about three times the room of their text.
+ENRICHED_BATCH_BYTES = 4 * BATCH_BYTES
+
+
+class Relay:
+    def __init__(
+        self,
+        stage: GuardedStage,
+        context: Context,
+        rewinds: Rewinds,
+        outputs: Sequence[Callable[[Batch], None]],
+        last_suspects: Sequence[int],
+    ) -> None:
+        self.name = stage.name
+        self._stage = stage
+        self._stopping = context.stopping
+        self._rewinds = rewinds
+        self._outputs = outputs
+        self._last_suspects = last_suspects
+        self._asked: dict[int, float] = {}
+        tags = map(stage.stage.state_tag, range(context.partitions))
+        self._positions = [
+            Position(context.store, tag, stage.name, partition) if tag else None
+            for partition, tag in enumerate(tags)
+        ]
+
+    def receive(self, records: list[Record]) -> None:
+        """From the stage before. Returning lets their offsets be committed."""
+        for run in in_runs(self._decoded(records), ENRICHED_BATCH_BYTES):
+            self.pass_on(run[0].joined(run[1:]) if len(run) > 1 else run[0])
+
+    def pass_on(self, batch: Batch) -> None:
+        outlast(partial(self._attempt, batch), self._stopping)
+
+    def _attempt(self, batch: Batch) -> None:
+        partition, position = batch.partition, self._positions[batch.partition]
+        if position and position.read() < needed_before(batch):
+            return self._ask_again(partition, position)
+        handled = self._stage.handle(batch, batch.start <= self._last_suspects[partition])  # 3
+        for output in self._outputs:
+            output(handled)
+        if position and not position.advance(handled):  # 4
+            return self._ask_again(partition, position)
+        self._asked.pop(partition, None)
+        return None
+
+    def _ask_again(self, partition: int, position: Position) -> None:
+        if time.monotonic() >= self._asked.get(partition, 0):
+            logger.warning(
+                "%s lacks writes of partition %d, and asks for them", self.name, partition
+            )
+            self._rewinds.ask(partition, position.read())
+            self._asked[partition] = time.monotonic() + ASK_AGAIN_SECONDS
+
+    def _decoded(self, records: list[Record]) -> Iterator[Span[Batch]]:
+        for record in records:
+            try:
+                batch = Batch.decode(payload := record.value or b"", record.partition)
+                yield Span(batch, batch.start, batch.origin, len(payload))
+            except InvalidInput as error:
+                # If it stood for real writes, they now show as a gap.
+                logger.error("%s passes over offset %d: %s", self.name, record.offset, error)

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from wenliu.text.folding import CODE_MASK, COUNT_SHIFT, fold, fold_table, fold_text
+
+
+@pytest.mark.parametrize(
+    ("stored", "folded"),
+    [
+        ("環境保護，看著臺灣裡面", "环境保护,看着台湾里面"),
+        ("ＩＰｈｏｎｅ１５\u3000Café", "iphone15 cafe"),
+        ("ﬁnance Straße", "finance strasse"),
+        ("发\u200b票 ①2008", "发票 ①2008"),
+        ("什么沈阳像坏", "什么沈阳像坏"),
+    ],
+)
+def test_forms_that_people_take_for_one_fold_to_one(stored, folded):
+    assert fold_text(stored) == folded
+
+
+def test_folding_twice_changes_nothing():
+    table = fold_table()
+    results = table[table >> COUNT_SHIFT == 1] & CODE_MASK
+    assert np.array_equal(table[results] & CODE_MASK, results)
+
+
+def test_each_character_knows_where_it_was_stored():
+    folded = fold(["𠮷\u200bﬁ", "", "a"])
+    assert folded.sources.tolist() == [0, 2, 2, 0]
+    assert folded.bounds.tolist() == [0, 3, 3, 4]
