@@ -1,0 +1,107 @@
+"""The index as insights read it: counts, periods and even samples, all through search."""
+
+from collections.abc import Hashable
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from wenliu.index.manifest import keys_of
+from wenliu.models.published import LiveModel
+from wenliu.segmenting.segmenter import Segmenter, SegmenterModel, parse_segmenter
+from wenliu.segmenting.stored_words import LiveWords
+from wenliu.service import Context
+from wenliu.v1 import search_pb2 as pb
+from wenliu.v1.document_pb2 import Document
+from wenliu_services.insights.corpus import Corpus
+
+# Of a document, the opening that is read.
+MAX_CHARACTERS = 4000
+MAX_DOCUMENTS = 50_000
+_PROBE_DOCUMENTS = 100
+MAX_HITS = 1000
+
+
+class Scope(NamedTuple):
+    """The matches of a query in a period. An empty end is open."""
+
+    query: str = ""
+    after: str = ""
+    before: str = ""
+
+    @property
+    def filter(self) -> str:
+        ends = {"after": self.after, "before": self.before}
+        return " ".join(
+            f'{name}:"{time.replace(chr(34), "")}"' for name, time in ends.items() if time
+        )
+
+
+class Archive:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.words = LiveWords(context.store)
+
+    def search(self, scope: Scope, **fields: Any) -> pb.SearchResponse:
+        request = pb.SearchRequest(query=scope.query, filter=scope.filter, **fields)
+        return self._context.peers.call(request, pb.SearchResponse)
+
+    def total(self, scope: Scope) -> int:
+        return self.search(scope, limit=0).total
+
+    def revision(self) -> Hashable:
+        """It changes with any write and with the dictionary. Search has caught up with it."""
+        context = self._context
+        stored = (
+            context.store.hget(keys_of(p).manifest, "origin") for p in range(context.partitions)
+        )
+        origins = tuple(int.from_bytes(origin or b"", "big") for origin in stored)
+        request = pb.AwaitOriginsRequest(origins=dict(enumerate(origins)))
+        reached = context.peers.call(request, pb.AwaitOriginsResponse).reached
+        return origins, reached, self.words.current()
+
+    def newest_times(self, scope: Scope, count: int) -> list[datetime]:
+        """Of so many documents that are not copies of each other, the newest first."""
+        limit = min(max(count, 1), MAX_HITS)
+        hits = self.search(scope, limit=limit, sort=pb.SORT_NEWEST, skip_total=True).hits
+        written = (hit.document.published or hit.document.ingested for hit in hits)
+        return [datetime.fromisoformat(time) for time in written]
+
+    def latest_days(self, scope: Scope, documents: int, days: int = 1) -> Scope:
+        """The scope from the midnight that leaves it at least so many documents and days."""
+        if not (times := self.newest_times(scope, documents)):
+            return scope
+        try:
+            start = min(times[-1], times[0] - timedelta(days - 1))
+            day = start.astimezone(self._context.settings.timezone).date()
+        except OverflowError:
+            return scope
+        return scope._replace(after=day.isoformat())
+
+    def read(self, scope: Scope, characters: int) -> Corpus:
+        """An even sample of about so many characters, with one document of each set of copies."""
+        documents = self._sample(scope, _PROBE_DOCUMENTS)
+        if len(documents) > _PROBE_DOCUMENTS // 2:
+            length = sum(len(d.title) + len(d.text) + 1 for d in documents) / len(documents)
+            documents = self._sample(scope, min(int(characters / length), MAX_DOCUMENTS))
+        elif self.total(scope) > len(documents):
+            documents = self._sample(scope, characters // MAX_CHARACTERS)
+        return Corpus(documents, Segmenter(self.words.current(), self._segmenter.current()))
+
+    def _sample(self, scope: Scope, size: int) -> list[Document]:
+        request = pb.ExportRequest(query=scope.query, filter=scope.filter, sample=size, fold=True)
+        # Shards fold only their own copies.
+        distinct = {
+            document.duplicate_group or f"\0{document.id}": Document(
+                id=document.id,
+                title=document.title[:MAX_CHARACTERS],
+                text=document.text[:MAX_CHARACTERS],
+                entities=document.entities,
+            )
+            for page in self._context.peers.stream(request, pb.ExportResponse)
+            for document in page.documents
+        }
+        return list(distinct.values())
+
+    @cached_property
+    def _segmenter(self) -> LiveModel[SegmenterModel]:
+        return LiveModel(self._context.store, "segmenter", parse_segmenter)

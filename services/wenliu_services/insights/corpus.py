@@ -1,0 +1,128 @@
+"""Documents with their words, as the arrays that every insight starts from."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from wenliu.kernels import I32, U8, U32, U64, Bools, Records, kernel
+from wenliu.segmenting.segmenter import Segmenter
+from wenliu.stream.batch import Batch
+from wenliu.stream.columns import WORDS
+from wenliu.text.hashing import GOLDEN
+from wenliu.text.kinds import DIGIT, UPPER
+from wenliu.v1.document_pb2 import Document
+from wenliu.vectors.tfidf import idf, spell
+
+# A word that a quarter of all texts use names nothing.
+MIN_TELLING_IDF = 1.4
+MIN_TELLING_LENGTH, MAX_TELLING_LENGTH = 2, 24
+HEADLINE_LENGTH = 100
+
+
+class Numbered(NamedTuple):
+    """Keys, numbered in order of first use."""
+
+    numbers: I32  # of each key
+    firsts: I32  # where each number is first used
+
+
+class Corpus:
+    """A word is known by its number, and a use of one by its row of the WORDS column."""
+
+    def __init__(self, documents: Sequence[Document], segmenter: Segmenter) -> None:
+        self.documents = documents
+        self.segmenter = segmenter
+        self.batch = Batch.of(documents)
+
+    @cached_property
+    def segmented(self) -> Batch:
+        self.batch[WORDS] = self.segmenter.words(self.batch.folded)
+        return self.batch
+
+    @cached_property
+    def _numbered(self) -> Numbered:
+        return number_keys(self.segmented[WORDS].rows["hash"].astype(np.uint64))
+
+    @property
+    def words(self) -> I32:
+        """By row."""
+        return self._numbered.numbers
+
+    @cached_property
+    def hashes(self) -> U32:
+        hashes: U32 = self.segmented[WORDS].rows["hash"][self._numbered.firsts]
+        return hashes
+
+    @cached_property
+    def texts(self) -> I32:
+        """By row: the text that it is in, as Batch counts them."""
+        sizes = np.diff(self.segmented[WORDS].bounds)
+        return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+
+    @cached_property
+    def kinds(self) -> U8:
+        """By word: the kind of its first character."""
+        return self._kinds_of(self._numbered.firsts)
+
+    @cached_property
+    def telling(self) -> Bools:
+        """By word: whether it could name a trend or a topic."""
+        rows = self.segmented[WORDS].rows[self._numbered.firsts]
+        lengths = rows["end"] - rows["start"]
+        fits = (lengths >= MIN_TELLING_LENGTH) & (lengths <= MAX_TELLING_LENGTH)
+        telling: Bools = fits & (self.kinds > DIGIT) & (idf(self.hashes) >= MIN_TELLING_IDF)
+        return telling
+
+    def spelled(self, words: Records) -> list[str]:
+        """As the documents write them."""
+        return spell(self.segmented, self._plainest_uses[words])
+
+    @cached_property
+    def _plainest_uses(self) -> I32:
+        """In a body rather than a headline, and without a capital if that is at all usual."""
+        words, rows = self.words, np.arange(len(self.words), dtype=np.int32)
+        small = self._kinds_of(rows) != UPPER
+        often_small = 3 * np.bincount(words, small) >= np.bincount(words)
+        uses = self._numbered.firsts.copy()
+        for better in (self.texts & 1 == 1, small & often_small[words]):
+            uses[words[better]] = rows[better]
+        return uses
+
+    def _kinds_of(self, rows: I32) -> U8:
+        folded, starts = self.batch.folded, self.segmented[WORDS].rows["start"]
+        kinds: U8 = folded.kinds[folded.bounds[self.texts[rows]] + starts[rows]]
+        return kinds
+
+
+def headline_of(document: Document) -> str:
+    opening = document.title.strip() or document.text.lstrip().partition("\n")[0][:HEADLINE_LENGTH]
+    return " ".join(opening.split())
+
+
+def highest(scores: Records, limit: int) -> Records:
+    """Where the highest scores above zero are, the highest first."""
+    places = np.flatnonzero(scores > 0)
+    return places[np.argsort(-scores[places], kind="stable")[:limit]]
+
+
+def number_keys(keys: U64) -> Numbered:
+    return Numbered(*_number_keys(keys, (2 * len(keys) + 1).bit_length()))
+
+
+@kernel
+def _number_keys(keys: U64, bits: int) -> tuple[I32, I32]:
+    numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    distinct, count = np.empty(len(keys), np.uint64), 0
+    table = np.zeros(1 << bits, np.int32)  # open addressing: a key's number plus one
+    for at in range(len(keys)):
+        slot = np.int64(keys[at] * GOLDEN >> np.uint64(64 - bits))
+        while table[slot] and distinct[table[slot] - 1] != keys[at]:
+            slot = (slot + 1) & (len(table) - 1)
+        if not table[slot]:
+            distinct[count], firsts[count] = keys[at], at
+            count += 1
+            table[slot] = count
+        numbers[at] = table[slot] - 1
+    return numbers, firsts[:count].copy()

@@ -1,0 +1,95 @@
+"""A word n-gram model: Good-Turing discounts with Katz's back-off."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wenliu.kernels import F64, Records
+
+# Counts above this are reliable as they are.
+MAX_DISCOUNTED = 5
+
+
+class Level(NamedTuple):
+    """The n-grams of one length above 1. A context is an n-gram's place in the level below."""
+
+    keys: Records  # sorted: context * words + last word
+    probabilities: F64
+    backoffs: F64  # by context
+
+
+class NgramModel:
+    """Words are numbers below `unknown`, which stands for all the words that were never seen."""
+
+    def __init__(self, text: Records, unknown: int, order: int = 3) -> None:
+        self.unknown, self.order, self._words = unknown, order, unknown + 1
+        counts = np.bincount(text, minlength=self._words)
+        kept = counts * _discounts(counts)
+        # The unseen get what the discounts took, and one more count in case they took nothing.
+        kept[unknown] = len(text) + 1 - kept.sum()
+        self.unigrams: F64 = kept / (len(text) + 1)
+        self._levels: list[Level] = []
+        # By place in the text: the n-gram that starts there, at the level last built.
+        ngrams, lower = text.astype(np.int64), self.unigrams
+        for length in range(2, order + 1):
+            wide = ngrams[:-1] * self._words + text[length - 1 :]
+            keys, longer, counts = np.unique(wide, return_inverse=True, return_counts=True)
+            backed_off = np.empty(len(keys))
+            backed_off[longer] = lower[ngrams[1:]]
+            self._levels.append(self._level(keys, counts, backed_off, len(lower)))
+            ngrams, lower = longer, self._levels[-1].probabilities
+
+    def probabilities(self, context: Sequence[int], words: Records) -> F64:
+        """Of each word, after the last words of the context."""
+        found: F64 = self.unigrams[words]
+        for length, level in enumerate(self._levels[: len(context)], 1):
+            if (place := self._place(context[-length:])) < 0 or not len(level.keys):
+                break
+            keys = place * self._words + words.astype(np.int64)
+            at = level.keys.searchsorted(keys).clip(max=len(level.keys) - 1)
+            seen = level.keys[at] == keys
+            found = np.where(seen, level.probabilities[at], level.backoffs[place] * found)
+        return found
+
+    def log_probability(self, words: Sequence[int]) -> float:
+        each = (self.probabilities(words[:at], np.array([word])) for at, word in enumerate(words))
+        return float(sum(np.log(one[0]) for one in each))
+
+    def followers(self, word: int) -> Records:
+        keys = self._levels[0].keys
+        first, end = keys.searchsorted([word * self._words, (word + 1) * self._words])
+        followers: Records = keys[first:end] % self._words
+        return followers
+
+    def _place(self, ngram: Sequence[int]) -> int:
+        place = ngram[0]
+        for level, word in zip(self._levels, ngram[1:], strict=False):
+            key = place * self._words + word
+            place = int(level.keys.searchsorted(key))
+            if place == len(level.keys) or level.keys[place] != key:
+                return -1
+        return place
+
+    def _level(self, keys: Records, counts: Records, backed_off: F64, contexts: int) -> Level:
+        owners, kept = keys // self._words, counts * _discounts(counts)
+        totals = np.bincount(owners, counts, contexts)
+        # A context with nothing discounted would rule out every other word.
+        totals = totals + (np.bincount(owners, kept, contexts) == totals)
+        probabilities = kept / totals[owners]
+        spare = 1 - np.bincount(owners, probabilities, contexts)
+        return Level(keys, probabilities, spare / (1 - np.bincount(owners, backed_off, contexts)))
+
+
+def _discounts(counts: Records) -> F64:
+    """The share of each count that is kept."""
+    capped = counts.clip(max=MAX_DISCOUNTED + 2)
+    having = np.bincount(capped, minlength=MAX_DISCOUNTED + 3)
+    r = np.arange(1, MAX_DISCOUNTED + 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        common = (MAX_DISCOUNTED + 1) * having[MAX_DISCOUNTED + 1] / having[1]
+        katz = ((r + 1) * having[r + 1] / (r * having[r]) - common) / (1 - common)
+    shares = np.ones(MAX_DISCOUNTED + 3)
+    # In a small corpus the counts of counts are too ragged, and half a count is taken instead.
+    shares[r] = np.where((katz > 0) & (katz < 1), katz, 1 - 0.5 / r)
+    return shares.take(capped)

@@ -1,0 +1,30 @@
+"""How Chinese words sound, in pinyin without tones."""
+
+import re
+from functools import cache
+
+from wenliu.models.files import load_shipped
+
+# Sounds that many speakers do not tell apart: zh/z, ch/c, sh/s, and -ng/-n.
+_BLURRED = re.compile(r"(?<=[zcs])h|(?<=n)g")
+LONGEST_SYLLABLE = 6
+
+
+@cache
+def _readings() -> dict[str, str]:
+    """Each character's usual reading, and the words that are read otherwise."""
+    lines = load_shipped("pinyin")["readings"].tobytes().decode().splitlines()
+    return dict(line.split("\t") for line in lines)
+
+
+def pinyin(word: str) -> str:
+    """Of a folded word. Empty if some character has no reading."""
+    readings = _readings()
+    if word in readings:
+        return readings[word]
+    syllables = [readings.get(char, "") for char in word]
+    return "".join(syllables) if all(syllables) else ""
+
+
+def blurred(letters: str) -> str:
+    return _BLURRED.sub("", letters.replace("v", "u"))

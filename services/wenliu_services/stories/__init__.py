@@ -1,0 +1,1 @@
+"""Puts each document in a story as it arrives."""
