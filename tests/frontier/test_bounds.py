@@ -109,9 +109,9 @@ def test_a_rendered_page_runs_its_scripts_behind_the_same_guard(crawl, serve):
         peer.setLocalDescription();
         new Image().src = "{unnamed.url}/image";
         fetch("/story").then(reply => reply.text()).then(text => {{
-            document.querySelector("main").innerHTML = `<h1>港口复航</h1><p>${{text}}</p>`;
+            document.querySelector("p").textContent = text;
         }});"""
-    shell = f"""<meta charset="gbk"><link rel="preconnect" href="{unnamed.url}"><main></main>
+    shell = f"""<meta charset="gbk"><link rel="preconnect" href="{unnamed.url}"><h1>港口复航</h1>
         <iframe src="{unnamed.url}/frame"></iframe><p>载入</p><script src="/app.js"></script>"""
     site = serve(
         {

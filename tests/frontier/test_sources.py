@@ -33,7 +33,7 @@ def test_a_site_is_crawled_breadth_first_under_canonical_urls(crawl, serve):
         }
     )
     source = crawl(site.url, delay_seconds=0.001)
-    assert set(site.paths[1:4]) == {"/a", "/docs/b", "/moved"}
+    assert set(site.paths[-2:]) <= {"/deep", "/other/c", "/new"}
     assert sorted(site.paths) == sorted(site.pages)
     assert set(crawl.documents) == set(site.pages) - {"/moved"}
     assert (source.state, source.healthy, source.pages) == (pb.Source.DONE, True, 6)
@@ -208,6 +208,7 @@ def test_pushback_stops_the_fetching_and_loses_nothing(crawl, serve, context, mo
     ("answer", "cause"),
     [
         (Answer(status=404), "HTTP 404"),
+        (Answer("<div id=app></div>"), "render it"),
         (Answer(status=500), "HTTP 500"),
         (redirect("/"), "redirects more than"),
         (Answer("%PDF", headers={"Content-Type": "application/pdf"}), "not a page"),

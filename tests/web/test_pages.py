@@ -39,7 +39,7 @@ def test_a_chinese_time_without_a_zone_is_in_china():
         "06:30 来源：青禾日报</div><p>港口今晨恢复通航。</p><footer>© 2001-2026</footer></html>"
     )
     assert page.published == "2024-03-05T06:30:00+08:00"
-    assert "港口今晨恢复通航。" in page.text
+    assert page.text == "港口今晨恢复通航。"
 
 
 def test_a_date_in_the_story_is_not_its_time():
@@ -57,6 +57,7 @@ def test_a_date_in_the_story_is_not_its_time():
         ("Posted March 5th, 2024 at 6:30 p.m. EST", UTC, "2024-03-05T18:30:00-05:00"),
         ("2024年3月5日 星期二 下午6:30", CHINA, "2024-03-05T18:30:00+08:00"),
         ("2024年03月05日06:30", CHINA, "2024-03-05T06:30:00+08:00"),
+        ("5\xa0Mar\xa02024  06:30", UTC, "2024-03-05T06:30:00+00:00"),
         ("2024/3/5", CHINA, "2024-03-05T00:00:00+08:00"),
         ("2024-13-45", UTC, None),
         ("03/05/2024", UTC, None),

@@ -110,6 +110,8 @@ class Reader:
         page = extract_page(text, record.url, self._selectors, self._zone)
         if page.refresh not in (None, record.url) and len(page.text) < _REFRESH_TEXT:
             return self._redirect(record, page.refresh or "")
+        if record.role == StoredUrl.SEED and not (page.title or page.text or page.links):
+            raise InvalidInput("it has no text and no links; if a script builds it, render it")
         directives = page.robots | header_directives(reply.headers.get("x-robots-tag", ""))
         return self._page(record, page, directives)
 

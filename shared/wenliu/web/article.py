@@ -1,9 +1,11 @@
 """Which lines of a page are its main text."""
 
 import re
+from datetime import UTC
 from functools import lru_cache
 from itertools import accumulate
 
+from wenliu.web.dates import find_time
 from wenliu.web.layout import Box, Layout, Line
 
 _FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "header", "menu", "figcaption", "figure"})
@@ -40,13 +42,15 @@ _SENTENCE_ENDS = tuple(".!?。！？")
 def main_lines(layout: Layout, headline: int | None) -> list[int]:
     """Their numbers. `headline` is the line that holds the title, if one does."""
     lines = layout.lines
-    worth = [_worth(line) for line in lines]
+    worth = [0.0 if at == headline else _worth(line) for at, line in enumerate(lines)]
     furniture = _furniture(layout, worth, headline)
     core = _densest(layout, worth, _covered(furniture, len(lines)), headline)
     # What holds the article is no furniture, whatever its name.
     furniture = [box for box in furniture if box.start > core.start or box.end < core.end]
     skipped = _covered(furniture, len(lines))
-    chosen = _widened(core, lines, worth, skipped)
+    # With hardly any prose, one short line is no sign of where the article is.
+    is_bare = sum(worth[core.start : core.end]) < _PROSE_SIZE
+    chosen = layout.boxes[0] if is_bare else _widened(core, lines, worth, skipped)
     kept = [
         at
         for at in range(chosen.start, chosen.end)
@@ -55,6 +59,8 @@ def main_lines(layout: Layout, headline: int | None) -> list[int]:
     below = [at for at in kept if headline is None or at > headline]
     if sum(worth[at] for at in below) > 0.8 * sum(worth[at] for at in kept):
         kept = below
+    if len(kept) > 1 and _is_byline(lines[kept[0]]):
+        del kept[0]
     # A heading at the end belonged to something that was left out.
     while len(kept) > 1 and lines[kept[-1]].box.tag in _HEADINGS:
         kept.pop()
@@ -67,6 +73,11 @@ def _is_link(line: Line) -> bool:
     """As in a menu or a list of other stories, and unlike a sentence with links in it."""
     is_sentence = line.size - line.linked > 20 and line.text.endswith(_SENTENCE_ENDS)
     return line.linked > 0.7 * line.size and not is_sentence
+
+
+def _is_byline(line: Line) -> bool:
+    is_short = line.size < 2 * _PROSE_SIZE and not line.text.endswith(_SENTENCE_ENDS)
+    return is_short and bool((found := find_time(line.text, UTC)) and found[1])
 
 
 def _worth(line: Line) -> float:

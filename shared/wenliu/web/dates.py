@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 CHINA = timezone(timedelta(hours=8))
 
+_SEARCHED = 1000
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -36,6 +37,7 @@ def find_time(text: str, zone: tzinfo) -> tuple[datetime, bool] | None:
 
     `zone` is that of a time that names none. With CHINA, CST is China Standard Time.
     """
+    text = " ".join(text[:_SEARCHED].split())
     for match in sorted(filter(None, (form.search(text) for form in _FORMS)), key=re.Match.start):
         month = match["month"].lower()
         hour = int(match["hour"] or 0)

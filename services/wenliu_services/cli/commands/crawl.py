@@ -1,6 +1,5 @@
 """`wenliu crawl` and `wenliu sources`."""
 
-import re
 import sys
 import time
 from collections.abc import Iterator
@@ -14,9 +13,9 @@ from wenliu.sending import persist
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.ingest_pb2 import AwaitReceiptRequest, AwaitReceiptResponse
 from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+from wenliu_services.cli.durations import read_duration
 
 _POLL_SECONDS = 0.2
-_UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 sources = typer.Typer(rich_markup_mode=None)
 app.add_typer(sources, name="sources")
@@ -61,7 +60,7 @@ def crawl(
     settings = pb.SourceSettings(
         name=name,
         list_page=list_page,
-        every_seconds=_seconds(every),
+        every_seconds=read_duration(every, "--every"),
         delay_seconds=delay,
         max_pages=max_pages,
         max_depth=max_depth,
@@ -89,13 +88,6 @@ def crawl(
     _show(added, as_json)
     if wait and (failed := [one for one in added if not (one.healthy or one.sent)]):
         raise WenliuError("; ".join(source.last_error for source in failed))
-
-
-def _seconds(duration: str) -> float:
-    parts = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd]?)", duration.strip())
-    if not parts:
-        raise InvalidInput(f"--every takes a time such as 30s, 10m, 2h or 1d, not {duration!r}")
-    return float(parts[1]) * _UNIT_SECONDS[parts[2]]
 
 
 def _finished(client: Client, source: pb.Source) -> pb.Source:
