@@ -1,0 +1,58 @@
+import os
+import shutil
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MILLISECONDS = 120_000
+# So that Chromium calls no host of its own.
+SWITCHES = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: while Playwright runs, this thread can start no event loop."""
+    path = shutil.which(os.environ.get("WENLIU_CHROMIUM", "chromium"))
+    if not path:
+        pytest.skip("the console's tests need chromium on PATH, or WENLIU_CHROMIUM")
+    expect.set_options(timeout=PATIENCE_MILLISECONDS)
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=SWITCHES)
+
+
+@pytest.fixture
+def open_console(browser):
+    """A page that fails its test if a script fails, a policy is broken or another host is asked."""
+
+    @contextmanager
+    def opened(base_url, locale="en-GB", **options):
+        faults = []
+        with browser.new_context(base_url=base_url, locale=locale, **options) as context:
+            context.set_default_timeout(PATIENCE_MILLISECONDS)
+            page = context.new_page()
+            page.on("pageerror", faults.append)
+            page.on("dialog", faults.append)
+            page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
+            context.route(
+                lambda url: urlsplit(url).netloc != urlsplit(base_url).netloc,
+                lambda route: (faults.append(route.request.url), route.abort()),
+            )
+            yield page
+        assert faults == []
+
+    return opened
+
+
+@pytest.fixture
+def page(open_console, server):
+    with open_console(server.http) as page:
+        yield page
