@@ -51,7 +51,7 @@ def _needs_space(before: str, after: str, chinese: bool) -> bool:
     return not chinese or all(char.isalnum() and not _is_han(char) for char in (before, after))
 
 
-def read_corpus(path: Path, form: str | None = None, encoding: str = "utf-8") -> list[Sentence]:
+def read_corpus(path: Path, form: str | None = None, encoding: str | None = None) -> list[Sentence]:
     lines = [(number, line.strip()) for number, line in read_lines(path, encoding)]
     form = form or _recognise([line for _, line in lines if line and not _is_comment(line)][:200])
     if form not in FORMATS:

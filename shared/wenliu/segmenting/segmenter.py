@@ -22,11 +22,11 @@ from wenliu.segmenting.compounds import compound_sizes
 from wenliu.segmenting.dictionary import Vocabulary, load_vocabulary, split_by_vocabulary
 from wenliu.segmenting.features import Cutter, load_cutter
 from wenliu.segmenting.lexicon import lexicon
-from wenliu.segmenting.spelling import as_strings, spell_distinct, spell_words
+from wenliu.segmenting.spelling import as_strings, shared_strings, spell_words
 from wenliu.segmenting.units import Spans
 from wenliu.segmenting.user_words import UserDictionary, UserWords
 from wenliu.stream.columns import WORDS, Rows
-from wenliu.text.folding import Folded, code_points, fold, fold_table
+from wenliu.text.folding import Folded, fold, fold_table
 
 SegmenterModel = Cutter | Vocabulary
 
@@ -80,10 +80,7 @@ class Segmenter:
             return [self.cut(text, compounds) for text in texts]
         folded = fold(texts)
         offsets, bounds = self._locate(folded)
-        spelled, numbers = spell_distinct(
-            code_points("".join(texts)), folded.lengths, offsets, bounds
-        )
-        words = np.fromiter(as_strings(spelled), object)[numbers]
+        words = shared_strings(texts, folded.lengths, offsets, bounds)
         return [words[first:end].tolist() for first, end in pairwise(bounds.tolist())]
 
     def levels(self, text: str) -> Levels:

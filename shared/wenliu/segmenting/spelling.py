@@ -7,13 +7,13 @@ from codecs import utf_32_le_decode
 import numpy as np
 
 from wenliu.chain.lanes import choose
-from wenliu.kernels import I16, I32, U32, U64, inline, kernel
+from wenliu.kernels import I16, I32, U32, U64, Records, inline, kernel
 from wenliu.segmenting.cutting import split_words
 from wenliu.segmenting.features import Cutter
-from wenliu.text.folding import CODE_BITS, fold_all, stored_span
+from wenliu.text.folding import CODE_BITS, code_points, fold_all, stored_span
 from wenliu.text.hashing import GOLDEN
 
-# Short words that were spelled lately are remembered in 2^15 places, which fit the cache.
+# Short words that were spelled lately are remembered in up to 2^15 places, which fit the cache.
 MEMORY_BITS = 15
 
 
@@ -21,6 +21,12 @@ def as_strings(spelled: U32) -> list[str]:
     return (
         utf_32_le_decode(spelled.tobytes(), "surrogatepass")[0].split("\0") if len(spelled) else []
     )
+
+
+def shared_strings(texts: list[str], lengths: I32, offsets: I32, bounds: I32) -> Records:
+    """An array of the words at these offsets, in which most repeats are the same string."""
+    spelled, numbers = _spell_distinct(code_points("".join(texts)), lengths, offsets, bounds)
+    return np.fromiter(as_strings(spelled), object)[numbers]
 
 
 @inline
@@ -50,18 +56,19 @@ def spell_words(utf32: bytes, table: U32, ngrams: U64, weights: I16, moves: I32,
 
 
 @kernel
-def spell_distinct(stored: U32, lengths: I32, offsets: I32, bounds: I32) -> tuple[U32, I32]:
+def _spell_distinct(stored: U32, lengths: I32, offsets: I32, bounds: I32) -> tuple[U32, I32]:
     """The words of many texts, few of them more than once, and which of these each word is."""
     spelled, size = np.empty(len(stored) + 2 * bounds[-1], np.uint32), 0
     numbers, count = np.empty(bounds[-1], np.int64), 0
-    memory = np.zeros((1 << MEMORY_BITS, 2), np.int64)  # a word's characters, and its number
+    bits = min(MEMORY_BITS, int(np.log2(len(numbers) + 1)) + 1)
+    memory = np.zeros((1 << bits, 2), np.int64)  # a word's characters, and its number
     first = 0
     for text in range(len(lengths)):
         for word in range(np.uint32(bounds[text]), np.uint32(bounds[text + 1])):
             start, end = first + offsets[word, 0], first + offsets[word, 1]
             head, tail = np.int64(stored[np.uint64(start)]), np.int64(stored[np.uint64(end - 1)])
             key = choose(end - start > 2, -1 - word, (head << CODE_BITS | tail) << 2 | end - start)
-            place = np.uint64(key) * GOLDEN >> np.uint64(64 - MEMORY_BITS)
+            place = np.uint64(key) * GOLDEN >> np.uint64(64 - bits)
             new = memory[place, 0] != key
             numbers[word] = number = choose(new, count, memory[place, 1])
             memory[place, 0], memory[place, 1] = key, number

@@ -6,10 +6,9 @@ from itertools import pairwise
 from wenliu.errors import InvalidInput
 from wenliu.segmenting.phrases import phrase_table
 from wenliu.segmenting.tags import POS_TAGS, standard_tag
+from wenliu.segmenting.word_files import MAX_WORD_LENGTH
 from wenliu.stream.columns import ENTITY_TYPES
 from wenliu.text.folding import as_text, fold
-
-MAX_WORD_LENGTH = 100
 
 # A word's value in the table is the index of its tag here. 0 is no word.
 USER_TAGS = (None, "", *POS_TAGS, *ENTITY_TYPES)

@@ -1,0 +1,195 @@
+"""`wenliu train` and `wenliu evaluate`, for the segmenter and the tagger."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+
+import typer
+from google.protobuf.message import Message
+
+from wenliu.client import Client
+from wenliu.errors import InvalidInput, Unavailable
+from wenliu.v1 import segmenter_pb2, tagger_pb2
+from wenliu_services.cli.app import Address, AsJson, evaluate, print_json, printable, train
+from wenliu_services.cli.commands.label_models import Output, Shipped, ToPublish
+from wenliu_services.cli.commands.words import Encoding
+
+if TYPE_CHECKING:
+    from wenliu.models.files import Arrays
+    from wenliu.segmenting.corpora import Sentence
+
+ChainMethod = Literal["hmm", "perceptron", "crf", "svm"]
+SegmenterMethod = Literal[ChainMethod, "longest-match", "fewest-words", "ngram"]
+
+_FILES_HELP = "Spaced words, word/tag, CoNLL-U, BIO, or a word and its tag a line."
+Corpora = Annotated[list[Path], typer.Argument(help=_FILES_HELP)]
+MaybeCorpora = Annotated[list[Path] | None, typer.Argument(help=_FILES_HELP)]
+Form = Annotated[
+    Literal["words", "tagged", "conllu", "bio", "columns"] | None,
+    typer.Option("--format", help="[default: as the file looks]"),
+]
+Epochs = Annotated[int | None, typer.Option(min=1, help="Passes over the text.")]
+Unlabelled = Annotated[list[Path] | None, typer.Option(help="Plain text, to adapt an HMM to.")]
+ToScore = Annotated[Path | None, typer.Option("--model", help="In place of the shipped model.")]
+
+
+class Destination(NamedTuple):
+    """Where a model goes: to a file if one is named, else into use on the server."""
+
+    output: Path | None
+    address: str | None
+    request: Callable[..., Message]
+    response: type[Message]
+
+    def check(self) -> None:
+        """Before training, which may take minutes."""
+        if self.output:
+            if not self.output.parent.is_dir():
+                raise InvalidInput(f"there is no folder {self.output.parent}")
+            return
+        try:
+            with Client(self.address) as client:
+                client.status()
+        except Unavailable as error:
+            raise Unavailable(f"{error} (--output FILE needs no server)") from None
+
+    def deliver(self, content: bytes) -> str:
+        if self.output:
+            self.output.write_bytes(content)
+            return f"Wrote {self.output}."
+        with Client(self.address) as client:
+            client.call(self.request(model=content), self.response)
+        return "The model is in use. `wenliu reprocess` applies it to stored documents."
+
+
+def _read(files: Sequence[Path], form: str | None, encoding: str | None) -> list["Sentence"]:
+    from wenliu.segmenting.corpora import read_corpus
+
+    return [sentence for path in files for sentence in read_corpus(path, form, encoding)]
+
+
+def _train(
+    learn: Callable[[list["Sentence"], list[str]], "Arrays"],
+    sources: tuple[list[Path] | None, Path | None, bool],
+    unlabelled: list[Path] | None,
+    form: str | None,
+    encoding: str | None,
+    destination: Destination,
+    as_json: bool,
+) -> None:
+    from wenliu.files import read_lines
+    from wenliu.models.files import pack
+
+    files, model, _ = sources
+    if sum(map(bool, sources)) != 1 or (destination.output and not files):
+        raise InvalidInput("give files to learn from, or --model FILE to publish, or --shipped")
+    destination.check()
+    sentences = _read(files or [], form, encoding)
+    if files:
+        lines = [line for path in unlabelled or () for _, line in read_lines(path, encoding)]
+        content = pack(learn(sentences, lines))
+    else:
+        content = model.read_bytes() if model else b""
+    if model and not content:
+        raise InvalidInput(f"{model} is empty")
+    outcome = destination.deliver(content)
+    if as_json:
+        published = not destination.output
+        print_json({"sentences": len(sentences), "bytes": len(content), "published": published})
+    else:
+        print(printable(f"Learnt from {len(sentences):,} sentences. " * bool(files) + outcome))
+
+
+@train.command("segmenter")
+def train_words(
+    files: MaybeCorpora = None,
+    method: SegmenterMethod = "svm",
+    epochs: Epochs = None,
+    unlabelled: Unlabelled = None,
+    form: Form = None,
+    encoding: Encoding = None,
+    output: Output = None,
+    model: ToPublish = None,
+    shipped: Shipped = False,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn your own standard of words, and put the model in use."""
+    from wenliu.segmenting.training import EPOCHS, train_segmenter
+
+    def learn(sentences: list["Sentence"], lines: list[str]) -> "Arrays":
+        return train_segmenter(sentences, method, epochs or EPOCHS, lines)
+
+    rpc = segmenter_pb2.PublishSegmenterRequest, segmenter_pb2.PublishSegmenterResponse
+    destination = Destination(output, address, *rpc)
+    _train(learn, (files, model, shipped), unlabelled, form, encoding, destination, as_json)
+
+
+@train.command("tagger")
+def train_tags(
+    files: MaybeCorpora = None,
+    method: ChainMethod = "crf",
+    epochs: Epochs = None,
+    unlabelled: Unlabelled = None,
+    form: Form = None,
+    encoding: Encoding = None,
+    output: Output = None,
+    model: ToPublish = None,
+    shipped: Shipped = False,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn parts of speech, entities or both, and put the model in use."""
+    from wenliu.tagging.training import EPOCHS, train_tagger
+
+    def learn(sentences: list["Sentence"], lines: list[str]) -> "Arrays":
+        return train_tagger(sentences, method, epochs or EPOCHS, lines)
+
+    rpc = tagger_pb2.PublishTaggerRequest, tagger_pb2.PublishTaggerResponse
+    destination = Destination(output, address, *rpc)
+    _train(learn, (files, model, shipped), unlabelled, form, encoding, destination, as_json)
+
+
+@evaluate.command("segmenter")
+def evaluate_words(
+    files: Corpora,
+    model: ToScore = None,
+    form: Form = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a segmenter by exact words, with no server."""
+    from wenliu.segmenting.scoring import score_words
+    from wenliu.segmenting.segmenter import Segmenter
+
+    score = score_words(Segmenter(model=model), _read(files, form, encoding))
+    _show({"words": score._asdict()}, as_json)
+
+
+@evaluate.command("tagger")
+def evaluate_tags(
+    files: Corpora,
+    model: ToScore = None,
+    form: Form = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score parts of speech on the given words, and entities from raw text, with no server."""
+    from wenliu.tagging.scoring import pos_accuracy, score_entities
+    from wenliu.tagging.tagger import Tagger
+
+    tagger, sentences = Tagger(model=model), _read(files, form, encoding)
+    scores = {name: score._asdict() for name, score in score_entities(tagger, sentences).items()}
+    if (accuracy := pos_accuracy(tagger, sentences)) is not None:
+        scores["pos"] = {"accuracy": accuracy}
+    if not scores:
+        raise InvalidInput("the text has neither parts of speech nor entities")
+    _show(scores, as_json)
+
+
+def _show(scores: dict[str, dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print_json(scores)
+        return
+    for name, figures in scores.items():
+        print(f"{name:<9}", "  ".join(f"{what} {value}" for what, value in figures.items()))

@@ -1,0 +1,1 @@
+"""The stage that finds each document's entities and places."""

@@ -1,0 +1,71 @@
+"""Which divisions a document is about, from the names of places and bodies in it."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from wenliu.addresses.divisions import CITY, DISTRICT, Division, divisions
+
+# Cities' short names that more often mean a sea, a direction, a person or a place abroad.
+_USUALLY_ELSE = """北海 东方 中山 朝阳 大同 来宾 白银 普洱 阿里 日照 山南 海东 海西 海北 怒江
+红河 安康 大安 东港 新民 长乐 永安 海城 太保 兴安 白山 灯塔 华亭 明光 天长 ali""".split()  # noqa: SIM905
+# Enough for any run of divisions, and it bounds what the cache keeps.
+MAX_NAME_LENGTH = 40
+
+
+class Mention(NamedTuple):
+    candidates: tuple[Division, ...]
+    # Whether it is a division even if nothing else in the document says so.
+    is_sure: bool
+
+
+def resolve_places(locations: Iterable[str], organisations: Iterable[str] = ()) -> list[str]:
+    """The full names of the divisions that folded names mention, each after those around it."""
+    mentions = [
+        mention for name in locations for mention in _mentions(name[:MAX_NAME_LENGTH], True)
+    ]
+    for name in organisations:
+        mentions += _mentions(name[:MAX_NAME_LENGTH], False)
+    settled = dict.fromkeys(
+        division
+        for candidates, is_sure in mentions
+        if is_sure and len(candidates) == 1
+        for division in candidates[0].lineage
+    )
+    places = dict(settled)
+    for candidates, is_sure in mentions:
+        if len(candidates) > 1 or not is_sure:
+            # The one that shares the most with the other places. Among equals, the lowest code.
+            shared = [sum(above in settled for above in c.lineage) for c in candidates]
+            if is_sure or max(shared):
+                places |= dict.fromkeys(candidates[shared.index(max(shared))].lineage)
+    return list(dict.fromkeys(division.name for division in places))
+
+
+@lru_cache(maxsize=1 << 15)
+def _mentions(name: str, is_location: bool) -> tuple[Mention, ...]:
+    """The last of the divisions that a name starts with, as in 浙江杭州西湖区 or 杭州市公安局."""
+    table = divisions(DISTRICT)
+    found: list[Division] = []
+    is_nested = False
+    last, at = "", 2 if name.startswith("中国") else 0
+    while part := next(table.names_at(name, at), ""):
+        inside = [d for d in table.named[part] if not found or set(found) & set(d.ancestors)]
+        if not inside:
+            break
+        is_nested = bool(found)
+        found, last, at = inside, part, at + len(part)
+    if not found:
+        return ()
+
+    rest = name[at:]
+    if is_nested or any(last != d.short and last.endswith(d.full[-1]) for d in found):
+        return (Mention(tuple(found), len(last) > 2 or is_nested or last[-1] == "县"),)
+    # Streets, and companies, are named for places far away: 南京路 is in Shanghai.
+    if not is_location or rest.endswith(("路", "街", "道")) or (last.isascii() and rest):
+        return ()
+    top = min(division.level for division in found)
+    cities = [d for d in found if d.level == top and (top <= CITY or d.full.endswith("市"))]
+    if cities and last not in _USUALLY_ELSE and len(rest) != 1:
+        return (Mention(tuple(cities), True),)
+    return () if rest else (Mention(tuple(found), False),)

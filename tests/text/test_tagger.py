@@ -1,0 +1,100 @@
+import doctest
+
+import pytest
+from hypothesis import given, settings
+
+from tests.text.test_segmenter import TEXTS
+from wenliu import Tagger
+from wenliu.chain.training import CHAIN_METHODS
+from wenliu.errors import InvalidInput
+from wenliu.segmenting.corpora import Sentence, Span, sentence_of
+from wenliu.tagging import tagger as module
+from wenliu.tagging.scoring import pos_accuracy, score_entities
+from wenliu.tagging.tagger import parse_tagger
+from wenliu.tagging.training import train_tagger
+
+
+def entities(text, user_words=()):
+    return [f"{entity.text}/{entity.type}" for entity in Tagger(user_words).tag(text).entities]
+
+
+def test_the_opening_example():
+    assert doctest.testmod(module) == (0, 1)
+
+
+def test_parts_of_speech():
+    assert Tagger().tag("他喜欢音乐。").pos == ["PRON", "VERB", "NOUN", "PUNCT"]
+    tokens = Tagger().tag("She  reads old books").tokens
+    assert tokens[1:3] == [("reads", 5, 10, "VERB"), ("old", 11, 14, "ADJ")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("记者王晓明在杭州采访了浙江大学的师生。", ["王晓明/PER", "杭州/LOC", "浙江大学/ORG"]),
+        ("記者王曉明在杭州採訪了浙江大學的師生。", ["王曉明/PER", "杭州/LOC", "浙江大學/ORG"]),
+        (
+            "Mary Robinson met the World Bank in Paris.",
+            ["Mary Robinson/PER", "World Bank/ORG", "Paris/LOC"],
+        ),
+        ("Microsoft said so. 姚明在上海回应。", ["Microsoft/ORG", "姚明/PER", "上海/LOC"]),
+        ("JAPAN RAISES INTEREST RATES", ["JAPAN/LOC"]),
+        ("Prices fell in New\nYork today.", ["New\nYork/LOC"]),
+        ("Net 42,469 vs 226,791", []),
+    ],
+)
+def test_entities(text, expected):
+    assert entities(text) == expected
+
+
+def test_a_name_ends_with_its_paragraph():
+    assert entities("He spoke to John Smith\n\nMary Jones left.") == [
+        "John Smith/PER",
+        "Mary Jones/PER",
+    ]
+
+
+def test_the_users_tags_overrule_the_model():
+    words = {"Blue Harbor基金": "ORG", "上海": "NOUN", "躺平": "v"}
+    assert entities("blue  harbor基金在上海躺平", words) == ["blue  harbor基金/ORG"]
+    assert Tagger(words).tag("Blue Harbor基金在上海躺平").pos[::3] == ["PROPN", "VERB"]
+
+
+@settings(deadline=None, derandomize=True, max_examples=150)
+@given(TEXTS, TEXTS)
+def test_offsets_slice_the_text_whatever_its_company(text, other):
+    tagger = Tagger({"北京": "LOC"})
+    alone, together = tagger.tag(text), tagger.tag_batch([other, text, other])[1]
+    assert (alone.tokens, alone.entities) == (together.tokens, together.entities)
+    for found, start, end, _ in alone.tokens + alone.entities:
+        assert text[start:end].replace("\0", " ") == found.replace("\0", " ")
+
+
+def test_a_long_text_is_tagged_throughout():
+    assert entities("姚明出生在上海。" * 20_000) == ["姚明/PER", "上海/LOC"] * 20_000
+
+
+@pytest.mark.parametrize("method", CHAIN_METHODS)
+def test_each_method_learns_tags_and_entities(method):
+    tagged = [
+        sentence_of(["猫", "吃", "鱼"], ["nr", "v", "n"]),
+        sentence_of(["吃", "鱼"], ["v", "n"]),
+    ]
+    marked = [Sentence("苹果 涨价", [], [Span(0, 2, "ORG")]), Sentence("又 涨价", [], [])]
+    tagger = Tagger(model=parse_tagger(train_tagger((tagged + marked) * 10, method)))
+    assert pos_accuracy(tagger, tagged) == 100
+    assert score_entities(tagger, marked)["entities"].f1 == 100
+
+
+def test_a_model_of_tags_alone_keeps_the_shipped_entities():
+    tagger = Tagger(model=parse_tagger(train_tagger([sentence_of(["姚明", "来"], ["X", "X"])])))
+    tagged = tagger.tag("姚明出生在上海。")
+    assert set(tagged.pos) == {"X"}
+    assert tagged.entities == Tagger().tag("姚明出生在上海。").entities
+
+
+def test_text_that_teaches_nothing_is_refused():
+    with pytest.raises(InvalidInput, match="no parts of speech"):
+        train_tagger([sentence_of(["只有", "词"])])
+    with pytest.raises(InvalidInput, match="'VBZ' is not"):
+        train_tagger([sentence_of(["is"], ["VBZ"])])
