@@ -7,8 +7,9 @@ import numpy as np
 
 from wenliu.index.terms import KIND_MASK
 from wenliu.kernels import Records
+from wenliu.query.collecting import CANDIDATE, combine
 from wenliu.query.compiler import Query
-from wenliu.query.ranking import CANDIDATE, combine, shortlist_depth
+from wenliu.query.shortlist import shortlist_depth
 from wenliu.service import Context
 from wenliu.store.outages import OUTAGES
 from wenliu.story_aliases import current_stories
@@ -76,8 +77,9 @@ class Gathering:
             ranked, best = self._rank(asked, shortlist_depth(limit), shortlist=True)
             if len(best) == shortlist_depth(limit):
                 # Later pages score every match, so they hold whatever the shortlist missed.
-                token.excluded += best["group"][:limit].tobytes()
-                return ranked, best[:limit], True
+                page = combine(best, limit, True)
+                token.excluded += page["group"].tobytes()
+                return ranked, page, True
 
         depth = token.shown + limit + 1 if limit else 0
         while True:
@@ -99,7 +101,7 @@ class Gathering:
         call = shard.RankMatchesRequest(query=asked, depth=depth, shortlist=shortlist)
         ranked = self._router.ask(self._route, call, shard.RankMatchesResponse)
         candidates = unpacked(b"".join(answer.candidates for answer in ranked), CANDIDATE)
-        return ranked, combine(candidates, depth) if shortlist or len(ranked) > 1 else candidates
+        return ranked, combine(candidates, depth, False) if len(ranked) > 1 else candidates
 
     def _facets(self, ranked: list[shard.RankMatchesResponse]) -> dict[str, list[tuple[int, int]]]:
         """Each facet's most frequent label keys, with their counts."""

@@ -8,12 +8,12 @@ import numpy as np
 from wenliu.errors import InvalidInput
 from wenliu.index.labels import label_name
 from wenliu.kernels import Records
-from wenliu.query import ranking
+from wenliu.query.collecting import BY_SCORE, CANDIDATE, NEWEST, OLDEST
 from wenliu.query.explanation import explain
 from wenliu.query.highlights import describe
 from wenliu.query.matching import list_labels, list_matches
 from wenliu.query.program import Program, narrowed
-from wenliu.query.ranking import CANDIDATE, Wanted, rank
+from wenliu.query.ranking import Wanted, rank
 from wenliu.query.snapshot import Snapshot
 from wenliu.query.views import END, START, find_terms
 from wenliu.service import Context
@@ -24,7 +24,7 @@ from wenliu_services.search.requests import QUARTER_HOUR, counted, facet_kinds, 
 
 EXPORT_PAGE_BYTES = 400_000
 _NAMES_KEPT = 10_000
-_ORDERS = {pb.SORT_NEWEST: ranking.NEWEST, pb.SORT_OLDEST: ranking.OLDEST}
+_ORDERS = {pb.SORT_NEWEST: NEWEST, pb.SORT_OLDEST: OLDEST}
 
 
 class Shard:
@@ -48,7 +48,7 @@ class Shard:
         query = query_of(request, self._context)
         wanted = Wanted(
             depth=call.depth,
-            order=_ORDERS.get(request.sort, ranking.BY_RELEVANCE),
+            order=_ORDERS.get(request.sort, BY_SCORE),
             fold=not request.unfold,
             cosine=request.scoring == pb.SCORING_TFIDF,
             shortlist=call.shortlist,

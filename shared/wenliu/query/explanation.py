@@ -60,7 +60,5 @@ def _score_terms(
     for at, term in enumerate(scorer.terms):
         terms = scorer.terms[at : at + 1]
         add_scores(table, segment, found, scorer, terms, documents, scores[term : term + 1])
-        if scores[term]:
-            spare = payloads[term : term + 1]
-            payloads[term] = gather_payloads(table, segment, found[term], documents, spare)[0]
+        gather_payloads(table, segment, found[term], documents, payloads[term : term + 1])
     return scores, payloads

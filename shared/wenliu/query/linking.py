@@ -57,7 +57,7 @@ def link(
         _mark_plain(folded, tokens, leaves, sizes)
     scoring, payloads = _scoring_terms(tokens, leaves, sizes)
 
-    steps = np.empty((len(outline) + 2 * len(ids) + 2 * count, len(ops.STEP_FIELDS)), np.int64)
+    steps = np.zeros((len(outline) + 2 * len(ids) + 2 * count, len(ops.STEP_FIELDS)), np.int64)
     keys = np.empty(len(scoring) + len(outline) + 2 * len(ids), np.int64)
     units, runs = np.empty(4 * len(ids), np.uint16), np.empty((len(ids), 3), np.int64)
     for term in range(len(scoring)):

@@ -3,14 +3,14 @@
 That is BM25 with a saturation of 1, and a TF-IDF cosine with none. `f` comes from the payload.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wenliu.index.loops import loop
 from wenliu.index.terms import KIND_MASK, LATIN
 from wenliu.index.weights import AS_WORD, COSINE_WEIGHTS, LOG_FREQUENCIES, OCCURRENCES, TITLED
-from wenliu.kernels import F32, I64, U8, U16, kernel
+from wenliu.kernels import F32, I64, U8, U16, inline, kernel
 from wenliu.query.views import DENSE, END, START, open_view
 
 # One setting for every corpus: docs/index.md has its scores.
@@ -44,6 +44,11 @@ class Scorer(NamedTuple):
     # A document's `length` is `base + slope * its tokens`, or its norm for the cosine.
     base: np.float32
     slope: np.float32
+
+
+@inline
+def term_score(weight: Any, frequency: Any, length: Any, cosine: bool) -> Any:
+    return weight * frequency / (np.float32(not cosine) * frequency + length)
 
 
 @kernel
@@ -80,19 +85,21 @@ def make_scorer(keys: I64, payloads: U8, statistics: I64, cosine: bool) -> Score
 
 
 @kernel
-def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: U8) -> U8:
-    """A term's payload in each of these documents, or 0. It may be written to `into`."""
+def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: U8) -> None:
+    """A term's payload in each of these documents, or 0."""
     view = open_view(table, segment)
     size = len(view.stamps)
     holders = view.documents[found[START] : found[END]]
     payloads = view.payloads[found[START] : found[END]]
-    if len(documents) == len(holders) and documents.ctypes.data == holders.ctypes.data:
-        return payloads
+    if not len(holders):
+        for at in range(len(documents)):
+            into[at] = 0
+        return
     if found[DENSE] >= 0:
         row = view.dense_rows[found[DENSE] * size :]
     elif 16 * len(documents) < len(holders) + size // 32:
         _search_payloads(holders, payloads, documents, into)
-        return into
+        return
     else:
         row = np.empty(size, np.uint8)
         for at in range(len(documents)):
@@ -101,7 +108,6 @@ def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: 
             row[holders[posting]] = payloads[posting]
     for at in range(len(documents)):
         into[at] = row[documents[at]]
-    return into
 
 
 @loop
@@ -135,24 +141,23 @@ def add_scores(
     """Add these terms to the score of each of these documents."""
     view = open_view(table, segment)
     column = view.norms if scorer.cosine else view.lengths
-    saturation = np.float32(not scorer.cosine)
     lengths, frequencies = (
         np.empty(len(documents), np.float32),
         np.empty(len(documents), np.float32),
     )
     for at in range(len(documents)):
         lengths[at] = scorer.base + scorer.slope * column[documents[at]]
-    spare = np.empty(len(documents), np.uint8)
+    payloads = np.empty(len(documents), np.uint8)
     for term in terms:
         if found[term, START] == found[term, END]:
             continue
-        payloads = gather_payloads(table, segment, found[term], documents, spare)
+        gather_payloads(table, segment, found[term], documents, payloads)
         weight, curve = scorer.weights[term], CURVES[scorer.curves[term]]
         # Two loops, so that the divisions are vectorised.
         for at in range(len(documents)):
             frequencies[at] = curve[payloads[at]]
         for at in range(len(documents)):
-            scores[at] += weight * frequencies[at] / (saturation * frequencies[at] + lengths[at])
+            scores[at] += term_score(weight, frequencies[at], lengths[at], scorer.cosine)
 
 
 @loop
@@ -162,7 +167,6 @@ def score_holders(
     """Add these terms to the score of every document of the segment."""
     view = open_view(table, segment)
     column = view.norms if scorer.cosine else view.lengths
-    saturation = np.float32(not scorer.cosine)
     for term in terms:
         holders = view.documents[found[term, START] : found[term, END]]
         payloads = view.payloads[found[term, START] : found[term, END]]
@@ -170,4 +174,4 @@ def score_holders(
         for posting in range(len(holders)):
             document, frequency = holders[posting], curve[payloads[posting]]
             length = scorer.base + scorer.slope * column[document]
-            scores[document] += weight * frequency / (saturation * frequency + length)
+            scores[document] += term_score(weight, frequency, length, scorer.cosine)

@@ -70,7 +70,7 @@ class Part:
         self.boosts = np.ones(len(alive), np.float32) if boosts is None else boosts
         self.count = int(np.count_nonzero(alive))
         postings, columns, _, facets = loaded.segment
-        changing = _as_sets(alive[None]), self.boosts
+        changing = _as_sets(alive[None]), self.boosts, self.boosts.max(keepdims=True)
         self._view = View._make(
             [*postings, *loaded.dense, *columns, *facets, *loaded.units, *changing]
         )

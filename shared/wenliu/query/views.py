@@ -36,6 +36,7 @@ class View(NamedTuple):
     unit_bounds: I64
     alive: U64
     boosts: F32
+    top_boost: F32  # one number
 
 
 def address_row(view: View) -> I64:
@@ -84,6 +85,7 @@ def open_view(table: I64, segment: int) -> View:
         _array(row[17, 0], row[17, 1], np.int64),
         _array(row[18, 0], row[18, 1], np.uint64),
         _array(row[19, 0], row[19, 1], np.float32),
+        _array(row[20, 0], row[20, 1], np.float32),
     )
 
 
@@ -91,6 +93,12 @@ def open_view(table: I64, segment: int) -> View:
 START, END, DENSE = range(3)
 # A term is dense if one document in this many has it: its row is then at most twice its postings.
 DENSE_SHARE = 6
+
+
+@accessor
+def is_member(documents: U64, document: np.uint16) -> bool:
+    place = np.uint64(document)
+    return bool(documents[place >> np.uint64(6)] >> (place & np.uint64(63)) & np.uint64(1))
 
 
 @accessor

@@ -1,0 +1,116 @@
+"""Keeping the best documents so far, one to a duplicate group."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wenliu.index.loops import loop
+from wenliu.kernels import F32, I64, U16, Records, inline, kernel
+from wenliu.query.views import is_member, open_view
+
+# Candidates are ordered by `value`, highest first, and then by identity. `final` differs from it
+# only on a shortlist. `group` is what they fold by: their identity, when copies are to be shown.
+CANDIDATE = np.dtype(
+    [
+        *[(name, "f8") for name in ("value", "final")],
+        *[(name, "i8") for name in ("identity", "group", "stamp")],
+        *[("score", "f4"), ("segment", "u2"), ("document", "u2")],
+    ]
+)
+
+BY_SCORE, NEWEST, OLDEST, NEWEST_BUT_SPAM = range(4)
+# Taken off the value of spam: more than any score, or any time in milliseconds.
+SPAM_SCORE, _SPAM_TIME = 1e7, 1e15
+
+
+class Best(NamedTuple):
+    """The candidates so far, and what decides who joins them."""
+
+    rows: Records  # in order; the last is spare, and holds a newcomer
+    count: I64  # one number: the rows in use
+    order: int
+    fold: bool
+    excluded: I64  # groups
+
+
+@kernel
+def new_best(depth: int, order: int, fold: bool, excluded: I64) -> Best:
+    return Best(np.empty(depth + 1, CANDIDATE), np.zeros(1, np.int64), order, fold, excluded)
+
+
+@loop
+def floor_of(best: Best) -> float:
+    """What a newcomer must reach."""
+    count = best.count[0]
+    floor: float = best.rows[count - 1]["value"] if count == len(best.rows) - 1 else -np.inf
+    return floor
+
+
+@inline
+def _outranks(value: float, identity: int, other: Records) -> bool:
+    tie: bool = value == other["value"] and identity < other["identity"]
+    return tie or value > other["value"]
+
+
+@loop
+def _offer(rows: Records, count: int) -> int:
+    """Give the newcomer its place among the first `count`, and return how many there are then."""
+    new, depth = rows[len(rows) - 1], len(rows) - 1
+    value, identity, group = new["value"], new["identity"], new["group"]
+    if count == depth and not _outranks(value, identity, rows[depth - 1]):
+        return count
+    place = count
+    for other in range(count):
+        if rows[other]["group"] == group:
+            if not _outranks(value, identity, rows[other]):
+                return count
+            place = other
+            break
+    count = min(max(count, place + 1), depth)
+    at = np.uint64(min(place, depth - 1))
+    while at and _outranks(value, identity, rows[at - np.uint64(1)]):
+        rows[at] = rows[at - np.uint64(1)]
+        at -= np.uint64(1)
+    rows[at] = new
+    return count
+
+
+@loop
+def collect(table: I64, segment: int, documents: U16, scores: F32, best: Best) -> None:
+    """Offer each of these documents that is alive."""
+    view, new, floor = open_view(table, segment), best.rows[len(best.rows) - 1], floor_of(best)
+    order = best.order
+    spam_drop = SPAM_SCORE if order == BY_SCORE else _SPAM_TIME if order == NEWEST_BUT_SPAM else 0.0
+    for step in range(len(documents)):
+        # Later documents are mostly newer, and meeting the best first leaves less to move.
+        at = np.uint64(step if order == OLDEST else len(documents) - 1 - step)
+        document = documents[at]
+        if order == BY_SCORE:
+            value = np.float64(scores[at] * view.boosts[document])
+        else:
+            value = np.float64(-view.times[document] if order == OLDEST else view.times[document])
+        if value < floor or not is_member(view.alive, document):
+            continue
+        group = view.groups[document] if best.fold else view.identities[document]
+        shown = True
+        for other in best.excluded:
+            shown &= other != group
+        if shown:
+            new["value"] = new["final"] = value - spam_drop * view.spam[document]
+            new["identity"], new["group"] = view.identities[document], group
+            new["stamp"], new["score"] = view.stamps[document], scores[at]
+            new["segment"], new["document"] = segment, document
+            best.count[0] = _offer(best.rows, best.count[0])
+            floor = floor_of(best)
+
+
+@kernel
+def combine(candidates: Records, depth: int, by_final: bool) -> Records:
+    """The best `depth` of any shards' candidates, by their values or by their final ones."""
+    rows, count = np.empty(depth + 1, CANDIDATE), np.int64(0)
+    for at in range(len(candidates)):
+        rows[depth] = candidates[at]
+        if by_final:
+            rows[depth]["value"] = rows[depth]["final"]
+        count = _offer(rows, count)
+    return rows[:count]
