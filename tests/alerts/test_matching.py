@@ -2,6 +2,7 @@ import pytest
 
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.index.stored import read_stored
+from wenliu.story_aliases import ABSORBED, ALIASES
 from wenliu.stream.batch import Batch
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu_services.alerts.catalog import Catalog
@@ -71,6 +72,24 @@ def test_reprocessing_alerts_nobody(pipeline, context):
     write.reprocess, write.document.category = True, "sports"
     pipeline.handle(Batch([write], batch.partition))
     assert pipeline.matched("category:sports") == []
+
+
+def test_an_alert_on_a_story_follows_it_through_merges(pipeline, store):
+    def ingest(id, story):
+        pipeline.admit(id, "news")
+        (batch,) = pipeline.waiting()
+        batch.documents[0].story = story
+        pipeline.handle(batch)
+
+    pipeline.add("", filter="story:small")
+    ingest("a", "small")
+    ingest("b", "large")
+    store.hset(ALIASES, "small", "large")
+    store.hset(ABSORBED, "large", '{"small": 1}')
+    ingest("c", "large")
+    store.hset(ALIASES, "third", "large")
+    ingest("d", "third")
+    assert pipeline.matched("story:small") == ["a", "c", "d"]
 
 
 def test_a_reprint_or_an_edit_alerts_only_if_no_earlier_copy_matched(pipeline):

@@ -219,6 +219,15 @@ def test_the_dictionary_changes_how_text_is_split(page):
     expect(split.last).to_have_text("云")
 
 
+def test_a_proposed_word_is_accepted(page, server):
+    sides = zip("买用看找谈修送借卖拆换搬", "吧时后呢的了前也就都又再", strict=True)
+    server.client.ingest({"id": f"ui/{a}", "text": f"{a}霁鸢舸{b}，不错"} for a, b in sides)
+    eventually(lambda: "霁鸢舸" in fetch(f"{server.http}/v1/propose_words", {"limit": 30})[1])
+    page.goto("/#/dictionary")
+    press(page, "Accept 霁鸢舸")
+    expect(region(page, "Your words")).to_contain_text("霁鸢舸")
+
+
 def test_stories_and_trends_lead_to_their_documents(page):
     page.goto("/#/stories?q=雁荡&after=2021-05-01")
     page.locator(".story", has_text="2 sources").locator("h3 a").click()

@@ -11,7 +11,7 @@ from wenliu_services.alerts.keys import KEYS, alerts_script
 from wenliu_services.alerts.matches import bounds
 
 MAX_ALERTS = 100_000
-MAX_WATCHES = 10_000
+MAX_WATCHES = 1000
 
 _ADD = """
 local id, record, name, delay, expiry = unpack(ARGV)
@@ -77,7 +77,7 @@ class Catalog:
         if alert.name and self._store.hlen(KEYS.names) >= MAX_ALERTS:
             raise InvalidInput(f"there may be at most {MAX_ALERTS:,} alerts")
         if not alert.name and self._store.zcard(KEYS.expiries) >= MAX_WATCHES:
-            raise Overloaded(f"at most {MAX_WATCHES:,} queries may be watched at once")
+            raise Overloaded(f"{MAX_WATCHES:,} queries are being watched or kept; shorten --keep")
         alert.id = secrets.token_hex(6)
         record = stored.SerializeToString()
         if not self._add(KEYS, [alert.id, record, alert.name, _delay(stored), expiry]):

@@ -6,7 +6,7 @@ import unicodedata
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import orjson
 
@@ -114,7 +114,7 @@ class Chat(Format):
         return "\n\n".join([heading, *(entries or ["测试消息 Test message"])])
 
     def _entry(self, hit: Hit, with_snippet: bool) -> str:
-        url = self.link(resolve_url(hit.document.url) or "")
+        url = self.link(_web_address(hit.document.url))
         title = self._plain(hit.title, _TITLE_BYTES)
         lines = (
             title,
@@ -128,6 +128,12 @@ class Chat(Format):
         line = " ".join(text[:max_bytes].split())
         visible = "".join(char for char in line if unicodedata.category(char) not in ("Cc", "Cf"))
         return _clipped(visible.translate(self.escapes), max_bytes)
+
+
+def _web_address(url: str) -> str:
+    """Escaped, with the fragment by which some sites name a page. Empty if not on the web."""
+    resolved, fragment = resolve_url(url), quote(url.partition("#")[2], safe="/!?=&%")
+    return resolved + f"#{fragment}" * bool(fragment) if resolved else ""
 
 
 def _clipped(text: str, max_bytes: int) -> str:
@@ -152,7 +158,7 @@ class Feishu(Chat):
         title, _, text = self.text(alert, hits).partition("\n\n")
         lines = [
             [{"tag": "a", "text": line, "href": line}]
-            if resolve_url(line) == line
+            if line and _web_address(line) == line
             else [{"tag": "text", "text": line}]
             for line in text.split("\n")
         ]

@@ -14,6 +14,8 @@ from wenliu_services.alerts.keys import KEYS, alerts_script, lua
 # As in layout.lua.
 _NUMBER = slice(13, 29)
 _LAST_NUMBER = 10**16 - 2
+# A script stalls Redis for about 10 µs a match.
+_MATCHES_A_SCRIPT = 5000
 
 _COUNT = """
 local counts = {}
@@ -78,14 +80,18 @@ class Matches:
 
     def record(self, verdicts: Sequence[tuple[Write, list[str]]]) -> None:
         """Each write with the ids of the alerts that it matches, and each delete with none."""
-        arguments: list[str | float] = [time.time()]
-        for write, alert_ids in verdicts:
+        arguments: list[str] = []
+        count = 0
+        for place, (write, alert_ids) in enumerate(verdicts, 1):
             document = write.document
             # Where dedup is switched off, each document is a group of its own.
             group = xxhash.xxh3_64_hexdigest((document.duplicate_group or document.id).encode())
             version = f"{write.version:016x}"
             arguments += document.id, version, "" if write.delete else group, "".join(alert_ids)
-        self._record(KEYS, arguments)
+            count += len(alert_ids)
+            if count >= _MATCHES_A_SCRIPT or place == len(verdicts):
+                self._record(KEYS, [time.time(), *arguments])
+                arguments, count = [], 0
 
     def last_number(self) -> int:
         """Of any alert. Every later match gets a higher one."""

@@ -11,6 +11,8 @@ from wenliu.query.compiler import Query, compile_query
 from wenliu.query.highlights import describe
 from wenliu.query.standing import QuerySet
 from wenliu.service import Context
+from wenliu.store.connection import Store
+from wenliu.story_aliases import current_stories, resolve_stories, story_ids
 from wenliu.v1.alerts_pb2 import Alert, AlertMatch
 from wenliu.v1.search_pb2 import MATCH_ANY
 from wenliu_services.alerts.catalog import Catalog
@@ -19,8 +21,13 @@ from wenliu_services.alerts.matches import Found, time_of
 _compile = lru_cache(256)(compile_query)
 
 
+def _asked(alert: Alert, zone: tzinfo) -> tuple[str, tzinfo, bool, str]:
+    return alert.query, zone, alert.match == MATCH_ANY, alert.filter
+
+
 def query_of(alert: Alert, zone: tzinfo) -> Query:
-    return _compile(alert.query, zone, alert.match == MATCH_ANY, alert.filter)
+    """To check it and to mark its words. It knows nothing of stories that have merged."""
+    return _compile(*_asked(alert, zone))
 
 
 class Standing(NamedTuple):
@@ -29,29 +36,52 @@ class Standing(NamedTuple):
     since: tuple[int, ...]
 
 
+class Loaded(NamedTuple):
+    revision: bytes | None
+    standing: list[Standing]
+    queries: QuerySet
+    # Each story that a query names, and the story that it was part of when that was compiled.
+    stories: dict[str, str]
+
+
 class StandingQueries:
-    def __init__(self, catalog: Catalog, zone: tzinfo) -> None:
+    def __init__(self, store: Store, catalog: Catalog, zone: tzinfo) -> None:
+        self._store = store
         self._catalog = catalog
         self._zone = zone
         self._lock = threading.Lock()
-        self._revision: bytes | None = None
-        self._current: tuple[list[Standing], QuerySet] = [], QuerySet([])
+        self._loaded = Loaded(None, [], QuerySet([]), {})
 
-    def current(self) -> tuple[list[Standing], QuerySet]:
+    def current(self) -> Loaded:
         """Asks Redis each time, so that no replica misses a query that has just been saved."""
-        if self._catalog.revision() != self._revision:
+        if self._catalog.revision() != self._loaded.revision or self._have_merged():
             with self._lock:
-                if (revision := self._catalog.revision()) != self._revision:
-                    self._current, self._revision = self._load(), revision
-        return self._current
+                revision, have_merged = self._catalog.revision(), self._have_merged()
+                if revision != self._loaded.revision or have_merged:
+                    self._loaded = self._load(revision, have_merged)
+        return self._loaded
 
-    def _load(self) -> tuple[list[Standing], QuerySet]:
-        ids = set(self._catalog.ids())
-        kept = [one for one in self._current[0] if one.alert_id in ids]
+    def _have_merged(self) -> bool:
+        stories = self._loaded.stories
+        return current_stories(self._store, list(stories)) != list(stories.values())
+
+    def _load(self, revision: bytes | None, have_merged: bool) -> Loaded:
+        ids, stories = set(self._catalog.ids()), {} if have_merged else dict(self._loaded.stories)
+        kept = [
+            one
+            for one in self._loaded.standing
+            if one.alert_id in ids and not (have_merged and one.query.names_story)
+        ]
+
+        def expanded(story: str) -> list[str]:
+            names = story_ids(self._store, story)
+            stories.setdefault(story, names[0])
+            return names
+
         for stored in self._catalog.read(list(ids.difference(one.alert_id for one in kept))):
-            alert = stored.alert
-            kept.append(Standing(alert.id, query_of(alert, self._zone), tuple(stored.since)))
-        return kept, QuerySet([one.query for one in kept])
+            query = compile_query(*_asked(stored.alert, self._zone), expanded)
+            kept.append(Standing(stored.alert.id, query, tuple(stored.since)))
+        return Loaded(revision, kept, QuerySet([one.query for one in kept]), stories)
 
 
 def cursor_at(alert_id: str, number: int) -> str:
@@ -63,6 +93,7 @@ def show_matches(context: Context, alert: Alert, found: Sequence[Found]) -> dict
     numbers = {one.document_id: one.number for one in found}
     documents = [w.document for w in read_stored(context.store, context.partitions, numbers)]
     hits = describe(query_of(alert, context.settings.timezone), documents) if documents else []
+    resolve_stories(context.store, documents)
     shown = {}
     for hit, document in zip(hits, documents, strict=True):
         document.ClearField("text")

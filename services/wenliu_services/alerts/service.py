@@ -15,6 +15,7 @@ from wenliu_services.alerts.outbox import Outbox
 from wenliu_services.alerts.queries import StandingQueries
 from wenliu_services.alerts.servicer import AlertsServicer
 from wenliu_services.alerts.stage import AlertStage
+from wenliu_services.alerts.watching import Watcher
 
 TIDY_SECONDS = 5.0
 
@@ -27,7 +28,8 @@ def build(context: Context) -> Service:
 
     store, hosts = context.store, EndpointSettings().webhook_hosts
     catalog, matches, hints = Catalog(store), Matches(store), Hints(store, context.stopping)
-    queries = StandingQueries(catalog, context.settings.timezone)
+    queries = StandingQueries(store, catalog, context.settings.timezone)
+    watcher = Watcher(context, catalog, queries, matches, hints)
     courier = Courier(context, catalog, Outbox(context, catalog, matches), hints, hosts)
 
     def tidy() -> None:
@@ -39,6 +41,6 @@ def build(context: Context) -> Service:
 
     return Service(
         AlertStage(store, queries, matches),
-        {"Alerts": AlertsServicer(context, catalog, matches, hints, hosts)},
+        {"Alerts": AlertsServicer(context, catalog, matches, hints, watcher, hosts)},
         [hints.run, courier.run, tidy],
     )

@@ -31,6 +31,7 @@ class AlertsServicer:
         catalog: Catalog,
         matches: Matches,
         hints: Hints,
+        watcher: Watcher,
         hosts: frozenset[str],
     ) -> None:
         self._context = context
@@ -38,7 +39,7 @@ class AlertsServicer:
         self._matches = matches
         self._hints = hints
         self._hosts = hosts
-        self._watcher = Watcher(context, catalog, matches, hints)
+        self._watcher = watcher
 
     def add_alert(self, request: pb.AddAlertRequest) -> pb.AddAlertResponse:
         whole_query = f"{request.query} {request.filter}".strip()

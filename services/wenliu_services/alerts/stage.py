@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from wenliu.index.stored import VERSION, read_records
 from wenliu.store.connection import Store
+from wenliu.story_aliases import resolve_stories
 from wenliu.stream.batch import Batch
 from wenliu.stream.stage import Stage
 from wenliu.stream.versions import PLACE_BITS
@@ -24,9 +25,12 @@ class AlertStage(Stage):
     def handle(self, batch: Batch) -> None:
         if all(write.reprocess for write in batch.writes):
             return
-        standing, queries = self._queries.current()
+        _, standing, queries, stories = self._queries.current()
         if not standing:
             return
+        if stories:
+            # A story may since have merged into one that a query names.
+            resolve_stories(self._store, batch.documents)
         writes = batch.writes
         origins = [0 if write.reprocess else write.version >> PLACE_BITS for write in writes]
         matched: dict[int, list[str]] = defaultdict(list)
@@ -35,8 +39,8 @@ class AlertStage(Stage):
             alert_id, _, since = standing[number]
             if origins[place] > since[batch.partition]:
                 matched[place].append(alert_id)
-        if places := self._not_overtaken(batch, sorted(matched)):
-            self._matches.record([(writes[place], matched[place]) for place in places])
+        places = self._not_overtaken(batch, sorted(matched))
+        self._matches.record([(writes[place], matched[place]) for place in places])
 
     def _not_overtaken(self, batch: Batch, places: list[int]) -> list[int]:
         """A write that the index has replaced or deleted is one that no search would find."""

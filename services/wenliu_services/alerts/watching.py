@@ -11,7 +11,7 @@ from wenliu.v1.alerts_pb2 import Alert, StoredAlert, WatchRequest, WatchResponse
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.hints import LOOK_SECONDS, Hints
 from wenliu_services.alerts.matches import Matches
-from wenliu_services.alerts.queries import cursor_at, query_of, show_matches
+from wenliu_services.alerts.queries import StandingQueries, cursor_at, query_of, show_matches
 
 KEEP_SECONDS = 3600
 MAX_KEEP_SECONDS = 7 * 86400
@@ -35,9 +35,17 @@ def starting_now(context: Context, alert: Alert) -> StoredAlert:
 
 
 class Watcher:
-    def __init__(self, context: Context, catalog: Catalog, matches: Matches, hints: Hints) -> None:
+    def __init__(
+        self,
+        context: Context,
+        catalog: Catalog,
+        queries: StandingQueries,
+        matches: Matches,
+        hints: Hints,
+    ) -> None:
         self._context = context
         self._catalog = catalog
+        self._queries = queries
         self._matches = matches
         self._hints = hints
 
@@ -74,6 +82,8 @@ class Watcher:
         alert = Alert(query=request.query, match=request.match, filter=request.filter)
         stored = starting_now(self._context, alert)
         self._catalog.add(stored, expiry=time.time() + keep)
+        # Now, so that the first match does not wait for it.
+        self._queries.current()
         return stored.alert, 0
 
     def _resume(self, request: WatchRequest) -> tuple[Alert, int]:

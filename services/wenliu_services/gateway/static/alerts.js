@@ -16,30 +16,47 @@ const MATCHES_A_PAGE = 20;
 function state({ paused, destination, health }) {
   if (!destination) return badge(t("Kept here"));
   if (paused) return badge(t("Paused"), "warn");
-  return health.failures || health.refused ? badge(t("Failing"), "bad") : badge(formatNames()[destination.format], "good");
+  return health.failures || health.refused
+    ? badge(t("Failing"), "bad")
+    : badge(formatNames()[destination.format], "good");
 }
 
 function trouble({ failures, refused, last_error, next_attempt_time }) {
-  return (failures || refused) > 0 && h("div.problem", h("p", last_error), facts(
-    failures > 0 && t("{n} failed attempt|{n} failed attempts", { n: failures }),
-    next_attempt_time && t("Next attempt {when}", { when: distance(next_attempt_time) }),
-    refused > 0 && t("{n} message set aside|{n} messages set aside", { n: refused }),
-  ));
+  return (
+    (failures || refused) > 0 &&
+    h(
+      "div.problem",
+      h("p", last_error),
+      facts(
+        failures > 0 && t("{n} failed attempt|{n} failed attempts", { n: failures }),
+        next_attempt_time && t("Next attempt {when}", { when: distance(next_attempt_time) }),
+        refused > 0 && t("{n} message set aside|{n} messages set aside", { n: refused }),
+      ),
+    )
+  );
 }
 
 function buttons(alert, refresh) {
   const { id, destination, paused, health } = alert;
   const button = (key, label, work) => action(label, work, { "data-key": `${key} ${id}` });
   const update = (changes) => () => call("update_alert", { alert: id, ...changes }).then(refresh);
-  const test = () => call("test_alert", { alert: id }).then(() => toast(t("The test message was taken.")));
+  const test = () =>
+    call("test_alert", { alert: id }).then(() => toast(t("The test message was taken.")));
   const remove = () =>
-    ask(t("Remove this alert?"), [h("p", alert.name), note(t("Its matches and its unsent messages go with it."))], t("Remove"), () =>
-      call("remove_alert", { alert: id }).then(() => go(link("alerts"))),
+    ask(
+      t("Remove this alert?"),
+      [h("p", alert.name), note(t("Its matches and its unsent messages go with it."))],
+      t("Remove"),
+      () => call("remove_alert", { alert: id }).then(() => go(link("alerts"))),
     );
   return h(
     "div.actions",
-    (health.failures || health.refused) > 0 && button("retry", t("Try now"), update({ retry: true })),
-    destination && [button("test", t("Test"), test), button("pause", paused ? t("Resume") : t("Pause"), update({ paused: !paused }))],
+    (health.failures || health.refused) > 0 &&
+      button("retry", t("Try now"), update({ retry: true })),
+    destination && [
+      button("test", t("Test"), test),
+      button("pause", paused ? t("Resume") : t("Pause"), update({ paused: !paused })),
+    ],
     button("edit", t("Delivery"), () => editAlert(alert)),
     button("remove", t("Remove"), remove),
   );
@@ -47,47 +64,78 @@ function buttons(alert, refresh) {
 
 function alertItem(alert, refresh) {
   const { id, name, query, filter, destination, health } = alert;
-  const search = link("search", { q: query, f: filter, any: alert.match === "MATCH_ANY" && "1", sort: "newest" });
+  const search = link("search", {
+    q: query,
+    f: filter,
+    any: alert.match === "MATCH_ANY" && "1",
+    sort: "newest",
+  });
   return h(
     "li.row",
     h(
       "div",
       h("h3", h("a", { href: link("alerts", { id }), "data-key": id }, name), state(alert)),
       facts(
-        h("a", { href: search, "data-key": `search ${id}` }, h("code", `${query} ${filter}`.trim() || "*")),
+        h(
+          "a",
+          { href: search, "data-key": `search ${id}` },
+          h("code", `${query} ${filter}`.trim() || "*"),
+        ),
         t("{n} match|{n} matches", { n: alert.matches }),
         alert.last_match_time && t("Last {when}", { when: distance(alert.last_match_time) }),
       ),
-      destination && facts(
-        destination.url,
-        pace(alert.digest_seconds),
-        t("{n} sent", { n: health.sent }),
-        alert.waiting > 0 && t("{n} waiting", { n: alert.waiting }),
-      ),
+      destination &&
+        facts(
+          destination.url,
+          pace(alert.digest_seconds),
+          t("{n} sent", { n: health.sent }),
+          alert.waiting > 0 && t("{n} waiting", { n: alert.waiting }),
+        ),
       trouble(health),
     ),
     buttons(alert, refresh),
   );
 }
 
-const nextPage = (page) => page && h("div.actions", h("a.button", { href: amended({ page }), "data-key": "next" }, t("Next page")));
+const nextPage = (page) =>
+  page &&
+  h("div.actions", h("a.button", { href: amended({ page }), "data-key": "next" }, t("Next page")));
 
 async function allAlerts(params, signal, refresh) {
-  const { alerts, next_page_token } = await call("list_alerts", { page_token: params.get("page") }, signal);
-  if (!alerts.length) return empty(t("No alerts yet"), note(t("Save a query, and each new document that matches is sent to your chat or webhook.")));
-  return [h("ul.rows", alerts.map((alert) => alertItem(alert, refresh))), nextPage(next_page_token)];
+  const { alerts, next_page_token } = await call(
+    "list_alerts",
+    { page_token: params.get("page") },
+    signal,
+  );
+  if (!alerts.length)
+    return empty(
+      t("No alerts yet"),
+      note(t("Save a query, and each new document that matches is sent to your chat or webhook.")),
+    );
+  return [
+    h(
+      "ul.rows",
+      alerts.map((alert) => alertItem(alert, refresh)),
+    ),
+    nextPage(next_page_token),
+  ];
 }
 
 async function oneAlert(params, signal, refresh) {
   const request = { alert: params.get("id") };
   const [{ alert }, { matches, next_page_token }] = await Promise.all([
     call("get_alert", request, signal),
-    call("list_alert_matches", { ...request, limit: MATCHES_A_PAGE, page_token: params.get("page") }, signal),
+    call(
+      "list_alert_matches",
+      { ...request, limit: MATCHES_A_PAGE, page_token: params.get("page") },
+      signal,
+    ),
   ]);
   return [
     h("ul.rows", alertItem(alert, refresh)),
     h("h2.divider", t("Latest matches")),
-    hitList(matches.map((match) => match.hit)) || note(t("None yet. Only documents that arrive after it was saved can match.")),
+    hitList(matches.map((match) => match.hit)) ||
+      note(t("None yet. Only documents that arrive after it was saved can match.")),
     nextPage(next_page_token),
   ];
 }
@@ -95,7 +143,11 @@ async function oneAlert(params, signal, refresh) {
 export default async function alertsPage(params, signal) {
   const view = params.has("id") ? oneAlert : allAlerts;
   return [
-    heading(t("Alerts"), t("Saved queries, matched against each new document."), action(t("New alert"), () => addAlert(), { class: "primary" })),
+    heading(
+      t("Alerts"),
+      t("Saved queries, matched against each new document."),
+      action(t("New alert"), () => addAlert(), { class: "primary" }),
+    ),
     await refreshing(REFRESH_SECONDS, signal, (refresh) => view(params, signal, refresh)),
   ];
 }

@@ -15,7 +15,19 @@ import stories from "./stories.js";
 import trends from "./trends.js";
 import { empty, failure } from "./widgets.js";
 
-const PAGES = new Map(Object.entries({ search, live, stories, trends, alerts, sources, dictionary, pipeline, document: documentPage }));
+const PAGES = new Map(
+  Object.entries({
+    search,
+    live,
+    stories,
+    trends,
+    alerts,
+    sources,
+    dictionary,
+    pipeline,
+    document: documentPage,
+  }),
+);
 
 const main = document.querySelector("main");
 let leaving = new AbortController();
@@ -37,7 +49,13 @@ async function draw() {
   main.dataset.page = page;
   scrollTo(0, history.state?.scrolled ?? 0);
   if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
-  document.title = [params.get("q"), main.querySelector("h1")?.textContent ?? pageNames()[page], "Wenliu"].filter(Boolean).join(" · ");
+  document.title = [
+    params.get("q"),
+    main.querySelector("h1")?.textContent ?? pageNames()[page],
+    "Wenliu",
+  ]
+    .filter(Boolean)
+    .join(" · ");
   for (const tab of document.querySelectorAll("nav [data-page]")) {
     tab.ariaCurrent = tab.dataset.page === page ? "page" : null;
     if (tab.ariaCurrent) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 3;
@@ -60,7 +78,9 @@ async function focusQuery() {
 
 function onkeydown(event) {
   const isTyping = event.target.closest("input:not([type=checkbox]), select, dialog");
-  const shortcut = { "/": focusQuery, j: () => moveAmongHits(1), k: () => moveAmongHits(-1) }[event.key];
+  const shortcut = { "/": focusQuery, j: () => moveAmongHits(1), k: () => moveAmongHits(-1) }[
+    event.key
+  ];
   if (!shortcut || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   shortcut();

@@ -6,7 +6,7 @@ import { number, t } from "./i18n.js";
 
 const PLOT_HEIGHT = 72;
 // So that two or three buckets do not become slabs.
-const FEWEST_SLOTS = 12;
+const FEWEST_SLOTS = 8;
 
 const share = (part) => `${(100 * part).toFixed(3)}%`;
 
@@ -37,23 +37,48 @@ export function barChart(title, items) {
       href ? "a.bar" : "g.bar",
       { onpointerenter: show, ...asLink },
       svg("rect.slot", { x: share(left(place)), width: share(1 / slots), height: PLOT_HEIGHT }),
-      svg("rect.value", { x: share(left(place + 0.12)), width: share(0.76 / slots), y: PLOT_HEIGHT - height, height, rx: 1.5 }),
+      svg("rect.value", {
+        x: share(left(place + 0.12)),
+        width: share(0.76 / slots),
+        y: PLOT_HEIGHT - height,
+        height,
+        rx: 1.5,
+      }),
     );
   });
 
   const last = items.length - 1;
-  const ticks = items.length < FEWEST_SLOTS - 3 ? [0, last] : [0, Math.round(last / 2), last];
-  const labels = [...new Set(last < 3 ? [0] : ticks)].map((place) => {
-    const [anchor, offset] = last < 3 || place % last ? ["middle", 0.5] : place ? ["end", 1] : ["start", 0];
-    return svg("text", { x: share(left(place + offset)), y: PLOT_HEIGHT + 17, "text-anchor": anchor }, items[place].label);
+  const ticks = items.length < FEWEST_SLOTS ? [0, last] : [0, Math.round(last / 2), last];
+  const labels = [...new Set(last < 4 ? [0] : ticks)].map((place) => {
+    const [anchor, offset] =
+      last < 4 || place % last ? ["middle", 0.5] : place ? ["end", 1] : ["start", 0];
+    return svg(
+      "text",
+      { x: share(left(place + offset)), y: PLOT_HEIGHT + 17, "text-anchor": anchor },
+      items[place].label,
+    );
   });
-  const rule = (part) => svg("line.rule", { x2: "100%", y1: PLOT_HEIGHT * part, y2: PLOT_HEIGHT * part });
-  const scale = [top, 0].map((count) => svg("text", { x: -8, y: PLOT_HEIGHT * (1 - count / top) + 4, "text-anchor": "end" }, number(count)));
+  const rule = (part) =>
+    svg("line.rule", { x2: "100%", y1: PLOT_HEIGHT * part, y2: PLOT_HEIGHT * part });
+  const scale = [top, 0].map((count) =>
+    svg(
+      "text",
+      { x: -8, y: PLOT_HEIGHT * (1 - count / top) + 4, "text-anchor": "end" },
+      number(count),
+    ),
+  );
   const onpointerleave = () => (readout.textContent = "");
   return h(
     "figure.chart",
     h("figcaption", h("h2", title), readout),
-    svg("svg", { height: PLOT_HEIGHT + 22, role: "group", "aria-label": title, onkeydown, onpointerleave }, [0, 0.5, 1].map(rule), scale, svg("g", bars), labels),
+    svg(
+      "svg",
+      { height: PLOT_HEIGHT + 22, role: "group", "aria-label": title, onkeydown, onpointerleave },
+      [0, 0.5, 1].map(rule),
+      scale,
+      svg("g", bars),
+      labels,
+    ),
   );
 }
 
@@ -70,7 +95,9 @@ export function timeline(buckets, interval, linkTo) {
 export function sparkline(counts, frame = {}) {
   const top = Math.max(...counts, 1);
   const values = counts.length === 1 ? [0, ...counts, 0] : counts;
-  const points = values.map((count, place) => `${(100 * place) / (values.length - 1)},${29 - (27 * count) / top}`);
+  const points = values.map(
+    (count, place) => `${(100 * place) / (values.length - 1)},${29 - (27 * count) / top}`,
+  );
   return svg(
     "svg.sparkline",
     { viewBox: "0 0 100 30", preserveAspectRatio: "none", "aria-hidden": "true", ...frame },
@@ -81,14 +108,35 @@ export function sparkline(counts, frame = {}) {
 
 /** A thin bar, filled to `part` of its length. */
 export const meter = (part, tone = "accent") =>
-  svg(`svg.meter.${tone}`, { "aria-hidden": "true" }, svg("rect.track", { width: "100%" }), svg("rect", { width: share(part) }));
+  svg(
+    `svg.meter.${tone}`,
+    { "aria-hidden": "true" },
+    svg("rect.track", { width: "100%" }),
+    svg("rect", { width: share(part) }),
+  );
 
 /** Rows of a `label`, a `figure` and a bar for its `part`. One with an `href` is a link. */
 export const ranking = (rows) =>
-  h("div.ranking", rows.map(({ label, figure, part, ...attributes }) =>
-    h(attributes.href ? "a" : "div", attributes, h("span", label), h("span.figure", figure), meter(part)),
-  ));
+  h(
+    "div.ranking",
+    rows.map(({ label, figure, part, ...attributes }) =>
+      h(
+        attributes.href ? "a" : "div",
+        attributes,
+        h("span", label),
+        h("span.figure", figure),
+        meter(part),
+      ),
+    ),
+  );
 
 /** A facet's values, the most frequent first. `more(value)` adds to each row. */
 export const counted = (values, more) =>
-  ranking(values.map(({ value, count }) => ({ label: value, figure: number(count), part: count / values[0].count, ...more(value) })));
+  ranking(
+    values.map(({ value, count }) => ({
+      label: value,
+      figure: number(count),
+      part: count / values[0].count,
+      ...more(value),
+    })),
+  );

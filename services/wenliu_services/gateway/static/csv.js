@@ -4,8 +4,20 @@ import { stream } from "./api.js";
 import { h } from "./dom.js";
 
 const COLUMNS = [
-  "id", "title", "url", "source", "published", "language", "category", "spam",
-  "duplicate_group", "story", "keywords", "entities", "places", "text",
+  "id",
+  "title",
+  "url",
+  "source",
+  "published",
+  "language",
+  "category",
+  "spam",
+  "duplicate_group",
+  "story",
+  "keywords",
+  "entities",
+  "places",
+  "text",
 ];
 // A spreadsheet would run a cell that begins like this, even in quotes.
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
@@ -13,7 +25,9 @@ const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 const BYTE_ORDER_MARK = "\ufeff";
 
 function cell(value) {
-  const text = Array.isArray(value) ? value.map((part) => part.text ?? part).join("; ") : String(value);
+  const text = Array.isArray(value)
+    ? value.map((part) => part.text ?? part).join("; ")
+    : String(value);
   return `"${FORMULA.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
 }
 

@@ -29,8 +29,16 @@ export function ask(title, content, verb, submit) {
     }
   }
 
-  const cancel = submit && h("button", { type: "button", onclick: () => dialog.close() }, t("Cancel"));
-  const form = h("form", { onsubmit }, h("h2", title), content, problem, h("footer", cancel, confirm));
+  const cancel =
+    submit && h("button", { type: "button", onclick: () => dialog.close() }, t("Cancel"));
+  const form = h(
+    "form",
+    { onsubmit },
+    h("h2", title),
+    content,
+    problem,
+    h("footer", cancel, confirm),
+  );
   const dialog = h("dialog", { "aria-label": title }, form);
   document.body.append(dialog);
   dialog.showModal();

@@ -5,7 +5,18 @@ import { toast } from "./dialogs.js";
 import { h, swap } from "./dom.js";
 import { entityTypes, number, t } from "./i18n.js";
 import { amended, link, quoted } from "./route.js";
-import { action, chips, columns, failure, heading, later, note, panel, select, table } from "./widgets.js";
+import {
+  action,
+  chips,
+  columns,
+  failure,
+  heading,
+  later,
+  note,
+  panel,
+  select,
+  table,
+} from "./widgets.js";
 
 const MOST_LISTED = 300;
 // A change reaches the segmenter within this time.
@@ -19,20 +30,39 @@ async function proposals(signal, add) {
   };
   const rows = words.map(({ word, count, example }) => [
     h("a", { href: link("search", { q: quoted(word) }), lang: "zh-CN" }, word),
-    h("span.quiet", { lang: "zh-CN" }, example.split(word).map((piece, place) => [place > 0 && h("mark", word), piece])),
+    h(
+      "span.quiet",
+      { lang: "zh-CN" },
+      example.split(word).map((piece, place) => [place > 0 && h("mark", word), piece]),
+    ),
     number(count),
     action(t("Accept"), accept(word), { "aria-label": `${t("Accept")} ${word}` }),
   ]);
-  if (!rows.length) return note(t("None yet. Words are proposed once they have been used several times."));
-  return table([[t("Word"), "short"], [t("In use"), "wide"], [t("Uses"), "figure"], ["", "figure"]], rows);
+  if (!rows.length)
+    return note(t("None yet. Words are proposed once they have been used several times."));
+  return table(
+    [
+      [t("Word"), "short"],
+      [t("In use"), "wide"],
+      [t("Uses"), "figure"],
+      ["", "figure"],
+    ],
+    rows,
+  );
 }
 
 function trial(params, signal) {
   const result = h("div", { lang: "zh-CN" });
-  const input = h("input", { value: params.get("text"), "aria-label": t("A sentence"), placeholder: t("A sentence"), oninput });
+  const input = h("input", {
+    value: params.get("text"),
+    "aria-label": t("A sentence"),
+    placeholder: t("A sentence"),
+    oninput,
+  });
   async function split() {
     const text = input.value;
-    const pieces = ({ texts: [{ compounds }] }) => chips(compounds.map((word) => h("span.chip", word.text)));
+    const pieces = ({ texts: [{ compounds }] }) =>
+      chips(compounds.map((word) => h("span.chip", word.text)));
     const shown = await call("segment", { texts: [text] }, signal).then(pieces, failure);
     if (text === input.value) swap(result, shown);
   }
@@ -52,11 +82,18 @@ export default async function dictionaryPage(params, signal) {
     const { words } = await call("list_words", {}, signal);
     const wanted = words.filter((word) => word.text.includes(text.value.trim()));
     const chip = ({ text, tag }) =>
-      action([text, tag && h("span.quiet", entityTypes()[tag] ?? tag)], () => change("remove_words", [text]), {
-        class: "chip removable",
-        "aria-label": `${t("Remove")} ${text}`,
-      });
-    swap(own, [chips(wanted.slice(0, MOST_LISTED).map(chip)), note(t("{n} word|{n} words", { n: words.length }))]);
+      action(
+        [text, tag && h("span.quiet", entityTypes()[tag] ?? tag)],
+        () => change("remove_words", [text]),
+        {
+          class: "chip removable",
+          "aria-label": `${t("Remove")} ${text}`,
+        },
+      );
+    swap(own, [
+      chips(wanted.slice(0, MOST_LISTED).map(chip)),
+      note(t("{n} word|{n} words", { n: words.length })),
+    ]);
   }
 
   async function change(method, words) {
@@ -68,8 +105,16 @@ export default async function dictionaryPage(params, signal) {
 
   const showFailure = (error) => error.name === "AbortError" || toast(error.message, true);
   const add = (word) => change("add_words", [word]);
-  const text = h("input", { required: true, "aria-label": t("Word"), placeholder: t("Add or find a word"), oninput: () => list().catch(showFailure) });
-  const tag = select({ "aria-label": t("Type") }, [["", t("Word")], ...Object.entries(entityTypes())]);
+  const text = h("input", {
+    required: true,
+    "aria-label": t("Word"),
+    placeholder: t("Add or find a word"),
+    oninput: () => list().catch(showFailure),
+  });
+  const tag = select({ "aria-label": t("Type") }, [
+    ["", t("Word")],
+    ...Object.entries(entityTypes()),
+  ]);
   function onsubmit(event) {
     event.preventDefault();
     add({ text: text.value.trim(), tag: tag.value }).catch(showFailure);
@@ -77,9 +122,16 @@ export default async function dictionaryPage(params, signal) {
 
   await list();
   return [
-    heading(t("Dictionary"), t("Your words stay whole in new documents. Searches need no reindexing.")),
+    heading(
+      t("Dictionary"),
+      t("Your words stay whole in new documents. Searches need no reindexing."),
+    ),
     columns(panel(t("Proposed words"), later(proposals(signal, add))), [
-      panel(t("Your words"), h("form.adding", { onsubmit }, text, tag, h("button.primary", t("Add"))), own),
+      panel(
+        t("Your words"),
+        h("form.adding", { onsubmit }, text, tag, h("button.primary", t("Add"))),
+        own,
+      ),
       trialPanel,
     ]),
   ];

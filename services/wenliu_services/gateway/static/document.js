@@ -15,7 +15,11 @@ const MOST_LINKS = 10;
 
 const withNames = (text, mentions) =>
   withSpans(text, mentions, (name, { type }) =>
-    h(`a.entity.${type}`, { href: searchBy("entity", name), title: entityTypes()[type], tabindex: -1 }, name),
+    h(
+      `a.entity.${type}`,
+      { href: searchBy("entity", name), title: entityTypes()[type], tabindex: -1 },
+      name,
+    ),
   );
 
 /** A line break ends a paragraph, unless the text was wrapped at a fixed width. */
@@ -37,75 +41,142 @@ async function article(document, signal) {
   const untagged = () => ({ texts: [{ entities: [] }, { entities: [] }] });
   const { texts } = await call("tag", { texts: [title, opening] }, signal).catch(untagged);
   const [inTitle, inText] = texts.map((tagged) => tagged.entities);
-  const rest = text.length > opening.length && action(t("Show the whole text"), () => swap(body, paragraphs(text, inText)));
+  const rest =
+    text.length > opening.length &&
+    action(t("Show the whole text"), () => swap(body, paragraphs(text, inText)));
   const lang = languageTag(language);
   const body = h("div.prose", { lang }, paragraphs(opening, inText), rest);
-  const legend = Object.entries(entityTypes()).filter(([type]) => inText.some((mention) => mention.type === type));
+  const legend = Object.entries(entityTypes()).filter(([type]) =>
+    inText.some((mention) => mention.type === type),
+  );
   return h(
     "article.panel",
     h("h1", { lang }, title ? withNames(title, inTitle) : document.id),
-    facts(source && h("a", { href: searchBy("source", source) }, source), moment(published || ingested), url && webLink(url), spam && badge(t("Spam"), "bad")),
+    facts(
+      source && h("a", { href: searchBy("source", source) }, source),
+      moment(published || ingested),
+      url && webLink(url),
+      spam && badge(t("Spam"), "bad"),
+    ),
     body,
     chips(legend.map(([type, name]) => badge(name, type))),
   );
 }
 
-function labels({ id, language, entities, places, keywords, events, story, rank, ingested, metadata }) {
+function labels({
+  id,
+  language,
+  entities,
+  places,
+  keywords,
+  events,
+  story,
+  rank,
+  ingested,
+  metadata,
+}) {
   const chip = (text, href, tone = "plain") => h(`a.chip.${tone}`, { href }, text);
-  const event = ({ type, text, roles }) => [chip(type, searchBy("event", type)), note(text), facts(Object.entries(roles).map((role) => role.join(": ")))];
+  const event = ({ type, text, roles }) => [
+    chip(type, searchBy("event", type)),
+    note(text),
+    facts(Object.entries(roles).map((role) => role.join(": "))),
+  ];
   const rows = [
-    [t("Names"), chips(entities.slice(0, 20).map(({ text, type }) => chip(text, searchBy("entity", text), type)))],
+    [
+      t("Names"),
+      chips(
+        entities.slice(0, 20).map(({ text, type }) => chip(text, searchBy("entity", text), type)),
+      ),
+    ],
     [t("Place"), chips(places.map((place) => chip(place, searchBy("place", place))))],
     [t("Keywords"), chips(keywords.map((word) => chip(word, link("search", { q: quoted(word) }))))],
     ...events.map((one) => [t("Event"), event(one)]),
-    [t("Story"), story && h("a", { href: link("stories", { id: story }) }, t("See the whole story"))],
+    [
+      t("Story"),
+      story && h("a", { href: link("stories", { id: story }) }, t("See the whole story")),
+    ],
     [t("Language"), languageName(language)],
     ["PageRank", rank > 0 && rank.toPrecision(3)],
     [t("Arrived"), moment(ingested)],
     ["ID", h("code", id)],
-    ...Object.entries(metadata).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]),
+    ...Object.entries(metadata).map(([name, value]) => [
+      name,
+      typeof value === "string" ? value : JSON.stringify(value),
+    ]),
   ];
-  return h("dl.labels", rows.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]));
+  return h(
+    "dl.labels",
+    rows.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }
 
 const counted = (total, shown) => total > shown && note(t("and {n} more", { n: total - shown }));
 
 async function copies(document, signal) {
-  const { hits, total } = document.duplicate_group ? await copiesOf(document, {}, signal) : { hits: [] };
+  const { hits, total } = document.duplicate_group
+    ? await copiesOf(document, {}, signal)
+    : { hits: [] };
   return hits.length ? [briefList(hits), counted(total, hits.length)] : note(t("None."));
 }
 
 async function similar({ id }, signal) {
   const { hits } = await call("search", { like: id, limit: 5 }, signal);
-  return hits.length ? [briefList(hits), h("a", { href: link("search", { like: id }) }, t("See more"))] : note(t("None."));
+  return hits.length
+    ? [briefList(hits), h("a", { href: link("search", { like: id }) }, t("See more"))]
+    : note(t("None."));
 }
 
 /** A link to a stored document leads to its page here, under its title. */
 async function linkItem(target, signal) {
-  const stored = await call("search", { filter: `id:${quoted(target)}`, limit: 1 }, signal).then(({ hits }) => hits[0], () => null);
-  return h("li", stored ? h("a", { href: documentLink(stored.id) }, stored.title || stored.id) : webLink(target));
+  const stored = await call("search", { filter: `id:${quoted(target)}`, limit: 1 }, signal).then(
+    ({ hits }) => hits[0],
+    () => null,
+  );
+  return h(
+    "li",
+    stored ? h("a", { href: documentLink(stored.id) }, stored.title || stored.id) : webLink(target),
+  );
 }
 
 async function linkList(targets, total, signal) {
-  const items = await Promise.all(targets.slice(0, MOST_LINKS).map((target) => linkItem(target, signal)));
+  const items = await Promise.all(
+    targets.slice(0, MOST_LINKS).map((target) => linkItem(target, signal)),
+  );
   return items.length ? [h("ul.brief", items), counted(total, items.length)] : note(t("None."));
 }
 
 async function inbound({ id }, signal) {
-  const { pages, total } = await call("list_inbound_links", { id, limit: MOST_LINKS }, signal).catch((error) => {
+  const { pages, total } = await call(
+    "list_inbound_links",
+    { id, limit: MOST_LINKS },
+    signal,
+  ).catch((error) => {
     // The ranks have yet to hear of it.
     if (error.status === "NOT_FOUND") return { pages: [] };
     throw error;
   });
-  return linkList(pages.map((page) => page.id), total, signal);
+  return linkList(
+    pages.map((page) => page.id),
+    total,
+    signal,
+  );
 }
 
 export default async function documentPage(params, signal) {
   const { document } = await call("get_document", { id: params.get("id") }, signal);
   const lazy = (title, content) => panel(title, later(content(document, signal)));
   const outbound = ({ links }) => linkList(links, links.length, signal);
-  const kin = h("div.stack", lazy(t("Copies"), copies), lazy(t("Links to it"), inbound), lazy(t("Links from it"), outbound));
+  const kin = h(
+    "div.stack",
+    lazy(t("Copies"), copies),
+    lazy(t("Links to it"), inbound),
+    lazy(t("Links from it"), outbound),
+  );
   const alike = lazy(t("More like this"), similar);
-  const side = [lazy(t("Category"), categoryVerdict), lazy(t("Spam filter"), spamVerdict), panel(t("Labels"), labels(document))];
+  const side = [
+    lazy(t("Category"), categoryVerdict),
+    lazy(t("Spam filter"), spamVerdict),
+    panel(t("Labels"), labels(document)),
+  ];
   return columns([await article(document, signal), h("div.pair", kin, alike)], side);
 }

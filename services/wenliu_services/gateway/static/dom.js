@@ -5,7 +5,8 @@ function fill(element, classes, parts) {
   const attributes = parts[0]?.constructor === Object ? parts.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    else if (value !== false && value != null)
+      element.setAttribute(name, value === true ? "" : value);
   }
   for (const child of present(parts)) element.append(child);
   return element;
@@ -46,7 +47,10 @@ export function withSpans(text, spans, mark, shift = 0) {
     const start = Math.max(span.start - shift, done);
     const end = Math.min(span.end - shift, characters.length);
     if (start >= end) continue;
-    pieces.push(characters.slice(done, start).join(""), mark(characters.slice(start, end).join(""), span));
+    pieces.push(
+      characters.slice(done, start).join(""),
+      mark(characters.slice(start, end).join(""), span),
+    );
     done = end;
   }
   return [...pieces, characters.slice(done).join("")];

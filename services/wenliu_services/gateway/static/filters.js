@@ -28,24 +28,38 @@ export const standingSearch = (params) => ({
 
 export function searchOf(params) {
   const search = standingSearch(params);
-  const period = ["after", "before"].filter((end) => params.has(end)).map((end) => clause(end, params.get(end)));
+  const period = ["after", "before"]
+    .filter((end) => params.has(end))
+    .map((end) => clause(end, params.get(end)));
   return { ...search, filter: [search.filter, ...period].join(" ").trim() };
 }
 
 function toggled(params, filter) {
   const chosen = params.getAll("f");
-  return amended({ f: chosen.includes(filter) ? chosen.filter((one) => one !== filter) : [...chosen, filter] });
+  return amended({
+    f: chosen.includes(filter) ? chosen.filter((one) => one !== filter) : [...chosen, filter],
+  });
 }
 
 export function facetPanels(facets, params) {
-  return facets.filter((facet) => facet.values.length).map((facet) => {
-    const { title, name = String } = fields()[facet.name];
-    return panel(title, counted(facet.values, (value) => {
-      const filter = clause(facet.name, value);
-      const isChosen = params.getAll("f").includes(filter);
-      return { label: name(value), href: toggled(params, filter), "data-key": filter, "aria-current": isChosen && "true" };
-    }));
-  });
+  return facets
+    .filter((facet) => facet.values.length)
+    .map((facet) => {
+      const { title, name = String } = fields()[facet.name];
+      return panel(
+        title,
+        counted(facet.values, (value) => {
+          const filter = clause(facet.name, value);
+          const isChosen = params.getAll("f").includes(filter);
+          return {
+            label: name(value),
+            href: toggled(params, filter),
+            "data-key": filter,
+            "aria-current": isChosen && "true",
+          };
+        }),
+      );
+    });
 }
 
 function filterName(filter) {
@@ -61,11 +75,18 @@ function timeName(time) {
 }
 
 export function activeFilters(params) {
-  const chip = (label, href) => h("a.chip.removable", { href, title: t("Remove this filter") }, label);
-  const ends = Object.entries({ after: t("From"), before: t("Before") }).filter(([end]) => params.has(end));
+  const chip = (label, href) =>
+    h("a.chip.removable", { href, title: t("Remove this filter") }, label);
+  const ends = Object.entries({ after: t("From"), before: t("Before") }).filter(([end]) =>
+    params.has(end),
+  );
   return chips([
     ...params.getAll("f").map((filter) => chip(filterName(filter), toggled(params, filter))),
-    ...ends.map(([end, name]) => chip([h("span.quiet", name), timeName(params.get(end))], amended({ [end]: "" }))),
-    ...(params.has("like") ? [chip([h("span.quiet", t("More like")), params.get("like")], amended({ like: "" }))] : []),
+    ...ends.map(([end, name]) =>
+      chip([h("span.quiet", name), timeName(params.get(end))], amended({ [end]: "" })),
+    ),
+    ...(params.has("like")
+      ? [chip([h("span.quiet", t("More like")), params.get("like")], amended({ like: "" }))]
+      : []),
   ]);
 }

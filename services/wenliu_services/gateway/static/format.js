@@ -18,7 +18,8 @@ const shares = new Intl.NumberFormat(locale, { style: "percent", maximumFraction
 
 export const percent = (share) => shares.format(share);
 
-export const moment = (time) => time && h("time", { datetime: time }, moments.format(new Date(time)));
+export const moment = (time) =>
+  time && h("time", { datetime: time }, moments.format(new Date(time)));
 
 /** As in "5 min. ago", for a view that is drawn again and again. */
 export function distance(time) {

@@ -15,12 +15,21 @@ function marked(hit, field, text, shift) {
   return withSpans(text.replaceAll("\u3000", " "), spans, (piece) => h("mark", piece), shift);
 }
 
-const titleOf = (hit) => (hit.title ? marked(hit, "title", hit.title) : hit.snippet.slice(0, 40) || hit.id);
+const titleOf = (hit) =>
+  hit.title ? marked(hit, "title", hit.title) : hit.snippet.slice(0, 40) || hit.id;
 
 const origin = ({ document }) => [document.source, moment(document.published || document.ingested)];
 
 const briefHit = (hit) =>
-  h("li", h("a", { href: documentLink(hit.id), lang: languageTag(hit.document.language) }, titleOf({ ...hit, highlights: [] })), facts(origin(hit)));
+  h(
+    "li",
+    h(
+      "a",
+      { href: documentLink(hit.id), lang: languageTag(hit.document.language) },
+      titleOf({ ...hit, highlights: [] }),
+    ),
+    facts(origin(hit)),
+  );
 
 export const briefList = (hits) => h("ul.brief", hits.map(briefHit));
 
@@ -28,7 +37,13 @@ export const briefList = (hits) => h("ul.brief", hits.map(briefHit));
 export async function copiesOf(document, search = {}, signal = undefined) {
   const others = `${clause("group", document.duplicate_group)} -${clause("id", document.id)}`;
   const filter = `${search.filter ?? ""} ${others}`;
-  const request = { query: search.query, match: search.match, filter, unfold: true, limit: MOST_COPIES };
+  const request = {
+    query: search.query,
+    match: search.match,
+    filter,
+    unfold: true,
+    limit: MOST_COPIES,
+  };
   return call("search", { ...request, sort: "SORT_OLDEST" }, signal);
 }
 
@@ -52,10 +67,16 @@ export function hitItem(hit, search) {
   return h(
     "li.hit",
     h("h3", { lang }, h("a", { href: documentLink(hit.id), "data-key": hit.id }, titleOf(hit))),
-    hit.snippet && h("p.snippet", { lang }, hit.snippet_start > 2 && "… ", snippet, cutShort && " …"),
+    hit.snippet &&
+      h("p.snippet", { lang }, hit.snippet_start > 2 && "… ", snippet, cutShort && " …"),
     facts(origin(hit), categoryName(category), spam && badge(t("Spam"), "bad"), button),
     copies,
   );
 }
 
-export const hitList = (hits, search) => hits.length > 0 && h("ol.hits", hits.map((hit) => hitItem(hit, search)));
+export const hitList = (hits, search) =>
+  hits.length > 0 &&
+  h(
+    "ol.hits",
+    hits.map((hit) => hitItem(hit, search)),
+  );

@@ -2,8 +2,10 @@
 
 import zh from "./zh.js";
 
-export const language = localStorage.getItem("language") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
-export const locale = language === "zh" ? "zh-CN" : navigator.language.startsWith("en") ? navigator.language : "en";
+export const language =
+  localStorage.getItem("language") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
+export const locale =
+  language === "zh" ? "zh-CN" : navigator.language.startsWith("en") ? navigator.language : "en";
 
 const numbers = new Intl.NumberFormat(locale, { maximumFractionDigits: 1 });
 

@@ -23,13 +23,17 @@ const RECONNECT_SECONDS = 1;
 function arrivals() {
   const counts = new Map();
   const slotNow = () => Math.floor(Date.now() / 1000 / SLOT_SECONDS);
-  const label = (slot) => new Date(slot * SLOT_SECONDS * 1000).toLocaleTimeString(locale, { hourCycle: "h23" });
+  const label = (slot) =>
+    new Date(slot * SLOT_SECONDS * 1000).toLocaleTimeString(locale, { hourCycle: "h23" });
   return {
     add: (count) => counts.set(slotNow(), (counts.get(slotNow()) ?? 0) + count),
     chart() {
       const slots = Array.from({ length: SLOTS }, (_, place) => slotNow() - SLOTS + 1 + place);
       for (const slot of counts.keys()) if (slot < slots[0]) counts.delete(slot);
-      return barChart(t("The last five minutes"), slots.map((slot) => ({ label: label(slot), count: counts.get(slot) ?? 0 })));
+      return barChart(
+        t("The last five minutes"),
+        slots.map((slot) => ({ label: label(slot), count: counts.get(slot) ?? 0 })),
+      );
     },
   };
 }
@@ -38,7 +42,11 @@ async function follow(search, signal, onMatches, onFailure) {
   let cursor = "";
   while (!signal.aborted) {
     try {
-      for await (const answer of stream("watch", { ...search, cursor, keep_seconds: KEEP_SECONDS }, signal)) {
+      for await (const answer of stream(
+        "watch",
+        { ...search, cursor, keep_seconds: KEEP_SECONDS },
+        signal,
+      )) {
         cursor = answer.cursor;
         onMatches(answer.matches);
       }
@@ -54,15 +62,29 @@ async function follow(search, signal, onMatches, onFailure) {
 }
 
 async function earlier(search, signal) {
-  const { hits } = await call("search", { ...search, sort: "SORT_NEWEST", skip_total: true }, signal).catch(() => ({ hits: [] }));
-  return hits.length > 0 && [h("h2.divider", t("The latest before you began watching")), hitList(hits, search)];
+  const { hits } = await call(
+    "search",
+    { ...search, sort: "SORT_NEWEST", skip_total: true },
+    signal,
+  ).catch(() => ({ hits: [] }));
+  return (
+    hits.length > 0 && [
+      h("h2.divider", t("The latest before you began watching")),
+      hitList(hits, search),
+    ]
+  );
 }
 
 export default function livePage(params, signal) {
   const search = standingSearch(params);
-  const [state, tally, chart, trouble, gap] = ["span", "span.quiet", "div", "div", "div"].map((tag) => h(tag));
+  const [state, tally, chart, trouble, gap] = ["span", "span.quiet", "div", "div", "div"].map(
+    (tag) => h(tag),
+  );
   const list = h("ol.hits.arriving");
-  const waiting = empty(t("Waiting for new documents"), note(t("Matches appear here as they arrive. Copies and edits come only once.")));
+  const waiting = empty(
+    t("Waiting for new documents"),
+    note(t("Matches appear here as they arrive. Copies and edits come only once.")),
+  );
   const recent = arrivals();
   let [total, held, paused, timer] = [0, [], false, null];
 
@@ -70,7 +92,12 @@ export default function livePage(params, signal) {
     timer = null;
     if (!paused && held.length) {
       waiting.remove();
-      list.prepend(...held.splice(0).reverse().map((match) => hitItem(match.hit, search)));
+      list.prepend(
+        ...held
+          .splice(0)
+          .reverse()
+          .map((match) => hitItem(match.hit, search)),
+      );
       while (list.childElementCount > MOST_SHOWN) list.lastChild.remove();
     }
     swap(state, paused ? badge(t("Paused"), "warn") : badge(t("Listening"), "good"));
@@ -92,7 +119,8 @@ export default function livePage(params, signal) {
     clearTimeout(timer);
     timer = null;
     swap(state, isFinal ? badge(t("Stopped"), "bad") : badge(t("Reconnecting"), "warn"));
-    if (error.status === "NOT_FOUND") swap(gap, note(t("The connection was away for long. Search for what came meanwhile.")));
+    if (error.status === "NOT_FOUND")
+      swap(gap, note(t("The connection was away for long. Search for what came meanwhile.")));
     else swap(trouble, error.status && failure(error));
   }
 
@@ -103,7 +131,11 @@ export default function livePage(params, signal) {
   }
 
   follow(search, signal, onMatches, onFailure);
-  const actions = h("div.actions", action(t("Pause"), toggle), action(t("Save as alert"), () => addAlert(search)));
+  const actions = h(
+    "div.actions",
+    action(t("Pause"), toggle),
+    action(t("Save as alert"), () => addAlert(search)),
+  );
   return [
     heading(t("Live")),
     queryBox(search.query, t("Watch"), t("Every new document, or those that match")),

@@ -28,21 +28,40 @@ function rateKeeper() {
 const tile = (name, figure) => h("div.panel.tile", h("dt", name), h("dd", figure));
 
 function stageTable(services) {
-  const rows = services.filter((service) => service.stage).map((stage) => [
-    serviceNames()[stage.name],
-    ...[Math.round(stage.rates.at(-1)), stage.lag, stage.documents, stage.replicas].map(number),
-    stage.documents ? number(Math.round((1e6 * stage.seconds) / stage.documents)) : "–",
-  ]);
+  const rows = services
+    .filter((service) => service.stage)
+    .map((stage) => [
+      serviceNames()[stage.name],
+      ...[Math.round(stage.rates.at(-1)), stage.lag, stage.documents, stage.replicas].map(number),
+      stage.documents ? number(Math.round((1e6 * stage.seconds) / stage.documents)) : "–",
+    ]);
   const [always, wide] = [(name) => [name, "figure"], (name) => [name, "figure", "wide"]];
-  const heads = [t("Stage"), always(t("Documents a second")), always(t("Batches behind")), wide(t("Handled")), wide(t("Replicas")), wide(t("µs a document"))];
+  const heads = [
+    t("Stage"),
+    always(t("Documents a second")),
+    always(t("Batches behind")),
+    wide(t("Handled")),
+    wide(t("Replicas")),
+    wide(t("µs a document")),
+  ];
   return panel(t("Stages"), table(heads, rows));
 }
 
 async function deadLetters(signal, refresh) {
   const { dead_letters } = await call("list_dead_letters", { limit: 20 }, signal);
-  const rows = dead_letters.map(({ id, stage, reason, time }) => [[id, note(reason)], serviceNames()[stage] ?? stage, moment(time)]);
-  const retry = action(t("Try them again"), () => call("retry_dead_letters").then(refresh), { "data-key": "retry" });
-  return panel(t("Dead letters"), table([t("Document"), [t("Stage"), "short"], [t("Time"), "short", "wide"]], rows), h("div.actions", retry));
+  const rows = dead_letters.map(({ id, stage, reason, time }) => [
+    [id, note(reason)],
+    serviceNames()[stage] ?? stage,
+    moment(time),
+  ]);
+  const retry = action(t("Try them again"), () => call("retry_dead_letters").then(refresh), {
+    "data-key": "retry",
+  });
+  return panel(
+    t("Dead letters"),
+    table([t("Document"), [t("Stage"), "short"], [t("Time"), "short", "wide"]], rows),
+    h("div.actions", retry),
+  );
 }
 
 export default async function pipelinePage(_, signal) {

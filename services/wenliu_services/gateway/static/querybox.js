@@ -7,9 +7,13 @@ import { amended, go } from "./route.js";
 
 const TYPING_MILLISECONDS = 120;
 
-/** Submitting it puts the query in the URL as `q`, with any `changes`. */
-export function queryBox(query, verb, placeholder, changes = {}) {
-  const list = h("ul.suggestions", { id: "suggestions", role: "listbox", "aria-label": t("Suggestions") });
+/** Submitting it puts the query in the URL as `q`, with the values of any other `fields`. */
+export function queryBox(query, verb, placeholder, fields = []) {
+  const list = h("ul.suggestions", {
+    id: "suggestions",
+    role: "listbox",
+    "aria-label": t("Suggestions"),
+  });
   const input = h("input", {
     id: "query",
     "data-key": "query",
@@ -34,7 +38,12 @@ export function queryBox(query, verb, placeholder, changes = {}) {
     const option = ({ query, total }, place) =>
       h(
         "li",
-        { id: `suggestion-${place}`, role: "option", "aria-selected": String(place === chosen), onpointerdown: () => submit(query) },
+        {
+          id: `suggestion-${place}`,
+          role: "option",
+          "aria-selected": String(place === chosen),
+          onpointerdown: () => submit(query),
+        },
         h("span", query),
         h("span.figure", number(total)),
       );
@@ -54,7 +63,9 @@ export function queryBox(query, verb, placeholder, changes = {}) {
     clearTimeout(timer);
     chosen = -1;
     const own = (timer = setTimeout(async () => {
-      const answer = await call("complete_query", { query: input.value }).catch(() => ({ suggestions: [] }));
+      const answer = await call("complete_query", { query: input.value }).catch(() => ({
+        suggestions: [],
+      }));
       if (own !== timer) return;
       suggestions = answer.suggestions;
       show();
@@ -76,7 +87,7 @@ export function queryBox(query, verb, placeholder, changes = {}) {
   function submit(text) {
     input.value = text;
     close();
-    go(amended({ q: text.trim(), ...changes }));
+    go(amended({ q: text.trim(), ...Object.fromEntries(new FormData(form)) }));
   }
 
   function onsubmit(event) {
@@ -84,5 +95,12 @@ export function queryBox(query, verb, placeholder, changes = {}) {
     submit(suggestions[chosen]?.query ?? input.value);
   }
 
-  return h("form.query", { role: "search", onsubmit }, h("div", input, list), h("button.primary", verb));
+  const form = h(
+    "form.query",
+    { role: "search", onsubmit },
+    h("div", input, list),
+    fields,
+    h("button.primary", { "data-key": "submit" }, verb),
+  );
+  return form;
 }

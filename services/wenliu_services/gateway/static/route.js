@@ -28,7 +28,11 @@ export function go(href) {
   else location.hash = href;
 }
 
-const QUOTES = [[/["“”＂„]/, '""'], [/」/, "「」"], [/』/, "『』"]];
+const QUOTES = [
+  [/["“”＂„]/, '""'],
+  [/」/, "「」"],
+  [/』/, "『』"],
+];
 
 /** In quotes that it does not hold itself, so that a value never reads as an operator. */
 export function quoted(value) {

@@ -18,8 +18,16 @@ const FACET_VALUES = 6;
 
 function options(params) {
   const flag = (name, label) =>
-    checkbox(label, { "data-key": name, checked: params.has(name), onchange: (event) => go(amended({ [name]: event.target.checked && "1" })) });
-  const orders = [["", t("Best first")], ["newest", t("Newest first")], ["oldest", t("Oldest first")]];
+    checkbox(label, {
+      "data-key": name,
+      checked: params.has(name),
+      onchange: (event) => go(amended({ [name]: event.target.checked && "1" })),
+    });
+  const orders = [
+    ["", t("Best first")],
+    ["newest", t("Newest first")],
+    ["oldest", t("Oldest first")],
+  ];
   const onchange = (event) => go(amended({ sort: event.target.value }));
   return [
     select({ "aria-label": t("Order"), "data-key": "sort", onchange }, orders, params.get("sort")),
@@ -31,7 +39,9 @@ function options(params) {
 function uses(params) {
   const exportLabel = t("Export CSV");
   const exportAll = (button) =>
-    saveCsv(searchOf(params), (n) => (button.textContent = t("Exporting {n}…", { n }))).finally(() => (button.textContent = exportLabel));
+    saveCsv(searchOf(params), (n) => (button.textContent = t("Exporting {n}…", { n }))).finally(
+      () => (button.textContent = exportLabel),
+    );
   const live = link("live", { q: params.get("q"), any: params.get("any"), f: params.getAll("f") });
   return h(
     "div.actions",
@@ -43,7 +53,9 @@ function uses(params) {
 
 async function corrections({ query, match }, signal) {
   if (!query || match === "MATCH_ANY") return null;
-  const { suggestions } = await call("correct_query", { query }, signal).catch(() => ({ suggestions: [] }));
+  const { suggestions } = await call("correct_query", { query }, signal).catch(() => ({
+    suggestions: [],
+  }));
   const links = suggestions.map(({ query }) => h("a", { href: amended({ q: query }) }, query));
   return links.length > 0 && h("p.corrections", t("Did you mean"), links);
 }
@@ -57,7 +69,10 @@ function syntaxHelp() {
     ["place:杭州", t("by a label")],
     ["after:2024-03-01", t("from a day on")],
   ];
-  return h("dl.syntax", examples.map(([example, meaning]) => [h("dt", h("code", example)), h("dd", meaning)]));
+  return h(
+    "dl.syntax",
+    examples.map(([example, meaning]) => [h("dt", h("code", example)), h("dd", meaning)]),
+  );
 }
 
 function pager(params, token) {
@@ -68,23 +83,35 @@ function pager(params, token) {
 
 async function results(params, signal) {
   const search = searchOf(params);
-  const answer = await call("search", {
-    ...search,
-    like: params.get("like"),
-    sort: params.has("sort") ? `SORT_${params.get("sort").toUpperCase()}` : null,
-    unfold: params.has("unfold"),
-    page_token: params.get("page"),
-    limit: HITS_A_PAGE,
-    facets: facetNames(),
-    facet_limit: FACET_VALUES,
-    histogram: "INTERVAL_AUTO",
-  }, signal);
+  const answer = await call(
+    "search",
+    {
+      ...search,
+      like: params.get("like"),
+      sort: params.has("sort") ? `SORT_${params.get("sort").toUpperCase()}` : null,
+      unfold: params.has("unfold"),
+      page_token: params.get("page"),
+      limit: HITS_A_PAGE,
+      facets: facetNames(),
+      facet_limit: FACET_VALUES,
+      histogram: "INTERVAL_AUTO",
+    },
+    signal,
+  );
   if (!answer.total && !(await call("count_documents", {}, signal)).documents) return welcome();
 
   const total = h("strong", { role: "status" }, t("{n} match|{n} matches", { n: answer.total }));
   const period = (after, before) => amended({ after, before: before ?? params.get("before") });
-  const nothing = empty(t("Nothing matches"), note(t("Use fewer words or filters, or let any word match.")), syntaxHelp());
-  const found = [timeline(answer.histogram, answer.interval, period), hitList(answer.hits, search), pager(params, answer.next_page_token)];
+  const nothing = empty(
+    t("Nothing matches"),
+    note(t("Use fewer words or filters, or let any word match.")),
+    syntaxHelp(),
+  );
+  const found = [
+    timeline(answer.histogram, answer.interval, period),
+    hitList(answer.hits, search),
+    pager(params, answer.next_page_token),
+  ];
   return [
     h("div.toolbar", total, options(params), !params.has("like") && uses(params)),
     later(corrections(search, signal)),
@@ -95,8 +122,16 @@ async function results(params, signal) {
 export default async function searchPage(params, signal) {
   return [
     h("h1.unseen", t("Search")),
-    queryBox(params.get("q"), t("Search"), t("Search in Chinese or English"), { like: "" }),
+    queryBox(
+      params.get("q"),
+      t("Search"),
+      t("Search in Chinese or English"),
+      h("input", { type: "hidden", name: "like" }),
+    ),
     activeFilters(params),
-    await results(params, signal).catch((error) => [failure(error), error.status === "INVALID_ARGUMENT" && syntaxHelp()]),
+    await results(params, signal).catch((error) => [
+      failure(error),
+      error.status === "INVALID_ARGUMENT" && syntaxHelp(),
+    ]),
   ];
 }

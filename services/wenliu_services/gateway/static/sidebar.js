@@ -19,17 +19,26 @@ const ICONS = {
 };
 
 export const pageNames = () => ({
-  search: t("Search"), live: t("Live"), stories: t("Stories"), trends: t("Trends"),
-  alerts: t("Alerts"), sources: t("Sources"), dictionary: t("Dictionary"), pipeline: t("Pipeline"),
+  search: t("Search"),
+  live: t("Live"),
+  stories: t("Stories"),
+  trends: t("Trends"),
+  alerts: t("Alerts"),
+  sources: t("Sources"),
+  dictionary: t("Dictionary"),
+  pipeline: t("Pipeline"),
 });
 
-const icon = (path) => svg("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: path }));
+const icon = (path) =>
+  svg("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: path }));
 
 async function health() {
   const status = await call("status").catch(() => null);
   const [tone, text] = !status
     ? ["bad", t("No connection")]
-    : status.ready ? ["good", t("{n} document|{n} documents", { n: status.documents })] : ["warn", t("Needs attention")];
+    : status.ready
+      ? ["good", t("{n} document|{n} documents", { n: status.documents })]
+      : ["warn", t("Needs attention")];
   return h(`a.health.${tone}`, { href: link("pipeline"), "data-key": "health" }, text);
 }
 
@@ -48,18 +57,35 @@ function switchTheme() {
 
 export function sidebar() {
   const status = h("div.status");
-  refreshing(STATUS_SECONDS, new AbortController().signal, health).then((view) => status.append(view));
-  const tab = ([page, name]) => h("a", { href: link(page), "data-page": page }, icon(ICONS[page]), name);
+  refreshing(STATUS_SECONDS, new AbortController().signal, health).then((view) =>
+    status.append(view),
+  );
+  const tab = ([page, name]) =>
+    h("a", { href: link(page), "data-page": page }, icon(ICONS[page]), name);
   const halfMoon = icon("M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2v12M8 5l4.5 0M8 8h6M8 11h4.5");
   return [
-    h("button.skip", { onclick: () => document.querySelector("main").focus() }, t("Skip to the content")),
-    h("a.brand", { href: link("search") }, h("img", { src: "static/icon.svg", alt: "" }), h("strong", { lang: "zh-CN" }, "文流"), "Wenliu"),
+    h(
+      "button.skip",
+      { onclick: () => document.querySelector("main").focus() },
+      t("Skip to the content"),
+    ),
+    h(
+      "a.brand",
+      { href: link("search") },
+      h("img", { src: "static/icon.svg", alt: "" }),
+      h("strong", { lang: "zh-CN" }, "文流"),
+      "Wenliu",
+    ),
     h("nav", { "aria-label": t("Pages") }, Object.entries(pageNames()).map(tab)),
     h(
       "footer",
       status,
       h("button", { onclick: switchLanguage }, language === "zh" ? "English" : "中文"),
-      h("button", { onclick: switchTheme, "aria-label": t("Light or dark"), title: t("Light or dark") }, halfMoon),
+      h(
+        "button",
+        { onclick: switchTheme, "aria-label": t("Light or dark"), title: t("Light or dark") },
+        halfMoon,
+      ),
     ),
   ];
 }

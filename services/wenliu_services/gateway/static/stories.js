@@ -22,7 +22,8 @@ function size(story) {
   );
 }
 
-const keywords = (words) => chips(words.map((word) => h("a.chip", { href: link("search", { q: quoted(word) }) }, word)));
+const keywords = (words) =>
+  chips(words.map((word) => h("a.chip", { href: link("search", { q: quoted(word) }) }, word)));
 
 const card = (story) =>
   h(
@@ -34,8 +35,16 @@ const card = (story) =>
   );
 
 async function storyList(params, signal) {
-  const { stories, after } = await call("list_stories", { ...periodOf(params), limit: MOST_STORIES }, signal);
-  if (!stories.length) return empty(t("No stories in this period"), note(t("Documents about one happening gather into a story as they arrive.")));
+  const { stories, after } = await call(
+    "list_stories",
+    { ...periodOf(params), limit: MOST_STORIES },
+    signal,
+  );
+  if (!stories.length)
+    return empty(
+      t("No stories in this period"),
+      note(t("Documents about one happening gather into a story as they arrive.")),
+    );
   const since = after && !params.has("after") && note(t("Since {day}", { day: bucketName(after) }));
   return [since, h("ol.cards", stories.map(card))];
 }
@@ -43,17 +52,24 @@ async function storyList(params, signal) {
 async function oneStory(id, signal) {
   const { story, hits } = await call("get_story", { id }, signal);
   const filter = clause("story", story.id);
-  const within = (field) => (value) => ({ href: link("search", { f: [filter, clause(field, value)] }) });
+  const within = (field) => (value) => ({
+    href: link("search", { f: [filter, clause(field, value)] }),
+  });
   const period = (after, before) => link("search", { f: filter, after, before });
   return [
-    heading(story.headline || story.id, "", h("a.button", { href: searchBy("story", story.id) }, t("Search in this story"))),
+    heading(
+      story.headline || story.id,
+      "",
+      h("a.button", { href: searchBy("story", story.id) }, t("Search in this story")),
+    ),
     size(story),
     columns(
       [timeline(story.timeline, story.interval, period), hitList(hits, { filter })],
       [
         story.keywords.length > 0 && panel(t("Keywords"), keywords(story.keywords)),
         story.entities.length > 0 && panel(t("Names"), counted(story.entities, within("entity"))),
-        story.top_sources.length > 0 && panel(t("Source"), counted(story.top_sources, within("source"))),
+        story.top_sources.length > 0 &&
+          panel(t("Source"), counted(story.top_sources, within("source"))),
       ],
     ),
   ];

@@ -8,35 +8,64 @@ export const note = (...text) => h("p.note", text);
 
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 
-export const facts = (...parts) => h("p.facts", parts.flat().filter(Boolean).map((part) => h("span", part)));
+export const facts = (...parts) =>
+  h(
+    "p.facts",
+    parts
+      .flat()
+      .filter(Boolean)
+      .map((part) => h("span", part)),
+  );
 
 export const chips = (parts) => parts.length > 0 && h("div.chips", parts);
 
-export const panel = (title, ...content) => h("section.panel", { "aria-label": title }, h("h2", title), content);
+export const panel = (title, ...content) =>
+  h("section.panel", { "aria-label": title }, h("h2", title), content);
 
 export const heading = (title, about, ...actions) =>
   h("header.heading", h("div", h("h1", title), about && note(about)), h("div.actions", actions));
 
-export const columns = (main, side) => h("div.columns", h("div.stack", main), h("aside.stack", side));
+export const columns = (main, side) =>
+  h("div.columns", h("div.stack", main), h("aside.stack", side));
 
 export const empty = (title, ...advice) => h("div.empty", h("h2", title), advice);
 
-export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
+export const field = (label, control, hint) =>
+  h("label.field", h("span", label), control, hint && h("small", hint));
 
 export const checkbox = (label, attributes) =>
   h("label.check", h("input", { type: "checkbox", ...attributes }), label);
 
 /** `options` are pairs of a value and its label. */
 export const select = (attributes, options, chosen) =>
-  h("select", attributes, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 /** A column is a name, or [name, class]: "figure" aligns it right, and a phone leaves out "wide". */
 export function table(heads, rows) {
-  const cell = (tag, content, place) => h([tag, ...[heads[place]].flat().slice(1)].join("."), content);
+  const cell = (tag, content, place) =>
+    h([tag, ...[heads[place]].flat().slice(1)].join("."), content);
   return h(
     "table",
-    h("thead", h("tr", heads.map((head, place) => cell("th", [head].flat()[0], place)))),
-    h("tbody", rows.map((row) => h("tr", row.map((content, place) => cell("td", content, place))))),
+    h(
+      "thead",
+      h(
+        "tr",
+        heads.map((head, place) => cell("th", [head].flat()[0], place)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((row) =>
+        h(
+          "tr",
+          row.map((content, place) => cell("td", content, place)),
+        ),
+      ),
+    ),
   );
 }
 

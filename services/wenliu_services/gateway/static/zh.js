@@ -116,10 +116,8 @@ const phrases = {
   "The connection was away for long. Search for what came meanwhile.": "连接中断了较长时间，其间的文档请通过搜索查看。",
 
   // Stories and trends
-  "Narrow": "筛选",
   "All documents, or those that match": "留空则包括全部文档",
   "Apply": "应用",
-  "Latest": "最新",
   "Since {day}": "{day}以来",
   "{n} source|{n} sources": "{n} 个来源",
   "Documents about one happening, the largest first.": "同一件事的文档归为一组，篇数多的在前。",
