@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+KERNELS := .venv/.kernels
 
-.PHONY: run test lint protos lock
+.PHONY: run test lint programs protos lock
 
-run: $(INSTALLED)
+run: $(INSTALLED) $(KERNELS)
 	$(BIN)/wenliu up --sample
 
-test: lint
+test: lint programs $(KERNELS)
 	$(BIN)/pytest
 
 lint: $(INSTALLED)
@@ -15,6 +16,15 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests fetch Redis, Kafka, grpcurl and docker-compose themselves. These come from the system.
+programs:
+	@missing=$$(for name in chromium curl kcat; do command -v $$name >/dev/null || echo $$name; done); \
+	if [ -n "$$missing" ]; then \
+	  sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+	  $$sudo apt-get update -qq && $$sudo apt-get install -y -qq $$missing \
+	  || { echo "Please install:" $$missing; exit 1; }; \
+	fi
 
 protos: $(INSTALLED)
 	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=shared --pyi_out=shared protos/wenliu/v1/*.proto
@@ -24,5 +34,10 @@ lock: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml requirements.txt
 	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install -q uv)
-	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements.txt -e .
+	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
+	touch $@
+
+# Numba's cache does not notice a change to a kernel that is called from another file.
+$(KERNELS): $(shell grep -rlE --include='*.py' '^@(kernel|inline)' shared services) | $(INSTALLED)
+	find shared services -name '*.nb[ic]' -delete
 	touch $@

@@ -10,9 +10,9 @@ from tests.support.waiting import eventually
 from wenliu import WenliuError
 
 
-def some_writes(model):
+def some_writes(model, **mix):
     for _ in range(8):
-        model.step()
+        model.step(**mix)
 
 
 def delete_topic(cluster, name):
@@ -55,7 +55,7 @@ def test_each_loss_in_turn(small):
     # A topic between stages goes, with acknowledged writes in it.
     small.remove("stages")
     small.add("stages", "segmenter", "dedup")
-    some_writes(model)
+    some_writes(model, deletes=0)
 
     def waiting_for_the_indexer():
         status = small.client.status()

@@ -62,9 +62,10 @@ class Cluster(Gateway):
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
         self._closed.set()
         for label in list(self.processes):
             self.remove(label, gracefully=False)
-            print(f"--- {label}\n{self.logs(label)[-2000:]}")
+            if failure:
+                print(f"--- {label}\n{self.logs(label)[-2000:]}")
         self.client.close()

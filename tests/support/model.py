@@ -21,11 +21,11 @@ class Model:
         self.expected = {}
         self.writes = 0
 
-    def step(self, size=40):
+    def step(self, deletes=0.15):
         """One acknowledged request: of new documents and replacements, or of deletes."""
-        ids = self.random.choices(self.ids, k=self.random.randint(1, 2 * size))
+        ids = self.random.choices(self.ids, k=self.random.randint(1, 80))
         self.writes += len(ids)
-        if self.random.random() < 0.15:
+        if self.random.random() < deletes:
             self._send(DeleteRequest(ids=ids, batch_id=uuid.uuid4().hex), DeleteResponse)
             for id_ in ids:
                 self.expected.pop(id_, None)

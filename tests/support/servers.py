@@ -49,8 +49,9 @@ class Up(Gateway):
             self.__exit__()
             raise
 
-    def __exit__(self, *_):
+    def __exit__(self, failure=True, *_):
         self.client.close()
         self.process.popen.terminate()
         self.process.popen.wait()
-        print(self.process.log.read_text()[-4000:])
+        if failure:
+            print(self.process.log.read_text()[-4000:])

@@ -31,7 +31,7 @@ class Frontier:
         if request.resend or source.settings != settings:
             source.revision = secrets.randbits(64)
         source.settings.CopyFrom(settings)
-        source.paused = False
+        source.paused = request.paused
         own, seed_print = SourceKeys.of(source_id), keys.fingerprint(settings.url)
         known = list(self._fingerprints(source_id))
         seed = pb.StoredUrl(url=settings.url, role=pb.StoredUrl.SEED)

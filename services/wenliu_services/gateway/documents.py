@@ -1,43 +1,38 @@
 """The RPCs that change documents."""
 
-import time
 from collections import deque
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from wenliu.errors import InvalidInput, Unavailable
+from wenliu.errors import InvalidInput
 from wenliu.index.stored import read_stored, scan_stored
 from wenliu.service import Context
-from wenliu.stream.dead_letters import DeadLetters
-from wenliu.stream.entry import first_origin
-from wenliu.stream.intake import Placed, read_receipt
 from wenliu.v1 import ingest_pb2 as pb
-from wenliu.v1.batch_pb2 import DeadWrite, Write
-from wenliu.v1.search_pb2 import AwaitOriginsRequest, AwaitOriginsResponse
+from wenliu.v1.batch_pb2 import Write
+from wenliu_services.gateway.receipts import Receipts, shown
 
-# A wait ends when the pipeline has not moved for this long.
-STALLED_SECONDS = 30
 # Batches of a reprocess that may be under way, so that new documents never queue behind many.
 REPROCESS_WINDOW = 4
 
 
 class DocumentsServicer:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, receipts: Receipts) -> None:
         self._context = context
         self._intake = context.intake
-        self._dead = DeadLetters(context.store, context.partitions)
+        self._receipts = receipts
+        self._dead = receipts.dead
 
     def ingest(self, request: pb.IngestRequest) -> pb.IngestResponse:
         response = self._intake.admit(request.documents, request.batch_id)
         if request.wait:
-            response.dead_letters.extend(self._settle(response.receipt))
+            response.dead_letters.extend(self._receipts.settle(response.receipt))
         return response
 
     def await_receipt(self, request: pb.AwaitReceiptRequest) -> pb.AwaitReceiptResponse:
-        return pb.AwaitReceiptResponse(dead_letters=self._settle(request.receipt))
+        return pb.AwaitReceiptResponse(dead_letters=self._receipts.settle(request.receipt))
 
     def delete(self, request: pb.DeleteRequest) -> pb.DeleteResponse:
-        for letter in self._settle(self._intake.delete(request.ids, request.batch_id)):
+        for letter in self._receipts.settle(self._intake.delete(request.ids, request.batch_id)):
             raise InvalidInput(f"the {letter.stage} could not delete {letter.id}: {letter.reason}")
         return pb.DeleteResponse()
 
@@ -55,12 +50,12 @@ class DocumentsServicer:
             receipts.append(self._intake.resubmit(writes))
             response.documents += len(writes)
             if len(receipts) > REPROCESS_WINDOW:
-                self._settle(receipts.popleft())
-        self._settle(",".join(receipts))
+                self._receipts.settle(receipts.popleft())
+        self._receipts.settle(",".join(receipts))
         return response
 
     def list_dead_letters(self, request: pb.ListDeadLettersRequest) -> pb.ListDeadLettersResponse:
-        letters = [_shown(letter) for _, letter in islice(self._dead, request.limit or 100)]
+        letters = [shown(letter) for _, letter in islice(self._dead, request.limit or 100)]
         return pb.ListDeadLettersResponse(total=self._dead.count(), dead_letters=letters)
 
     def retry_dead_letters(
@@ -80,41 +75,6 @@ class DocumentsServicer:
             self._dead.remove(partition, letter)
             taken += 1
             if len(receipts) % 100 == 0:
-                self._settle(",".join(receipts[-100:]))
-        self._settle(",".join(receipts))
+                self._receipts.settle(",".join(receipts[-100:]))
+        self._receipts.settle(",".join(receipts))
         return pb.RetryDeadLettersResponse(taken=taken, remaining=self._dead.count())
-
-    def _settle(self, receipt: str) -> list[pb.DeadLetter]:
-        """Wait until every write is searchable or a dead letter, and return the letters."""
-        batches = read_receipt(receipt)
-        if any(not 0 <= placed.partition < self._context.partitions for placed in batches):
-            raise InvalidInput("this receipt is from another server")
-        # A partition's origins come in rising order, so its last one stands.
-        self._await_origins({placed.partition: placed.origin for placed in batches})
-        troubled = {p for p in {placed.partition for placed in batches} if self._dead.count(p)}
-        return [
-            _shown(letter)
-            for placed in batches
-            if placed.partition in troubled
-            for letter in self._letters_of(placed)
-        ]
-
-    def _letters_of(self, placed: Placed) -> Iterable[DeadWrite]:
-        return self._dead.of_entry(placed.partition, first_origin(self._context.store, *placed))
-
-    def _await_origins(self, origins: dict[int, int]) -> None:
-        request = AwaitOriginsRequest(origins=origins)
-        seen, deadline = None, 0.0
-        while origins and not self._context.peers.call(request, AwaitOriginsResponse).reached:
-            finished = self._intake.log.finished()
-            if (progress := [min(finished[p], end) for p, end in origins.items()]) != seen:
-                seen, deadline = progress, time.monotonic() + STALLED_SECONDS
-            if time.monotonic() > deadline or self._context.stopping.is_set():
-                raise Unavailable(
-                    "the writes are safe, but the pipeline is not moving; see `wenliu status`"
-                )
-
-
-def _shown(letter: DeadWrite) -> pb.DeadLetter:
-    document_id = letter.write.document.id
-    return pb.DeadLetter(id=document_id, stage=letter.stage, reason=letter.reason, time=letter.time)

@@ -1,14 +1,25 @@
 """The gateway as a service."""
 
+from functools import partial
+
 from wenliu.service import Context, Service
+from wenliu_services.gateway.backups import BackupsServicer
 from wenliu_services.gateway.console import console_routes
 from wenliu_services.gateway.documents import DocumentsServicer
 from wenliu_services.gateway.http_api import api_routes
+from wenliu_services.gateway.receipts import Receipts
+from wenliu_services.gateway.retention import RetentionSettings, keep_recent
 from wenliu_services.gateway.status import MonitorServicer
 
 
 def build(context: Context) -> Service:
+    receipts = Receipts(context)
     return Service(
-        servicers={"Documents": DocumentsServicer(context), "Monitor": MonitorServicer(context)},
+        servicers={
+            "Documents": DocumentsServicer(context, receipts),
+            "Backups": BackupsServicer(context, receipts),
+            "Monitor": MonitorServicer(context),
+        },
+        workers=[partial(keep_recent, context, receipts, RetentionSettings())],
         routes=[*api_routes(context.peers), *console_routes()],
     )

@@ -44,7 +44,8 @@ class _App(faust.App):
 
 class Subscription:
     def __init__(self, broker: Broker, group: str, topic: str) -> None:
-        for library in ("faust", "mode", "aiokafka"):
+        # The subclasses above log under the name of this module.
+        for library in ("faust", "mode", "aiokafka", __name__):
             logging.getLogger(library).setLevel(logging.CRITICAL)
         self._broker = broker
         self._events: asyncio.Queue[Any] = asyncio.Queue(WAITING_MESSAGES)

@@ -64,6 +64,6 @@ class Versioner:
             for place, write in enumerate(sent.writes):
                 if not write.version:
                     write.version = make_version(first, place)
-                    write.document.ingested = admitted
+                    write.document.ingested = write.document.ingested or admitted
                 writes.append(write)
         return Batch(writes, partition, origin=entries[-1].origin, start=entries[0].origin)

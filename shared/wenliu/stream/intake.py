@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from datetime import UTC
 from typing import NamedTuple
 
 import xxhash
@@ -14,7 +15,7 @@ from wenliu.store.connection import Store
 from wenliu.stream.admission import check_id, prepare
 from wenliu.stream.log import BATCH_BYTES, Log, entries_between
 from wenliu.stream.versions import MAX_BATCH_WRITES, partition_of
-from wenliu.times import now
+from wenliu.times import now, parse_time
 from wenliu.v1 import batch_pb2
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
@@ -55,15 +56,24 @@ class Intake:
         self._partitions = partitions
         self._next_check = 0.0
 
-    def admit(self, documents: Iterable[Document], batch_id: str | None = None) -> IngestResponse:
-        """Take the valid documents, and say what is wrong with the others."""
+    def admit(
+        self, documents: Iterable[Document], batch_id: str | None = None, restoring: bool = False
+    ) -> IngestResponse:
+        """Take the valid documents, and say what is wrong with the others.
+
+        Documents that are being restored keep the time of their first ingest.
+        """
         self._check_room()
         response = IngestResponse()
         writes = []
         for index, document in enumerate(documents):
             write = Write(document=document)
             try:
-                writes.append((write, prepare(write.document, self._settings.timezone)))
+                size = prepare(write.document, self._settings.timezone)
+                if restoring:
+                    parse_time(document.ingested, UTC)
+                    write.document.ingested = document.ingested
+                writes.append((write, size))
                 response.ids.append(write.document.id)
             except InvalidInput as error:
                 response.rejected.add(index=index, reason=str(error))
@@ -78,9 +88,10 @@ class Intake:
             check_id(write.document.id)
         return self._append([(write, write.ByteSize()) for write in writes], batch_id)
 
-    def resubmit(self, writes: Iterable[Write]) -> str:
+    def resubmit(self, writes: list[Write]) -> str:
         """Send writes again under their own versions, without their labels. Returns a receipt."""
-        self._check_room()
+        if not all(write.delete for write in writes):
+            self._check_room()
         sized = []
         for write in writes:
             for name in COMPUTED_FIELDS - {"ingested"}:

@@ -5,7 +5,8 @@ import xxhash
 # A version is (epoch, offset, place in the batch) in 63 bits; an origin is its first two parts.
 OFFSET_BITS = 40
 PLACE_BITS = 12
-MAX_BATCH_WRITES = 1 << PLACE_BITS
+# The last place stays free, so that a version plus one is still older than every later batch.
+MAX_BATCH_WRITES = (1 << PLACE_BITS) - 1
 
 
 def partition_of(document_id: str, partitions: int) -> int:

@@ -133,12 +133,14 @@ class SourceUrl(_message.Message):
     def __init__(self, url: _Optional[str] = ..., state: _Optional[_Union[UrlState, str]] = ..., reason: _Optional[str] = ..., fetch_time: _Optional[str] = ..., document_id: _Optional[str] = ..., depth: _Optional[int] = ...) -> None: ...
 
 class AddSourceRequest(_message.Message):
-    __slots__ = ("settings", "resend")
+    __slots__ = ("settings", "resend", "paused")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     RESEND_FIELD_NUMBER: _ClassVar[int]
+    PAUSED_FIELD_NUMBER: _ClassVar[int]
     settings: SourceSettings
     resend: bool
-    def __init__(self, settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., resend: _Optional[bool] = ...) -> None: ...
+    paused: bool
+    def __init__(self, settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., resend: _Optional[bool] = ..., paused: _Optional[bool] = ...) -> None: ...
 
 class AddSourceResponse(_message.Message):
     __slots__ = ("source",)

@@ -35,8 +35,8 @@ def redis_command(folder: Path, socket: Path, max_memory: int | None) -> list[st
         "unixsocketperm": "700",
         "maxmemory": str(max_memory or int(machine * SHARE_OF_MEMORY)),
         "save": "",
-        # Nearly all that is stored is compressed already.
-        "rdbcompression": "no",
+        # Plain commands, which an older Redis reads too.
+        "aof-use-rdb-preamble": "no",
         "auto-aof-rewrite-min-size": "256mb",
     }
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]

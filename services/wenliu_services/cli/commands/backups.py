@@ -1,0 +1,92 @@
+"""Commands that save a server's contents to a file, and bring them back."""
+
+import gzip
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wenliu.client import Client
+from wenliu.errors import InvalidInput
+from wenliu.sending import persist
+from wenliu.v1 import backup_pb2 as pb
+from wenliu_services.cli.app import Address, AsJson, app, print_json
+
+# A backup is gzip around this line and then the parts, each after its length.
+HEADER = b"Wenliu backup 1\n"
+LENGTH_BYTES = 4
+
+
+@app.command()
+def backup(file: Path, address: Address = None, as_json: AsJson = False) -> None:
+    """Save documents, dictionary, grammars, reports, models, sources and alerts."""
+    counts = Counter[str]()
+    # Beside the file and private, so that a failure spoils no earlier backup and leaks no secret.
+    with Client(address) as client, tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        (draft := Path(folder, "draft")).touch(mode=0o600)
+        with draft.open("wb") as stored:
+            with gzip.open(stored, "wb", compresslevel=1) as packed:
+                packed.write(HEADER)
+                for answer in client.stream(pb.BackupRequest(), pb.BackupResponse):
+                    content = answer.part.SerializeToString()
+                    packed.write(len(content).to_bytes(LENGTH_BYTES) + content)
+                    counts += _count(answer.part)
+            stored.flush()
+            os.fsync(stored)
+        draft.replace(file)
+    _report("Saved", counts, as_json)
+
+
+@app.command()
+def restore(
+    file: Path,
+    merge: Annotated[bool, typer.Option("--merge", help="Replace what has the same id.")] = False,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Load a backup into a running server, on either runner."""
+    # The whole file is checked before anything is sent.
+    counts = sum(map(_count, _parts(file)), Counter[str]())
+    with Client(address) as client:
+        if not merge and (present := client.status().documents):
+            raise InvalidInput(
+                f"the server holds {present:,} documents; --merge restores over them"
+            )
+        for part in _parts(file):
+            persist(client, pb.RestoreRequest(part=part), pb.RestoreResponse)
+    _report("Restored", counts, as_json)
+
+
+def _parts(file: Path) -> Iterator[pb.BackupPart]:
+    from google.protobuf.message import DecodeError
+
+    from wenliu.files import open_file
+
+    with open_file(file) as opened:
+        if opened.bytes.read(len(HEADER)) != HEADER:
+            raise InvalidInput(f"{file} is not a backup that this Wenliu reads")
+        while length := opened.bytes.read(LENGTH_BYTES):
+            try:
+                yield pb.BackupPart.FromString(opened.bytes.read(int.from_bytes(length)))
+            except DecodeError:
+                raise InvalidInput(f"{file} is damaged") from None
+
+
+def _count(part: pb.BackupPart) -> Counter[str]:
+    lesson = {
+        part.lesson.name.partition(":")[0]: len(part.lesson.entries) or bool(part.lesson.value)
+    }
+    single = {"sources": part.HasField("source"), "alerts": part.HasField("alert")}
+    return Counter({"documents": len(part.documents), **lesson, **single})
+
+
+def _report(verb: str, counts: Counter[str], as_json: bool) -> None:
+    totals = {"documents": 0, **counts}
+    if as_json:
+        print_json(totals)
+    else:
+        print(f"{verb} " + ", ".join(f"{name}: {count:,}" for name, count in totals.items()))

@@ -1,0 +1,93 @@
+"""The whole pipeline beside the stack of libraries, with the CPU of every process counted.
+
+python -m tests.benchmarks.pipeline DATA [embedded|kafka]
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.benchmarks.meters import cpu, load, running, save, settled_cpu
+
+ROUNDS = 3
+
+
+def peer_rate(data):
+    command = [
+        sys.executable,
+        data.parent / "peers/stack.py",
+        data / "zh_news_thucnews/dev.jsonl.xz",
+    ]
+    return json.loads(subprocess.check_output(command))["docs_per_cpu_s"]
+
+
+def stage_seconds(wenliu):
+    return {one.name: one.seconds for one in wenliu.client.status().services if one.stage}
+
+
+def ingest_rate(wenliu, articles):
+    # Uncompressed, as the peer starts its clock after decompressing.
+    path = save(wenliu.scratch / "articles.jsonl", articles)
+    stages, before, began = stage_seconds(wenliu), settled_cpu(wenliu), time.perf_counter()
+    wenliu.run("ingest", path).check_returncode()
+    wall = time.perf_counter() - began
+    spent = settled_cpu(wenliu) - before
+    each = 1e6 / len(articles)
+    print(f"  {len(articles) / wall:,.0f} a second, on {spent.total() / wall:.1f} cores")
+    print("  CPU µs an article:", {name: round(each * s) for name, s in spent.most_common()})
+    in_stages = {
+        name: round(each * (s - stages[name])) for name, s in stage_seconds(wenliu).items()
+    }
+    print("  wall µs in stages:", in_stages)
+    return len(articles) / spent.total()
+
+
+def latencies(wenliu, articles, per_second):
+    """From when each document is due until it is searchable. A late one delays no other."""
+
+    def send(article, due):
+        wenliu.client.ingest([article])
+        return 1000 * (time.perf_counter() - due)
+
+    with ThreadPoolExecutor(200) as pool:
+        start, waits = time.perf_counter(), []
+        for number, article in enumerate(articles):
+            due = start + number / per_second
+            time.sleep(max(due - time.perf_counter(), 0))
+            waits.append(pool.submit(send, article, due))
+        cuts = statistics.quantiles([wait.result() for wait in waits], n=100)
+    print(
+        f"{per_second} single documents a second: median {cuts[49]:.0f} ms, 99th {cuts[98]:.0f} ms"
+    )
+
+
+def main(data, runner="embedded"):
+    data = Path(data)
+    dev = load(data / "zh_news_thucnews/dev.jsonl.xz")
+    others = load(data / "zh_news_thucnews/train-2.jsonl.xz")
+    ratios = []
+    for round_ in range(ROUNDS):
+        peer, began = peer_rate(data), time.perf_counter()
+        with running(runner) as wenliu:
+            print(f"ready in {time.perf_counter() - began:.1f} s")
+            if runner == "kafka":
+                # A broker's first thousands of batches go mostly on compiling its Java.
+                wenliu.client.ingest(others[4000:14000])
+            rate = ingest_rate(wenliu, dev)
+            ratios.append(rate / peer)
+            print(f"{rate:,.0f} articles a CPU-second; the peer {peer:,}: {ratios[-1]:.2f} times")
+            if round_ == ROUNDS - 1:
+                latencies(wenliu, others[:200], 20)
+                latencies(wenliu, others[200:4000], 200)
+                before = settled_cpu(wenliu)
+                time.sleep(10)
+                print(f"idle: {10 * (cpu(wenliu) - before).total():.1f}% of a core")
+    print(f"median: {statistics.median(ratios):.2f} times the peer")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,106 @@
+"""Backups, retention, and data folders of earlier releases."""
+
+import json
+import stat
+import tarfile
+from pathlib import Path
+
+import redis
+
+from tests.support.clusters import Cluster
+from tests.support.endpoint import Endpoint
+from tests.support.servers import Up
+from tests.support.waiting import eventually
+from wenliu.times import now
+from wenliu_services.cli.commands.servers import SAMPLE
+
+FORMATS = Path(__file__).with_name("formats")
+
+
+def answer(wenliu, *arguments):
+    done = wenliu.run(*arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def contents(wenliu):
+    kept = ("id", "title", "text", "metadata", "ingested", "spam", "category")
+    return sorted([getattr(one, name) for name in kept] for one in wenliu.client.export())
+
+
+def test_a_backup_carries_everything_from_one_machine_to_kafka(
+    tmp_path, kafka, store, redis_server
+):
+    file, endpoint = tmp_path / "backup", Endpoint()
+    hosts = {"webhook_hosts": f"127.0.0.1:{endpoint.port}"}
+    with Up(tmp_path, "--sample", **hosts) as up:
+        answer(up, "words", "add", "星澜湾")
+        answer(up, "grammars", "on", "quotations")
+        answer(up, "report", "sample/en/cup", "--spam")
+        answer(up, "report", "sample/en/film", "--category", "fashion")
+        answer(up, "crawl", f"{endpoint.url}/feed", "--every", "1d")
+        answer(up, "sources", "pause", f"{endpoint.url}/feed")
+        answer(up, "alerts", "add", "ferry", "--webhook", f"{endpoint.url}/hook")
+        saved, before = answer(up, "backup", file), contents(up)
+        assert "--merge" in up.run("restore", file).stderr
+    counts = {"documents": 14, "words": 1, "grammars": 1, "reports": 2, "sources": 1, "alerts": 1}
+    assert saved == counts
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+    with Cluster(tmp_path, kafka, redis_server.url, partitions=3, **hosts) as cluster:
+        cluster.add("all", *cluster.services)
+        (cut := tmp_path / "cut").write_bytes(file.read_bytes()[:-20])
+        assert "cut short" in cluster.ready().run("restore", cut).stderr
+        assert cluster.client.status().documents == 0
+
+        assert answer(cluster, "restore", file) == counts
+        assert contents(cluster) == before
+        assert "星澜湾" in cluster.run("words", "list").stdout
+        assert answer(cluster, "sources")["sources"][0]["state"] == "PAUSED"
+        assert answer(cluster, "alerts")["alerts"][0]["matches"] == 0
+        cluster.client.ingest({"id": "new", "text": "The ferry is late."})
+        assert b"The ferry is late." in eventually(lambda: endpoint.received)[0].body
+
+
+def test_retention_deletes_by_age_and_frees_the_room(tmp_path):
+    sample = [json.loads(line) for line in SAMPLE.read_text().splitlines()]
+    with Up(tmp_path, retention_days=30, retention_check_seconds=0.2) as up:
+        recent = [
+            {"id": "dated", "text": "渡轮", "published": now()},
+            {"id": "undated", "text": "渡轮"},
+        ]
+        up.client.ingest(recent + [record | {"text": record["text"] * 300} for record in sample])
+        eventually(lambda: up.client.status().documents == 2)
+        assert up.client.search("渡轮").total == 2
+        assert [
+            story["headline"] for story in answer(up, "stories")["stories"] if "地铁" in str(story)
+        ] == []
+
+        store = redis.Redis(unix_socket_path=str((up.data / "run/redis.sock").resolve()))
+        eventually(
+            lambda: sum(store.memory_usage(key, 0) or 0 for key in store.scan_iter()) < 100_000
+        )
+
+
+def test_a_folder_of_format_1_opens_whole(tmp_path):
+    with tarfile.open(FORMATS / "1.tar.xz") as archive:
+        archive.extractall(tmp_path / "data", filter="data")
+    with Up(tmp_path) as up:
+        sample = {
+            record["id"]: record for record in map(json.loads, SAMPLE.read_text().splitlines())
+        }
+        assert {one.id: one.text for one in up.client.export()} == {
+            id_: record["text"] for id_, record in sample.items() if id_ != "sample/en/spam"
+        }
+        [hit] = up.client.search('"地铁三号线今天"').hits
+        assert hit.duplicates == 1
+        assert up.client.search("profits place:london").hits[0].id == "sample/en/ferry"
+        assert up.client.get("sample/zh/metro").rank > up.client.get("sample/zh/school").rank
+        assert "星澜湾" in up.run("words", "list").stdout
+        assert up.client.reprocess(["sample/en/cup"]) and up.client.get("sample/en/cup").spam
+
+        up.client.ingest(sample["sample/zh/metro"] | {"id": "copy"})
+        copy, metro = up.client.get("copy"), up.client.get("sample/zh/metro")
+        assert (copy.duplicate_group, copy.story) == (metro.duplicate_group, metro.story)
+        up.client.ingest({"id": "new", "text": "The ferry is late."})
+        eventually(lambda: answer(up, "alerts")["alerts"][0]["matches"] == 1)
