@@ -30,6 +30,7 @@ NOT_NEWS = {
 }
 LEAST_SENTENCE_WEIGHT = 0.15
 EVERYDAY_WEIGHT = 3.0
+FLOOR_SHARE = 0.5  # with examples of `other`, less is left for the floor to catch
 OTHER_HANDICAP = 0.15  # news that is about as close to `other` as to a category gets the category
 SHARED_NAMES = {
     "science": "tech",
@@ -79,6 +80,7 @@ def build(data: Path, genres: dict[str, Genre]) -> Classifier:
     documents, labels, importance = zip(*examples, strict=True)
     classifier = train_classifier(documents, labels, ["svm"], importance=importance).classifier
     classifier.bias[classifier.categories.index(OTHER)] -= OTHER_HANDICAP
+    classifier.calibration.floor[:] *= FLOOR_SHARE
     return classifier
 
 

@@ -20,7 +20,9 @@ SPAM_SETS = ("zh_spam_ccert", "en_spam_spamassassin", "en_spam_sms")
 MOST_OF_A_GENRE = 4000
 MOST_SENTENCES_OF_A_GENRE = 1000
 EVERYDAY_IMPORTANCE = 3.0
-CONTACTS_EVERY = 4
+ALTERED_OF_A_GENRE = 300
+# Ham outnumbers spam ten to one here, which leaves the filter more lenient than it need be.
+PRIOR_LOG_ODDS = 0.8
 
 _LOOK_ALIKES = str.maketrans("aeios", "@310$")
 # Each ? stands for a letter and each # for a digit.
@@ -73,7 +75,7 @@ def disguised(document: Document, chance: random.Random) -> Document:
 
 
 def with_contacts(document: Document, language: str, chance: random.Random) -> Document:
-    """The honest sets were stripped of links and addresses, which alone would then convict."""
+    """With links and phone numbers, of which most honest sets were stripped."""
     lines = [
         chance.choice(_CONTACT_LABELS[language]) + contact
         for contact in chance.sample(_CONTACTS, chance.randint(1, 3))
@@ -96,10 +98,12 @@ def training_set(data: Path, genres: dict[str, Genre]) -> TrainingSet:
     ]
     for name, genre in genres.items():
         documents = sample(genre.train, MOST_OF_A_GENRE * (3 if name == "zh news" else 1))
-        documents += sample(sentences(documents), MOST_SENTENCES_OF_A_GENRE)
-        for at in range(0, len(documents), CONTACTS_EVERY):
-            documents[at] = with_contacts(documents[at], name[:2], chance)
         parts.append((name, documents, 1.0))
+        parts.append((name, sample(sentences(documents), MOST_SENTENCES_OF_A_GENRE), 1.0))
+        # Or a star or a link would be enough to convict.
+        some = documents[:ALTERED_OF_A_GENRE]
+        parts.append((name, [disguised(document, chance) for document in some], 1.0))
+        parts.append((name, [with_contacts(document, name[:2], chance) for document in some], 0.2))
     names, documents_by_part, importances = zip(*parts, strict=True)
     sizes = [len(documents) for documents in documents_by_part]
     return TrainingSet(
@@ -112,7 +116,8 @@ def training_set(data: Path, genres: dict[str, Genre]) -> TrainingSet:
 
 def build(examples: TrainingSet, without: str = "") -> SpamFilter:
     importance = examples.importance * (examples.genres != without)
-    return train_filter(examples.vectors, examples.is_spam, importance)
+    model = train_filter(examples.vectors, examples.is_spam, importance)
+    return model._replace(bias=model.bias + PRIOR_LOG_ODDS)
 
 
 def flagged(model: SpamFilter, documents: list[Document]) -> float:

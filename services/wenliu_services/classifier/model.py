@@ -5,42 +5,17 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from wenliu.errors import InvalidInput
-from wenliu.kernels import F32, Bools, Records
+from wenliu.kernels import F32, Records
 from wenliu.models.files import Arrays
-from wenliu.stream.batch import Batch
-from wenliu.vectors.grams import gram_vectors
 from wenliu.vectors.linear import score
-from wenliu.vectors.sparse import Vectors, scaled
-from wenliu.vectors.tfidf import IDF_STEPS, word_counts
+from wenliu.vectors.tfidf import IDF_STEPS
+from wenliu_services.classifier.features import Features
 
 OTHER = "other"
 MAX_NAME = 64
 
 ROWS = 1 << 18
-# Characters and their pairs are read in the title and at the body's ends. They carry a headline,
-# whose few words are often names.
-GRAM_OPENING, GRAM_ENDING = 40, 30
-GRAM_WEIGHT = 0.7
-# Texts of fewer different words than this, such as headlines, are calibrated apart.
-SHORT_WORDS = 30
 WEIGHT_STEPS = 1000  # a model file holds integers up to this, which compress well
-
-
-class Features(NamedTuple):
-    words: Vectors
-    grams: Vectors
-
-    @classmethod
-    def of(cls, batch: Batch) -> Self:
-        return cls(word_counts(batch), gram_vectors(batch.folded, GRAM_OPENING, GRAM_ENDING))
-
-    def weighted(self, idf: F32) -> Self:
-        grams = scaled(self.grams, idf)
-        grams.weights[:] *= GRAM_WEIGHT
-        return type(self)(scaled(self.words, idf), grams)
-
-    def are_short(self) -> Bools:
-        return np.diff(self.words.bounds) < SHORT_WORDS
 
 
 class Calibration(NamedTuple):

@@ -7,12 +7,13 @@ from wenliu.models.files import pack
 from wenliu.models.published import LiveModel
 from wenliu.models.reports import Report, Reports
 from wenliu.rpc.peers import Peers
+from wenliu.stream.batch import Batch
 from wenliu.v1 import classifier_pb2 as pb
 from wenliu.vectors.linear import contributions
 from wenliu.vectors.reasons import weighed_words, words_at
 from wenliu.vectors.subjects import segmented, stored, subject_of
-from wenliu.vectors.tfidf import word_counts
-from wenliu_services.classifier.model import OTHER, Classifier, Features, checked_category
+from wenliu_services.classifier.features import Features
+from wenliu_services.classifier.model import OTHER, Classifier, checked_category
 from wenliu_services.classifier.stage import ClassifierStage
 
 SCORES, REASONS = 5, 10
@@ -44,7 +45,7 @@ class ClassifierServicer:
         if document.category in classifier.categories:
             weights = classifier.table[:, classifier.categories.index(document.category)]
             words, grams = features.weighted(classifier.idf)
-            rows = np.concatenate([words.places, words_at(batch, grams.places)])
+            rows = words_at(batch, np.concatenate([words.places, grams.places]))
             added = np.concatenate([contributions(words, weights), contributions(grams, weights)])
             for word, weight in weighed_words(batch, rows, added, REASONS):
                 response.reasons.add(word=word, weight=weight)
@@ -60,9 +61,8 @@ class ClassifierServicer:
         report = None
         if request.category:
             category = checked_category(request.category)
-            report = Report(
-                category, word_counts(segmented([stored(self._peers, request.id)])).terms
-            )
+            features = Features.of(Batch.of([stored(self._peers, request.id)]))
+            report = Report(category, features.words.terms)
         return pb.ReportCategoryResponse(changed=self._reports.file(request.id, report))
 
     def list_category_reports(

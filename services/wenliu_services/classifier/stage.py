@@ -4,8 +4,9 @@ from wenliu.models.published import LiveModel
 from wenliu.models.reports import Reports
 from wenliu.stream.batch import Batch
 from wenliu.stream.stage import Stage
+from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.keywords import keywords
-from wenliu_services.classifier.model import Classifier, Features
+from wenliu_services.classifier.model import Classifier
 
 
 class ClassifierStage(Stage):

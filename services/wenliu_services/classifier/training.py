@@ -8,14 +8,16 @@ import numpy as np
 
 from wenliu.errors import InvalidInput
 from wenliu.kernels import F32, Bools, Records
+from wenliu.stream.batch import Batch
 from wenliu.v1.document_pb2 import Document
 from wenliu.vectors.fitting import FOLDS, Examples, deal_folds
 from wenliu.vectors.linear import score
 from wenliu.vectors.sparse import Vectors, joined
-from wenliu.vectors.subjects import in_parts, segmented
+from wenliu.vectors.subjects import in_parts
 from wenliu.vectors.tfidf import IDF_STEPS
+from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.methods import METHODS, Method
-from wenliu_services.classifier.model import OTHER, ROWS, Calibration, Classifier, Features, softmax
+from wenliu_services.classifier.model import OTHER, ROWS, Calibration, Classifier, softmax
 
 MAX_CATEGORIES = 200  # each takes a megabyte of every replica's memory
 ENOUGH_HELD_OUT = 2000  # no further fold is tried once so many documents have been held out
@@ -55,7 +57,7 @@ class _Trial(NamedTuple):
 
 
 def corpus_features(documents: Sequence[Document]) -> Features:
-    parts = [Features.of(segmented(part)) for part in in_parts(documents)]
+    parts = [Features.of(Batch.of(part)) for part in in_parts(documents)]
     return Features(*(joined(list(kind)) for kind in zip(*parts, strict=True)))
 
 

@@ -23,12 +23,20 @@ CHANGES_KEPT_MS = 30_000
 READ_CHUNK = 5000
 TOMBSTONE_BYTES = SKETCH["version"].itemsize
 
-# ARGV: the last change that the caller knows, the ids as JSON, then pairs of id and record.
+# ARGV: the last change that the caller knows, the ids and their records' sizes as JSON, and the
+# records end to end. An argument for each would cost the client more than all the rest.
 _COMMIT = f"""
 local last = redis.call('XREVRANGE', KEYS[2], '+', '-', 'COUNT', 1)[1]
 if (last and last[1] or '') ~= ARGV[1] then return false end
-for at = 3, #ARGV, 2000 do
-  redis.call('HSET', KEYS[1], unpack(ARGV, at, math.min(at + 1999, #ARGV)))
+local ids, sizes, start = cjson.decode(ARGV[2]), cjson.decode(ARGV[3]), 1
+for first = 1, #ids, 1000 do
+  local fields = {{}}
+  for at = first, math.min(first + 999, #ids) do
+    fields[#fields + 1] = ids[at]
+    fields[#fields + 1] = string.sub(ARGV[4], start, start + sizes[at] - 1)
+    start = start + sizes[at]
+  end
+  redis.call('HSET', KEYS[1], unpack(fields))
 end
 local change = redis.call('XADD', KEYS[2], '*', 'ids', ARGV[2])
 local oldest = tonumber(string.match(change, '%d+')) - {CHANGES_KEPT_MS}
@@ -73,9 +81,9 @@ class Sketches:
             self._catch_up()
 
     def _store_if_current(self, records: dict[str, bytes]) -> bool:
-        pairs = [part for pair in records.items() for part in pair]
+        ids, sizes = orjson.dumps(list(records)), orjson.dumps(list(map(len, records.values())))
         known = self._last_change or b""
-        change = self._commit([SKETCHES, CHANGES], [known, orjson.dumps(list(records)), *pairs])
+        change = self._commit([SKETCHES, CHANGES], [known, ids, sizes, b"".join(records.values())])
         self._last_change = change or known
         return bool(change)
 

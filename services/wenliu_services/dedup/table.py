@@ -26,6 +26,7 @@ CHAIN_STEPS = 8
 # A group takes no document that may be further than this from its first, so groups cannot chain.
 MAX_DRIFT = 0.75
 NONE = -1
+LINK = np.dtype([("hash", "<u4"), ("older", "<i4")], align=True)  # a band, and its chain's next
 
 
 class Slots(NamedTuple):
@@ -34,7 +35,7 @@ class Slots(NamedTuple):
     sketches: Records
     live: Bools
     newest: I32  # [band, bucket]: the slot at the head of a chain
-    older: I32  # [slot, band]: the next slot of that chain
+    links: Records  # [slot, band]
     met_by: I32  # the last slot that took this one as a candidate
 
 
@@ -43,7 +44,7 @@ def _empty_slots(capacity: int) -> Slots:
         np.zeros(capacity, SKETCH),
         np.zeros(capacity, np.bool_),
         np.full((BANDS, capacity), NONE, np.int32),
-        np.empty((capacity, BANDS), np.int32),
+        np.empty((capacity, BANDS), LINK),
         np.full(capacity, NONE, np.int32),
     )
 
@@ -125,62 +126,60 @@ class SketchTable:
 @kernel
 def _assign_groups(slots: Slots, first: int, replaced: I32) -> None:
     sketches, live = slots.sketches, slots.live
-    candidates = np.empty(BANDS * CHAIN_STEPS + 1, np.int32)
+    candidates = np.empty(BANDS * CHAIN_STEPS, np.int32)
     for slot in range(first, first + len(replaced)):
         sketch, before = sketches[slot], replaced[slot - first]
         if before != NONE and sketches[before].version == sketch.version:
             sketch.group = sketches[before].group
             continue
+        _link(slots, slot, slot + 1)
         count = _meet(slots, slot, candidates)
         _join_group(sketches, sketch, candidates[:count])
         if before != NONE and sketches[before].version < sketch.version:
             live[before] = False
-        if live[slot]:
-            _link(slots, slot, slot + 1)
 
 
 @inline
-def _bucket(sketch: Sketch, band: int, buckets: int) -> int:
-    hashed = sketch.fingerprint[0]
-    if band:
-        bins = 0
-        for at in range((band - 1) * BAND_BINS, band * BAND_BINS):
-            bins = bins * BORROWED + sketch.minhash[at] % BORROWED
-        hashed = extend_hash(GOLDEN, bins)
-    return int(((hashed >> np.uint64(32)) * np.uint64(buckets)) >> np.uint64(32))
+def _band_hash(sketch: Sketch, band: int) -> np.uint64:
+    if band == 0:
+        return np.uint64(sketch.fingerprint[0]) >> np.uint64(32)
+    bins = 0
+    for at in range((band - 1) * BAND_BINS, band * BAND_BINS):
+        bins = bins * BORROWED + sketch.minhash[at] % BORROWED
+    return extend_hash(GOLDEN, bins) >> np.uint64(32)
 
 
 @kernel
 def _link(slots: Slots, first: int, end: int) -> None:
-    sketches, _, newest, older, _ = slots
+    sketches, _, newest, links, _ = slots
     for slot in range(first, end):
         for band in range(BANDS):
-            bucket = _bucket(sketches[slot], band, len(sketches))
-            older[slot, band] = newest[band, bucket]
+            hashed = _band_hash(sketches[slot], band)
+            bucket = (hashed * np.uint64(len(sketches))) >> np.uint64(32)
+            links[slot, band].hash = hashed
+            links[slot, band].older = newest[band, bucket]
             newest[band, bucket] = slot
 
 
 @kernel
 def _meet(slots: Slots, slot: int, candidates: I32) -> int:
-    """List the live slots that share a bucket with this one, and unchain the dead on the way."""
-    sketches, live, newest, older, met_by = slots
+    """List the live slots that share a band with this one, and unchain the dead on the way."""
+    _, live, _, links, met_by = slots
     count = 0
     for band in range(BANDS):
-        bucket = _bucket(sketches[slot], band, len(sketches))
-        newer, other, steps = NONE, newest[band, bucket], 0
-        while other != NONE and steps < CHAIN_STEPS:
-            if live[other]:
-                if met_by[other] != slot:
-                    met_by[other] = slot
-                    candidates[count] = other
-                    count += 1
-                newer = other
-                steps += 1
-            elif newer == NONE:
-                newest[band, bucket] = older[other, band]
-            else:
-                older[newer, band] = older[other, band]
-            other = older[other, band]
+        newer = own = links[slot, band]
+        steps = 0
+        while newer.older != NONE and steps < CHAIN_STEPS:
+            other = newer.older
+            if not live[other]:
+                newer.older = links[other, band].older
+                continue
+            newer = links[other, band]
+            steps += 1
+            if newer.hash == own.hash and met_by[other] != slot:
+                met_by[other] = slot
+                candidates[count] = other
+                count += 1
     return count
 
 

@@ -20,7 +20,7 @@ ROWS = 1 << 20
 # Characters read at each end of the body. The middle of a long text adds cost and no accuracy.
 OPENING, ENDING = 500, 250
 # Added to a vector's squared length, so that two or three words alone cannot convict.
-PADDING = 600.0
+PADDING = 150.0
 # A model file holds integers, in these steps, which compress well.
 WEIGHT_STEPS, RATIO_STEPS = 8, 8
 

@@ -13,8 +13,8 @@ from wenliu.vectors.sparse import Vectors, joined, scaled
 from wenliu.vectors.subjects import in_parts
 from wenliu_services.spam.filter import PADDING, RATIO_STEPS, ROWS, SpamFilter, spam_terms
 
-SMOOTHING = 3.0  # uses of each term that are assumed, shared between the classes by their sizes
-COST = 2000.0
+SMOOTHING = 1.0  # uses of each term that are assumed, shared between the classes by their sizes
+COST = 400.0
 
 
 def corpus_terms(documents: Sequence[Document]) -> Vectors:

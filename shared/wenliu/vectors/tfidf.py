@@ -25,14 +25,17 @@ _counts: WeakKeyDictionary[Batch, Vectors] = WeakKeyDictionary()
 _vectors: WeakKeyDictionary[Batch, Vectors] = WeakKeyDictionary()
 
 
+def log_counts(uses: Vectors) -> Vectors:
+    """Each term once a document, with 1 + the log of its weighted count."""
+    counts = summed(uses)
+    return counts._replace(weights=1 + np.log(counts.weights))
+
+
 def word_counts(batch: Batch) -> Vectors:
-    """1 + log of each word's weighted count, without punctuation and numbers. Do not change it."""
+    """Without punctuation and numbers. Do not change them."""
     if batch not in _counts:
-        words, bounds = batch[WORDS]
-        counts = summed(
-            Vectors(*_weigh_uses(words, bounds, batch.folded.kinds, batch.folded.bounds))
-        )
-        _counts[batch] = counts._replace(weights=1 + np.log(counts.weights))
+        uses = _weigh_uses(*batch[WORDS], batch.folded.kinds, batch.folded.bounds)
+        _counts[batch] = log_counts(Vectors(*uses))
     return _counts[batch]
 
 

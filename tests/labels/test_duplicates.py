@@ -1,0 +1,185 @@
+import itertools
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import redis
+
+from tests.labels.texts import METRO, prose, write
+from wenliu.stream.batch import Batch
+from wenliu.v1.dedup_pb2 import CompareTextsRequest
+from wenliu_services.dedup.service import build
+from wenliu_services.dedup.state import CHANGES, SKETCHES, Sketches
+
+TITLE = "地铁三号线开通"
+MARKET = (
+    "The index closed at {} points on turnover of {} million shares. Dealers said that trade was "
+    "quiet for most of the session, with banks and miners leading and few investors willing to "
+    "take new positions ahead of the meeting of the central bank, which is due to begin next week."
+)
+DIVIDEND = "Qtly div 20 cts vs 20 cts prior. Pay April 15. Record March 31. Reuter"
+
+
+@pytest.fixture
+def stage(context):
+    return build(context).stage
+
+
+def groups(stage, *writes):
+    batch = Batch(writes)
+    stage.handle(batch)
+    return [document.duplicate_group for document in batch.documents]
+
+
+def are_grouped(stage, first, second):
+    one, other = groups(
+        stage, write(1, "a", first[1], first[0]), write(2, "b", second[1], second[0])
+    )
+    return one == other
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        (TITLE, METRO),
+        ("三号线开通，首周半价", METRO),
+        ("好消息！三号线来了", f"来源：青禾日报。{METRO}（责任编辑：某某）"),
+        (
+            TITLE,
+            METRO.translate(str.maketrans("铁号线开运营长设车连与学", "鐵號線開運營長設車連與學")),
+        ),
+        (TITLE, METRO[:70]),
+        (TITLE, METRO.replace("线", "线(xiàn)").replace("运营", "运营（yun4 ying2）")),
+        ("", METRO.replace("，", ",\n")),
+    ],
+)
+def test_reprints_are_grouped(stage, copy):
+    assert are_grouped(stage, (TITLE, METRO), copy)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (("视频：春运首日", ""), ("图集：秋收现场", "")),
+        (("视频：春运首日", "点击查看"), ("视频：春运次日", "点击查看")),
+        (("", ""), ("", "")),
+        (
+            ("Shares close", MARKET.format("1,204.5", 88)),
+            ("Shares close", MARKET.format("1,204.6", 88)),
+        ),
+        (("第23期开奖", METRO), ("第24期开奖", METRO)),
+        (("KENAN TRANSPORT SETS QUARTERLY", DIVIDEND), ("AUTOCLAVE ENGINEERS DIVIDEND", DIVIDEND)),
+        ((TITLE, prose(1) + prose(2)), (TITLE, prose(1) + prose(3))),
+    ],
+)
+def test_different_news_stays_apart(stage, first, second):
+    assert not are_grouped(stage, first, second)
+
+
+def test_the_spelling_of_a_number_is_no_conflict(stage):
+    assert are_grouped(stage, ("", MARKET.format("1,204", "09")), ("", MARKET.format("1204", "9")))
+
+
+def test_a_copy_with_no_figures_does_not_join_two_that_conflict(stage):
+    plain, first, second = groups(
+        stage,
+        write(1, "a", METRO),
+        write(2, "b", METRO + "票价2元"),
+        write(3, "c", METRO + "票价3元"),
+    )
+    assert plain == first != second
+
+
+def test_groups_do_not_chain(stage):
+    text = prose(0, 4000)
+    windows = [write(n + 1, f"w{n}", text[20 * n : 20 * n + 400]) for n in range(150)]
+    found = groups(stage, *windows)
+    assert found[0] == found[1]
+    assert max(len(list(run)) for _, run in itertools.groupby(found)) < 20  # 20 apart share nothing
+
+
+def test_replacing_or_deleting_the_first_leaves_the_others_right(stage):
+    group, _ = groups(stage, write(1, "first", METRO), write(2, "second", METRO))
+    assert groups(stage, write(3, "first", prose(1))) != [group]
+    assert (
+        groups(stage, write(4, "third", METRO + "完"), write(5, "second", delete=True))[0] == group
+    )
+    assert groups(stage, write(6, "fourth", METRO)) == [group]
+    groups(stage, write(7, "third", delete=True), write(8, "fourth", delete=True))
+    assert groups(stage, write(9, "fifth", METRO)) != [group]
+
+
+def test_any_id_is_stored_as_it_is(stage, store):
+    id = 'a"\\/\0\n文𠮷'
+    groups(stage, write(1, id, METRO))
+    assert store.hkeys(SKETCHES) == [id.encode()]
+
+
+def test_an_edit_keeps_its_group(stage):
+    assert groups(stage, write(1, "a", METRO)) == groups(stage, write(2, "a", METRO + "谢谢"))
+
+
+def test_a_replay_gives_the_same_groups_and_writes_nothing(context, stage, store):
+    writes = [write(1, "a", METRO), write(2, "b", METRO), write(3, "a", prose(1))]
+    writes += [write(4, "c", prose(2)), write(5, "c", delete=True)]
+    first, stored = groups(stage, *writes), store.hgetall(SKETCHES)
+    for replica in (stage, build(context).stage):
+        assert groups(replica, *writes) == first
+        assert [groups(replica, one)[0] for one in writes] == first
+    assert store.hgetall(SKETCHES) == stored
+    assert store.xlen(CHANGES) == 1
+    assert len(stored[b"c"]) == 8
+
+
+def test_replicas_that_see_copies_at_once_make_one_group(context):
+    replicas, start = [build(context).stage for _ in range(3)], threading.Barrier(3)
+
+    def work(number):
+        found = []
+        for story in range(20):
+            start.wait()
+            found += groups(replicas[number], write(1, f"{number}-{story}", prose(story)))
+        return found
+
+    with ThreadPoolExecutor(3) as pool:
+        first, *others = pool.map(work, range(3))
+    assert others == [first, first]
+    assert len(set(first)) == 20
+
+
+def test_a_replica_follows_redis_back(stage, store):
+    lost = groups(stage, write(1, "a", METRO))
+    store.flushall()
+    assert groups(stage, write(2, "b", METRO)) != lost
+    assert store.hkeys(SKETCHES) == [b"b"]
+
+
+def test_a_batch_that_met_an_outage_is_stored_by_its_retry(stage, store, monkeypatch):
+    def fail(*_):
+        raise redis.ConnectionError
+
+    with monkeypatch.context() as patch, pytest.raises(redis.ConnectionError):
+        patch.setattr(Sketches, "_store_if_current", fail)
+        groups(stage, write(1, "a", METRO))
+    groups(stage, write(1, "a", METRO))
+    assert store.hkeys(SKETCHES) == [b"a"]
+
+
+def test_an_old_document_is_found_after_a_flood_of_copies(stage):
+    [old] = groups(stage, write(1, "old", prose(1)))
+    for part in range(3):
+        flood = [write(2, f"{part}-{n}", METRO) for n in range(3000)]
+        assert len(set(groups(stage, *flood))) == 1
+    assert groups(stage, write(3, "new", prose(1) + "完")) == [old]
+
+
+def test_similarity_is_close_to_the_jaccard_index_and_simhash_follows_it(context):
+    compare, text = build(context).servicers["Dedup"].compare_texts, prose(0, 2000)
+    distances = []
+    for shift in (0, 100, 900):
+        request = CompareTextsRequest(first=text[:1000], second=text[shift : shift + 1000])
+        likeness = compare(request).likeness
+        assert likeness.similarity == pytest.approx((1000 - shift) / (1000 + shift), abs=0.1)
+        assert (likeness.exact, likeness.copy) == (shift == 0, shift < 500)
+        distances.append(likeness.hamming_distance)
+    assert 0 == distances[0] < distances[1] < distances[2]
