@@ -6,7 +6,7 @@ python -m tests.benchmarks.search DATA_FOLDER
 import random
 import sys
 import time
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 import bm25s
@@ -34,7 +34,7 @@ def sample_queries(news):
         title = chance.choice(news)["title"]
         cut = rjieba.cut(title)
         words = [word for word in cut if len(word) > 1 and word.isalnum()]
-        pairs = [a + b for a, b in zip(cut, cut[1:], strict=False) if a in words and b in words]
+        pairs = [a + b for a, b in pairwise(cut) if a in words and b in words]
         if pairs:
             own = (
                 title,

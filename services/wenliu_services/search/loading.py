@@ -33,7 +33,7 @@ class PartitionLoader:
         self.parts: dict[str, Part] = {}
 
     def refresh(self) -> bool:
-        """Whether anything changed. The parts always show the partition as it was at one instant."""
+        """Whether anything changed. The parts always show the partition at one instant."""
         # Whatever is loaded stays at hand while the manifest moves under the attempts.
         loaded = {name: part.loaded for name, part in self.parts.items()}
         for _ in range(_ATTEMPTS):

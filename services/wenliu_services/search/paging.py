@@ -1,4 +1,4 @@
-"""Page tokens. A page follows the last hit of the one before, so changes repeat and skip nothing."""
+"""Page tokens. A page follows the last hit shown, so that changes repeat and skip nothing."""
 
 import base64
 

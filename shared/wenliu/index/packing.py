@@ -1,4 +1,4 @@
-"""A segment as bytes: its arrays, each in the narrowest type that holds it, and maybe compressed."""
+"""A segment as bytes: its arrays in the narrowest types that hold them, and maybe compressed."""
 
 import itertools
 from collections.abc import Iterator

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.index.loops import loop
-from wenliu.kernels import F32, I64, U16, Records, inline, kernel
+from wenliu.index.terms import KIND_BITS
+from wenliu.kernels import F32, I64, U16, Bools, Records, inline, kernel
 from wenliu.query.views import is_member, open_view
 
 # Candidates are ordered by `value`, highest first, and then by identity. `final` differs from it
@@ -28,6 +29,7 @@ class Best(NamedTuple):
 
     rows: Records  # in order; the last is spare, and holds a newcomer
     count: I64  # one number: the rows in use
+    met: Bools  # by the low bits of a group: whether it may be among the rows
     order: int
     fold: bool
     excluded: I64  # groups
@@ -35,7 +37,8 @@ class Best(NamedTuple):
 
 @kernel
 def new_best(depth: int, order: int, fold: bool, excluded: I64) -> Best:
-    return Best(np.empty(depth + 1, CANDIDATE), np.zeros(1, np.int64), order, fold, excluded)
+    rows, met = np.empty(depth + 1, CANDIDATE), np.zeros(1024, np.bool_)
+    return Best(rows, np.zeros(1, np.int64), met, order, fold, excluded)
 
 
 @loop
@@ -53,14 +56,15 @@ def _outranks(value: float, identity: int, other: Records) -> bool:
 
 
 @loop
-def _offer(rows: Records, count: int) -> int:
+def _offer(rows: Records, count: int, met: Bools) -> int:
     """Give the newcomer its place among the first `count`, and return how many there are then."""
     new, depth = rows[len(rows) - 1], len(rows) - 1
     value, identity, group = new["value"], new["identity"], new["group"]
     if count == depth and not _outranks(value, identity, rows[depth - 1]):
         return count
-    place = count
-    for other in range(count):
+    place, slot = count, group >> KIND_BITS & len(met) - 1
+    known, met[slot] = met[slot], True
+    for other in range(count if known else 0):
         if rows[other]["group"] == group:
             if not _outranks(value, identity, rows[other]):
                 return count
@@ -100,17 +104,17 @@ def collect(table: I64, segment: int, documents: U16, scores: F32, best: Best) -
             new["identity"], new["group"] = view.identities[document], group
             new["stamp"], new["score"] = view.stamps[document], scores[at]
             new["segment"], new["document"] = segment, document
-            best.count[0] = _offer(best.rows, best.count[0])
+            best.count[0] = _offer(best.rows, best.count[0], best.met)
             floor = floor_of(best)
 
 
 @kernel
 def combine(candidates: Records, depth: int, by_final: bool) -> Records:
     """The best `depth` of any shards' candidates, by their values or by their final ones."""
-    rows, count = np.empty(depth + 1, CANDIDATE), np.int64(0)
+    rows, count, met = np.empty(depth + 1, CANDIDATE), np.int64(0), np.zeros(1024, np.bool_)
     for at in range(len(candidates)):
         rows[depth] = candidates[at]
         if by_final:
             rows[depth]["value"] = rows[depth]["final"]
-        count = _offer(rows, count)
+        count = _offer(rows, count, met)
     return rows[:count]

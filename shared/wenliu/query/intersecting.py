@@ -4,20 +4,25 @@ import numpy as np
 
 from wenliu.index.loops import loop
 from wenliu.index.terms import IN_TITLE
-from wenliu.kernels import I64, U16, Records, kernel
+from wenliu.kernels import F32, I64, U16, Records, kernel
 from wenliu.query import program as ops
 from wenliu.query.matching import match_set, members
 from wenliu.query.phrases import has_run, title_of
 from wenliu.query.scoring import gather_payloads
-from wenliu.query.views import DENSE, END, START, is_member, open_view
+from wenliu.query.views import DENSE, END, START, is_member, open_view, prefetch
+
+# Of the next document to check, this many cache lines are fetched while one is read.
+_LINES_AHEAD = 12
 
 
 @kernel
-def match_list(table: I64, segment: int, steps: Records, found: I64, units: U16) -> U16:
-    """The living documents that match."""
+def list_candidates(
+    table: I64, segment: int, steps: Records, found: I64, units: U16
+) -> tuple[U16, bool]:
+    """Living documents that may match, and whether they have yet to pass `keep_runs`."""
     rarest = _rarest_term(steps, found)
-    if rarest < 0 or found[rarest, DENSE] >= 0:
-        return members(match_set(table, segment, steps, found, units))
+    if rarest < 0 or (found[rarest, DENSE] >= 0 and len(steps) > 1):
+        return members(match_set(table, segment, steps, found, units)), False
     view = open_view(table, segment)
     holders = view.documents[found[rarest, START] : found[rarest, END]]
     documents, payloads = np.empty(len(holders), np.uint16), np.empty(len(holders), np.uint8)
@@ -35,6 +40,16 @@ def match_list(table: I64, segment: int, steps: Records, found: I64, units: U16)
                 for place in range(size):
                     documents[count] = documents[place]
                     count += np.uint64(payloads[place] & needed != 0)
+    return documents[:count], True
+
+
+@kernel
+def keep_runs(
+    table: I64, segment: int, steps: Records, found: I64, units: U16, documents: U16, scores: F32
+) -> int:
+    """Move those that hold every run to the front, with their scores, and count them."""
+    view, count = open_view(table, segment), np.uint64(len(documents))
+    payloads = np.empty(len(documents), np.uint8)
     for at in range(len(steps)):
         step = steps[at]
         if step["op"] != ops.RUN or not count:
@@ -43,16 +58,21 @@ def match_list(table: I64, segment: int, steps: Records, found: I64, units: U16)
         proven = (step["flags"] & ops.PROVEN) > 0
         if proven:
             gather_payloads(table, segment, found[step["last"]], documents[:count], payloads)
-        run, size, count = units[step["begin"] : step["end"]], count, np.uint64(0)
+        run, size, count = units[step["begin"] : step["end"]], np.int64(count), np.uint64(0)
         for place in range(size):
             document = documents[count] = documents[place]
+            scores[count] = scores[place]
+            if place + 1 < size and not (proven and payloads[place + 1] & needed):
+                following = view.unit_bounds[documents[place + 1]]
+                for line in range(_LINES_AHEAD):
+                    prefetch(view.units, following + 32 * line)
             held = proven and payloads[place] & needed != 0
             if not held:
                 text = view.units[view.unit_bounds[document] : view.unit_bounds[document + 1]]
                 text = title_of(text) if needed == IN_TITLE else text
                 held = has_run(text, run, (step["flags"] & ops.EXACT) > 0)
             count += np.uint64(held)
-    return documents[:count]
+    return np.int64(count)
 
 
 @loop

@@ -47,11 +47,9 @@ def has_run(units: U16, run: U16, exact: bool) -> bool:
     for block in range(0, places, _BLOCK):
         size = min(_BLOCK, places - block)
         these, following = units[block : block + size], units[block + 1 : block + size + 1]
-        begun = np.uint16(0)
+        begun = False
         for at in range(size):
-            begun = np.uint16(
-                begun | ((these[at] == first) & (np.uint16(following[at] & mask) == second))
-            )
+            begun |= (these[at] == first) & (np.uint16(following[at] & mask) == second)
         if begun:
             for at in range(size):
                 if these[at] == first and _stands_at(

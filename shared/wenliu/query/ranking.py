@@ -16,7 +16,7 @@ from wenliu.query.collecting import (
     floor_of,
     new_best,
 )
-from wenliu.query.intersecting import match_list
+from wenliu.query.intersecting import keep_runs, list_candidates
 from wenliu.query.matching import count_members, match_set
 from wenliu.query.program import SOME, TITLE, Program, open_program
 from wenliu.query.scoring import (
@@ -33,7 +33,8 @@ from wenliu.query.shortlist import collect_leaders, count_leading, shortlist_dep
 from wenliu.query.views import END, START, find_terms, is_member, open_view
 
 # A lone term's postings are taken so many at a time, each lot with the bar that the last left.
-_LOT = 128
+_LOT = 256
+_CHECKED_AT_ONCE = 8
 
 
 class Wanted(NamedTuple):
@@ -83,12 +84,9 @@ def rank(
                 total += count_members(matches)
             collect_leaders(table, segment, own, scorer, terms, matches, best)
         else:
-            documents = match_list(table, segment, steps, own, units)
-            total += len(documents)
-            if len(documents) and wanted.depth:
-                scores = np.zeros(len(documents), np.float32)
-                add_scores(table, segment, own, scorer, terms, documents, scores)
-                collect(table, segment, documents, scores, best)
+            total += _collect_matches(
+                table, segment, program, own, scorer, terms, wanted.total, best
+            )
     rows = best.rows[: best.count[0]]
     if len(terms) < len(scorer.terms):
         _add_remaining(table, found, scorer, scorer.terms[len(terms) :], rows)
@@ -98,6 +96,41 @@ def rank(
         if scoring:
             row["final"] = row["score"] - SPAM_SCORE * (row["value"] < 0)
     return rows, max(total, len(rows))
+
+
+@kernel
+def _collect_matches(
+    table: I64,
+    segment: int,
+    program: Program,
+    found: I64,
+    scorer: Scorer,
+    terms: I64,
+    count_all: bool,
+    best: Best,
+) -> int:
+    """Returns how many there are. Unless it must `count_all`, it checks runs only above the bar."""
+    steps, units, boosts = program.steps, program.units, open_view(table, segment).boosts
+    documents, unchecked = list_candidates(table, segment, steps, found, units)
+    scores = np.zeros(len(documents), np.float32)
+    if unchecked and (count_all or not len(terms) or len(documents) <= len(best.rows)):
+        count = keep_runs(table, segment, steps, found, units, documents, scores)
+        documents, unchecked = documents[:count], False
+    if not len(documents) or len(best.rows) == 1:
+        return len(documents)
+    add_scores(table, segment, found, scorer, terms, documents, scores)
+    if not unchecked:
+        collect(table, segment, documents, scores, best)
+        return len(documents)
+    count, floor = 0, floor_of(best)
+    for at in range(len(documents)):
+        documents[count], scores[count] = documents[at], scores[at]
+        count += scores[count] * boosts[documents[count]] >= floor
+        if count == _CHECKED_AT_ONCE or at == len(documents) - 1:
+            count = keep_runs(table, segment, steps, found, units, documents[:count], scores)
+            collect(table, segment, documents[:count], scores, best)
+            count, floor = 0, floor_of(best)
+    return 0
 
 
 @kernel
@@ -113,8 +146,9 @@ def _collect_lone_term(table: I64, segment: int, found: I64, scorer: Scorer, bes
         least = np.float32(scorer.base * share / (1 - share) if 0 < share < 1 else 0)
         count = np.uint64(0)
         for posting in range(np.uint64(first), np.uint64(min(first + _LOT, found[END]))):
-            documents[count], scores[count] = view.documents[posting], curve[view.payloads[posting]]
-            count += np.uint64(scores[count] >= least)
+            frequency = curve[view.payloads[posting]]
+            documents[count], scores[count] = view.documents[posting], frequency
+            count += np.uint64(frequency >= least)
         for at in range(count):
             length = scorer.base + scorer.slope * column[documents[at]]
             scores[at] = term_score(weight, scores[at], length, scorer.cosine)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
@@ -59,6 +60,23 @@ def _array(_: Any, address: Any, size: Any, dtype: Any) -> Any:
         return array._getvalue()
 
     return kind(address, size, dtype), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring an item into the cache. Any index is harmless."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        item = builder.gep(
+            context.make_array(array)(context, builder, arguments[0]).data, arguments[1:]
+        )
+        address = builder.bitcast(item, ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        # For reading, to be kept close, data rather than code.
+        builder.call(function, [address, *map(ir.IntType(32), (0, 3, 1))])
+
+    return numba.void(array, numba.int64), generate
 
 
 @accessor
@@ -126,19 +144,27 @@ def find_terms(table: I64, keys: I64) -> I64:
             for term in range(len(keys)):
                 place = places[term, START]
                 place += np.int64((keys[term] - view.keys[place]) * density)
-                places[term, START] = min(max(place, 0), last)
+                place = places[term, START] = min(max(place, 0), last)
+                prefetch(view.starts, place)
         for term in range(len(keys)):
             place = places[term, START]
             while place > 0 and view.keys[place] > keys[term]:
                 place -= 1
             while place < last and view.keys[place] < keys[term]:
                 place += 1
+            places[term, DENSE] = place if view.keys[place] == keys[term] else -1
+        for term in range(len(keys)):
+            place = places[term, DENSE]
             places[term, START], places[term, DENSE] = 0, -1
-            if view.keys[place] == keys[term]:
+            if place >= 0:
                 start, end = np.int64(view.starts[place]), np.int64(view.starts[place + 1])
                 places[term, START], places[term, END] = start, end
                 if len(view.dense_terms) and (end - start) * DENSE_SHARE >= len(view.stamps):
                     places[term, DENSE] = lower_bound(view.dense_terms, place)
+                else:
+                    for posting in range(start, min(end, start + 128), 32):
+                        prefetch(view.documents, posting)
+                        prefetch(view.payloads, posting)
     return found
 
 

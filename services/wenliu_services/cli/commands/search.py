@@ -18,17 +18,17 @@ AnyWord = Annotated[
 ]
 Filter = Annotated[str, typer.Option(help="A query that narrows the matches and does not score.")]
 # A query may begin with a minus sign.
-_MINUS_IS_TEXT = {"ignore_unknown_options": True}
+MINUS_IS_TEXT = {"ignore_unknown_options": True}
 
 
-def _query(words: list[str] | None) -> str:
+def query_text(words: list[str] | None) -> str:
     for word in words or ():
         if word.startswith("--"):
             raise typer.BadParameter(f"no such option: {word}")
     return " ".join(words or ())
 
 
-@app.command(context_settings=_MINUS_IS_TEXT)
+@app.command(context_settings=MINUS_IS_TEXT)
 def search(
     words: Words = None,
     any_word: AnyWord = False,
@@ -53,9 +53,9 @@ def search(
     as_json: AsJson = False,
     address: Address = None,
 ) -> None:
-    """Search, as in: 青禾 酸奶 "首次公开" -广告 (a OR b) title:词 category:sports after:2024-03-01"""
+    """Search, as in: 青禾 "首次公开" -广告 (a OR b) title:词 category:sports after:2024-03-01"""
     response = Client(address).search(
-        _query(words),
+        query_text(words),
         match="MATCH_ANY" if any_word else "MATCH_ALL",
         limit=limit,
         unfold=unfold,
@@ -94,7 +94,7 @@ def get(id: str, as_json: AsJson = False, address: Address = None) -> None:
     typer.echo(f"\n{printable(document.text)}")
 
 
-@app.command(context_settings=_MINUS_IS_TEXT)
+@app.command(context_settings=MINUS_IS_TEXT)
 def export(
     words: Words = None,
     any_word: AnyWord = False,
@@ -107,7 +107,7 @@ def export(
 ) -> None:
     """Print every match, or every document, as JSON Lines that `ingest` reads back."""
     match = "MATCH_ANY" if any_word else "MATCH_ALL"
-    request = ExportRequest(query=_query(words), match=match, filter=filter, sample=sample)
+    request = ExportRequest(query=query_text(words), match=match, filter=filter, sample=sample)
     for page in Client(address).stream(request, ExportResponse):
         lines = (orjson.dumps(to_json(d), option=orjson.OPT_APPEND_NEWLINE) for d in page.documents)
         sys.stdout.buffer.writelines(lines)
@@ -118,7 +118,7 @@ def _print_results(response: SearchResponse) -> None:
         typer.echo(f"Understood as {printable(response.understood)}")
     typer.echo(f"{response.total:,} match{'es' * (response.total != 1)}")
     for hit in response.hits:
-        _print_hit(hit)
+        print_hit(hit)
     for facet in response.facets:
         counts = ", ".join(f"{value.value} {value.count:,}" for value in facet.values)
         typer.echo(printable(f"\n{facet.name}: {counts}"))
@@ -131,7 +131,7 @@ def _print_results(response: SearchResponse) -> None:
         typer.secho(f"\nMore: --page {response.next_page_token}", dim=True)
 
 
-def _print_hit(hit: Hit) -> None:
+def print_hit(hit: Hit) -> None:
     def spans(field: str, shift: int) -> Iterable[tuple[int, int]]:
         return ((h.start - shift, h.end - shift) for h in hit.highlights if h.field == field)
 
