@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 import typer
+from google.protobuf.message import Message
 
 from wenliu.client import Client
 from wenliu.errors import InvalidInput, NotFound, Unavailable
@@ -44,6 +45,35 @@ class Method(StrEnum):
     centroids = "centroids"
 
 
+class Destination(NamedTuple):
+    """Where a model goes: to a file if one is named, else into use on the server."""
+
+    output: Path | None
+    address: str | None
+    request: Callable[..., Message]
+    response: type[Message]
+
+    def check(self) -> None:
+        """Before training, which may take minutes."""
+        if self.output:
+            if not self.output.parent.is_dir():
+                raise InvalidInput(f"there is no folder {self.output.parent}")
+            return
+        try:
+            with Client(self.address) as client:
+                client.status()
+        except Unavailable as error:
+            raise Unavailable(f"{error} (--output FILE needs no server)") from None
+
+    def deliver(self, content: bytes) -> str:
+        if self.output:
+            self.output.write_bytes(content)
+            return f"Wrote {self.output}."
+        with Client(self.address) as client:
+            client.call(self.request(model=content), self.response)
+        return "The model is in use. `wenliu reprocess` applies it to stored documents."
+
+
 @train.command("classifier")
 def train_categories(
     files: MaybeFiles = None,
@@ -62,29 +92,26 @@ def train_categories(
     from wenliu_services.classifier.training import train_classifier
     from wenliu_services.cli.labelled import read_labelled
 
-    content = _ready_made(files, model, shipped, output)
+    publish = classifier_pb2.PublishClassifierRequest, classifier_pb2.PublishClassifierResponse
+    destination = Destination(output, address, *publish)
+    content = _ready_made(files, model, shipped, destination)
     result: dict[str, Any] = {}
-    with Client(address) as client:
-        if files:
-            documents, labels = _read_categories(files, encoding, label)
+    if files:
+        documents, labels = _read_categories(files, encoding, label)
+        with Client(address) as client:
             corrections = 0 if output else _add_corrections(client, documents, labels)
-            guessable, _ = read_labelled(unlabelled or [], encoding, lambda _: "")
-            methods = [method.value] if method else [one.value for one in Method]
-            training = train_classifier(documents, labels, methods, guessable)
-            content = pack(training.classifier.arrays())
-            result = {
-                "documents": len(documents),
-                "corrections": corrections,
-                "method": training.method,
-                "held_out_accuracy": training.accuracies,
-                "confusion": _confusion(training.truths, training.answers),
-            }
-        if output:
-            output.write_bytes(content)
-        else:
-            request = classifier_pb2.PublishClassifierRequest(model=content)
-            client.call(request, classifier_pb2.PublishClassifierResponse)
-    _show(result, as_json, _delivered(output))
+        guessable, _ = read_labelled(unlabelled or [], encoding, lambda _: "")
+        methods = [method.value] if method else [one.value for one in Method]
+        training = train_classifier(documents, labels, methods, guessable)
+        content = pack(training.classifier.arrays())
+        result = {
+            "documents": len(documents),
+            "corrections": corrections,
+            "method": training.method,
+            "held_out_accuracy": training.accuracies,
+            "confusion": _confusion(training.truths, training.answers),
+        }
+    _show(result, as_json, destination.deliver(content))
 
 
 @evaluate.command("classifier")
@@ -132,7 +159,9 @@ def train_spam(
     from wenliu.vectors.fitting import FOLDS
     from wenliu_services.spam import training
 
-    content = _ready_made(files, model, shipped, output)
+    publish = spam_pb2.PublishSpamModelRequest, spam_pb2.PublishSpamModelResponse
+    destination = Destination(output, address, *publish)
+    content = _ready_made(files, model, shipped, destination)
     result: dict[str, Any] = {}
     if files:
         vectors, is_spam = _read_spam(files, encoding, label)
@@ -140,13 +169,7 @@ def train_spam(
         result = {"documents": len(is_spam), "spam": int(is_spam.sum())}
         if min(is_spam.sum(), (~is_spam).sum()) >= FOLDS:
             result |= training.summary(training.cross_validate(vectors, is_spam), is_spam)
-    if output:
-        output.write_bytes(content)
-    else:
-        with Client(address) as client:
-            request = spam_pb2.PublishSpamModelRequest(model=content)
-            client.call(request, spam_pb2.PublishSpamModelResponse)
-    _show(result, as_json, _delivered(output))
+    _show(result, as_json, destination.deliver(content))
 
 
 @evaluate.command("spam")
@@ -217,13 +240,14 @@ def _add_corrections(client: Client, documents: list[Document], labels: list[str
 
 
 def _ready_made(
-    files: Sequence[Path] | None, model: Path | None, shipped: bool, output: Path | None
+    files: Sequence[Path] | None, model: Path | None, shipped: bool, destination: Destination
 ) -> bytes:
-    if bool(files) + bool(model) + shipped != 1 or (output and not files):
+    if bool(files) + bool(model) + shipped != 1 or (destination.output and not files):
         raise InvalidInput("give files to train on, or --model or --shipped alone")
     content = model.read_bytes() if model else b""
     if model and not content:
         raise InvalidInput(f"{model} is empty")
+    destination.check()
     return content
 
 
@@ -253,14 +277,6 @@ def _model_to_score(
 def _confusion(truths: Sequence[str], answers: Sequence[str]) -> dict[str, dict[str, int]]:
     counts, columns = Counter(zip(truths, answers, strict=True)), sorted({*truths, *answers})
     return {row: {column: counts[row, column] for column in columns} for row in sorted(set(truths))}
-
-
-def _delivered(output: Path | None) -> str:
-    return (
-        f"Wrote {output}."
-        if output
-        else "It is in use. `wenliu reprocess` relabels what is stored."
-    )
 
 
 def _show(result: dict[str, Any], as_json: bool, *closing: str) -> None:
