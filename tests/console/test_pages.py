@@ -267,7 +267,7 @@ def test_every_page_fits_a_phone_in_chinese(open_console, server):
 def test_every_phrase_has_its_chinese_and_no_other_is_kept():
     sources = "".join(file.read_text(encoding="utf-8") for file in STATIC.glob("*.js"))
     chinese = dict(re.findall(r'^  "(.+)": "(.+)",$', (STATIC / "zh.js").read_text("utf-8"), re.M))
-    assert set(re.findall(r'\bt\("([^"]+)"', sources)) == chinese.keys()
+    assert set(re.findall(r'\bt\(\s*"([^"]+)"', sources)) == chinese.keys()
     for phrase, translation in chinese.items():
         assert set(re.findall(r"{\w+}", phrase)) == set(re.findall(r"{\w+}", translation))
 

@@ -87,7 +87,7 @@ class Chat(Format):
     # Past this many waiting matches they share messages, so that a slow service can catch up.
     SINGLY_UP_TO = 3
     max_bytes: int
-    escapes = str.maketrans("<>@", "＜＞＠")
+    escapes = str.maketrans({"<": "＜", ">": "＞", "@": "＠"})
 
     def fitting(self, alert: Alert, hits: Sequence[Hit]) -> int:
         if not alert.digest_seconds and len(hits) <= self.SINGLY_UP_TO:

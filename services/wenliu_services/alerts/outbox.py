@@ -61,7 +61,9 @@ class Outbox:
         def note(stored: StoredAlert) -> float:
             stored.alert.health.sent += 1
             stored.alert.health.last_sent_time = now()
-            return _move_on(stored, message.key)
+            due = _move_on(stored, message.key)
+            # In the same write, if the next one is to follow at once.
+            return self._plan(stored) if due <= time.time() else due
 
         self._catalog.change(message.alert.id, note)
 

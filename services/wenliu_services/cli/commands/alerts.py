@@ -12,12 +12,12 @@ from wenliu.rpc.jsonform import to_json
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
 from wenliu_services.cli.commands.search import (
-    _MINUS_IS_TEXT,
+    MINUS_IS_TEXT,
     AnyWord,
     Filter,
     Words,
-    _print_hit,
-    _query,
+    print_hit,
+    query_text,
 )
 from wenliu_services.cli.durations import read_duration, written_duration
 
@@ -42,7 +42,7 @@ Digest = Annotated[
 ]
 
 
-@app.command(context_settings=_MINUS_IS_TEXT)
+@app.command(context_settings=MINUS_IS_TEXT)
 def watch(
     words: Words = None,
     any_word: AnyWord = False,
@@ -58,7 +58,7 @@ def watch(
 ) -> None:
     """Print each new document that matches, as it arrives. Copies and edits come only once."""
     request = pb.WatchRequest(
-        query=_query(words),
+        query=query_text(words),
         match="MATCH_ANY" if any_word else "MATCH_ALL",
         filter=filter,
         alert=alert,
@@ -103,7 +103,7 @@ def alerts_alone(context: typer.Context, as_json: AsJson = False, address: Addre
         list_alerts(as_json, address)
 
 
-@alerts.command(context_settings=_MINUS_IS_TEXT)
+@alerts.command(context_settings=MINUS_IS_TEXT)
 def add(
     words: Annotated[list[str], typer.Argument(metavar="QUERY")],
     name: Annotated[str, typer.Option(help="The query, if left out.")] = "",
@@ -119,7 +119,7 @@ def add(
     """Save a query. Documents that come from now on are matched against it."""
     request = pb.AddAlertRequest(
         name=name,
-        query=_query(words),
+        query=query_text(words),
         match="MATCH_ANY" if any_word else "MATCH_ALL",
         filter=filter,
         destination=_destination(webhook, format, secret),
@@ -258,4 +258,4 @@ def _print_match(match: pb.AlertMatch, as_json: bool) -> None:
     if as_json:
         print_json(to_json(match.hit) | {"time": match.time, "cursor": match.cursor})
     else:
-        _print_hit(match.hit)
+        print_hit(match.hit)

@@ -110,14 +110,8 @@ function labels({
   );
 }
 
-const counted = (total, shown) => total > shown && note(t("and {n} more", { n: total - shown }));
-
-async function copies(document, signal) {
-  const { hits, total } = document.duplicate_group
-    ? await copiesOf(document, {}, signal)
-    : { hits: [] };
-  return hits.length ? [briefList(hits), counted(total, hits.length)] : note(t("None."));
-}
+const copies = async (document, signal) =>
+  (await copiesOf(document, {}, signal)) || note(t("None."));
 
 async function similar({ id }, signal) {
   const { hits } = await call("search", { like: id, limit: 5 }, signal);
@@ -142,7 +136,10 @@ async function linkList(targets, total, signal) {
   const items = await Promise.all(
     targets.slice(0, MOST_LINKS).map((target) => linkItem(target, signal)),
   );
-  return items.length ? [h("ul.brief", items), counted(total, items.length)] : note(t("None."));
+  const rest = total - items.length;
+  return items.length
+    ? [h("ul.brief", items), rest > 0 && note(t("and {n} more", { n: rest }))]
+    : note(t("None."));
 }
 
 async function inbound({ id }, signal) {

@@ -4,10 +4,10 @@ import { call } from "./api.js";
 import { h, swap, withSpans } from "./dom.js";
 import { moment } from "./format.js";
 import { categoryName, languageTag, t } from "./i18n.js";
-import { clause, documentLink } from "./route.js";
+import { clause, documentLink, link } from "./route.js";
 import { action, badge, facts } from "./widgets.js";
 
-const MOST_COPIES = 50;
+const MOST_COPIES = 10;
 
 function marked(hit, field, text, shift) {
   const spans = hit.highlights.filter((highlight) => highlight.field === field);
@@ -33,25 +33,31 @@ const briefHit = (hit) =>
 
 export const briefList = (hits) => h("ul.brief", hits.map(briefHit));
 
-/** The copies of a document that a search finds, or all of them. */
-export async function copiesOf(document, search = {}, signal = undefined) {
-  const others = `${clause("group", document.duplicate_group)} -${clause("id", document.id)}`;
-  const filter = `${search.filter ?? ""} ${others}`;
+/** A list of the copies of a document that a search finds, or of all of them. False if it has none. */
+export async function copiesOf(document, { query, match, filter = "" } = {}, signal = undefined) {
+  if (!document.duplicate_group) return false;
+  const group = clause("group", document.duplicate_group);
+  const others = `${filter} ${group} -${clause("id", document.id)}`;
   const request = {
-    query: search.query,
-    match: search.match,
-    filter,
+    query,
+    match,
+    filter: others,
     unfold: true,
     limit: MOST_COPIES,
+    sort: "SORT_OLDEST",
   };
-  return call("search", { ...request, sort: "SORT_OLDEST" }, signal);
+  const { hits, total } = await call("search", request, signal);
+  const href = link("search", { f: group, unfold: "1", sort: "oldest" });
+  const more =
+    total > hits.length && h("a", { href }, t("and {n} more", { n: total - hits.length }));
+  return total > 0 && [briefList(hits), more];
 }
 
 function folded(hit, search) {
   const place = h("div.copies");
   async function toggle(button) {
     const isOpen = place.hasChildNodes();
-    swap(place, !isOpen && briefList((await copiesOf(hit.document, search)).hits));
+    swap(place, !isOpen && (await copiesOf(hit.document, search)));
     button.ariaExpanded = String(!isOpen);
   }
   const label = t("{n} more copy|{n} more copies", { n: hit.duplicates });
