@@ -22,10 +22,10 @@ from wenliu.hosting.host import open_context
 from wenliu.settings import Settings
 from wenliu.stream.batch import Batch
 from wenliu.stream.embedded import Embedded
+from wenliu.stream.log import BATCH_BYTES
 from wenliu.stream.versions import partition_of
 
 ARTICLES = 56_870
-BATCH_BYTES = 256 << 10
 
 
 def read_jsonl(path):

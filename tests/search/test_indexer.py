@@ -12,7 +12,14 @@ from wenliu.index.postings import MAX_DOCUMENTS
 from wenliu.index.stored import read_stored, scan_stored
 from wenliu.store.outages import outlast
 from wenliu.v1 import search_pb2 as pb
+from wenliu_services.indexer import state
 from wenliu_services.indexer.policy import choose_parts
+
+
+@pytest.fixture(autouse=True)
+def chunks_go_ahead(monkeypatch):
+    """As those of large segments do, which leaves the most steps to fail between."""
+    monkeypatch.setattr(state, "INLINE_BYTES", 0)
 
 
 def texts(engine):
@@ -164,7 +171,7 @@ def test_a_kill_before_any_command_loses_and_leaks_nothing(context, monkeypatch)
         assert_nothing_leaks(engine)
         expected = expected or texts(engine)
         assert texts(engine) == expected and len(expected) == 7
-    assert fatal > 20
+    assert fatal > 15
 
 
 def test_a_sweep_that_takes_a_slow_writers_chunks_makes_it_try_again(engine, monkeypatch):

@@ -260,3 +260,9 @@ def test_a_token_belongs_to_its_search(engine):
     engine.add(a="茶", b="茶")
     with pytest.raises(InvalidInput, match="not from this search"):
         engine.search("酒", page_token=engine.search("茶", limit=1).next_page_token)
+
+
+def test_spam_with_a_questions_rare_words_still_comes_last(engine):
+    spam = [{"id": f"s{n}", "text": "青禾酸奶优惠的", "spam": True} for n in range(700)]
+    engine.add(*spam, *({"id": f"h{n}", "text": "好的"} for n in range(900)))
+    assert {id[0] for id in engine.ids("青禾酸奶优惠的", limit=10, **ANY)} == {"h"}

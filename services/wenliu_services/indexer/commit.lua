@@ -1,8 +1,7 @@
 -- Takes in one batch, all at once. Whether a write is fresh is judged only here, so two replicas
 -- that handle one partition cannot undo each other.
--- KEYS: documents, manifest, dead, chunks
--- ARGV: origin, segment name, listing, chunk count, then (id, record, reprocess) for each write
-local origin, name, listing, chunks = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
+-- More ARGV: the origin, a byte for each write that is 1 for a reprocess, then each id and record.
+local documents, origin, flags = KEYS[4], ARGV[7], ARGV[8]
 
 -- The sign of a - b, for the 64-bit numbers that two strings begin with.
 local function compare(a, b)
@@ -11,35 +10,35 @@ local function compare(a, b)
   return a_high ~= b_high and a_high - b_high or a_low - b_low
 end
 
-for chunk = 0, chunks - 1 do
-  if redis.call('HEXISTS', KEYS[4], name .. ':' .. chunk) == 0 then return 0 end
-end
+if not is_whole() then return 0 end
 
+-- A record of 8 bytes is a tombstone. In any other, bytes 9 to 16 are the stamp.
 local dead, stale, indexed = {}, {}, false
-for at = 5, #ARGV, 3 do
-  local id, record = ARGV[at], ARGV[at + 1]
-  local old = redis.call('HGET', KEYS[1], id)
+for write = 1, #flags do
+  local id, record = ARGV[7 + 2 * write], ARGV[8 + 2 * write]
+  local old = redis.call('HGET', documents, id)
   local newer = old and compare(record, old) or 1
-  if newer > 0 or (newer == 0 and ARGV[at + 2] == '1' and #old > 8) then
-    redis.call('HSET', KEYS[1], id, record)
-    if old and #old > 8 then dead[#dead + 1] = string.sub(old, 9, 16) end
+  if newer > 0 or (newer == 0 and flags:byte(write) == 1 and #old > 8) then
+    redis.call('HSET', documents, id, record)
+    dead[#dead + 1] = old and old:sub(9, 16) or ''
     indexed = indexed or #record > 8
   else
-    stale[#stale + 1] = string.sub(record, 9, 16)
+    stale[#stale + 1] = record:sub(9, 16)
   end
 end
 
 local stamps = table.concat(dead)
 if indexed then
   stamps = stamps .. table.concat(stale)
-  redis.call('HSET', KEYS[2], name, listing)
+  list()
 else
-  for chunk = 0, chunks - 1 do redis.call('HDEL', KEYS[4], name .. ':' .. chunk) end
+  drop(name, chunk_count)
 end
 if #stamps > 0 then
-  redis.call('APPEND', KEYS[3], stamps)
-  redis.call('HSET', KEYS[2], 'dead', name)
+  redis.call('APPEND', dead_stamps, stamps)
+  redis.call('HSET', manifest, 'dead', name)
 end
-local reached = redis.call('HGET', KEYS[2], 'origin')
-if not reached or compare(origin, reached) > 0 then redis.call('HSET', KEYS[2], 'origin', origin) end
+local reached = redis.call('HGET', manifest, 'origin')
+if not reached or compare(origin, reached) > 0 then redis.call('HSET', manifest, 'origin', origin) end
+redis.call('PUBLISH', channel, partition)
 return 1

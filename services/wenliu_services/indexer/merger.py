@@ -10,7 +10,7 @@ from wenliu.index.manifest import NO_MANIFEST, Manifest, read_manifest, read_seg
 from wenliu.index.segment import Segment, merge_segments
 from wenliu.index.stamps import Stamps
 from wenliu_services.indexer.policy import choose_parts
-from wenliu_services.indexer.state import IndexState, new_name
+from wenliu_services.indexer.state import IndexState
 
 # A partition rests after this long without a batch.
 REST_SECONDS = 5.0
@@ -95,13 +95,13 @@ class Merger:
                     return True
                 segments.append(segment)
                 keep.append(~dead)
-        merged, name = merge_segments(segments, keep) if segments else None, new_name()
-        listing = self._state.upload(number, name, merged)
+        merged = merge_segments(segments, keep) if segments else None
+        upload = self._state.upload(number, merged)
         still_dead = manifest.dead[~np.isin(manifest.dead, np.concatenate(dropped))]
-        if self._state.swap(number, manifest, parts, still_dead, name, listing) and merged:
-            partition.stamps[name] = Stamps(merged.columns.stamps)
-            if listing.postings <= KEEP_POSTINGS:
-                partition.kept[name] = merged
+        if self._state.swap(number, manifest, parts, still_dead, upload) and merged:
+            partition.stamps[upload.name] = Stamps(merged.columns.stamps)
+            if upload.listing.postings <= KEEP_POSTINGS:
+                partition.kept[upload.name] = merged
         return True
 
     def sweep(self) -> None:

@@ -10,7 +10,7 @@ from wenliu.stream.batch import Batch
 from wenliu.stream.stage import Stage
 from wenliu.v1.batch_pb2 import Write
 from wenliu_services.indexer.merger import Merger
-from wenliu_services.indexer.state import IndexState, new_name
+from wenliu_services.indexer.state import IndexState
 
 
 class IndexStage(Stage):
@@ -38,10 +38,9 @@ class IndexStage(Stage):
                 write, batch.texts[2 * place + 1], stamps[8 * place : 8 * place + 8]
             )
             records.append((write.document.id, record, write.reprocess))
-        name = new_name()
-        listing = self._state.upload(batch.partition, name, segment)
-        self._state.commit(batch.partition, batch.origin, name, listing, records)
-        self._merger.notice(batch.partition, name, segment)
+        upload = self._state.upload(batch.partition, segment)
+        self._state.commit(batch.partition, batch.origin, upload, records)
+        self._merger.notice(batch.partition, upload.name, segment)
 
 
 def _winners(writes: list[Write]) -> list[int]:

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Collection, Sequence
 from importlib.resources import files
+from typing import NamedTuple
 
 from redis.exceptions import OutOfMemoryError
 
@@ -22,10 +23,12 @@ from wenliu.index.packing import pack_segment
 from wenliu.index.segment import Segment
 from wenliu.index.stored import VERSION, records_key
 from wenliu.kernels import I64
-from wenliu.store.connection import Store, script
+from wenliu.store.connection import Script, Store, script
 
 # A smaller segment is soon merged, and would cost more to compress than to send.
 COMPRESS_POSTINGS = 2_000_000
+# So few bytes go with the script that lists them, which saves an fsync.
+INLINE_BYTES = 100_000
 
 _DROP_ORPHANS = """
 for _, chunk in ipairs(ARGV) do
@@ -36,25 +39,48 @@ end
 """
 
 
-def new_name() -> str:
-    return f"{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
+class Upload(NamedTuple):
+    name: str
+    listing: Listing
+    # The only chunk of a small segment, which is yet to be stored.
+    inline: bytes
+
+    def arguments(self, partition: int) -> list[bytes | str | int]:
+        """What listing.lua reads."""
+        return [
+            CHANNEL,
+            partition,
+            self.name,
+            self.listing.encode(),
+            self.listing.chunks,
+            self.inline,
+        ]
+
+
+def _script(store: Store, name: str) -> Script:
+    sources = (files(__package__) / f"{part}.lua" for part in ("listing", name))
+    return script(store, "".join(source.read_text("utf-8") for source in sources))
 
 
 class IndexState:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._commit = script(store, (files(__package__) / "commit.lua").read_text())
-        self._swap = script(store, (files(__package__) / "swap.lua").read_text())
+        self._commit = _script(store, "commit")
+        self._swap = _script(store, "swap")
         self._put = script(store, "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])")
         self._drop_orphans = script(store, _DROP_ORPHANS)
 
-    def upload(self, partition: int, name: str, segment: Segment | None) -> Listing:
-        if segment is None or not segment.size:
-            return Listing(0, 0, 0)
+    def upload(self, partition: int, segment: Segment | None) -> Upload:
+        # Names begin with the time, so that segments merge in the order of their documents.
+        name = f"{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
+        if segment is None:
+            return Upload(name, Listing(0, 0, 0), b"")
         postings = len(segment.postings.documents)
-        content = memoryview(pack_segment(segment, compress=postings >= COMPRESS_POSTINGS))
-        listing = Listing(segment.size, postings, -(-len(content) // CHUNK_BYTES))
-        chunks = keys_of(partition).chunks
+        packed = pack_segment(segment, compress=postings >= COMPRESS_POSTINGS)
+        listing = Listing(segment.size, postings, -(-len(packed) // CHUNK_BYTES))
+        if len(packed) <= INLINE_BYTES:
+            return Upload(name, listing, packed)
+        chunks, content = keys_of(partition).chunks, memoryview(packed)
         for number, chunk_name in enumerate(chunk_names(name, listing)):
             chunk = content[number * CHUNK_BYTES : (number + 1) * CHUNK_BYTES]
             try:
@@ -62,28 +88,22 @@ class IndexState:
             except OutOfMemoryError:
                 # Lua copies and hashes each byte, but a script alone may write to a full Redis.
                 self._put([chunks], [chunk_name, bytes(chunk)])
-        return listing
+        return Upload(name, listing, b"")
 
     def commit(
         self,
         partition: int,
         origin: int,
-        name: str,
-        listing: Listing,
+        upload: Upload,
         records: Sequence[tuple[str, bytes, bool]],
     ) -> None:
         """`records` are (id, record, whether it may replace its own version)."""
-        arguments: list[bytes | str | int] = [
-            VERSION.pack(origin),
-            name,
-            listing.encode(),
-            listing.chunks,
-        ]
-        for document_id, record, reprocess in records:
-            arguments += document_id, record, b"1" if reprocess else b"0"
-        if not self._commit([records_key(partition), *keys_of(partition)], arguments):
+        flags = bytes(reprocess for _, _, reprocess in records)
+        arguments = [*upload.arguments(partition), VERSION.pack(origin), flags]
+        for document_id, record, _ in records:
+            arguments += document_id.encode(), record
+        if not self._commit([*keys_of(partition), records_key(partition)], arguments):
             raise Unavailable("Redis lost a segment before it was committed")
-        self.store.publish(CHANNEL, partition)
 
     def swap(
         self,
@@ -91,19 +111,16 @@ class IndexState:
         manifest: Manifest,
         parts: Collection[str],
         still_dead: I64,
-        name: str,
-        listing: Listing,
+        upload: Upload,
     ) -> bool:
         """False if the partition is no longer as in `manifest`. Then the new chunks are dropped."""
         dropped_any = len(still_dead) < len(manifest.dead)
         read, left = (manifest.dead.tobytes(), still_dead.tobytes()) if dropped_any else (b"", b"")
-        arguments: list[bytes | str | int] = [manifest.merge_mark, hashlib.sha1(read).hexdigest()]
-        arguments += len(read), left, name, listing.encode(), listing.chunks
+        arguments = upload.arguments(partition)
+        arguments += manifest.merge_mark, hashlib.sha1(read).hexdigest(), len(read), left
         for part in parts:
             arguments += part, manifest.segments[part].chunks
-        swapped = bool(self._swap(keys_of(partition), arguments))
-        self.store.publish(CHANNEL, partition)
-        return swapped
+        return bool(self._swap(keys_of(partition), arguments))
 
     def orphans(self, partition: int) -> set[str]:
         """Chunks of no listed segment: on their way in, or left by a process that died."""

@@ -9,7 +9,7 @@ from wenliu.index.terms import KIND_MASK
 from wenliu.kernels import Records
 from wenliu.query.collecting import CANDIDATE, combine
 from wenliu.query.compiler import Query
-from wenliu.query.shortlist import shortlist_depth
+from wenliu.query.shortlist import is_enough, shortlist_depth
 from wenliu.service import Context
 from wenliu.store.outages import OUTAGES
 from wenliu.story_aliases import current_stories
@@ -75,7 +75,7 @@ class Gathering:
         by_score = request.sort <= pb.SORT_RELEVANCE and query.question
         if by_score and not request.page_token and 0 < limit <= LONGEST_SHORTLIST_PAGE:
             ranked, best = self._rank(asked, shortlist_depth(limit), shortlist=True)
-            if len(best) == shortlist_depth(limit):
+            if is_enough(best, limit):
                 # Later pages score every match, so they hold whatever the shortlist missed.
                 page = combine(best, limit, True)
                 token.excluded += page["group"].tobytes()

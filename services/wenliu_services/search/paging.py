@@ -25,7 +25,8 @@ def read_token(request: SearchRequest) -> PageToken:
         token = PageToken.FromString(base64.urlsafe_b64decode(request.page_token))
     except (ValueError, DecodeError):
         token = PageToken()
-    if token.fingerprint != fingerprint or len(token.statistics) % 8 or len(token.excluded) % 8:
+    whole = len(token.statistics) % 8 == len(token.excluded) % 8 == 0
+    if token.fingerprint != fingerprint or not whole or len(token.excluded) > 8 * MAX_DEPTH:
         raise InvalidInput("the page token is not from this search")
     if token.shown >= MAX_DEPTH:
         raise InvalidInput(f"pages reach the first {MAX_DEPTH:,} hits; export gives all matches")

@@ -169,7 +169,7 @@ def _count_copies(
     """For each hit, the matches in its group."""
     groups = np.ascontiguousarray(page["group"])
     found = find_terms(snapshot.table, groups)
-    members = (found[:, :, END] - found[:, :, START]).sum(axis=0).tolist()
+    members: list[int] = (found[:, :, END] - found[:, :, START]).sum(axis=0).tolist()
     # Mostly a hit is alone in its group, and the query need not be run again.
     if all(count == (place in held) for place, count in enumerate(members)):
         return members

@@ -32,7 +32,7 @@ class Subject(NamedTuple):
 
     @classmethod
     def of(cls, document: Document) -> Self:
-        entities = [(entity.text, entity.type) for entity in document.entities]
+        entities = [(entity.text, entity.type) for entity in document.entities[:]]
         locations = [name for name, kind in entities if kind == "LOC"]
         return cls(document, [name for name, _ in entities], locations)
 
@@ -111,4 +111,5 @@ def label_name(document: Document, key: int) -> str:
     """The value of the document that has this key."""
     kind = key & KIND_MASK
     values = [*FIELDS[kind - FIRST_LABEL].values(Subject.of(document))]
-    return values[label_keys(np.full(len(values), kind), values).tolist().index(key)]
+    keys: list[int] = label_keys(np.full(len(values), kind), values).tolist()
+    return values[keys.index(key)]

@@ -1,10 +1,19 @@
-"""Kernels that allocate nothing."""
+"""Ways to compile that the index and the query engine need beside `kernel`."""
 
-from typing import cast
+from collections.abc import Callable
+from typing import Any, cast
 
 import numba
+import numpy as np
 
 from wenliu.kernels import Function
+
+_njit: Any = numba.njit
+
+# Numba compiles a kernel anew for each constant or narrow integer that it is called with, unless
+# the argument goes through one of these.
+wide = cast(Callable[[Any], int], np.int64)
+truth = cast(Callable[[Any], bool], np.bool_)
 
 
 def loop(function: Function) -> Function:
@@ -12,11 +21,10 @@ def loop(function: Function) -> Function:
 
     So it can neither make an array nor return one.
     """
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
-    return cast(Function, compiled)
+    return cast(Function, _njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
 
 
 def accessor(function: Function) -> Function:
     """A `loop` that is always compiled into its caller, which then pays only for what it uses."""
-    compiled = numba.njit(cache=True, error_model="numpy", _nrt=False, forceinline=True)(function)
+    compiled = _njit(cache=True, error_model="numpy", _nrt=False, forceinline=True)(function)
     return cast(Function, compiled)

@@ -28,8 +28,9 @@ def pack_segment(segment: Segment, compress: bool) -> bytes:
 
     A piece is a whole array, or if compressed, one plane of it: the same byte of every value.
     """
-    keys, *others = (array for part in segment for array in part)
-    arrays = [keys >> 32, keys.astype(np.uint32), *others]
+    keys = segment.postings.keys
+    others = [array for part in segment for array in part][1:]
+    arrays: list[Records] = [keys >> 32, keys.astype(np.uint32), *others]
     for number, (_, rises) in enumerate(_LAYOUT):
         array = arrays[number]
         if rises or (compress and number == _DOCUMENTS):
@@ -38,8 +39,8 @@ def pack_segment(segment: Segment, compress: bool) -> bytes:
             np.subtract(array[1:], array[:-1], out=arrays[number][1:])
         if rises or number == _DOCUMENTS:
             arrays[number] = arrays[number].astype(np.min_scalar_type(arrays[number].max()))
-    pieces = [bytes([compress, *(array.itemsize for array in arrays)])]
-    for piece in _planes(arrays) if compress else (array.view(np.uint8) for array in arrays):
+    pieces: list[bytes | memoryview] = [bytes([compress, *(array.itemsize for array in arrays)])]
+    for piece in _planes(arrays) if compress else (array.view(np.uint8).data for array in arrays):
         pieces += len(piece).to_bytes(8), piece
     return b"".join(pieces)
 

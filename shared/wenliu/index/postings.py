@@ -1,10 +1,11 @@
 """For each term, the documents that hold it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from wenliu.index.loops import wide
 from wenliu.index.terms import KEY_BITS
 from wenliu.kernels import I64, U8, U16, U32, Bools, kernel
 
@@ -40,7 +41,10 @@ def merge_postings(parts: Sequence[Postings], keep: Sequence[Bools]) -> Postings
     order.sort()
     counts = np.array([np.count_nonzero(own) for own in keep])
     spare = np.zeros(_STRIDE, np.uint8)
-    joined = np.concatenate([*documents, spare]), np.concatenate([*payloads, spare])
+    joined: tuple[Any, Any] = (
+        np.concatenate([*documents, spare]),
+        np.concatenate([*payloads, spare]),
+    )
     return Postings(
         *_merge(order, np.concatenate(starts), *joined, firsts, counts.cumsum() - counts)
     )
@@ -74,10 +78,10 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
     postings = np.empty(len(keys), np.uint32)
     for document in range(len(bounds) - 1):
         for entry in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
-            bucket = np.uint64(keys[entry] >> shift)
-            place = places[bucket]
+            slot = np.uint64(keys[entry] >> shift)
+            place = places[slot]
             ordered[place], postings[place] = keys[entry], document << 8 | payloads[entry]
-            places[bucket] = place + 1
+            places[slot] = place + 1
     for entry in range(1, len(keys)):
         if ordered[entry - 1] > ordered[entry]:
             key, posting, at = ordered[entry], postings[entry], entry
@@ -104,7 +108,7 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
 def _merge(
     order: I64, starts: U32, documents: U16, payloads: U8, firsts: I64, shifts: I64
 ) -> tuple[I64, U32, U16, U8]:
-    """`order` is every part's keys, each above the part's number, ascending. It becomes the keys."""
+    """`order` is all keys, each above its part's number, ascending. It becomes the new keys."""
     new_starts = np.empty(len(order) + 1, np.uint32)
     new_documents = np.empty(len(documents), np.uint16)
     new_payloads = np.empty(len(documents), np.uint8)
@@ -119,7 +123,7 @@ def _merge(
         firsts[part, 0] += 1
         source, size = (
             firsts[part, 1] + starts[term],
-            np.int64(starts[term + np.uint64(1)]) - starts[term],
+            wide(starts[term + np.uint64(1)]) - starts[term],
         )
         # Whole strides, though most lists are shorter: the next list overwrites the excess.
         done, shift = 0, shifts[part]

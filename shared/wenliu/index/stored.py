@@ -64,11 +64,12 @@ def split_record(record: bytes | memoryview) -> tuple[Document, str]:
         document = Document.FromString(_codec.decompress(record[_HEAD.size :]))
         return document, document.text
     end = _HEAD.size + size
-    return Document.FromString(record[_HEAD.size : end]), utf_16_le_decode(record[end:])[0]
+    return Document.FromString(bytes(record[_HEAD.size : end])), utf_16_le_decode(record[end:])[0]
 
 
 def document_of(record: bytes | memoryview) -> Document:
-    document, document.text = split_record(record)
+    document, text = split_record(record)
+    document.text = text
     return document
 
 

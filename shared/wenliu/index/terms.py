@@ -5,7 +5,7 @@ A word of one or two tokens has no term of its own: it is counted in its token's
 
 import numpy as np
 
-from wenliu.index.loops import loop
+from wenliu.index.loops import loop, wide
 from wenliu.index.tokens import BREAK, FORM_BITS, WORD
 from wenliu.kernels import I32, I64, U8, U32, inline, kernel
 from wenliu.text.hashing import GOLDEN, extend_hash
@@ -30,15 +30,15 @@ _AS_WORD, _TITLED, _FIELD = 1 << 21, 1 << 42, (1 << 21) - 1
 
 
 @inline
-def _key_of(state: np.uint64, size: int, first: int, last: int) -> np.int64:
+def _key_of(state: np.uint64, size: int, first: int, last: int) -> int:
     """From the hash of `size` stems, and the first and last of their tokens."""
     latin = (first & last) >= WORD
     kind = LONG_WORD if size > 2 else (CHARACTER if size == 1 else PAIR) + latin
-    return np.int64(state >> np.uint64(64 - KEY_BITS + KIND_BITS)) << KIND_BITS | kind
+    return wide(state >> np.uint64(64 - KEY_BITS + KIND_BITS)) << KIND_BITS | kind
 
 
 @loop
-def run_key(ids: I64, first: int, size: int) -> np.int64:
+def run_key(ids: I64, first: int, size: int) -> int:
     """The term of `size` tokens."""
     state = GOLDEN
     for at in range(first, first + size):
@@ -85,7 +85,7 @@ def _list_uses(ids: I64, sizes: U8, once: int, uses: I64, count: int) -> int:
         uses[row, 1] = once + _AS_WORD * (size == 2)
         count += (token != BREAK) & (following != BREAK)
         if size > 2:
-            uses[count, 0], uses[count, 1] = run_key(ids, at, np.int64(size)), once + _AS_WORD
+            uses[count, 0], uses[count, 1] = run_key(ids, at, wide(size)), once + _AS_WORD
             count += 1
     return count
 
@@ -113,7 +113,7 @@ def _sum_uses(uses: I64, slots: U32, keys: I64, payloads: U8) -> int:
         keys[count] = uses[use, 0]
         payloads[count] = code | as_word << WORD_SHIFT | IN_TITLE * (tally >= _TITLED)
         count += np.uint64(tally != 0)
-    return np.int64(count)
+    return wide(count)
 
 
 @kernel
@@ -134,7 +134,7 @@ def count_terms(
     payloads = np.empty(len(keys), np.uint8)
     term_bounds = np.zeros(documents + 1, np.int64)
     for document in range(documents):
-        count, done = np.int64(0), term_bounds[document]
+        count, done = wide(0), term_bounds[document]
         for text in range(2 * document, 2 * document + 2):
             first, last, once = bounds[text], bounds[text + 1], 1 + _TITLED * (text % 2 == 0)
             count = _list_uses(ids[first:last], sizes[first:last], once, uses, count)

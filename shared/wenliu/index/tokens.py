@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from wenliu.index.loops import loop
+from wenliu.index.loops import loop, wide
 from wenliu.kernels import I32, I64, U8, U16, U32, kernel
 from wenliu.text.folding import Folded, as_text, code_points, fold
 from wenliu.text.hashing import span_hash
@@ -66,8 +66,8 @@ def hash_texts(texts: Sequence[str]) -> I64:
 
 
 @loop
-def _hash(chars: U32, start: int, end: int) -> np.int64:
-    return np.int64(span_hash(chars, start, end) >> np.uint64(2))
+def _hash(chars: U32, start: int, end: int) -> int:
+    return wide(span_hash(chars, start, end) >> np.uint64(2))
 
 
 @kernel
@@ -81,7 +81,7 @@ def _hash_spans(chars: U32, bounds: I32) -> I64:
 @kernel
 def _hash_words(letters: U32) -> I64:
     hashes = np.empty(len(letters), np.int64)
-    count = start = np.int64(0)
+    count = start = wide(0)
     for at in range(len(letters)):
         if letters[at] == _SPACE:
             hashes[count] = _hash(letters, start, at)
@@ -120,10 +120,10 @@ def cut_tokens(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, 
     words = np.empty(2 * len(chars), np.uint32)
     count = listed = written = 0
     for text in range(len(text_bounds) - 1):
-        at, last = np.int64(text_bounds[text]), np.int64(text_bounds[text + 1])
+        at, last = wide(text_bounds[text]), wide(text_bounds[text + 1])
         broken = after_word = False
         while at < last:
-            kind, code, end = kinds[at], np.int64(chars[at]), at + 1
+            kind, code, end = kinds[at], wide(chars[at]), at + 1
             token = code << FORM_BITS
             is_word = DIGIT <= kind <= UPPER
             if kind <= PUNCTUATION:
@@ -156,7 +156,7 @@ def cut_tokens(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, 
             # The commonest case, in a loop of its own.
             while not is_word and at < last and kinds[np.uint64(at)] >= HAN:
                 place = np.uint64(count)
-                ids[place] = np.int64(chars[np.uint64(at)]) << FORM_BITS
+                ids[place] = wide(chars[np.uint64(at)]) << FORM_BITS
                 starts[place], ends[place] = at, at + 1
                 at, count = at + 1, count + 1
         bounds[text + 1] = count

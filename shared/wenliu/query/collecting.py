@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import loop
+from wenliu.index.loops import loop, wide
 from wenliu.index.terms import KIND_BITS
 from wenliu.kernels import F32, I64, U16, Bools, Records, inline, kernel
 from wenliu.query.views import is_member, open_view
@@ -28,7 +28,7 @@ class Best(NamedTuple):
     """The candidates so far, and what decides who joins them."""
 
     rows: Records  # in order; the last is spare, and holds a newcomer
-    count: I64  # one number: the rows in use
+    used: I64  # one number: the rows in use
     met: Bools  # by the low bits of a group: whether it may be among the rows
     order: int
     fold: bool
@@ -44,15 +44,16 @@ def new_best(depth: int, order: int, fold: bool, excluded: I64) -> Best:
 @loop
 def floor_of(best: Best) -> float:
     """What a newcomer must reach."""
-    count = best.count[0]
+    count = best.used[0]
     floor: float = best.rows[count - 1]["value"] if count == len(best.rows) - 1 else -np.inf
     return floor
 
 
 @inline
 def _outranks(value: float, identity: int, other: Records) -> bool:
-    tie: bool = value == other["value"] and identity < other["identity"]
-    return tie or value > other["value"]
+    return bool(
+        value > other["value"] or (value == other["value"] and identity < other["identity"])
+    )
 
 
 @loop
@@ -104,14 +105,14 @@ def collect(table: I64, segment: int, documents: U16, scores: F32, best: Best) -
             new["identity"], new["group"] = view.identities[document], group
             new["stamp"], new["score"] = view.stamps[document], scores[at]
             new["segment"], new["document"] = segment, document
-            best.count[0] = _offer(best.rows, best.count[0], best.met)
+            best.used[0] = _offer(best.rows, best.used[0], best.met)
             floor = floor_of(best)
 
 
 @kernel
 def combine(candidates: Records, depth: int, by_final: bool) -> Records:
     """The best `depth` of any shards' candidates, by their values or by their final ones."""
-    rows, count, met = np.empty(depth + 1, CANDIDATE), np.int64(0), np.zeros(1024, np.bool_)
+    rows, count, met = np.empty(depth + 1, CANDIDATE), wide(0), np.zeros(1024, np.bool_)
     for at in range(len(candidates)):
         rows[depth] = candidates[at]
         if by_final:

@@ -1,15 +1,16 @@
-"""The commonest kind of query, which only asks for all of its parts, starts from its rarest term."""
+"""The commonest kind of query, which asks for all of its parts, starts from its rarest term."""
 
 import numpy as np
 
-from wenliu.index.loops import loop
+from wenliu.index.loops import loop, wide
 from wenliu.index.terms import IN_TITLE
 from wenliu.kernels import F32, I64, U16, Records, kernel
 from wenliu.query import program as ops
+from wenliu.query.machine import prefetch
 from wenliu.query.matching import match_set, members
 from wenliu.query.phrases import has_run, title_of
 from wenliu.query.scoring import gather_payloads
-from wenliu.query.views import DENSE, END, START, is_member, open_view, prefetch
+from wenliu.query.views import DENSE, END, START, is_member, open_view
 
 # Of the next document to check, this many cache lines are fetched while one is read.
 _LINES_AHEAD = 12
@@ -58,7 +59,7 @@ def keep_runs(
         proven = (step["flags"] & ops.PROVEN) > 0
         if proven:
             gather_payloads(table, segment, found[step["last"]], documents[:count], payloads)
-        run, size, count = units[step["begin"] : step["end"]], np.int64(count), np.uint64(0)
+        run, size, count = units[step["begin"] : step["end"]], wide(count), np.uint64(0)
         for place in range(size):
             document = documents[count] = documents[place]
             scores[count] = scores[place]
@@ -72,7 +73,7 @@ def keep_runs(
                 text = title_of(text) if needed == IN_TITLE else text
                 held = has_run(text, run, (step["flags"] & ops.EXACT) > 0)
             count += np.uint64(held)
-    return np.int64(count)
+    return wide(count)
 
 
 @loop

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wenliu.index.loops import loop
+from wenliu.index.loops import loop, wide
 from wenliu.index.terms import CHARACTER, KIND_MASK, LONGEST_WORD, count_terms, run_key, word_sizes
 from wenliu.index.tokens import BREAK, FORM_MASK, Tokens, cut_tokens, set_stems, spell_into
 from wenliu.index.weights import AS_WORD
@@ -78,7 +78,7 @@ def link(
 def _mark_plain(folded: Folded, tokens: Tokens, leaves: I64, sizes: U8) -> bool:
     all_plain = True
     for leaf in range(len(tokens.bounds) - 1):
-        first, last = np.int64(tokens.bounds[leaf]), np.int64(tokens.bounds[leaf + 1])
+        first, last = wide(tokens.bounds[leaf]), wide(tokens.bounds[leaf + 1])
         phrase = leaves[leaf] & (ops.EXACT | LOOSE) == ops.EXACT
         all_plain &= mark_plain_words(folded, tokens, first, last, phrase, sizes)
     return all_plain
@@ -135,19 +135,19 @@ def _write_steps(
 ) -> tuple[int, int, int, int]:
     """Fill the last four, with keys from `key` on, and return how much of each. A run is a row of
     its text's number and its bounds in tokens."""
-    step = unit = run = leaf = np.int64(0)
+    step = unit = run = leaf = wide(0)
     for op, flags, first, last, slop in outline:
         first_key, first_unit, first_run = key, unit, run
         if op == LABEL:
             keys[key], key = first, key + 1
             op, first, last = ops.SOME, first_key, key
         elif op == TEXT:
-            start, end = np.int64(tokens.bounds[leaf]), np.int64(tokens.bounds[leaf + 1])
+            start, end = wide(tokens.bounds[leaf]), wide(tokens.bounds[leaf + 1])
             run = _split(folded, tokens, sizes, flags, leaf, runs, run)
             leaf, op = leaf + 1, ops.SOME
             if flags & QUESTION:
                 for at in range(start, end):
-                    keys[key] = run_key(tokens.ids, at, np.int64(1))
+                    keys[key] = run_key(tokens.ids, at, wide(1))
                     key += tokens.ids[at] != BREAK
             elif flags & LOOSE and run - first_run > 1:
                 op = ops.NEAR
@@ -172,7 +172,7 @@ def _write_steps(
 def _split(
     folded: Folded, tokens: Tokens, sizes: U8, flags: int, leaf: int, runs: I64, count: int
 ) -> int:
-    first, last = np.int64(tokens.bounds[leaf]), np.int64(tokens.bounds[leaf + 1])
+    first, last = wide(tokens.bounds[leaf]), wide(tokens.bounds[leaf + 1])
     phrase, piece = flags & (ops.EXACT | LOOSE) == ops.EXACT, first
     while first < last:
         if first >= piece:
@@ -194,9 +194,9 @@ def _write_run(
         by_stem &= not (flags & ops.EXACT and token & FORM_MASK)
     proven = by_stem and 2 < len(run) <= LONGEST_WORD
     if proven:
-        keys[last] = run_key(run, np.int64(0), len(run))
+        keys[last] = run_key(run, wide(0), len(run))
     op = ops.SOME if by_stem and len(run) <= 2 else ops.RUN
-    _put(step, op, flags | ops.PROVEN * proven, first, last, begin, end - 1, np.int64(0))
+    _put(step, op, flags | ops.PROVEN * proven, first, last, begin, end - 1, wide(0))
     return last + proven, end
 
 
@@ -221,11 +221,11 @@ def _pack(
     packed = np.empty(size + runs.size, np.int64)
     for at in range(HEADER):
         packed[at] = counts[at]
-    at = _copy(steps.reshape(-1), packed, np.int64(HEADER))
+    at = _copy(steps.reshape(-1), packed, wide(HEADER))
     at = _copy(keys, packed, at)
-    _copy(payloads, packed[at:].view(np.uint8), np.int64(0))
+    _copy(payloads, packed[at:].view(np.uint8), wide(0))
     at += len(payloads)
-    _copy(units, packed[at:].view(np.uint16), np.int64(0))
+    _copy(units, packed[at:].view(np.uint16), wide(0))
     at += len(units)
     for token in range(len(tokens.ids)):
         packed[at], packed[at + 1] = tokens.ids[token], sizes[token]

@@ -4,17 +4,13 @@ A first pass reads only postings, and finds who may match and who surely does. A
 tokens of the documents in between, so a phrase is checked only where the rest leaves it in doubt.
 """
 
-from typing import Any
-
-import numba
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
-from wenliu.index.loops import loop
+from wenliu.index.loops import loop, wide
 from wenliu.index.terms import IN_TITLE, KIND_MASK
 from wenliu.kernels import I64, U16, U64, Records, inline, kernel
 from wenliu.query import program as ops
+from wenliu.query.machine import count_bits, lowest_bit
 from wenliu.query.phrases import has_near, has_run, title_of
 from wenliu.query.program import Program
 from wenliu.query.views import DENSE, END, START, find_terms, open_view
@@ -24,16 +20,6 @@ _NONE, _ALL = np.uint64(0), ~np.uint64(0)
 MATCH = np.dtype(
     [("identity", "i8"), ("group", "i8"), ("time", "i8"), ("segment", "i4"), ("document", "i4")]
 )
-
-
-@inline
-def lowest(bits: np.uint64) -> np.int64:
-    return np.int64(trailing_zeros(bits))
-
-
-@intrinsic
-def _count_bits(_: Any, bits: Any) -> Any:
-    return numba.int64(bits), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
 @inline
@@ -87,7 +73,7 @@ def _push_run(
     for word in range(len(sure)):
         bits = possible[word] & ~sure[word] & doubtful[word]
         while bits:
-            document, bit = 64 * word + lowest(bits), bits & (~bits + ONE)
+            document, bit = 64 * word + lowest_bit(bits), bits & (~bits + ONE)
             bits ^= bit
             text = view.units[view.unit_bounds[document] : view.unit_bounds[document + 1]]
             if in_title:
@@ -95,7 +81,7 @@ def _push_run(
             if (
                 has_run(text, run, exact)
                 if step["op"] == ops.RUN
-                else has_near(text, run, step["slop"], scratch)
+                else has_near(text, run, wide(step["slop"]), scratch)
             ):
                 sure[word] |= bit
             else:
@@ -178,14 +164,15 @@ def match_set(table: I64, segment: int, steps: Records, found: I64, units: U16) 
             sure[word] &= alive[word]
         if not doubt:
             break
-    return sure
+    matches: U64 = sure
+    return matches
 
 
 @loop
 def count_members(matches: U64) -> int:
     count = 0
     for word in range(len(matches)):
-        count += _count_bits(matches[word])
+        count += count_bits(matches[word])
     return count
 
 
@@ -196,7 +183,7 @@ def members(matches: U64) -> U16:
     for word in range(len(matches)):
         bits = matches[word]
         while bits:
-            documents[count] = 64 * word + lowest(bits)
+            documents[count] = 64 * word + lowest_bit(bits)
             bits &= bits - ONE
             count += 1
     return documents

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wenliu.index.loops import loop
+from wenliu.index.loops import loop, truth, wide
 from wenliu.index.tokens import BREAK, END_OF_TEXT, FORM_BITS, HEAD, TAIL
 from wenliu.kernels import I64, U16, inline
 
@@ -53,7 +53,7 @@ def has_run(units: U16, run: U16, exact: bool) -> bool:
         if begun:
             for at in range(size):
                 if these[at] == first and _stands_at(
-                    units, block + at, run, np.int64(0), len(run), exact
+                    units, block + at, run, wide(0), len(run), exact
                 ):
                     return True
     return False
@@ -90,7 +90,7 @@ def has_near(units: U16, runs: U16, slop: int, table: I64) -> bool:
             for run in range(count):
                 begin, end = table[run, 0], table[run, 1]
                 if units[at] == runs[begin] and _stands_at(
-                    units, at, runs, begin, end, np.bool_(True)
+                    units, at, runs, begin, end, truth(True)
                 ):
                     table[run, 3], seen = token, True
             if seen:

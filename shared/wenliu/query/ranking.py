@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import loop
+from wenliu.index.loops import loop, truth, wide
 from wenliu.kernels import I64, Records, kernel
 from wenliu.query.collecting import (
     BY_SCORE,
@@ -29,7 +29,7 @@ from wenliu.query.scoring import (
     make_scorer,
     term_score,
 )
-from wenliu.query.shortlist import collect_leaders, count_leading, shortlist_depth
+from wenliu.query.shortlist import collect_leaders, count_leading, is_enough, shortlist_depth
 from wenliu.query.views import END, START, find_terms, is_member, open_view
 
 # A lone term's postings are taken so many at a time, each lot with the bar that the last left.
@@ -87,12 +87,12 @@ def rank(
             total += _collect_matches(
                 table, segment, program, own, scorer, terms, wanted.total, best
             )
-    rows = best.rows[: best.count[0]]
+    rows = best.rows[: best.used[0]]
     if len(terms) < len(scorer.terms):
         _add_remaining(table, found, scorer, scorer.terms[len(terms) :], rows)
     for place in range(len(rows)):
         row = rows[place]
-        row["score"] *= open_view(table, np.int64(row["segment"])).boosts[row["document"]]
+        row["score"] *= open_view(table, wide(row["segment"])).boosts[row["document"]]
         if scoring:
             row["final"] = row["score"] - SPAM_SCORE * (row["value"] < 0)
     return rows, max(total, len(rows))
@@ -135,7 +135,7 @@ def _collect_matches(
 
 @kernel
 def _collect_lone_term(table: I64, segment: int, found: I64, scorer: Scorer, best: Best) -> None:
-    """It skips each posting that would stay below the bar even in the shortest, best linked page."""
+    """It skips a posting that would stay below the bar even in the shortest, best linked page."""
     view = open_view(table, segment)
     column = view.norms if scorer.cosine else view.lengths
     weight, curve = scorer.weights[0], CURVES[scorer.curves[0]]
@@ -193,13 +193,13 @@ def rank_whole(
     program, nobody = open_program(packed), packed[:0]
     found = find_terms(table, program.keys)
     statistics = measure(found, len(program.payloads), documents, tokens)
-    shortlist, yes, no = question and limit > 0, np.bool_(True), np.bool_(False)
+    shortlist, yes, no = question and limit > 0, truth(True), truth(False)
     while True:
         depth = shortlist_depth(limit) if shortlist else limit
-        wanted = Wanted(depth, np.int64(BY_SCORE), yes, no, shortlist, total)
+        wanted = Wanted(depth, wide(BY_SCORE), yes, no, shortlist, total)
         best, count = rank(table, program, found, statistics, wanted, nobody)
         if not shortlist:
             return best, count
-        if len(best) == depth:
+        if is_enough(best, limit):
             return combine(best, limit, yes), count
         shortlist = False

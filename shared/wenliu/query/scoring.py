@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import loop
+from wenliu.index.loops import loop, wide
 from wenliu.index.terms import KIND_MASK, LATIN
 from wenliu.index.weights import AS_WORD, COSINE_WEIGHTS, LOG_FREQUENCIES, OCCURRENCES, TITLED
 from wenliu.kernels import F32, I64, U8, U16, inline, kernel
@@ -61,7 +61,7 @@ def make_scorer(keys: I64, payloads: U8, statistics: I64, cosine: bool) -> Score
     for term in range(len(payloads)):
         if not holders[term]:
             continue
-        kind, is_word = keys[term] & KIND_MASK, np.int64(AS_WORD[payloads[term]] > 0)
+        kind, is_word = keys[term] & KIND_MASK, wide(AS_WORD[payloads[term]] > 0)
         rarity = np.log(1 + (documents - holders[term] + 0.5) / (holders[term] + 0.5))
         if cosine:
             weight = COSINE_WEIGHTS[kind] * LOG_FREQUENCIES[payloads[term]] * rarity

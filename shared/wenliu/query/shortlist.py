@@ -7,7 +7,7 @@ into the very one that a single shard would make.
 import numpy as np
 
 from wenliu.index.loops import loop
-from wenliu.kernels import F32, I64, U64, kernel
+from wenliu.kernels import F32, I64, U64, Records, kernel
 from wenliu.query.collecting import Best, collect, floor_of
 from wenliu.query.scoring import DOCUMENTS, FIRST_TERM, Scorer, score_holders
 from wenliu.query.views import is_member, open_view
@@ -24,6 +24,12 @@ _BLOCK = 64
 @loop
 def shortlist_depth(limit: int) -> int:
     return 4 * limit + 40
+
+
+@loop
+def is_enough(shortlist: Records, limit: int) -> bool:
+    """Not if few have the leading terms, or mostly spam: then others may belong on the page."""
+    return len(shortlist) == shortlist_depth(limit) and bool(shortlist[limit - 1]["value"] > 0)
 
 
 @loop

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wenliu.index.loops import wide
 from wenliu.index.segment import build_segment
 from wenliu.index.tokens import tokenize
 from wenliu.kernels import I64, kernel
@@ -60,6 +61,6 @@ def _match_each(table: I64, program: Program, bounds: I64) -> list[int]:
             else:
                 hopeful[top] = True
         if hopeful[0]:
-            for document in members(match_set(table, np.int64(0), steps, found, program.units)):
+            for document in members(match_set(table, wide(0), steps, found, program.units)):
                 pairs.append(query << 16 | document)
     return pairs

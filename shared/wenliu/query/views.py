@@ -2,15 +2,12 @@
 
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 
-from wenliu.index.loops import accessor
+from wenliu.index.loops import accessor, wide
 from wenliu.index.terms import KEY_BITS
 from wenliu.kernels import F32, I64, U8, U16, U32, U64, Bools, kernel
+from wenliu.query.machine import array_at, prefetch
 
 
 class View(NamedTuple):
@@ -47,63 +44,31 @@ def address_row(view: View) -> I64:
     )
 
 
-@intrinsic
-def _array(_: Any, address: Any, size: Any, dtype: Any) -> Any:
-    """An array over memory that it does not own."""
-    kind = numba.types.Array(dtype.instance_type, 1, "C")
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        array, item = context.make_array(kind)(context, builder), context.get_data_type(kind.dtype)
-        width = context.get_constant(numba.intp, context.get_abi_sizeof(item))
-        data = builder.inttoptr(arguments[0], item.as_pointer())
-        populate_array(array, data, [arguments[1]], [width], width, meminfo=None)
-        return array._getvalue()
-
-    return kind(address, size, dtype), generate
-
-
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to bring an item into the cache. Any index is harmless."""
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        item = builder.gep(
-            context.make_array(array)(context, builder, arguments[0]).data, arguments[1:]
-        )
-        address = builder.bitcast(item, ir.IntType(8).as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        # For reading, to be kept close, data rather than code.
-        builder.call(function, [address, *map(ir.IntType(32), (0, 3, 1))])
-
-    return numba.void(array, numba.int64), generate
-
-
 @accessor
 def open_view(table: I64, segment: int) -> View:
     row = table[segment]
     return View(
-        _array(row[0, 0], row[0, 1], np.int64),
-        _array(row[1, 0], row[1, 1], np.uint32),
-        _array(row[2, 0], row[2, 1], np.uint16),
-        _array(row[3, 0], row[3, 1], np.uint8),
-        _array(row[4, 0], row[4, 1], np.int64),
-        _array(row[5, 0], row[5, 1], np.uint8),
-        _array(row[6, 0], row[6, 1], np.uint64),
-        _array(row[7, 0], row[7, 1], np.int64),
-        _array(row[8, 0], row[8, 1], np.int64),
-        _array(row[9, 0], row[9, 1], np.int64),
-        _array(row[10, 0], row[10, 1], np.int64),
-        _array(row[11, 0], row[11, 1], np.float32),
-        _array(row[12, 0], row[12, 1], np.float32),
-        _array(row[13, 0], row[13, 1], np.bool_),
-        _array(row[14, 0], row[14, 1], np.int64),
-        _array(row[15, 0], row[15, 1], np.int64),
-        _array(row[16, 0], row[16, 1], np.uint16),
-        _array(row[17, 0], row[17, 1], np.int64),
-        _array(row[18, 0], row[18, 1], np.uint64),
-        _array(row[19, 0], row[19, 1], np.float32),
-        _array(row[20, 0], row[20, 1], np.float32),
+        array_at(row[0, 0], row[0, 1], np.int64),
+        array_at(row[1, 0], row[1, 1], np.uint32),
+        array_at(row[2, 0], row[2, 1], np.uint16),
+        array_at(row[3, 0], row[3, 1], np.uint8),
+        array_at(row[4, 0], row[4, 1], np.int64),
+        array_at(row[5, 0], row[5, 1], np.uint8),
+        array_at(row[6, 0], row[6, 1], np.uint64),
+        array_at(row[7, 0], row[7, 1], np.int64),
+        array_at(row[8, 0], row[8, 1], np.int64),
+        array_at(row[9, 0], row[9, 1], np.int64),
+        array_at(row[10, 0], row[10, 1], np.int64),
+        array_at(row[11, 0], row[11, 1], np.float32),
+        array_at(row[12, 0], row[12, 1], np.float32),
+        array_at(row[13, 0], row[13, 1], np.bool_),
+        array_at(row[14, 0], row[14, 1], np.int64),
+        array_at(row[15, 0], row[15, 1], np.int64),
+        array_at(row[16, 0], row[16, 1], np.uint16),
+        array_at(row[17, 0], row[17, 1], np.int64),
+        array_at(row[18, 0], row[18, 1], np.uint64),
+        array_at(row[19, 0], row[19, 1], np.float32),
+        array_at(row[20, 0], row[20, 1], np.float32),
     )
 
 
@@ -143,7 +108,7 @@ def find_terms(table: I64, keys: I64) -> I64:
         for _ in range(4):
             for term in range(len(keys)):
                 place = places[term, START]
-                place += np.int64((keys[term] - view.keys[place]) * density)
+                place += wide((keys[term] - view.keys[place]) * density)
                 place = places[term, START] = min(max(place, 0), last)
                 prefetch(view.starts, place)
         for term in range(len(keys)):
@@ -157,7 +122,7 @@ def find_terms(table: I64, keys: I64) -> I64:
             place = places[term, DENSE]
             places[term, START], places[term, DENSE] = 0, -1
             if place >= 0:
-                start, end = np.int64(view.starts[place]), np.int64(view.starts[place + 1])
+                start, end = wide(view.starts[place]), wide(view.starts[place + 1])
                 places[term, START], places[term, END] = start, end
                 if len(view.dense_terms) and (end - start) * DENSE_SHARE >= len(view.stamps):
                     places[term, DENSE] = lower_bound(view.dense_terms, place)

@@ -6,7 +6,7 @@ from wenliu.query.explanation import explain
 from wenliu.query.highlights import describe
 from wenliu.query.matching import list_labels, list_matches
 from wenliu.query.ranking import Wanted, rank
-from wenliu.query.shortlist import shortlist_depth
+from wenliu.query.shortlist import is_enough, shortlist_depth
 from wenliu.query.snapshot import NO_KEYS
 from wenliu.query.standing import snapshot_of
 from wenliu.stream.batch import Batch
@@ -18,7 +18,7 @@ def warm_search() -> None:
     snapshot, query = snapshot_of(Batch.of([document])), compile_query(document.text)
     found, statistics = snapshot.measure(query)
     best, _ = rank(snapshot.table, query.program, found, statistics, Wanted(1), NO_KEYS)
-    combine(best, shortlist_depth(1), True)
+    is_enough(combine(best, shortlist_depth(1), True), 1)
     list_labels(snapshot.table, list_matches(snapshot.table, query.program), 0)
     explain(snapshot, query, statistics, False, 0, 0)
     describe(query, [document])

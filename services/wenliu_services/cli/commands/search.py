@@ -159,7 +159,8 @@ def print_hit(hit: Hit) -> None:
 
 
 def _marked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in spans:
         if end > 0:
             start = max(start, 0)
