@@ -96,6 +96,7 @@ class Archive:
                 title=document.title[:MAX_CHARACTERS],
                 text=document.text[:MAX_CHARACTERS],
                 entities=document.entities,
+                story=document.story,
             )
             for page in self._context.peers.stream(request, pb.ExportResponse)
             for document in page.documents

@@ -16,6 +16,8 @@ MAX_UNFINISHED = 4
 # A word that is likelier than this after its context is part of the same expression.
 BOUND = 0.5
 MAX_BOUND_WORDS = 3
+# In log probability, from the likeliest completion.
+MAX_BEHIND = 6.0
 _CONTEXT = re.compile(r"[\w ]{0,24}$")
 
 
@@ -26,20 +28,21 @@ def completions(vocabulary: Vocabulary, query: str, limit: int) -> list[str]:
         return []
     model, scored = vocabulary.model, []
     # Every way is scored over the same stretch of text, so that the scores compare.
-    opening = next(_CONTEXT.finditer(query, 0, len(query))).start()
+    opening = next(_CONTEXT.finditer(query)).start()
     for cut, words, slip in _ways(vocabulary, query, pieces[-1]):
         context = vocabulary.words_of(fold_text(query[min(opening, cut) : cut]))
         likelihoods = model.probabilities(context, words)
-        if cut == len(query):
-            likelihoods *= (
-                vocabulary.telling[words] | (likelihoods > BOUND) & vocabulary.is_han[words]
-            )
+        wanted = vocabulary.telling[words] | (likelihoods > BOUND) & vocabulary.is_han[words]
+        if context and cut > pieces[-1].start():
+            wanted &= np.isin(words, model.followers(context[-1]))
         before = model.log_probability(context) + slip
-        for at in highest(likelihoods, limit):
+        for at in highest(likelihoods * wanted, limit):
             text = _joined(vocabulary, query, cut, [*context, int(words[at])], bool(slip))
-            scored.append((before + np.log(likelihoods[at]), text))
-    ranked = dict.fromkeys(text for _, text in sorted(scored, reverse=True))
-    return [text for text in ranked if fold_text(text) != fold_text(query)][:limit]
+            if fold_text(text) != fold_text(query):
+                scored.append((before + np.log(likelihoods[at]), text))
+    scored.sort(reverse=True)
+    close = (text for score, text in scored if score > scored[0][0] - MAX_BEHIND)
+    return list(dict.fromkeys(close))[:limit]
 
 
 def _ways(

@@ -1,5 +1,6 @@
 """Documents with their words, as the arrays that every insight starts from."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from wenliu.segmenting.segmenter import Segmenter
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
 from wenliu.text.hashing import GOLDEN
-from wenliu.text.kinds import DIGIT, UPPER
+from wenliu.text.kinds import DIGIT, HAN, UPPER
 from wenliu.v1.document_pb2 import Document
 from wenliu.vectors.tfidf import idf, spell
 
@@ -19,6 +20,8 @@ from wenliu.vectors.tfidf import idf, spell
 MIN_TELLING_IDF = 1.4
 MIN_TELLING_LENGTH, MAX_TELLING_LENGTH = 2, 24
 HEADLINE_LENGTH = 100
+# A word's compound is judged on so many of its uses, each with so many characters on either side.
+COMPOUND_USES, COMPOUND_MARGIN = 7, 8
 
 
 class Numbered(NamedTuple):
@@ -78,6 +81,24 @@ class Corpus:
     def spelled(self, words: Records) -> list[str]:
         """As the documents write them."""
         return spell(self.segmented, self._plainest_uses[words])
+
+    def compounds(self, words: Records) -> list[str]:
+        """Each word, or the longer one that it is mostly part of: 国务 stands for 国务院."""
+        named = self.spelled(words)
+        rows = np.flatnonzero(np.isin(self.words, words[self.kinds[words] == HAN], kind="table"))
+        for at, word in enumerate(words):
+            uses = rows[self.words[rows] == word]
+            around = Counter(map(self._compound_at, uses[:: len(uses) // COMPOUND_USES + 1]))
+            for compound, count in around.most_common(1):
+                named[at] = compound if 2 * count > around.total() else named[at]
+        return named
+
+    def _compound_at(self, row: int) -> str:
+        folded, text = self.batch.folded, self.texts[row]
+        start = folded.sources[folded.bounds[text] + self.segmented[WORDS].rows["start"][row]]
+        first = max(start - COMPOUND_MARGIN, 0)
+        levels = self.segmenter.levels(self.batch.texts[text][first : start + COMPOUND_MARGIN])
+        return next(one.text for one in levels.compounds if one.end > start - first)
 
     @cached_property
     def _plainest_uses(self) -> I32:

@@ -11,6 +11,7 @@ from wenliu.text.kinds import DIGIT
 from wenliu_services.insights.corpus import Corpus
 
 DIMENSIONS = 64
+LEARNING_RATE = 0.06
 # A small corpus is read more often, up to this many words in all.
 WORDS_TO_READ, MIN_EPOCHS, MAX_EPOCHS = 10_000_000, 3, 40
 # Below this size skip-gram learns more from each use; above it CBOW is as good, and faster.
@@ -38,10 +39,13 @@ class WordVectors:
         texts = [words[first:end].tolist() for first, end in pairwise(bounds)]
         small = len(words) < SKIP_GRAM_WORDS
         model = Word2Vec(vector_size=DIMENSIONS, sg=small, min_count=2 if small else 5, workers=1)
+        model.alpha = LEARNING_RATE
         model.build_vocab(texts)
         if len(model.wv) > 1:
             epochs = min(max(WORDS_TO_READ // len(words), MIN_EPOCHS), MAX_EPOCHS)
             model.train(texts, total_examples=len(texts), epochs=epochs)
+            # All vectors share a direction, which would make every word look like every other.
+            model.wv.vectors -= model.wv.vectors.mean(axis=0)
         self._vectors: KeyedVectors = model.wv
 
     def nearest(self, text: str, limit: int) -> list[tuple[str, float]]:

@@ -42,11 +42,13 @@ def find_topics(corpus: Corpus, count: int) -> list[Group]:
             break
     # A topic is named by the words that weigh more in it than in the others.
     others = (centroids.sum(axis=0) - centroids) / max(count - 1, 1)
-    naming = (centroids - others) * corpus.telling[words]
+    chosen = [words[highest(row, NAME_WORDS)] for row in centroids - others]
+    named = np.unique(np.concatenate(chosen))
+    spelled = dict(zip(named, corpus.compounds(named), strict=True))
     groups = []
     for topic in highest(np.bincount(labels), count):
         members = np.flatnonzero(labels == topic)
-        names = corpus.spelled(words[highest(naming[topic], NAME_WORDS)])
+        names = list(dict.fromkeys(spelled[word] for word in chosen[topic]))
         groups.append(Group(names, members[np.argsort(-cosines[members, topic], kind="stable")]))
     return groups
 
@@ -55,8 +57,8 @@ def _weighted_words(corpus: Corpus) -> tuple[Any, Records]:
     """Unit TF-IDF rows, and the word of each column."""
     counts, size = word_counts(corpus.segmented), len(corpus.documents)
     used = corpus.words[counts.places]
-    users = np.bincount(used, minlength=len(corpus.hashes))
-    words = np.flatnonzero(users >= min(max(2, MIN_SHARE * size), users.max(initial=0)))
+    users = np.bincount(used, minlength=len(corpus.hashes)) * corpus.telling
+    words = np.flatnonzero(users >= min(max(2, MIN_SHARE * size), users.max(initial=1)))
     # Rarity in these documents and in general both count: a few texts cannot tell the stop words.
     weights = np.sqrt(np.log((size + 1) / users[words]) * idf(corpus.hashes[words]))
     matrix: Any = sparse.csr_array((counts.weights, used, counts.bounds), (size, len(users)))

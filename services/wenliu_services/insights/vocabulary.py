@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wenliu.kernels import Records
+from wenliu.kernels import I32, U32, Records, kernel
 from wenliu.segmenting.user_words import matching_forms
 from wenliu.stream.columns import WORDS
+from wenliu.text.folding import fold
 from wenliu.text.kinds import DIGIT, HAN, LOWER, UPPER
 from wenliu_services.insights.corpus import Corpus
 from wenliu_services.insights.ngrams import NgramModel
@@ -54,9 +55,7 @@ class Vocabulary:
             self._homophones[blurred(sound)].append((word, sound))
         self.by_sound = SortedWords(sounds)
         self._latin = by_use[(kinds == LOWER) | (kinds == UPPER)]
-        latin = [self.forms[word] for word in self._latin.tolist()]
-        self._lengths = np.array(list(map(len, latin)), np.int64)
-        self._letters = np.array(list(map(_letter_set, latin)), np.uint32)
+        self._letters = fold([self.forms[word] for word in self._latin.tolist()])
 
     def words_of(self, folded: str) -> list[int]:
         return [self.numbers.get(word, self.model.unknown) for word in self.segmenter.cut(folded)]
@@ -69,29 +68,32 @@ class Vocabulary:
     def spelled_like(self, form: str) -> Iterator[tuple[int, int]]:
         """Other words within an edit or two, each with its distance."""
         most = 1 if len(form) <= SHORT_WORD else 2
-        # An edit changes the length by one at most, takes away one letter and brings in one.
-        own = np.uint32(_letter_set(form))
-        near = np.abs(self._lengths - len(form)) <= most
-        for unshared in (self._letters & ~own, own & ~self._letters):
-            near &= np.bitwise_count(unshared) <= most
-        for word in self._latin[near].tolist():
-            if 0 < (distance := edit_distance(form, self.forms[word], most)) <= most:
-                yield word, distance
+        letters = self._letters
+        distances = edit_distances(fold([form]).chars, letters.chars, letters.bounds, most)
+        near = (distances > 0) & (distances <= most)
+        return zip(self._latin[near].tolist(), distances[near].tolist(), strict=True)
 
 
-def _letter_set(form: str) -> int:
-    return sum({1 << (ord(char) & 31) for char in form})
-
-
-def edit_distance(one: str, other: str, most: int) -> int:
-    """With swaps of neighbours. Any distance above `most` comes back as `most` + 1."""
-    same, shorter = 0, min(len(one), len(other))
-    while same < shorter and one[same] == other[same]:
-        same += 1
-    one, other = one[same:], other[same:]
-    if same == shorter or not most:
-        return min(max(len(one), len(other)), most + 1)
-    rests = [(one[1:], other[1:]), (one[1:], other), (one, other[1:])]
-    if one[1::-1] == other[:2]:
-        rests.append((one[2:], other[2:]))
-    return 1 + min(edit_distance(*rest, most - 1) for rest in rests)
+@kernel
+def edit_distances(word: U32, letters: U32, bounds: I32, most: int) -> I32:
+    """To each of many words, with swaps of neighbours. Past `most`, it is only known to be more."""
+    distances = np.full(len(bounds) - 1, most + 1, np.int32)
+    table = np.empty((len(word) + most + 1, len(word) + 1), np.int32)
+    for column in range(len(word) + 1):
+        table[0, column] = column
+    for other in range(len(distances)):
+        first, length = bounds[other], bounds[other + 1] - bounds[other]
+        if abs(length - len(word)) > most:
+            continue
+        for row in range(1, length + 1):
+            letter = letters[first + row - 1]
+            table[row, 0] = row
+            for column in range(1, len(word) + 1):
+                best = min(table[row - 1, column], table[row, column - 1]) + 1
+                best = min(best, table[row - 1, column - 1] + (letter != word[column - 1]))
+                swappable = row > 1 and column > 1 and letter == word[column - 2]
+                if swappable and letters[first + row - 2] == word[column - 1]:
+                    best = min(best, table[row - 2, column - 2] + 1)
+                table[row, column] = best
+        distances[other] = table[length, len(word)]
+    return distances

@@ -28,7 +28,7 @@ class Closeness(NamedTuple):
     """
 
     among_few: float = 0.11
-    among_many: float = 0.45
+    among_many: float = 0.40
     few: float = 32.0
     # Two stories need this much more to merge.
     to_merge: float = 0.07
