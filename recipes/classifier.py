@@ -30,7 +30,7 @@ NOT_NEWS = {
 }
 LEAST_SENTENCE_WEIGHT = 0.15
 EVERYDAY_WEIGHT = 3.0
-FLOOR_SHARE = 0.5  # with examples of `other`, less is left for the floor to catch
+FLOOR_SHARE = 0.6  # with examples of `other`, less is left for the floor to catch
 OTHER_HANDICAP = 0.15  # news that is about as close to `other` as to a category gets the category
 SHARED_NAMES = {
     "science": "tech",

@@ -104,7 +104,7 @@ def main(data, context):
         print_race(name, times, minhash_peer(shingle, size), documents[::5])
         pairs = read_text(data / name / "neardup_pairs.tsv.xz")
         score(pairs, documents, groups, lambda title, s=shingle, n=title_size: s(title, n))
-        used = sum(context.store.memory_usage(key, samples=0) for key in context.store)
+        used = sum(context.store.memory_usage(key, samples=0) for key in context.store.scan_iter())
         print(f"  {used / len(documents):.0f} bytes a document in Redis")
     reprints(context, [document for document in chinese[-1500:] if len(document.text) >= 100])
     for name, parts in awkward_inputs(chinese[-10_000:]):

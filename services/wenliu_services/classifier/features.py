@@ -13,9 +13,8 @@ from wenliu.vectors.sparse import Vectors, scaled
 from wenliu.vectors.tfidf import log_counts
 
 # What one use of a term counts for, against 1 in the middle of the body.
-TITLE_WEIGHT = 10.0
-OPENING_WEIGHT, OPENING_TERMS = 3.0, 60
-ENDING_WEIGHT, ENDING_CHARACTERS = 3.0, 60
+HAN_WEIGHTS, WORD_WEIGHTS = (10.0, 3.0), (4.0, 2.0)  # in the title, and at the body's ends
+OPENING_TERMS, ENDING_CHARACTERS = 60, 60
 # Between its opening and its ending, a long text is read only so far.
 MOST_TERMS = 500
 
@@ -66,13 +65,9 @@ def _weigh_uses(chars: U32, kinds: U8, texts: I32) -> tuple[U32, F32, I32, I32]:
                     at += 1
             else:
                 continue
-            weight = 1.0
-            if text % 2 == 0:
-                weight = TITLE_WEIGHT
-            elif count < first + OPENING_TERMS:
-                weight = OPENING_WEIGHT
-            elif start >= ending:
-                weight = ENDING_WEIGHT
+            in_title, at_ends = HAN_WEIGHTS if kinds[start] >= HAN else WORD_WEIGHTS
+            is_end = count < first + OPENING_TERMS or start >= ending
+            weight = in_title if text % 2 == 0 else at_ends if is_end else 1.0
             terms[count], weights[count], places[count] = term, weight, start
             count += 1
             if count == first + MOST_TERMS:

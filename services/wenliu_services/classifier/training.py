@@ -27,7 +27,7 @@ HEADLINE_WEIGHT = 0.3
 TRUSTED_SHARES = (0.3, 0.5, 0.7, 0.9)
 GUESS_WEIGHT = 0.5
 # The floor of `other` stands somewhat below the evidence for all but these few right answers.
-FLOOR_QUANTILE, FLOOR_SHARE = 0.01, 0.7
+FLOOR_QUANTILE, FLOOR_SHARE = 0.01, 0.6
 MIN_CALIBRATION = 20
 
 

@@ -81,7 +81,8 @@ class SpamFilter(NamedTuple):
         bounds = np.cumsum([0, *sizes], dtype=np.int32)
         vectors = Vectors(terms, np.ones(len(terms), np.float32), bounds, bounds)
         odds, lengths = self._judge(vectors)
-        weights: F32 = contributions(vectors, self.rarity) / np.repeat(lengths, sizes)
+        weights = contributions(vectors, self.rarity)
+        weights /= np.repeat(lengths, sizes)
         signs = np.array([[1 if report.label == SPAM else -1] for report in reports], np.float32)
         costs = np.where(sizes, LESSON_COST, 0).astype(np.float32)
         lessons, _ = fit(
