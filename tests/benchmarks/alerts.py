@@ -6,14 +6,12 @@ python -m tests.benchmarks.alerts DATA_FOLDER [QUERIES]
 import random
 import statistics
 import sys
-import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.benchmarks.indexing import read_jsonl
-from tests.support.servers import Up
+from tests.benchmarks.meters import cpu, load, running
 from wenliu import Segmenter
 from wenliu.v1 import alerts_pb2 as pb
 
@@ -54,18 +52,12 @@ def saved_queries(articles, count):
     return sorted(queries)
 
 
-def cpu_seconds(up):
-    return (
-        sum(sum(process.cpu_times()[:2]) for process in up.process.family()) + time.process_time()
-    )
-
-
 def timed_ingest(up, documents):
-    before, began = cpu_seconds(up), time.perf_counter()
+    before, began = cpu(up).total(), time.perf_counter()
     up.client.ingest(documents)
     while any(service.lag for service in up.client.status().services):
         time.sleep(0.01)
-    return Counter(cpu=cpu_seconds(up) - before, wall=time.perf_counter() - began)
+    return Counter(cpu=cpu(up).total() - before, wall=time.perf_counter() - began)
 
 
 def count_matches(client):
@@ -90,14 +82,13 @@ def watch_delays(client, articles):
 
 
 def main(data, count):
-    others = read_jsonl(data / "zh_news_thucnews/train-1.jsonl.xz")
-    articles = read_jsonl(data / "zh_news_thucnews/dev.jsonl.xz")
+    others = load(data / "zh_news_thucnews/train-1.jsonl.xz")
+    articles = load(data / "zh_news_thucnews/dev.jsonl.xz")
     random.Random(1).shuffle(articles)
     queries = saved_queries(others, count)
     with (
-        tempfile.TemporaryDirectory() as folder,
-        Up(Path(folder, "bare")) as bare,
-        Up(Path(folder, "loaded")) as loaded,
+        running("embedded") as bare,
+        running("embedded") as loaded,
         ThreadPoolExecutor(4) as pool,
     ):
         requests = [pb.AddAlertRequest(query=query) for query in queries]

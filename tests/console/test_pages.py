@@ -230,10 +230,9 @@ def test_a_proposed_word_is_accepted(page, server):
 
 def test_stories_and_trends_lead_to_their_documents(page):
     page.goto("/#/stories?q=雁荡&after=2021-05-01")
-    page.locator(".story", has_text="2 sources").locator("h3 a").click()
-    expect(
-        page.get_by_role("link", name=re.compile("2021 · 2 documents|10:00 · 2"))
-    ).to_be_visible()
+    page.locator(".story h3 a").first.click()
+    expect(page.get_by_role("group", name="Timeline")).to_be_visible()
+    expect(page.locator(".hit", has_text="雁荡缆车开通")).to_contain_text("1 more copy")
     page.goto("/#/trends?q=雁荡&after=2021-05-01")
     expect(region(page, "Rising words").locator(".sparkline").first).to_be_visible()
     region(page, "Rising words").get_by_role("link").first.click()

@@ -29,8 +29,10 @@ class AlertStage(Stage):
         if not standing:
             return
         if stories:
-            # A story may since have merged into one that a query names.
+            # A story may since have merged into one that a query names. In a new batch, as what
+            # was worked out from the old one no longer holds.
             resolve_stories(self._store, batch.documents)
+            batch = Batch(batch.writes, batch.partition)
         writes = batch.writes
         origins = [0 if write.reprocess else write.version >> PLACE_BITS for write in writes]
         matched: dict[int, list[str]] = defaultdict(list)
