@@ -21,6 +21,8 @@ PER, LOC, ORG, OTHER = range(4)
 DOUBTFUL, LIKELY, SURE = 1, 2, 3
 JIEBA_TYPES = {"nr": PER, "nrt": PER, "nrfg": PER, "ns": LOC, "nt": ORG, "nz": OTHER}
 JIEBA_LIKELY_FROM = 30
+# Longer names of each type are mostly runs of shorter ones, and would double the table.
+LONGEST = (5, 4, 6, 4)
 
 # What a name is, by the words of its definition in CC-CEDICT. The first that fits decides.
 DEFINITIONS = {
@@ -107,7 +109,7 @@ def name_values(data: Path) -> dict[str, int]:
     listed = list(listed_names(data))
     sureness: dict[str, list[int]] = defaultdict(lambda: [0] * 4)
     for form, (_, kind, sure) in zip(matching_forms([n for n, *_ in listed]), listed, strict=True):
-        if len(form) > 1:
+        if len(form) > 1 and (sure == SURE or len(form) <= LONGEST[kind] or form.isascii()):
             sureness[form][kind] = max(sureness[form][kind], sure)
     return {
         form: sum(sure << 2 * kind for kind, sure in enumerate(kinds))

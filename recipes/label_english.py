@@ -2,7 +2,7 @@
 
     python recipes/label_english.py DATA_FOLDER > english.jsonl
 
-It needs torch and transformers, and nothing of Wenliu's. It takes about fifteen minutes.
+It needs torch and transformers, and nothing of Wenliu's. It takes about ten minutes.
 """
 
 import json
@@ -25,6 +25,7 @@ SENTENCES = {
     "ud_en_ewt/train.conllu.xz": 3000,
 }
 BATCH = 16
+BATCHES = 590
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][\w.]+")
 SENTENCE_END = re.compile(r"(?<=[a-z\d)]{3}[.!?])(?<!Corp\.)\s+(?=[A-Z\"])|\n\s+")
 
@@ -69,7 +70,7 @@ def main(data: Path) -> None:
     texts.sort(key=lambda text: len(tokenizer.tokenize(text)))
     batches = [texts[first : first + BATCH] for first in range(0, len(texts), BATCH)]
     random.Random(0).shuffle(batches)
-    for batch in batches:
+    for batch in batches[:BATCHES]:
         encoded = tokenizer(batch, padding=True, return_tensors="pt")
         with torch.inference_mode():
             guesses = model(**encoded).logits.argmax(-1).tolist()

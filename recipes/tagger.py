@@ -141,4 +141,5 @@ def named_sentences(data: Path, english: Path) -> list[Sentence]:
 if __name__ == "__main__":
     folder, english_file = map(Path, sys.argv[1:])
     unmarked = [s._replace(words=[]) for s in named_sentences(folder, english_file)]
-    save_shipped("tagger", train_tagger(tagged_sentences(folder) + unmarked))
+    tags = train_tagger(tagged_sentences(folder), "svm", epochs=8, min_count=2)
+    save_shipped("tagger", tags | train_tagger(unmarked, "crf", epochs=7, min_count=2))

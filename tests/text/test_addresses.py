@@ -82,7 +82,7 @@ def test_a_long_text_is_no_address():
         ("朝阳 北京", "", "北京市 朝阳区"),
         ("海南", "", "海南省"),
         ("zhejiang", "", "浙江省"),
-        ("南京路 北海 东方 南部 巴黎", "青岛啤酒", ""),
+        ("南京路 北海 东方 南部 老城区 巴黎", "青岛啤酒", ""),
     ],
 )
 def test_places_resolve_by_their_context(locations, organisations, expected):

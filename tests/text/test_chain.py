@@ -78,8 +78,8 @@ def test_scores_do_not_overflow_in_a_long_sequence():
 def test_a_key_scores_its_whole_window():
     random = np.random.default_rng(0)
     keys = np.array([7, 2**40 + 5, 2**63 + 11], np.uint64)
-    emissions = random.integers(-255, 255, (3, 4, 5)).astype(np.float32)
-    emissions[0, 0, 0] = 255
+    emissions = random.integers(-127, 127, (3, 4, 5)).astype(np.float32)
+    emissions[0, 0, 0] = 127
     chain = load_chain(to_arrays(Weights(keys, emissions, np.zeros((6, 6), np.float32), 1)), 5)
     used = random.integers(0, 3, (2, 30))
     scores = np.zeros((30 + 3, 5))

@@ -66,8 +66,7 @@ def test_offsets_slice_the_text_whatever_its_company(text, other):
     tagger = Tagger({"北京": "LOC"})
     alone, together = tagger.tag(text), tagger.tag_batch([other, text, other])[1]
     assert (alone.tokens, alone.entities) == (together.tokens, together.entities)
-    for found, start, end, _ in alone.tokens + alone.entities:
-        assert text[start:end].replace("\0", " ") == found.replace("\0", " ")
+    assert all(text[start:end] == found for found, start, end, _ in alone.tokens + alone.entities)
 
 
 def test_a_long_text_is_tagged_throughout():

@@ -1,5 +1,7 @@
 """From every mention in a batch to each document's list of entities, and its places."""
 
+from itertools import islice
+
 import numpy as np
 
 from wenliu.addresses.places import resolve_places
@@ -22,15 +24,18 @@ MENTION, TEXT, CAPITALS, VOTES = range(4)
 def describe_documents(batch: Batch) -> None:
     mentions = batch[ENTITIES]
     names, bounds = _distinct_names(batch.folded, as_matrix(mentions), mentions.bounds)
-    rows, ends = names.tolist(), bounds.tolist()
+    rows = zip(*names.T.tolist(), strict=True)
     texts, folded = batch.texts, as_text(batch.folded.chars)
-    for document, first, last in zip(batch.documents, ends, ends[1:], strict=False):
-        document.ClearField("entities")
-        add = document.entities.add
+    for document, count in zip(batch.documents, np.diff(bounds).tolist(), strict=True):
+        entities = document.entities
+        del entities[:]
         typed: tuple[list[str], ...] = ([], [], [])
-        for text, start, end, folded_start, folded_end, kind, spaced in rows[first:last]:
-            name = texts[text][start:end]
-            add(text=" ".join(name.split()) if spaced else name, type=ENTITY_TYPES[kind])
+        for text, start, end, folded_start, folded_end, kind, spaced in islice(rows, count):
+            name, entity = texts[text][start:end], entities.add()
+            entity.text, entity.type = (
+                " ".join(name.split()) if spaced else name,
+                ENTITY_TYPES[kind],
+            )
             typed[kind].append(folded[folded_start:folded_end])
         document.places[:] = resolve_places(typed[_LOC], typed[_ORG])
 

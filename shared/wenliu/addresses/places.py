@@ -1,5 +1,6 @@
 """Which divisions a document is about, from the names of places and bodies in it."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from wenliu.addresses.divisions import CITY, DISTRICT, Division, divisions
 # Cities' short names that more often mean a sea, a direction, a person or a place abroad.
 _USUALLY_ELSE = """北海 东方 中山 朝阳 大同 来宾 白银 普洱 阿里 日照 山南 海东 海西 海北 怒江
 红河 安康 大安 东港 新民 长乐 永安 海城 太保 兴安 白山 灯塔 华亭 明光 天长 ali""".split()  # noqa: SIM905
+# Names of districts that are everyday words as well: the old town, the east side, the suburbs.
+_GENERIC = re.compile(".区|[老新古]城区|城.区|市.区|港口区|.*(开发|工业|管理)区")
 # Enough for any run of divisions, and it bounds what the cache keeps.
 MAX_NAME_LENGTH = 40
 
@@ -21,11 +24,12 @@ class Mention(NamedTuple):
 
 def resolve_places(locations: Iterable[str], organisations: Iterable[str] = ()) -> list[str]:
     """The full names of the divisions that folded names mention, each after those around it."""
-    mentions = [
-        mention for name in locations for mention in _mentions(name[:MAX_NAME_LENGTH], True)
-    ]
-    for name in organisations:
-        mentions += _mentions(name[:MAX_NAME_LENGTH], False)
+    mentions: list[Mention] = []
+    for names, is_location in ((locations, True), (organisations, False)):
+        for name in names:
+            mentions += _mentions(name[:MAX_NAME_LENGTH], is_location)
+    if not mentions:
+        return []
     settled = dict.fromkeys(
         division
         for candidates, is_sure in mentions
@@ -60,7 +64,7 @@ def _mentions(name: str, is_location: bool) -> tuple[Mention, ...]:
 
     rest = name[at:]
     if is_nested or any(last != d.short and last.endswith(d.full[-1]) for d in found):
-        return (Mention(tuple(found), len(last) > 2 or is_nested or last[-1] == "县"),)
+        return (Mention(tuple(found), is_nested or not _GENERIC.fullmatch(last)),)
     # Streets, and companies, are named for places far away: 南京路 is in Shanghai.
     if not is_location or rest.endswith(("路", "街", "道")) or (last.isascii() and rest):
         return ()

@@ -12,7 +12,7 @@ import numpy as np
 from wenliu.chain import lanes
 from wenliu.chain.lanes import LANES
 from wenliu.chain.table import look_up
-from wenliu.kernels import I16, I32, U8, U32, U64, inline, kernel
+from wenliu.kernels import I8, I16, I32, U8, U32, U64, inline, kernel
 
 # Smaller keys, such as characters and classes, index an array. Larger ones are hashes.
 DIRECT_KEYS = 1 << 18
@@ -28,7 +28,7 @@ FLOOR = 2 * FORBIDDEN << LABEL_BITS
 class Chain(NamedTuple):
     direct: I32  # the row of each small key; row 0 is all zeros
     hashed: U64  # a table of the rows of other keys
-    weights: I16  # [row, place in the window * stride + label], padded to pairs of vectors
+    weights: I8  # [row, place in the window * stride + label], padded to pairs of vectors
     moves: I32  # see `pack_moves`
     reach: int  # the window starts this many places before its position
 
@@ -65,13 +65,14 @@ def label_scores(scores: I32, moves: I32) -> U8:
 
 @inline
 def find_rows(chain: Chain, keys: U64) -> U32:
-    direct, hashed = chain.direct, chain.hashed
+    direct, hashed, weights = chain.direct, chain.hashed, chain.weights
     rows = np.empty(keys.shape, np.uint32)
     for template in range(len(keys)):
         for at in range(keys.shape[1]):
             key = keys[template, at]
             small = key < np.uint64(DIRECT_KEYS)
-            rows[template, at] = direct[key] if small else look_up(hashed, key)
+            rows[template, at] = row = direct[key] if small else look_up(hashed, key)
+            lanes.prefetch(weights, row * weights.shape[1])
     return rows
 
 
@@ -79,7 +80,9 @@ def find_rows(chain: Chain, keys: U64) -> U32:
 
 
 @inline
-def sum_rows(weights: I16, width: int, rows: U32, templates: int, stride: int, reach: int) -> I32:
+def sum_rows(
+    weights: I8 | I16, width: int, rows: U32, templates: int, stride: int, reach: int
+) -> I32:
     """`scores[position, label]`. Memory past the last row is readable, for whole vectors."""
     length = rows.shape[1]
     scores = np.zeros(length * stride + width + LANES, np.int32)

@@ -1,4 +1,4 @@
-"""Eight 32-bit integers that one instruction works on, and a choice that takes no branch.
+"""Instructions that Numba has no words for: eight integers at once, prefetches, and selects.
 
 Numba does not vectorise loops as short as a row of labels. LLVM lowers these to whatever the
 processor has. `load` and `store` take flat arrays, and check no bounds.
@@ -53,6 +53,20 @@ def _splat(_: Any, value: Any) -> Any:
     return _lanes(types.int32), emit
 
 
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Start to load the cache line of this item, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, values[1:]), ir.IntType(8).as_pointer())
+        # For reading, into every level of the cache, as data.
+        arguments = [address, *map(ir.IntType(32), (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), arguments)
+
+    return types.void(array, types.intp), emit
+
+
 def _choose(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
     """`then if condition else otherwise`, which LLVM is told not to turn into a branch."""
 
@@ -74,6 +88,7 @@ def _pairwise(operation: Callable[[Any, Any, Any], Any]) -> Any:
 load: Any = intrinsic(_load)
 store: Any = intrinsic(_store)
 splat: Any = intrinsic(_splat)
+prefetch: Any = intrinsic(_prefetch)
 choose: Any = intrinsic(_choose)
 add = _pairwise(ir.IRBuilder.add)
 subtract = _pairwise(ir.IRBuilder.sub)

@@ -11,13 +11,13 @@ from wenliu.chain.decoder import DIRECT_KEYS, FORBIDDEN, MAX_LABELS, Chain, pack
 from wenliu.chain.lanes import LANES
 from wenliu.chain.table import build_table
 from wenliu.errors import InvalidInput
-from wenliu.kernels import F32, I16, I32, U32, U64
+from wenliu.kernels import F32, I16, I32, U32, U64, Records
 from wenliu.models.files import Arrays, unpack
 
 Model = TypeVar("Model")
 
-# The largest stored weight. Finer steps gain no accuracy, and compress worse.
-PRECISION = 255
+# The largest weight of a `Chain`. At a byte each, a row is one cache line.
+PRECISION = 127
 CACHE_LINE = 64
 
 
@@ -28,13 +28,15 @@ class Weights(NamedTuple):
     reach: int
 
 
-def to_arrays(weights: Weights, prefix: str = "", prune: float = 0.0) -> Arrays:
+def to_arrays(
+    weights: Weights, prefix: str = "", prune: float = 0.0, precision: int = PRECISION
+) -> Arrays:
     """Round to integers. Keys whose weights all stay within `prune` of the largest are dropped."""
     allowed = np.isfinite(weights.transitions)
     sizes = np.abs(weights.emissions).max(axis=(1, 2))
     largest = max(sizes.max(initial=1e-9), np.abs(weights.transitions[allowed]).max())
-    kept = sizes > largest * max(prune, 0.5 / PRECISION)
-    scale = PRECISION / largest
+    kept = sizes > largest * max(prune, 0.5 / precision)
+    scale = precision / largest
     transitions = np.where(allowed, np.rint(weights.transitions * scale), FORBIDDEN)
     return {
         f"{prefix}keys": weights.keys[kept],
@@ -80,12 +82,13 @@ def load_chain(arrays: Arrays, labels: int, prefix: str = "") -> Chain:
     direct = np.zeros(DIRECT_KEYS, np.int32)
     direct[keys[small]] = rows[small]
     hashed = build_table(keys[~small], rows[~small])
-    return Chain(direct, hashed, place_rows(weights, rows, len(keys) + 1), moves, reach)
+    narrow = weights.clip(-PRECISION, PRECISION).astype(np.int8)
+    return Chain(direct, hashed, place_rows(narrow, rows, len(keys) + 1), moves, reach)
 
 
-def place_rows(weights: I16, rows: U32, count: int) -> I16:
+def place_rows(weights: Records, rows: U32, count: int) -> Records:
     """`count` rows, zero but for these. They start on a cache line, so as to span the fewest."""
-    room = np.zeros(count * weights.shape[1] + CACHE_LINE, np.int16)
+    room = np.zeros(count * weights.shape[1] + CACHE_LINE, weights.dtype)
     skipped = -room.ctypes.data % CACHE_LINE // room.itemsize
     placed = room[skipped : skipped - CACHE_LINE].reshape(count, -1)
     placed[rows] = weights

@@ -7,7 +7,7 @@ hash, a bit that is set if some key had to leave this slot for its second, and t
 
 import numpy as np
 
-from wenliu.chain.lanes import choose
+from wenliu.chain.lanes import choose, prefetch
 from wenliu.kernels import U32, U64, inline, kernel
 
 MARK_SHIFT = np.uint64(33)
@@ -24,6 +24,12 @@ def build_table(hashes: U64, values: U32) -> U64:
         if _fill(table := np.zeros(size << doublings, np.uint64), hashes, values):
             return table
     raise ValueError("its keys are not hashes")
+
+
+@inline
+def expect(table: U64, key: np.uint64) -> None:
+    """Fetch the key's slot ahead of its look-up. Many such misses are served at once."""
+    prefetch(table, np.int64(key & np.uint64(len(table) - 1)))
 
 
 @inline

@@ -3,9 +3,11 @@
 import numpy as np
 
 from wenliu.chain.decoder import FORBIDDEN, best_path, sum_rows
+from wenliu.chain.lanes import prefetch
 from wenliu.kernels import I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.segmenting.features import (
     LABELS,
+    PAIR,
     REACH,
     TEMPLATES,
     WINDOW,
@@ -17,11 +19,11 @@ from wenliu.segmenting.features import (
     symbol_of,
     unit_rows,
 )
-from wenliu.segmenting.phrases import join_matches, longest_matches
+from wenliu.segmenting.phrases import extend_phrase, join_matches, longest_matches
 from wenliu.segmenting.units import Spans, is_alphanumeric, split_units
 from wenliu.stream.columns import Column, Rows
 from wenliu.text.folding import Folded, stored_span
-from wenliu.text.hashing import GOLDEN, extend_hash, span_hash
+from wenliu.text.hashing import GOLDEN
 from wenliu.text.kinds import HAN
 
 # A long text is decoded in pieces that fit the cache. A piece ends at the first sure boundary after
@@ -63,11 +65,13 @@ def piece_end(begins: Bools, first: int) -> int:
 @kernel
 def split_words(chars: U32, kinds: U8, sources: I32, cutter: Cutter, user: U64) -> Spans:
     (starts, ends), symbols, opens = prepare_units(chars, kinds, sources, user)
-    first = 0
+    first, weights = 0, cutter.weights
     while first < len(symbols):
         end = piece_end(opens, first)
         rows = unit_rows(symbols[first:end], cutter.ngrams)
-        scores = sum_rows(cutter.weights, WINDOW * LABELS, rows, TEMPLATES, LABELS, REACH)
+        for at in range(end - first):
+            prefetch(weights, np.int64(rows[PAIR, at]) * WINDOW * LABELS)
+        scores = sum_rows(weights, WINDOW * LABELS, rows, TEMPLATES, LABELS, REACH)
         piece = opens[first:end]
         for at in range(len(piece)):
             scores[at, M] += FORBIDDEN * piece[at]
@@ -92,13 +96,8 @@ def write_rows(chars: U32, words: Spans, rows: I32) -> None:
     starts, ends = words
     for at in range(len(starts)):
         start, end = starts[at], ends[at]
-        # `span_hash`, with no branch to mispredict between words of one and two characters.
-        one = extend_hash(GOLDEN, chars[np.uint32(start)])
-        two = extend_hash(one, chars[np.uint32(end - 1)])
-        state = one + (two - one) * np.uint64(end - start - 1)
-        if end - start > 2:
-            state = span_hash(chars, start, end)
-        rows[at, 0], rows[at, 1], rows[at, 2] = start, end, state
+        rows[at, 0], rows[at, 1] = start, end
+        rows[at, 2] = extend_phrase(GOLDEN, chars, start, end, False)
 
 
 @kernel

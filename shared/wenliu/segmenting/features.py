@@ -6,7 +6,7 @@ import numpy as np
 
 from wenliu.chain.lanes import choose
 from wenliu.chain.model import place_rows, unpack_chain
-from wenliu.chain.table import build_table, look_up
+from wenliu.chain.table import build_table, expect, look_up
 from wenliu.kernels import I16, I32, U32, U64, inline, kernel
 from wenliu.models.files import Arrays
 from wenliu.segmenting.lexicon import (
@@ -98,14 +98,16 @@ def unit_rows(symbols: U32, ngrams: U64) -> U32:
     for at in range(count):
         rows[SYMBOL, at] = symbols[at]
     for at in range(count - 1):
-        state = pair_hash(symbols[at], symbols[at + 1])
+        states[at] = pair_hash(symbols[at], symbols[at + 1])
+        expect(ngrams, states[at])
+    for at in range(count - 1):
+        state = states[at]
         entry = look_up(ngrams, state)
         rows[PAIR, at] = entry >> ROW_SHIFT
         rows[SHORT_WORD, at] = SHORT_ROWS + (entry >> 1 & CLASS_MASK)
         states[still_open], open_at[still_open] = state, at
         still_open = np.uint32(still_open + (entry & CONTINUES))
 
-    entries = np.empty(still_open, np.uint32)
     for size in range(3, LONGEST_WORD + 1):
         while still_open and open_at[still_open - 1] + size > count:
             still_open = np.uint32(still_open - 1)
@@ -113,14 +115,13 @@ def unit_rows(symbols: U32, ngrams: U64) -> U32:
         for index in range(searched):
             last = np.uint32(open_at[index] + size - 1)
             states[index] = extend_hash(states[index], symbols[last])
-            entries[index] = look_up(ngrams, states[index])
+            expect(ngrams, states[index])
         for index in range(searched):
-            at, entry = int(np.int64(open_at[index])), int(np.int64(entries[index]))
+            at, entry = int(np.int64(open_at[index])), look_up(ngrams, states[index])
             word_class, tail = entry >> 1 & CLASS_MASK, np.uint32(at + size - 2)
             # A row tells the word's tag, its size, and whether each of its ends is a word too.
-            ends = _standing(rows[SHORT_WORD, np.uint32(at)]) << 2 | _standing(
-                rows[SHORT_WORD, tail]
-            )
+            ends = _standing(rows[SHORT_WORD, np.uint32(at)]) << 2
+            ends |= _standing(rows[SHORT_WORD, tail])
             row = LONG_ROWS + (ends << 6 | word_class >> TAG_SHIFT)
             head = np.uint32(at + (size > 3))
             sized = choose(word_class > 0, row + (min(size - 3, 2) << 10), 0)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenliu.chain.lanes import choose
 from wenliu.chain.table import build_table, look_up
 from wenliu.kernels import I32, U8, U32, U64, inline, kernel
 from wenliu.models.files import Arrays
@@ -99,9 +100,11 @@ def extend_phrase(state: np.uint64, chars: U32, start: int, end: int, spaced: bo
     """Take in one more span. Any white space before it counts as one space."""
     if spaced:
         state = extend_hash(state, ord(" "))
-    for at in range(start, end):
-        state = extend_hash(state, chars[at])
-    return state
+    # Words of one and two characters take the same steps: a branch between them is unpredictable.
+    state = extend_hash(state, chars[np.uint32(start)])
+    for at in range(start + 1, end - 1):
+        state = extend_hash(state, chars[np.uint32(at)])
+    return np.uint64(choose(end - start > 1, extend_hash(state, chars[np.uint32(end - 1)]), state))
 
 
 @kernel

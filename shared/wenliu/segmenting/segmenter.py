@@ -6,16 +6,17 @@
 ['中华人民共和国']
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from codecs import utf_32_le_encode
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from itertools import accumulate, pairwise, starmap
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from wenliu.chain.model import read_model
-from wenliu.kernels import I32
+from wenliu.kernels import I32, U32
 from wenliu.models.files import Arrays, load_shipped
 from wenliu.segmenting import cutting
 from wenliu.segmenting.compounds import compound_sizes
@@ -67,12 +68,15 @@ class Segmenter:
             model = read_model(model, "segmenter", parse_segmenter)
         self._model = model or _shipped()
         self.user_words = UserDictionary.of(user_words)
-        self._spelling: tuple[Any, ...] = (fold_table(), *self._model, self.user_words.table)
+        self._spell: Callable[[bytes], U32] | None = None
+        if isinstance(self._model, Cutter):
+            self._spell = partial(spell_words, fold_table(), *self._model, self.user_words.table)
 
     def cut(self, text: str, compounds: bool = False) -> list[str]:
-        if compounds or type(self._model) is not Cutter:
+        if compounds or self._spell is None:
             return [word.text for word in self.levels(text)[compounds]]
-        return as_strings(spell_words(text.encode("utf-32-le", "surrogatepass"), *self._spelling))
+        # Not `str.encode`, which looks its codec up each time.
+        return as_strings(self._spell(utf_32_le_encode(text, "surrogatepass")[0]))
 
     def cut_batch(self, texts: Iterable[str], compounds: bool = False) -> list[list[str]]:
         texts = list(texts)

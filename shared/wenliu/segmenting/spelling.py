@@ -3,6 +3,7 @@ them all at once, from the words with a NUL after each.
 """
 
 from codecs import utf_32_le_decode
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +18,9 @@ from wenliu.text.hashing import GOLDEN
 MEMORY_BITS = 15
 
 
-def as_strings(spelled: U32) -> list[str]:
-    return (
-        utf_32_le_decode(spelled.tobytes(), "surrogatepass")[0].split("\0") if len(spelled) else []
-    )
+def as_strings(spelled: Any) -> list[str]:
+    joined = utf_32_le_decode(spelled, "surrogatepass")[0]
+    return joined.split("\0") if joined else []
 
 
 def shared_strings(texts: list[str], lengths: I32, offsets: I32, bounds: I32) -> Records:
@@ -42,7 +42,7 @@ def _spell(stored: U32, start: int, end: int, spelled: U32, size: int) -> int:
 
 
 @kernel
-def spell_words(utf32: bytes, table: U32, ngrams: U64, weights: I16, moves: I32, user: U64) -> U32:
+def spell_words(table: U32, ngrams: U64, weights: I16, moves: I32, user: U64, utf32: bytes) -> U32:
     """All of `cut` in one call. The cutter comes in pieces, which are quicker to pass."""
     stored, lengths = np.frombuffer(utf32, np.uint32), np.empty(1, np.int32)
     lengths[0] = len(stored)

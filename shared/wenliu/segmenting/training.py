@@ -27,6 +27,8 @@ EPOCHS = 25
 DROPOUT = 0.05
 # Dropping the weakest pairs costs no accuracy, and keeps the model in the cache.
 PRUNE = 0.02
+# Its rows are short enough for two bytes a weight.
+PRECISION = 255
 
 _ALLOWED = np.zeros((LABELS + 1, LABELS + 1), np.bool_)
 _ALLOWED[np.ix_([B, M], [M, E])] = _ALLOWED[np.ix_([E, S, LABELS], [B, S, LABELS])] = True
@@ -48,7 +50,7 @@ def train_segmenter(
         return count_vocabulary(method, [[*filter(None, matching_forms(w))] for w in spelled])
     raw = [example.keys for example in examples_of([Sentence(text, []) for text in unlabelled])]
     weights = train_chain(TASK, examples_of(sentences), method, Schedule(epochs, DROPOUT), raw)
-    return to_arrays(_fold_traits(weights), prune=PRUNE * (method != "hmm"))
+    return to_arrays(_fold_traits(weights), prune=PRUNE * (method != "hmm"), precision=PRECISION)
 
 
 def examples_of(sentences: Sequence[Sentence]) -> list[Example]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wenliu.chain.lanes import choose
-from wenliu.chain.table import look_up
+from wenliu.chain.table import expect, look_up
 from wenliu.kernels import I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.segmenting.phrases import CONTINUES, extend_phrase
 from wenliu.tagging.gazetteer import CAPITALS_MASK, CLASS_BITS, NAME_BITS, SENSE_SHIFT
@@ -29,7 +29,8 @@ SENSES = NAMES + (1 << 10)
 MARK, NUMBER, CHINESE, SMALL, TITLED, CAPITALS, INITIAL, MIXED = range(8)
 # A neighbour's shape is only told as one of four.
 NEIGHBOUR = np.array([0, 0, 0, 1, 2, 3, 3, 2])
-LONGEST_NAME = 12
+LONGEST_NAME = 8
+CLASS_MASK = (1 << CLASS_BITS) - 1
 NAME_MASK = (1 << NAME_BITS) - 1
 
 
@@ -68,12 +69,11 @@ def find_breaks(chars: U32, kinds: U8, words: I32) -> Bools:
 def word_keys(chars: U32, kinds: U8, words: I32, breaks: Bools, known: U64, pos: bool) -> U64:
     count = len(words)
     keys = np.zeros((POS_TEMPLATES if pos else ENTITY_TEMPLATES, count), np.uint64)
-    shapes = np.zeros(count + 2, np.uint8)  # with a mark at either end
+    shapes, entries = np.zeros(count + 2, np.uint8), np.empty(count, np.int32)
     for at in range(count):
-        start, end = words[at, 0], words[at, 1]
-        shapes[at + 1] = _shape(kinds, start, end)
-        keys[WORD, at] = span_hash(chars, start, end)
-    entries = np.empty(count, np.int32)
+        shapes[at + 1] = _shape(kinds, words[at, 0], words[at, 1])  # with a mark at either end
+        keys[WORD, at] = extend_phrase(GOLDEN, chars, words[at, 0], words[at, 1], False)
+        expect(known, keys[WORD, at])
     for at in range(count):
         entries[at] = look_up(known, keys[WORD, at])
     _mark_names(chars, words, entries, keys, known)
@@ -82,40 +82,39 @@ def word_keys(chars: U32, kinds: U8, words: I32, breaks: Bools, known: U64, pos:
     for at in range(count):
         start, end, shape = words[at, 0], words[at, 1], np.int64(shapes[at + 1])
         size, first, last = end - start, chars[np.uint32(start)], chars[np.uint32(end - 1)]
-        detail, word_class = min(size, 7), entries[at] >> 1 + NAME_BITS & (1 << CLASS_BITS) - 1
-        if shape == CHINESE:
-            keys[CLASS, at] = CHINESE_CLASSES + (word_class << 2 | min(size - 1, 3))
-            keys[HEAD, at] = HEADS + 2 * _han_number(first) + (size > 2)
-            keys[TAIL, at] = TAILS + 2 * _han_number(last) + (size > 2)
-        elif shape >= SMALL:
+        detail, word_class = min(size, 7), entries[at] >> 1 + NAME_BITS & CLASS_MASK
+        if shape >= SMALL:
             keys[CLASS, at] = ENGLISH_CLASSES + word_class * 2 + (shape > SMALL)
             keys[HEAD, at] = extend_hash(span_hash(chars, max(start, end - 2), end), HEAD)
             keys[TAIL, at] = extend_hash(span_hash(chars, max(start, end - 4), end), TAIL)
             detail = word_class & CAPITALS_MASK
-        elif shape == NUMBER:
+        else:
+            han, is_long = shape == CHINESE, size > 2
+            keys[CLASS, at] = choose(han, CHINESE_CLASSES + (word_class << 2 | min(size - 1, 3)), 0)
+            keys[HEAD, at] = choose(han, HEADS + 2 * _han_number(first) + is_long, 0)
+            keys[TAIL, at] = choose(han, TAILS + 2 * _han_number(last) + is_long, 0)
+        if shape == NUMBER:
+            # A number is known by its length, or by what ends it: 5%, 3rd.
             digits = kinds[np.uint32(end - 1)] == DIGIT
-            keys[WORD, at] = extend_hash(
-                GOLDEN, choose(digits, np.int64(detail), np.int64(last) << 8)
-            )
+            keys[WORD, at] = extend_hash(GOLDEN, detail if digits else np.int64(last) << 8)
         around = NEIGHBOUR[shapes[at]] << 2 | NEIGHBOUR[shapes[at + 2]]
         opening |= breaks[at]
         keys[SHAPE, at] = SHAPES + (((around << 1 | opening) << 3 | shape) << 3 | detail)
-        stops = (
-            (first == ord(".")) | (first == ord("!")) | (first == ord("?")) | (first == ord("。"))
-        )
-        opening = stops | (opening & (shape == MARK))
+        opening = _is_stop(first) | (opening & (shape == MARK))
 
     for at in range(count if pos else 0):
-        start, end = words[at, 0], words[at, 1]
+        start, end, senses = words[at, 0], words[at, 1], entries[at] >> 1 + SENSE_SHIFT
+        keys[SENSE, at] = SENSES + (senses << 2 | min(end - start - 1, 3))
         if shapes[at + 1] >= SMALL:
             keys[SENSE, at] = extend_hash(span_hash(chars, max(start, end - 3), end), SENSE)
-        else:
-            keys[SENSE, at] = SENSES + (
-                entries[at] >> 1 + SENSE_SHIFT << 2 | min(end - start - 1, 3)
-            )
         if at + 1 < count:
             keys[PAIR, at] = extend_hash(keys[WORD, at] * GOLDEN, keys[WORD, at + 1])
     return keys
+
+
+@inline
+def _is_stop(code: int) -> bool:
+    return (code == ord(".")) | (code == ord("!")) | (code == ord("?")) | (code == ord("。"))
 
 
 @inline
@@ -123,21 +122,40 @@ def _han_number(code: int) -> int:
     return max(0, min(int(np.int64(code)) - HAN_FIRST, HAN_COUNT - 1))
 
 
-@inline
+@kernel
 def _mark_names(chars: U32, words: I32, entries: I32, keys: U64, known: U64) -> None:
     """Each word of the longest listed names learns the name's types, and its own place in it."""
-    covered = 0
-    for first in range(len(words)):
-        entry = int(np.int64(entries[first]))
-        state, value, last, at = keys[WORD, first], entry >> 1 & NAME_MASK, first, first + 1
-        while entry & CONTINUES and at < min(len(words), first + LONGEST_NAME):
-            spaced = words[at, 0] > words[at - 1, 1]
-            state = extend_phrase(state, chars, words[at, 0], words[at, 1], spaced)
+    count = len(words)
+    # Of the longest name that starts at each word: how many more words it has, then its types.
+    longest = np.empty(count, np.int64)
+    # As in the segmenter, all names grow a word at a time, so that no look-up waits for another.
+    states, open_at = np.empty(count, np.uint64), np.empty(count, np.uint32)
+    still_open = 0
+    for at in range(count):
+        longest[at] = entries[at] >> 1 & NAME_MASK
+        states[np.uint32(still_open)], open_at[np.uint32(still_open)] = keys[WORD, at], at
+        still_open += entries[at] & CONTINUES
+    for more in range(1, LONGEST_NAME):
+        searched = still_open - (still_open > 0 and open_at[still_open - 1] + more >= count)
+        for index in range(searched):
+            at = open_at[index] + more
+            start, end = words[np.uint32(at), 0], words[np.uint32(at), 1]
+            spaced = start > words[np.uint32(at - 1), 1]
+            states[index] = extend_phrase(states[index], chars, start, end, spaced)
+            expect(known, states[index])
+        still_open = 0
+        for index in range(searched):
+            first, state = open_at[index], states[index]
             entry = look_up(known, state)
-            if entry >> 1 & NAME_MASK:
-                value, last = entry >> 1 & NAME_MASK, at
-            at += 1
-        if value and last >= covered:
-            for at in range(max(first, covered), last + 1):
-                keys[NAME, at] = NAMES + ((2 * (at == first) + (at == last)) << NAME_BITS | value)
-            covered = last + 1
+            types = entry >> 1 & NAME_MASK
+            longest[first] = choose(types > 0, more << NAME_BITS | types, longest[first])
+            states[np.uint32(still_open)], open_at[np.uint32(still_open)] = state, first
+            still_open += entry & CONTINUES
+
+    last, types = -1, 0
+    for at in range(count):
+        reach = at + (longest[at] >> NAME_BITS)
+        starts = (at > last) & (longest[at] > 0)
+        last, types = choose(starts, reach, last), choose(starts, longest[at] & NAME_MASK, types)
+        place = 2 * starts + (at == last)
+        keys[NAME, at] = choose(at <= last, NAMES + (place << NAME_BITS | types), 0)

@@ -6,7 +6,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise, starmap
 from os import PathLike
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ TaggerModel = tuple[Chain, Chain]
 # The two chains of a model, by the prefix of their arrays, with how many labels each has.
 CHAINS = {"pos_": len(POS_TAGS), "entity_": label_count(len(ENTITY_TYPES))}
 
-_POS_NAMES = np.array(POS_TAGS, object)
+_POS_NAMES, _TYPE_NAMES = np.array(POS_TAGS, object), np.array(ENTITY_TYPES, object)
 
 
 class Token(NamedTuple):
@@ -101,34 +101,40 @@ class Tagger:
         self._model = model or _shipped()
         self.segmenter = Segmenter(user_words, segmenter_model)
 
-    def tag(self, text: str) -> Tagged:
-        return self.tag_batch([text])[0]
+    def tag(self, text: str, entities: bool = True) -> Tagged:
+        """With `entities=False`, it finds only words and their parts of speech, and sooner."""
+        folded = fold([text])
+        words = self.segmenter.words(folded)
+        tags, names, name_bounds = self._label(folded, words, True, entities)
+        offsets = stored_offsets(folded, as_matrix(words), words.bounds)
+        spans = zip(
+            stored_offsets(folded, names, name_bounds).tolist(), names.tolist(), strict=True
+        )
+        return Tagged(
+            [text[start:end] for start, end in offsets.tolist()],
+            [POS_TAGS[tag] for tag in tags.tolist()],
+            offsets,
+            [Entity(text[a:b], a, b, ENTITY_TYPES[row[2]]) for (a, b), row in spans],
+        )
 
-    def tag_batch(self, texts: Iterable[str]) -> list[Tagged]:
+    def tag_batch(self, texts: Iterable[str], entities: bool = True) -> list[Tagged]:
         texts = list(texts)
         folded = fold(texts)
         words = self.segmenter.words(folded)
-        tags, names, name_bounds = self._label(folded, words, True, True)
+        tags, names, name_bounds = self._label(folded, words, True, entities)
         offsets = stored_offsets(folded, as_matrix(words), words.bounds)
-        spelled, pos = (
-            shared_strings(texts, folded.lengths, offsets, words.bounds),
-            _POS_NAMES[tags],
-        )
+        spelled = shared_strings(texts, folded.lengths, offsets, words.bounds)
         starts, ends = stored_offsets(folded, names, name_bounds).T.tolist()
-        mentions = list(zip(starts, ends, names[:, 2].tolist(), strict=True))
+        mentions = zip(starts, ends, _TYPE_NAMES[names[:, 2]], strict=True)
+        counts, own = np.diff(name_bounds).tolist(), starmap(slice, pairwise(words.bounds.tolist()))
         return [
             Tagged(
-                spelled[first:end].tolist(),
-                pos[first:end].tolist(),
-                offsets[first:end],
-                [
-                    Entity(text[a:b], a, b, ENTITY_TYPES[kind])
-                    for a, b, kind in mentions[slice(*own)]
-                ],
+                spelled[rows].tolist(),
+                _POS_NAMES.take(tags[rows]).tolist(),
+                offsets[rows],
+                [Entity(text[a:b], a, b, kind) for a, b, kind in islice(mentions, count)],
             )
-            for text, (first, end), own in zip(
-                texts, pairwise(words.bounds.tolist()), pairwise(name_bounds.tolist()), strict=True
-            )
+            for text, rows, count in zip(texts, own, counts, strict=True)
         ]
 
     def parts_of_speech(self, folded: Folded, words: Rows) -> U8:

@@ -24,7 +24,7 @@ from wenliu.text.folding import Folded, fold
 EPOCHS = 10
 POS_TASK = Task(np.ones((len(POS_TAGS) + 1,) * 2, np.bool_), window=3, reach=1)
 ENTITY_TASK = span_task(len(ENTITY_TYPES), window=4, reach=2)
-PRUNE = 0.02
+PRUNE = 0.03
 
 _ENTITY_NAMES = {
     **dict.fromkeys(("PER", "PERSON", "NAME", "NR"), "PER"),
@@ -49,6 +49,7 @@ def train_tagger(
     method: str = "crf",
     epochs: int = EPOCHS,
     unlabelled: Sequence[str] = (),
+    min_count: int = 1,
 ) -> Arrays:
     """Learn parts of speech, entities or both: whichever the sentences have."""
     if method not in CHAIN_METHODS:
@@ -60,7 +61,9 @@ def train_tagger(
         ("entity_", ENTITY_TASK, entity_examples(sentences)),
     ):
         if any(example.labels.any() for example in examples):
-            weights = train_chain(task, examples, method, Schedule(epochs), raw)
+            weights = train_chain(
+                task, examples, method, Schedule(epochs, min_count=min_count), raw
+            )
             arrays |= to_arrays(weights, prefix, PRUNE * (method != "hmm"))
     if not arrays:
         raise InvalidInput("the text has no parts of speech, and no PER, LOC or ORG entities")

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
-from google.protobuf.message import Message
 
-from wenliu.client import Client
-from wenliu.errors import InvalidInput, Unavailable
+from wenliu.errors import InvalidInput
 from wenliu.v1 import segmenter_pb2, tagger_pb2
 from wenliu_services.cli.app import Address, AsJson, evaluate, print_json, printable, train
-from wenliu_services.cli.commands.label_models import Output, Shipped, ToPublish
+from wenliu_services.cli.commands.label_models import Destination, Output, Shipped, ToPublish
 from wenliu_services.cli.commands.words import Encoding
 
 if TYPE_CHECKING:
@@ -31,35 +29,6 @@ Form = Annotated[
 Epochs = Annotated[int | None, typer.Option(min=1, help="Passes over the text.")]
 Unlabelled = Annotated[list[Path] | None, typer.Option(help="Plain text, to adapt an HMM to.")]
 ToScore = Annotated[Path | None, typer.Option("--model", help="In place of the shipped model.")]
-
-
-class Destination(NamedTuple):
-    """Where a model goes: to a file if one is named, else into use on the server."""
-
-    output: Path | None
-    address: str | None
-    request: Callable[..., Message]
-    response: type[Message]
-
-    def check(self) -> None:
-        """Before training, which may take minutes."""
-        if self.output:
-            if not self.output.parent.is_dir():
-                raise InvalidInput(f"there is no folder {self.output.parent}")
-            return
-        try:
-            with Client(self.address) as client:
-                client.status()
-        except Unavailable as error:
-            raise Unavailable(f"{error} (--output FILE needs no server)") from None
-
-    def deliver(self, content: bytes) -> str:
-        if self.output:
-            self.output.write_bytes(content)
-            return f"Wrote {self.output}."
-        with Client(self.address) as client:
-            client.call(self.request(model=content), self.response)
-        return "The model is in use. `wenliu reprocess` applies it to stored documents."
 
 
 def _read(files: Sequence[Path], form: str | None, encoding: str | None) -> list["Sentence"]:
