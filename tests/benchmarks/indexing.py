@@ -64,19 +64,19 @@ def fresh_engine():
             redis.kill()
 
 
-def batches(documents, partitions):
+def batches(documents, partitions, batch_bytes):
     pending, sizes = [[] for _ in range(partitions)], [0] * partitions
     for version, document in enumerate(documents, 1):
         partition = partition_of(document["id"], partitions)
         pending[partition].append(put(version=version, ingested="2024-03-01T00:00:00Z", **document))
         sizes[partition] += pending[partition][-1].ByteSize()
-        if sizes[partition] >= BATCH_BYTES:
+        if sizes[partition] >= batch_bytes:
             yield Batch(pending[partition], partition)
             pending[partition], sizes[partition] = [], 0
     yield from (Batch(writes, partition) for partition, writes in enumerate(pending))
 
 
-def index(engine, documents, labelled_by=("segmenter",)):
+def index(engine, documents, labelled_by=("segmenter",), batch_bytes=BATCH_BYTES):
     """Returns the CPU seconds of each step."""
     services = (import_module(f"wenliu_services.{name}.service") for name in labelled_by)
     stages = [service.build(engine.context).stage for service in services]
@@ -95,7 +95,7 @@ def index(engine, documents, labelled_by=("segmenter",)):
         )
 
     before = redis_cpu()
-    for batch in batches(documents, engine.partitions):
+    for batch in batches(documents, engine.partitions, batch_bytes):
         for stage in stages:
             stage.handle(batch)
         timed("indexer", engine.stage.handle, batch)
@@ -106,29 +106,35 @@ def index(engine, documents, labelled_by=("segmenter",)):
     return spent
 
 
-def main(data, documents):
-    news = read_news(data)
-    size = sum(len(f"{d['title']}{d['text']}".encode()) for d in islice(endless(news), documents))
+def measure(name, documents, batch_bytes=BATCH_BYTES):
+    size = sum(len(f"{d['title']}{d['text']}".encode()) for d in documents)
     with fresh_engine() as engine:
-        engine.add(warm="warm up 预热")
+        for _ in range(2):
+            engine.add(warm="warm up 预热")
+        engine.merge()
         engine.search("warm")
-        spent = index(
-            engine, islice(endless(news), documents), ("segmenter", "tagger", "classifier")
-        )
-        steps = ", ".join(
-            f"{step} {1e6 * seconds / documents:.0f}" for step, seconds in spent.items()
-        )
-        print(f"{documents:,} articles: {1e6 * spent.total() / documents:.0f} µs each ({steps})")
+        empty = engine.context.store.info("memory")["used_memory"]
+        spent = index(engine, documents, ("segmenter", "tagger", "classifier"), batch_bytes)
+        each = {step: round(1e6 * seconds / len(documents)) for step, seconds in spent.items()}
+        print(f"{len(documents):,} {name}: {sum(each.values()):,} µs each {each}")
         for state in "streaming", "at rest":
             segments = len(engine.follower.snapshot(range(engine.partitions)).parts)
-            used = engine.context.store.info("memory")["used_memory"]
-            print(f"{state}: {segments} segments, Redis holds {used / size:.2f} times the text")
+            used = engine.context.store.info("memory")["used_memory"] - empty
+            print(f"  {state}: {segments} segments, Redis holds {used / size:.2f} times the text")
             engine.merge()
             engine.follower.refresh()
-        engine.restart_search()
-        start = time.process_time()
-        engine.follower.refresh()
-        print(f"loading from nothing: {time.process_time() - start:.1f} CPU seconds")
+
+
+def main(data, count):
+    news = [*islice(endless(read_news(data)), count)]
+    measure("Chinese articles", news)
+    english = read_jsonl(data / "en_news_bbc/train.jsonl.xz")
+    measure("English articles", [{name: row[name] for name in news[0]} for row in english])
+    measure("headlines", [row | {"text": ""} for row in news[:10_000]])
+    measure("copies of one article", [news[0] | {"id": str(n)} for n in range(min(count, 10_000))])
+    measure("articles, one a batch", news[:500], batch_bytes=0)
+    text = re.sub(r"\W", "", "".join(row["text"] for row in news[:2000]))[:1_300_000]
+    measure("document of 4 MB with no punctuation", [news[0] | {"text": text}])
 
 
 if __name__ == "__main__":

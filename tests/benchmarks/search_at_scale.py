@@ -1,4 +1,4 @@
-"""Search through gRPC on a large index while 500 documents a second come in, and what it all holds.
+"""Search through gRPC on a large index while 500 documents a second come in, and its memory.
 
 python -m tests.benchmarks.search_at_scale DATA_FOLDER [DOCUMENTS]
 
@@ -85,9 +85,7 @@ def main(data, count):
 
         segments = sum(len(read_manifest(store, partition).segments) for partition in range(2))
         used = store.info("memory")["used_memory"]
-        print(
-            f"{segments} segments; Redis holds {used / 1e9:.2f} GB, {used / size:.2f} times the text"
-        )
+        print(f"{segments} segments; Redis: {used / 1e9:.2f} GB, {used / size:.2f} times the text")
         stopping = threading.Event()
         feeder = threading.Thread(target=feed, args=[client, documents, stopping])
         feeder.start()

@@ -96,7 +96,7 @@ class Merger:
                 segments.append(segment)
                 keep.append(~dead)
         merged = merge_segments(segments, keep) if segments else None
-        upload = self._state.upload(number, merged)
+        upload = self._state.upload(number, merged, lasting=resting)
         still_dead = manifest.dead[~np.isin(manifest.dead, np.concatenate(dropped))]
         if self._state.swap(number, manifest, parts, still_dead, upload) and merged:
             partition.stamps[upload.name] = Stamps(merged.columns.stamps)

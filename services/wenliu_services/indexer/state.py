@@ -25,7 +25,7 @@ from wenliu.index.stored import VERSION, records_key
 from wenliu.kernels import I64
 from wenliu.store.connection import Script, Store, script
 
-# A smaller segment is soon merged, and would cost more to compress than to send.
+# In a stream, a smaller segment is soon merged, and would cost more to compress than to send.
 COMPRESS_POSTINGS = 2_000_000
 # So few bytes go with the script that lists them, which saves an fsync.
 INLINE_BYTES = 100_000
@@ -70,13 +70,13 @@ class IndexState:
         self._put = script(store, "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])")
         self._drop_orphans = script(store, _DROP_ORPHANS)
 
-    def upload(self, partition: int, segment: Segment | None) -> Upload:
+    def upload(self, partition: int, segment: Segment | None, lasting: bool = False) -> Upload:
         # Names begin with the time, so that segments merge in the order of their documents.
         name = f"{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
         if segment is None:
             return Upload(name, Listing(0, 0, 0), b"")
         postings = len(segment.postings.documents)
-        packed = pack_segment(segment, compress=postings >= COMPRESS_POSTINGS)
+        packed = pack_segment(segment, compress=lasting or postings >= COMPRESS_POSTINGS)
         listing = Listing(segment.size, postings, -(-len(packed) // CHUNK_BYTES))
         if len(packed) <= INLINE_BYTES:
             return Upload(name, listing, packed)

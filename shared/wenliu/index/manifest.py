@@ -9,8 +9,9 @@ from wenliu.index.segment import Segment
 from wenliu.kernels import I64
 from wenliu.store.connection import Store, key, partition_tag
 
-# Redis serves nobody else while it copies a value.
-CHUNK_BYTES = 1 << 20
+# Redis serves nobody else while it copies a value. Just under 1 MiB: with Redis's own header, a
+# full one would be rounded up by a quarter.
+CHUNK_BYTES = 1_048_000
 # Every change is announced here, as a hint only. The message is the partition.
 CHANNEL = key("index", "changes")
 
