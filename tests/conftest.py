@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.clusters import Cluster
 from tests.support.kafka_servers import KafkaServer
-from tests.support.redis_servers import RedisServer, start_cluster
+from tests.support.redis_servers import RedisServer, redis_cluster
 from tests.support.servers import Up
 from wenliu.hosting.host import open_context
 from wenliu.settings import Settings
@@ -51,15 +51,15 @@ def kafka(tmp_path_factory):
 def cluster(tmp_path_factory, kafka):
     """Every service on Kafka, with a Redis Cluster of three nodes and two search shards."""
     folder = tmp_path_factory.mktemp("cluster")
-    nodes = start_cluster(folder)
-    with Cluster(folder, kafka, nodes[0].url, redis_cluster=True, partitions=3) as running:
+    with (
+        redis_cluster(folder) as nodes,
+        Cluster(folder, kafka, nodes[0].url, redis_cluster=True, partitions=3) as running,
+    ):
         running.add("analysis", "segmenter", "tagger", "dedup", "spam", "classifier")
         running.add("storage", "stories", "indexer", "alerts", "pagerank")
         running.add("shard", "search", "frontier", "insights", shard="0/2")
         running.add("gateway", "search", "gateway", shard="1/2")
         yield running.ready()
-    for node in nodes:
-        node.kill()
 
 
 @pytest.fixture(params=["embedded", "kafka"])

@@ -10,7 +10,7 @@ import time
 
 from tests.support.clusters import Cluster
 from tests.support.model import Model
-from tests.support.redis_servers import start_cluster
+from tests.support.redis_servers import redis_cluster
 from tests.support.waiting import eventually
 
 SEED = int(os.environ.get("WENLIU_FAULT_SEED", "1"))
@@ -26,9 +26,11 @@ SHARED = [
 
 
 def test_none_lost_none_twice_no_old_version_back(tmp_path, kafka):
-    nodes = start_cluster(tmp_path)
     chance = random.Random(SEED)
-    with Cluster(tmp_path, kafka, nodes[0].url, redis_cluster=True, partitions=3) as cluster:
+    with (
+        redis_cluster(tmp_path) as nodes,
+        Cluster(tmp_path, kafka, nodes[0].url, redis_cluster=True, partitions=3) as cluster,
+    ):
         groups = [(name,) for name in cluster.services] if ROUNDS else SHARED
         for group in groups:
             cluster.add(group[0], *group)
@@ -68,5 +70,3 @@ def test_none_lost_none_twice_no_old_version_back(tmp_path, kafka):
         model.check()
         assert model.writes >= WRITES
         assert cluster.client.status().dead_letters == 0
-    for node in nodes:
-        node.kill()

@@ -57,6 +57,8 @@ class Cluster(Gateway):
             with self._changing:
                 for process in self.processes.values():
                     if not process.alive:
+                        with process.log.open("a") as log:
+                            print(f"[exit status {process.popen.returncode}]", file=log)
                         process.start()
 
     def __enter__(self):

@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import redis
 
 from tests.support.processes import Process, free_port
@@ -17,7 +19,8 @@ class RedisServer(Process):
         self.client = redis.Redis.from_url(self.url, protocol=2)
 
 
-def start_cluster(folder, size=3):
+@contextmanager
+def redis_cluster(folder, size=3):
     buses = [free_port() for _ in range(size)]
     nodes = [
         RedisServer(folder / f"redis{number}", "--cluster-enabled", "yes", "--cluster-port", bus)
@@ -29,4 +32,8 @@ def start_cluster(folder, size=3):
         node.client.execute_command("CLUSTER", "MEET", "127.0.0.1", nodes[0].port, buses[0])
     for node in nodes:
         eventually(lambda node=node: node.client.cluster("info")["cluster_state"] == "ok")
-    return nodes
+    try:
+        yield nodes
+    finally:
+        for node in nodes:
+            node.kill()

@@ -1,5 +1,6 @@
 """Starts a server process that hosts the named services."""
 
+import faulthandler
 import logging
 import os
 import sys
@@ -21,6 +22,7 @@ def serve(
     on_ready: Callable[[Ports], None],
     private_socket: Path | None = None,
 ) -> NoReturn:
+    faulthandler.enable()
     logging.basicConfig(format=f"%(asctime)s {label}: %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("wenliu").setLevel(logging.INFO)
     context, runner = open_context(settings, open_runner)
