@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.search.engine import put, removal
+from tests.search.engine import put, removal, segmented
 from wenliu.errors import InvalidInput
 from wenliu.query.compiler import compile_query
 from wenliu.query.standing import QuerySet
@@ -189,3 +189,11 @@ def test_a_set_of_queries_reports_each_pair_and_no_delete():
     )
     assert QuerySet([*map(compile_query, texts)]).match(batch) == [(0, 0), (1, 2), (2, 0), (4, 0)]
     assert QuerySet([]).match(batch) == QuerySet([compile_query("")]).match(Batch([])) == []
+
+
+def test_a_batch_that_the_indexer_has_seen_matches_the_same(engine):
+    batch = segmented([put("a", 2, text="面包"), put("a", 1, text="青禾酸奶"), removal("b", 3)])
+    queries = QuerySet([*map(compile_query, ['"青禾酸"', "面包", ""])])
+    before = queries.match(batch)
+    engine.stage.handle(batch)
+    assert queries.match(batch) == before == [(0, 1), (1, 0), (2, 0), (2, 1)]

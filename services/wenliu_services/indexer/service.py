@@ -1,7 +1,7 @@
 import numpy as np
 
-from wenliu.index.segment import build_segment, merge_segments
-from wenliu.index.tokens import tokenize
+from wenliu.index.fresh import index_batch
+from wenliu.index.segment import merge_segments
 from wenliu.service import Context, Service
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS, Rows
@@ -14,7 +14,7 @@ from wenliu_services.indexer.state import IndexState
 def build(context: Context) -> Service:
     batch = Batch.of([Document(text="a")])
     batch[WORDS] = Rows(np.zeros(0, WORDS.dtype), np.zeros(3, np.int32))
-    merge_segments([build_segment(batch, tokenize(batch.folded))], [np.ones(1, np.bool_)])
+    merge_segments([index_batch(batch)], [np.ones(1, np.bool_)])
 
     state = IndexState(context.store)
     merger = Merger(state, context.partitions, context.stopping)

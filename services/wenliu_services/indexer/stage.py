@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from wenliu.index.segment import build_segment, merge_segments
+from wenliu.index.fresh import index_batch
+from wenliu.index.segment import merge_segments
 from wenliu.index.stored import make_record
-from wenliu.index.tokens import tokenize
 from wenliu.store.connection import partition_tag
 from wenliu.stream.batch import Batch
 from wenliu.stream.stage import Stage
@@ -27,7 +27,7 @@ class IndexStage(Stage):
         keep[winners] = [not batch.writes[place].delete for place in winners]
         segment, stamps = None, b""
         if keep.any():
-            segment = build_segment(batch, tokenize(batch.folded))
+            segment = index_batch(batch)
             stamps = segment.columns.stamps.tobytes()
             if not keep.all():
                 segment = merge_segments([segment], [keep])

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wenliu.index.fresh import index_for_matching
 from wenliu.index.loops import wide
-from wenliu.index.segment import build_segment
-from wenliu.index.tokens import tokenize
 from wenliu.kernels import I64, kernel
 from wenliu.query import program as ops
 from wenliu.query.compiler import Query
@@ -18,10 +17,10 @@ from wenliu.stream.batch import Batch
 
 
 def snapshot_of(batch: Batch) -> Snapshot:
-    """For matching only: it knows no words, and holds no records."""
-    tokens = tokenize(batch.folded)
+    """For matching only: it holds no records."""
+    tokens, segment = index_for_matching(batch)
     units = spell_documents(tokens)
-    loaded = Loaded(build_segment(batch, tokens, scored=False), units, records=units)
+    loaded = Loaded(segment, units, records=units)
     return Snapshot([Part(loaded, np.array([not write.delete for write in batch.writes]))])
 
 
