@@ -6,11 +6,12 @@
 local last = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', 1)[1]
 if (last and last[1] or '') ~= ARGV[1] then return false end
 
+local sub = string.sub
 local function store(hash, fields, values, count, free)
   local field_size, value_size, pending, size = #fields / count, #values / count, {}, 0
   for at = 1, count do
-    local field = string.sub(fields, (at - 1) * field_size + 1, at * field_size)
-    local value = string.sub(values, (at - 1) * value_size + 1, at * value_size)
+    local field = sub(fields, (at - 1) * field_size + 1, at * field_size)
+    local value = sub(values, (at - 1) * value_size + 1, at * value_size)
     if value == free then
       redis.call('HDEL', hash, field)
     else

@@ -11,6 +11,8 @@ from wenliu_services.stories.aliases import story_name
 from wenliu_services.stories.centroids import stories_of_one
 from wenliu_services.stories.state import StoryState
 
+_NO_STORY = story_name(0)
+
 
 class StoriesStage(Stage):
     def __init__(self, state: StoryState) -> None:
@@ -23,16 +25,17 @@ class StoriesStage(Stage):
         versions = np.array([write.version for write in batch.writes], np.int64)
         documents = stories_of_one(batch)
         documents["id"] = (keys ^ versions.view(np.uint64)) * GOLDEN
-        documents["size"] = [not write.delete for write in batch.writes]
+        documents["size"] = sizes = [not write.delete for write in batch.writes]
         # Only the highest version of an id counts.
         order = versions.argsort(kind="stable")
         winners = dict(zip(keys[order].tolist(), order.tolist(), strict=True))
         places = np.fromiter(winners.values(), np.int64)
-        stories = self._state.assign(keys[places], documents[places], versions[places])
-        story_of = dict(zip(winners, stories.tolist(), strict=True))
-        for write, key in zip(batch.writes, keys.tolist(), strict=True):
-            if story_of[key] and not write.delete:
-                write.document.story = story_name(story_of[key])
+        stories = self._state.assign(keys[places], documents.take(places), versions[places])
+        names = stories.astype(">u8").tobytes().hex(" ", 8).split()
+        name_of = dict(zip(winners, names, strict=True))
+        for document, key, size in zip(batch.documents, keys.tolist(), sizes, strict=True):
+            if size and name_of[key] != _NO_STORY:
+                document.story = name_of[key]
 
     def state_tag(self, partition: int) -> str:
         return TAG

@@ -65,7 +65,7 @@ class StoryState:
         had_story = known["story"] > 0
         moves = newer & ~(had_story & present & (members["digest"] == known["digest"]))
         # An edited document joins before it leaves, so that it can stay where it is.
-        joined, merges = self._table.place(documents[moves & present])
+        joined, merges = self._table.place(documents.compress(moves & present))
         members["story"][moves] = 0
         members["story"][moves & present] = joined
         self._unsure.update((joined & SLOT_MASK).tolist())
@@ -74,12 +74,14 @@ class StoryState:
         for story in changes.left:
             self._unsure.add(story & SLOT_MASK)
             self._table.leave(story)
-        stored = self._store_if_current(keys[newer], members[newer], changes)
+        stored = self._store_if_current(keys[newer], members.compress(newer), changes)
         return members["story"] if stored else None
 
     def _store_if_current(self, keys: U64, members: Records, changes: AliasChanges) -> bool:
         slots = np.fromiter(self._unsure, np.uint16)
-        packed = (part.tobytes() for part in (keys, members, slots, self._table.stories[slots]))
+        packed = (
+            part.tobytes() for part in (keys, members, slots, self._table.stories.take(slots))
+        )
         aliases = orjson.dumps([changes.aliases, changes.absorbed])
         change = self._commit(
             [CHANGES, MEMBERS, CENTROIDS, ALIASES, ABSORBED],

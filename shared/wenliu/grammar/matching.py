@@ -24,6 +24,7 @@ SENTENCE_BUDGET = Budget(steps=5_000_000, items=200_000)
 DOCUMENT_STEPS = 50_000_000
 MAX_EVENTS = 100  # of one grammar in one document
 MAX_SENTENCES = 2000  # parsed in one document
+MAX_TEXT_LENGTH = 2000  # of an event or a role, since one word may be a whole document
 _SENTENCES_AT_ONCE = 200
 
 PartsOfSpeech = Callable[[Folded, Rows], U8]
@@ -185,9 +186,8 @@ def _speller(
     sources, stored = batch.folded.sources, batch.texts[text]
 
     def spell(start: int, end: int) -> str:
-        last = sentences.ends[first + end - 1] - 1
-        return " ".join(
-            stored[sources[sentences.starts[first + start]] : sources[last] + 1].split()
-        )
+        begins = sources[sentences.starts[first + start]]
+        stops = min(sources[sentences.ends[first + end - 1] - 1] + 1, begins + MAX_TEXT_LENGTH)
+        return " ".join(stored[begins:stops].split())
 
     return spell

@@ -31,7 +31,7 @@ ParserModel = Annotated[Path | None, typer.Option(help="A file from `wenliu trai
 def _read(file: Path, encoding: str | None) -> str:
     from wenliu.files import read_lines
 
-    return "".join(f"{line}\n" for _, line in read_lines(file, encoding))
+    return "\n".join(line for _, line in read_lines(file, encoding)) + "\n"
 
 
 def _line(grammar: pb.EventGrammar) -> str:
