@@ -1,14 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-KERNELS := .venv/.kernels
 
 .PHONY: run test lint programs protos lock
 
-run: $(INSTALLED) $(KERNELS)
+run: $(INSTALLED)
 	$(BIN)/wenliu up --sample
 
-test: lint programs $(KERNELS)
+test: lint programs
 	$(BIN)/pytest
 
 lint: $(INSTALLED)
@@ -29,15 +28,10 @@ programs:
 protos: $(INSTALLED)
 	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=shared --pyi_out=shared protos/wenliu/v1/*.proto
 
-lock: $(INSTALLED)
+lock:
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --group dev pyproject.toml -o requirements.txt
 
 $(INSTALLED): pyproject.toml requirements.txt
 	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install -q uv)
 	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
-	touch $@
-
-# Numba's cache does not notice a change to a kernel that is called from another file.
-$(KERNELS): $(shell grep -rlE --include='*.py' '^@(kernel|inline)' shared services) | $(INSTALLED)
-	find shared services -name '*.nb[ic]' -delete
 	touch $@

@@ -9,6 +9,8 @@ import numpy as np
 from numba.core import event
 from numpy.typing import NDArray
 
+from wenliu.kernel_cache import KernelCache
+
 U8 = NDArray[np.uint8]
 U16 = NDArray[np.uint16]
 U32 = NDArray[np.uint32]
@@ -27,7 +29,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile on first call, keep the result on disk, and run without the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cached(function, nogil=True)
+
+
+def cached(function: Function, **options: bool) -> Function:
+    compiled: Any = numba.njit(error_model="numpy", **options)(function)  # type: ignore[call-overload]
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:

@@ -5,6 +5,7 @@ import stat
 import tarfile
 from pathlib import Path
 
+import pytest
 import redis
 
 from tests.support.clusters import Cluster
@@ -15,6 +16,12 @@ from wenliu.times import now
 from wenliu_services.cli.commands.servers import SAMPLE
 
 FORMATS = Path(__file__).with_name("formats")
+
+
+@pytest.fixture
+def endpoint():
+    with Endpoint() as listening:
+        yield listening
 
 
 def answer(wenliu, *arguments):
@@ -29,9 +36,9 @@ def contents(wenliu):
 
 
 def test_a_backup_carries_everything_from_one_machine_to_kafka(
-    tmp_path, kafka, store, redis_server
+    tmp_path, kafka, store, redis_server, endpoint
 ):
-    file, endpoint = tmp_path / "backup", Endpoint()
+    file = tmp_path / "backup"
     hosts = {"webhook_hosts": f"127.0.0.1:{endpoint.port}"}
     with Up(tmp_path, "--sample", **hosts) as up:
         answer(up, "words", "add", "星澜湾")

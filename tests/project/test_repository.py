@@ -94,3 +94,18 @@ finally:
     print(sorted({"numpy", "numba", "redis", "pydantic", "aiohttp", "rich"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program]).endswith(b"[]\n")
+
+
+def test_a_kernel_follows_a_change_in_a_module_that_it_imports(tmp_path):
+    (package := tmp_path / "wenliu_example").mkdir()
+    (package / "outer.py").write_text(
+        "from wenliu.kernels import kernel\nfrom wenliu_example.inner import SIZE\n"
+        "@kernel\ndef size():\n    return SIZE\n"
+    )
+    program = "from wenliu_example.outer import size; print(size(), len(size.stats.cache_hits))"
+
+    def run(size):
+        (package / "inner.py").write_text(f"SIZE = {size}")
+        return subprocess.check_output([sys.executable, "-B", "-c", program], cwd=tmp_path).split()
+
+    assert [run(1), run(1), run(2)] == [[b"1", b"0"], [b"1", b"1"], [b"2", b"0"]]

@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-import numba
 import numpy as np
 
-from wenliu.kernels import Function
-
-_njit: Any = numba.njit
+from wenliu.kernels import Function, cached
 
 # Numba compiles a kernel anew for each constant or narrow integer that it is called with, unless
 # the argument goes through one of these.
@@ -21,10 +18,9 @@ def loop(function: Function) -> Function:
 
     So it can neither make an array nor return one.
     """
-    return cast(Function, _njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    return cached(function, nogil=True, _nrt=False)
 
 
 def accessor(function: Function) -> Function:
     """A `loop` that is always compiled into its caller, which then pays only for what it uses."""
-    compiled = _njit(cache=True, error_model="numpy", _nrt=False, forceinline=True)(function)
-    return cast(Function, compiled)
+    return cached(function, _nrt=False, forceinline=True)

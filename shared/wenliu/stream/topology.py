@@ -16,16 +16,10 @@ def switched_on(without: frozenset[str]) -> list[str]:
     if wrong := without - (set(SERVICES) - ESSENTIAL):
         optional = ", ".join(name for name in SERVICES if name not in ESSENTIAL)
         raise InvalidInput(f"cannot do without {', '.join(wrong)}; only without {optional}")
-    return [name for name in SERVICES if name not in without and _written(name)]
+    return [name for name in SERVICES if name not in without]
 
 
 def chains(without: frozenset[str]) -> list[list[str]]:
     running = switched_on(without)
     kept = [[name for name in chain if name in running] for chain in CHAINS]
     return [chain for chain in kept if chain]
-
-
-def _written(name: str) -> bool:
-    from pathlib import Path
-
-    return (Path(__file__).parents[3] / f"services/wenliu_services/{name}/service.py").exists()

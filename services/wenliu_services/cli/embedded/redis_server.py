@@ -12,8 +12,8 @@ from wenliu.store.durability import REQUIRED
 from wenliu_services.cli.embedded.conda import installed
 
 OLDEST_MAJOR = 7
-# The rest is for the search process, which holds the index too, and for Redis's own rewrites.
-SHARE_OF_MEMORY = 0.4
+# The search process takes about twice as much as Redis.
+SHARE_OF_MEMORY = 0.25
 
 
 def find_redis() -> Path:
