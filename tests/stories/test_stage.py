@@ -76,6 +76,14 @@ def test_one_shared_word_is_not_enough(stage):
     assert first != second
 
 
+def test_local_news_is_not_one_story_for_naming_one_town(stage):
+    texts = [
+        "青禾队主场战胜客队，青禾队的替补前锋在补时阶段头球破门，这是今年的第五场比赛。",
+        "青禾大学公布今年的招生计划，青禾大学的本科将在高考结束后录取四千名考生。",
+    ]
+    assert len(set(handle(stage, put("match", texts[0]), put("school", texts[1])))) == 2
+
+
 def test_close_stories_merge_and_the_smaller_becomes_an_alias(stage, store):
     large, _, small = handle(stage, put("a", about(1)), put("b", about(1)), put("c", about(2)))
     handle(stage, put("d", about(1, 1, 2)), put("e", about(1, 1, 2)))

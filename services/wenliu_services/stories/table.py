@@ -15,8 +15,9 @@ BUCKETS, BUCKET_SIZE = 1 << 16, 8
 # Of the stories found, so many get their exact cosine.
 SHORTLIST = 8
 MAX_GAP_DAYS = 7
-# One or two shared words are no evidence, unless they are nearly all that two short texts say.
-MIN_SHARED_TERMS, SURE_COSINE = 3, 0.7
+# One shared name is no story. Short of a sure cosine, several words must be shared, and none of
+# them may make up most of it.
+SURE_COSINE, MIN_SHARED_TERMS, MAX_ONE_TERM = 0.7, 3, 0.8
 _SCRATCH = 4096
 
 
@@ -174,14 +175,16 @@ def _nearest(table: Table, sought: Records, least: float) -> int:
         gap = max(story.first_day - sought["last_day"], sought["first_day"] - story.last_day)
         if story.id == sought["id"] or gap > MAX_GAP_DAYS:
             continue
-        product, shared = 0, 0
+        product, shared, strongest = 0, 0, 0
         for entry in story.entries:
             own = scratch[entry >> 20]
             part = (own & WEIGHT) * (entry & WEIGHT) if own ^ entry <= WEIGHT else 0
             product += part
             shared += part > 0
+            strongest = max(strongest, part)
         cosine = product / WEIGHT**2
-        if cosine > least and (shared >= MIN_SHARED_TERMS or cosine >= SURE_COSINE):
+        broad = shared >= MIN_SHARED_TERMS and strongest <= MAX_ONE_TERM * product
+        if cosine > least and (broad or cosine >= SURE_COSINE):
             nearest, least = slot, cosine
     for entry in sought["entries"]:
         scratch[entry >> 20] = 0
