@@ -20,7 +20,7 @@ _IMPORT = re.compile(r"^from (wenliu\w*(?:\.\w+)*) import (\([^)]*\)|.*)", re.MU
 
 class KernelCache(FunctionCache):
     def __init__(self, function: Any) -> None:
-        super().__init__(function)
+        super().__init__(function)  # type: ignore[no-untyped-call]
         stamp = _stamp(Path(function.__code__.co_filename), function.__module__)
         self._cache_file = _Files(self._cache_path, self._impl.filename_base, stamp)
 
