@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, tzinfo
 from email.utils import parsedate_to_datetime
+from time import time as unix_time
 
 from wenliu.errors import InvalidInput
 
@@ -42,5 +43,10 @@ def parse_time(text: str, zone: tzinfo) -> datetime:
     return time
 
 
+def written_time(seconds: float) -> str:
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return written_time(unix_time())

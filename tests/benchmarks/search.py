@@ -14,8 +14,10 @@ import rjieba
 import tantivy
 
 from tests.benchmarks.indexing import endless, fresh_engine, index, read_news
+from wenliu.query.collecting import combine
 from wenliu.query.compiler import compile_query
 from wenliu.query.ranking import Wanted, rank
+from wenliu.query.shortlist import is_enough, shortlist_depth
 from wenliu.query.snapshot import NO_KEYS
 
 QUERIES = 1000
@@ -47,10 +49,21 @@ def sample_queries(news):
     return queries
 
 
+def top_ten(snapshot, query, total):
+    """The kernels that a server runs for a first page, without its messages and snippets."""
+    measured = snapshot.table, query.program, *snapshot.measure(query)
+    if query.question:
+        wanted = Wanted(shortlist_depth(10), shortlist=True, total=total)
+        best, _ = rank(*measured, wanted, NO_KEYS)
+        if is_enough(best, 10):
+            return combine(best, 10, True)
+    return rank(*measured, Wanted(10, total=total), NO_KEYS)[0]
+
+
 def wenliu_search(snapshot):
     def search(kind, text, total):
         query = compile_query(f'"{text}"' if kind == "phrase" else text, match_any="any" in kind)
-        return snapshot.search(query, 10, total)
+        return top_ten(snapshot, query, total)
 
     return search
 
@@ -110,7 +123,7 @@ def share_of_exact_top(snapshot, titles):
         exact, _ = rank(
             snapshot.table, query.program, *snapshot.measure(query), Wanted(10), NO_KEYS
         )
-        kept += len({*exact["identity"]} & {*snapshot.search(query, 10)[0]["identity"]}) / len(
+        kept += len({*exact["identity"]} & {*top_ten(snapshot, query, True)["identity"]}) / len(
             exact
         )
     return kept / len(titles)

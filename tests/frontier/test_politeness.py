@@ -9,8 +9,9 @@ from tests.support.waiting import eventually
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
+from wenliu.web.client import retry_after
 from wenliu_services.frontier import policy, queues
-from wenliu_services.frontier.robots import Robots, header_directives, retry_after
+from wenliu_services.frontier.robots import Robots, header_directives
 from wenliu_services.pagerank.changes import Changes
 from wenliu_services.pagerank.ranker import Ranker, links_journal
 

@@ -8,7 +8,6 @@ import pytest
 
 from tests.search.engine import Engine
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.query.compiler import compile_query
 from wenliu.ranks import WEIGHT, WeightUpdate, rank_key, weights_journal
 from wenliu.story_aliases import ABSORBED, ALIASES
 from wenliu.v1 import search_pb2 as pb
@@ -193,9 +192,6 @@ def test_a_shortlist_scores_as_every_match_would(engine):
         hits = engine.search(question, skip_total=skip_total, **ANY).hits
         assert [hit.score for hit in hits] == [exact[hit.id] for hit in hits]
         assert len({hit.id for hit in hits} & {*list(exact)[:10]}) >= 5
-    snapshot = engine.follower.snapshot(range(engine.partitions))
-    best, _ = snapshot.search(compile_query(question, match_any=True), 10)
-    assert best["score"].tolist() == [hit.score for hit in hits]
 
 
 def test_more_like_this_is_a_cosine(engine):

@@ -17,7 +17,7 @@ from wenliu.settings import CommaSeparated, FromEnvironment, is_loopback
 from wenliu.urls import authority_of, origin_of, resolve_url
 from wenliu.v1.alerts_pb2 import Alert, Destination
 from wenliu.v1.search_pb2 import Hit
-from wenliu.web.client import FetchError, GuardedClient, Refused, Reply
+from wenliu.web.client import FetchError, GuardedClient, Refused, Reply, retry_after
 from wenliu_services.alerts.formats import FORMATS, SECRET_PREFIX, Format, signing_key
 
 ANSWER_SECONDS = 15
@@ -110,8 +110,7 @@ async def send(
 def _judge(kind: Format, reply: Reply) -> None:
     text = reply.body.decode(errors="replace")
     if not 200 <= reply.status < 300:
-        wait = reply.headers.get("retry-after", "")
-        quiet = min(float(wait), MAX_QUIET_SECONDS) if wait.isdecimal() else 0
+        quiet = min(retry_after(reply.headers.get("retry-after", "")), MAX_QUIET_SECONDS)
         detail = "redirects are not followed" if reply.location else text
         raise Undelivered(f"HTTP {reply.status} {detail}", reply.status in _CONTENT_STATUSES, quiet)
     if not kind.verdict_fields:

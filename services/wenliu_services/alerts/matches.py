@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 import xxhash
 
 from wenliu.store.connection import Store
+from wenliu.times import written_time
 from wenliu.v1.batch_pb2 import Write
 from wenliu_services.alerts.keys import KEYS, alerts_script, lua
 
@@ -60,11 +60,6 @@ class Counts(NamedTuple):
 def bounds(alert_id: str, after: int = 0, through: int = _LAST_NUMBER) -> tuple[str, str]:
     """The range of `matches` that holds these numbers."""
     return f"[{alert_id}!{after + 1:016d}", f"({alert_id}!{through + 1:016d}"
-
-
-def written_time(seconds: float) -> str:
-    moment = datetime.fromtimestamp(seconds, UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def time_of(number: int) -> str:

@@ -9,13 +9,13 @@ import xxhash
 
 from wenliu.errors import NotFound
 from wenliu.service import Context
-from wenliu.times import now
+from wenliu.times import now, written_time
 from wenliu.v1.alerts_pb2 import Alert, AlertMatch, PlannedMessage, StoredAlert
 from wenliu.v1.search_pb2 import Hit
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.endpoints import Undelivered
 from wenliu_services.alerts.formats import FORMATS
-from wenliu_services.alerts.matches import Matches, written_time
+from wenliu_services.alerts.matches import Matches
 from wenliu_services.alerts.queries import show_matches
 
 MATCHES_A_MESSAGE = 100

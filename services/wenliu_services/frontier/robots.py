@@ -1,19 +1,17 @@
-"""What a site asks of crawlers: robots.txt (RFC 9309), X-Robots-Tag and Retry-After."""
+"""What a site asks of crawlers: robots.txt (RFC 9309) and X-Robots-Tag."""
 
 import re
-import time
-from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
 
 from protego import Protego
 
+from wenliu.web.client import LONGEST_WAIT_SECONDS
 from wenliu.web.pages import ROBOT_NAME
 
 # The least that the RFC allows.
 MAX_ROBOTS_BYTES = 500 << 10
 ROBOTS_REDIRECTS = 5
 ROBOTS_SECONDS = 3600
-LONGEST_WAIT_SECONDS = 86_400.0
 
 # A byte-order mark, or the part of one that some editors leave.
 _MARK = re.compile(rb"\A\xef(?:\xbb\xbf?)?")
@@ -41,13 +39,3 @@ def header_directives(header: str) -> set[str]:
         if not named or named[1] == ROBOT_NAME:
             directives.update((named[2] if named else line).replace(",", " ").split())
     return directives
-
-
-def retry_after(header: str) -> float:
-    """In seconds; 0 if it says nothing."""
-    try:
-        date = parsedate_tz(header)
-        seconds = mktime_tz(date) - time.time() if date else int(float(header))
-    except (ValueError, OverflowError):
-        return 0.0
-    return min(max(seconds, 0.0), LONGEST_WAIT_SECONDS)

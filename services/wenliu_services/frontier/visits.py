@@ -11,13 +11,13 @@ from wenliu.urls import authority_of, canonical_url
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.frontier_pb2 import StoredUrl
-from wenliu.web.client import Reply
+from wenliu.web.client import Reply, retry_after
 from wenliu.web.decoding import MAX_PAGE_BYTES, decode_page
 from wenliu.web.pages import Page, extract_page
 from wenliu_services.frontier import policy
 from wenliu_services.frontier.keys import fingerprint
 from wenliu_services.frontier.listings import read_listing
-from wenliu_services.frontier.robots import header_directives, retry_after
+from wenliu_services.frontier.robots import header_directives
 from wenliu_services.frontier.traps import TextDigests, is_growing_path
 
 MAX_REDIRECTS = 10

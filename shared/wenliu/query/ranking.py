@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import loop, truth, wide
+from wenliu.index.loops import loop, wide
 from wenliu.kernels import I64, Records, kernel
 from wenliu.query.collecting import (
     BY_SCORE,
@@ -12,13 +12,12 @@ from wenliu.query.collecting import (
     SPAM_SCORE,
     Best,
     collect,
-    combine,
     floor_of,
     new_best,
 )
 from wenliu.query.intersecting import keep_runs, list_candidates
 from wenliu.query.matching import count_members, match_set
-from wenliu.query.program import SOME, TITLE, Program, open_program
+from wenliu.query.program import SOME, TITLE, Program
 from wenliu.query.scoring import (
     CURVES,
     DOCUMENTS,
@@ -29,8 +28,8 @@ from wenliu.query.scoring import (
     make_scorer,
     term_score,
 )
-from wenliu.query.shortlist import collect_leaders, count_leading, is_enough, shortlist_depth
-from wenliu.query.views import END, START, find_terms, is_member, open_view
+from wenliu.query.shortlist import collect_leaders, count_leading
+from wenliu.query.views import END, START, is_member, open_view
 
 # A lone term's postings are taken so many at a time, each lot with the bar that the last left.
 _LOT = 256
@@ -183,23 +182,3 @@ def _add_remaining(table: I64, found: I64, scorer: Scorer, terms: I64, rows: Rec
             add_scores(table, segment, found[segment], scorer, terms, documents[:count], scores)
         for at in range(count):
             rows[places[at]]["score"] = scores[at]
-
-
-@kernel
-def rank_whole(
-    table: I64, documents: int, tokens: int, packed: I64, limit: int, question: bool, total: bool
-) -> tuple[Records, int]:
-    """Measure, rank and combine in one call, for an index that is all in this table."""
-    program, nobody = open_program(packed), packed[:0]
-    found = find_terms(table, program.keys)
-    statistics = measure(found, len(program.payloads), documents, tokens)
-    shortlist, yes, no = question and limit > 0, truth(True), truth(False)
-    while True:
-        depth = shortlist_depth(limit) if shortlist else limit
-        wanted = Wanted(depth, wide(BY_SCORE), yes, no, shortlist, total)
-        best, count = rank(table, program, found, statistics, wanted, nobody)
-        if not shortlist:
-            return best, count
-        if is_enough(best, limit):
-            return combine(best, limit, yes), count
-        shortlist = False

@@ -12,7 +12,7 @@ from wenliu.index.stored import document_of
 from wenliu.index.tokens import Tokens, spell
 from wenliu.kernels import F32, I64, U64, Bools, Records
 from wenliu.query.compiler import Query
-from wenliu.query.ranking import measure, rank_whole
+from wenliu.query.ranking import measure
 from wenliu.query.views import DENSE_SHARE, View, address_row, find_terms, spread_terms
 from wenliu.v1.document_pb2 import Document
 
@@ -91,8 +91,3 @@ class Snapshot:
         """Where the query's terms are, and their statistics."""
         found = find_terms(self.table, query.program.keys)
         return found, measure(found, len(query.program.payloads), self._documents, self._tokens)
-
-    def search(self, query: Query, limit: int, total: bool = True) -> tuple[Records, int]:
-        """The best candidates and the number of matches, if this snapshot is the whole index."""
-        sizes = self._documents, self._tokens
-        return rank_whole(self.table, *sizes, query.packed, limit, query.question, total)

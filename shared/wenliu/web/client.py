@@ -1,7 +1,9 @@
 """The one HTTP client for addresses that others can influence."""
 
 import socket
+import time
 from collections.abc import Callable, Container, Mapping
+from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from typing import NamedTuple, Self
 
@@ -23,6 +25,19 @@ class FetchError(Exception):
 
 class Refused(FetchError):
     """Past a limit or a guard: trying again will not help."""
+
+
+LONGEST_WAIT_SECONDS = 86_400.0
+
+
+def retry_after(header: str) -> float:
+    """In seconds; 0 if it says nothing."""
+    try:
+        date = parsedate_tz(header)
+        seconds = mktime_tz(date) - time.time() if date else int(float(header))
+    except (ValueError, OverflowError):
+        return 0.0
+    return min(max(seconds, 0.0), LONGEST_WAIT_SECONDS)
 
 
 class Reply(NamedTuple):
