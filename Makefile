@@ -34,4 +34,5 @@ lock:
 $(INSTALLED): pyproject.toml requirements.txt
 	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install -q uv)
 	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
+	$(BIN)/python -m compileall -q shared services
 	touch $@

@@ -54,7 +54,7 @@ def running(runner):
 
 
 def _label(child):
-    return "redis" if "redis" in child.name() else child.cmdline()[5]
+    return child.name().removesuffix("-server")
 
 
 def cpu(wenliu):
@@ -67,9 +67,10 @@ def cpu(wenliu):
 def settled_cpu(wenliu):
     """As `cpu`, once merges and other work in the background have died down."""
     before = cpu(wenliu)
-    while True:
+    for _ in range(120):
         time.sleep(0.25)
         after = cpu(wenliu)
         if after.total() - before.total() < 0.06:
-            return after
+            break
         before = after
+    return after

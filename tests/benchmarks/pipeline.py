@@ -1,6 +1,6 @@
 """The whole pipeline beside the stack of libraries, with the CPU of every process counted.
 
-python -m tests.benchmarks.pipeline DATA [embedded|kafka]
+python -m tests.benchmarks.pipeline DATA [embedded|kafka] [ROUNDS]
 """
 
 import json
@@ -12,8 +12,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.benchmarks.meters import cpu, load, running, save, settled_cpu
-
-ROUNDS = 3
 
 
 def peer_rate(data):
@@ -65,12 +63,12 @@ def latencies(wenliu, articles, per_second):
     )
 
 
-def main(data, runner="embedded"):
+def main(data, runner="embedded", rounds=3):
     data = Path(data)
     dev = load(data / "zh_news_thucnews/dev.jsonl.xz")
     others = load(data / "zh_news_thucnews/train-2.jsonl.xz")
     ratios = []
-    for round_ in range(ROUNDS):
+    for round_ in range(int(rounds)):
         peer, began = peer_rate(data), time.perf_counter()
         with running(runner) as wenliu:
             print(f"ready in {time.perf_counter() - began:.1f} s")
@@ -80,9 +78,10 @@ def main(data, runner="embedded"):
             rate = ingest_rate(wenliu, dev)
             ratios.append(rate / peer)
             print(f"{rate:,.0f} articles a CPU-second; the peer {peer:,}: {ratios[-1]:.2f} times")
-            if round_ == ROUNDS - 1:
+            if round_ == int(rounds) - 1:
                 latencies(wenliu, others[:200], 20)
                 latencies(wenliu, others[200:4000], 200)
+                time.sleep(8)  # for the merges that are made at rest
                 before = settled_cpu(wenliu)
                 time.sleep(10)
                 print(f"idle: {10 * (cpu(wenliu) - before).total():.1f}% of a core")

@@ -20,6 +20,7 @@ from tests.support.waiting import eventually
 from wenliu import Client, WenliuError
 from wenliu.rpc.credentials import Credentials
 from wenliu.stream.topology import SERVICES
+from wenliu_services.cli.commands.servers import SAMPLE
 from wenliu_services.cli.embedded.conda import installed
 from wenliu_services.cli.embedded.redis_server import find_redis
 
@@ -86,11 +87,11 @@ def test_its_commands_do_the_main_job(containers, tmp_path):
 
         client = running.enter_context(Client(f"{addresses['gateway']}:7700", Credentials(token)))
         eventually(lambda: client.status().ready, ignoring=WenliuError)
-        client.ingest({"id": "a", "title": "球队获胜", "text": "主队在联赛中以2比1获胜。"})
-        assert client.search("联赛 category:sports").total == 1
+        client.ingest(map(json.loads, SAMPLE.read_text().splitlines()))
+        assert client.search("联赛 category:sports place:四川").total == 1
         for name, address in addresses.items():
             check = containers[name]["healthcheck"]["test"][-1].replace("127.0.0.1", address)
             assert fetch(check)[0] == 200
         reader = {"Authorization": f"Bearer {(tmp_path / 'read-token').read_text()}"}
         _, metrics = fetch(f"http://{addresses['tagger']}:7701/metrics", headers=reader)
-        assert 'wenliu_documents_total{service="tagger"} 1.0' in metrics
+        assert 'wenliu_documents_total{service="tagger"} 14.0' in metrics

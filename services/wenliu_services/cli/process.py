@@ -14,6 +14,11 @@ from wenliu.settings import Settings
 from wenliu.store.connection import Store
 
 
+def start_logging(label: str) -> None:
+    logging.basicConfig(format=f"%(asctime)s {label}: %(message)s", datefmt="%H:%M:%S", force=True)
+    logging.getLogger("wenliu").setLevel(logging.INFO)
+
+
 def serve(
     label: str,
     names: list[str],
@@ -23,8 +28,7 @@ def serve(
     private_socket: Path | None = None,
 ) -> NoReturn:
     faulthandler.enable()
-    logging.basicConfig(format=f"%(asctime)s {label}: %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("wenliu").setLevel(logging.INFO)
+    start_logging(label)
     context, runner = open_context(settings, open_runner)
     builders = {name: import_module(f"wenliu_services.{name}.service").build for name in names}
     Host(context, runner, builders).run(private_socket, on_ready)

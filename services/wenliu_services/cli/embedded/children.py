@@ -1,16 +1,19 @@
 """Child processes that are restarted when they die, and that die with their parent."""
 
 import ctypes
+import multiprocessing
 import os
 import signal
-import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 
-_PR_SET_PDEATHSIG = 1
+from wenliu.errors import WenliuError
+
+_PR_SET_PDEATHSIG, _PR_SET_NAME = 1, 15
 LONGEST_PAUSE_SECONDS = 5.0
 STEADY_SECONDS = 10.0
 STOP_SECONDS = 15.0
@@ -19,9 +22,7 @@ STOP_SECONDS = 15.0
 @dataclass
 class Child:
     label: str
-    command: list[str]
-    environment: Mapping[str, str]
-    lock: int
+    run: Callable[[], object]
     is_ready: Callable[[], bool]
 
     def __post_init__(self) -> None:
@@ -31,13 +32,13 @@ class Child:
 
     @property
     def dead(self) -> bool:
-        return self._process.poll() is not None
+        return not self._process.is_alive()
 
     def revive(self) -> None:
         """Call often. A child that keeps dying is restarted ever more slowly."""
         now = time.monotonic()
         if self._restart_at is None and self.dead:
-            print(f"{self.label} died ({self._process.returncode}); restarting", file=sys.stderr)
+            print(f"{self.label} died ({self._process.exitcode}); restarting", file=sys.stderr)
             self._kill_group()
             steady = now - self._started > STEADY_SECONDS
             self._pause = 0.0 if steady else min(2 * self._pause + 0.1, LONGEST_PAUSE_SECONDS)
@@ -50,38 +51,32 @@ class Child:
         self._process.terminate()
 
     def await_stop(self) -> None:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(STOP_SECONDS)
+        self._process.join(STOP_SECONDS)
         if self._restart_at is None:
             self._kill_group()
-        self._process.wait()
+        self._process.join()
 
     def _start(self) -> None:
         self._started = time.monotonic()
-        self._process = subprocess.Popen(
-            self.command,
-            env=self.environment,
-            stdin=subprocess.DEVNULL,
-            pass_fds=[self.lock],
-            # Ctrl-C reaches the supervisor alone, which stops Redis last.
-            start_new_session=True,
-            preexec_fn=_dying_with(os.getpid()),
-        )
+        fork = multiprocessing.get_context("fork")
+        self._process = fork.Process(target=self._live, args=[os.getpid()])
+        self._process.start()
+
+    def _live(self, parent: int) -> None:
+        # Ctrl-C reaches the supervisor alone, which stops Redis last.
+        os.setsid()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        if sys.platform == "linux":
+            prctl = ctypes.CDLL(None).prctl
+            prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            prctl(_PR_SET_NAME, self.label.encode())
+        if os.getppid() == parent:
+            try:
+                self.run()
+            except (WenliuError, OSError) as error:
+                sys.exit(f"wenliu: {error}")
 
     def _kill_group(self) -> None:
         """What the child itself started: a rewrite of Redis's log, or a browser."""
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-
-
-def _dying_with(parent: int) -> Callable[[], None] | None:
-    if sys.platform != "linux":
-        return None
-    prctl = ctypes.CDLL(None).prctl
-
-    def arrange() -> None:
-        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent:
-            os._exit(1)
-
-    return arrange
+            os.killpg(cast(int, self._process.pid), signal.SIGKILL)

@@ -1,11 +1,13 @@
 """Starts Redis and the services, keeps them running, and stops them in order."""
 
+import gc
 import os
 import signal
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import quote
 
@@ -34,19 +36,20 @@ def supervise(data: Path, settings: Settings, on_ready: Callable[[int, int], Non
     services: list[Child] = []
     with suppress(KeyboardInterrupt), held(data) as folder:
         try:
-            environment = _ONE_THREAD | dict(os.environ)
+            os.environ.update(_ONE_THREAD | dict(os.environ))
             if not settings.redis_url:
-                environment["WENLIU_REDIS_URL"] = f"unix://{quote(str(folder.run))}/redis.sock"
+                os.environ["WENLIU_REDIS_URL"] = f"unix://{quote(str(folder.run))}/redis.sock"
                 redis.append(_start_redis(folder, settings))
+            _load_what_all_need()
             for label, names in _processes(settings).items():
-                services.append(_start_services(folder, label, names, environment))
+                services.append(_start_services(folder, label, names))
             _await_ready(redis + services, folder)
             port, http_port = (folder.run / "gateway.ready").read_text().split()
             # A gateway that is restarted must come back where its clients are.
-            environment |= {"WENLIU_PORT": port, "WENLIU_HTTP_PORT": http_port}
+            os.environ.update(WENLIU_PORT=port, WENLIU_HTTP_PORT=http_port)
             on_ready(int(port), int(http_port))
             while True:
-                time.sleep(0.1)
+                time.sleep(0.2)
                 for child in redis + services:
                     child.revive()
         finally:
@@ -69,18 +72,36 @@ def _start_redis(folder: Folder, settings: Settings) -> Child:
     socket = folder.run / "redis.sock"
     prepare_folder(folder.data / "redis")
     command = redis_command(folder.data / "redis", socket, settings.max_memory)
-    child = Child("redis", command, os.environ, folder.lock, socket.exists)
+    os.set_inheritable(folder.lock, True)
+    child = Child("redis", partial(os.execv, command[0], command), socket.exists)
     _await_ready([child], folder)
     return child
 
 
-def _start_services(
-    folder: Folder, label: str, names: list[str], environment: dict[str, str]
-) -> Child:
-    module = [sys.executable, "-P", "-m", f"{__package__}.child"]
-    ready = folder.run / f"{label}.ready"
+def _load_what_all_need() -> None:
+    """Once, before the children are forked: it is most of the time that a start takes."""
+    gc.disable()
+    import_module("wenliu.stream.embedded")
+    import_module("wenliu_services.cli.process").start_logging("wenliu")
+    # The first kernel brings in the rest of Numba.
+    import_module("wenliu.text.folding").fold_text("")
+    gc.freeze()
+    gc.enable()
+
+
+def _start_services(folder: Folder, label: str, names: list[str]) -> Child:
+    from wenliu.hosting.host import Ports
+    from wenliu.stream.embedded import Embedded
+    from wenliu_services.cli.process import serve
+
+    ready, socket = folder.run / f"{label}.ready", folder.run / f"{label}.sock"
+
+    def on_ready(ports: Ports) -> None:
+        (draft := ready.with_suffix(".draft")).write_text(f"{ports.grpc} {ports.http}")
+        draft.replace(ready)
+
     return Child(
-        label, [*module, str(folder.run), label, *names], environment, folder.lock, ready.exists
+        label, lambda: serve(label, names, Settings(), Embedded, on_ready, socket), ready.exists
     )
 
 
