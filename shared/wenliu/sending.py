@@ -70,6 +70,8 @@ def send(
     """Each request's outcome, in order. A None among the records says: do not wait for more."""
     pending: deque[tuple[_Parcel[Place], IngestResponse]] = deque()
     for parcel, paused in _parcels(records):
+        # With nothing else under way, one call does for two.
+        parcel.request.wait = wait and paused and not pending
         pending.append((parcel, persist(connection, parcel.request, IngestResponse)))
         while len(pending) > (WINDOW if wait and not paused else 0):
             yield _outcome(connection, *pending.popleft(), wait)
@@ -108,11 +110,14 @@ def _outcome(
 ) -> Outcome[Place]:
     ids = list(answer.ids)
     reasons = {rejection.index: rejection.reason for rejection in answer.rejected}
-    if wait and answer.receipt:
+    letters = answer.dead_letters
+    if wait and not parcel.request.wait:
         request = AwaitReceiptRequest(receipt=answer.receipt)
-        for letter in persist(connection, request, AwaitReceiptResponse).dead_letters:
-            reason = f"kept as a dead letter by the {letter.stage}: {letter.reason}"
-            reasons[ids.index(letter.id)] = reason
+        letters = persist(connection, request, AwaitReceiptResponse).dead_letters
+    for letter in letters:
+        reasons[ids.index(letter.id)] = (
+            f"kept as a dead letter by the {letter.stage}: {letter.reason}"
+        )
     failures = [Failure(parcel.places[index], reason) for index, reason in reasons.items()]
     taken = [id_ for index, id_ in enumerate(ids) if index not in reasons]
     return Outcome(taken, parcel.failures + failures)

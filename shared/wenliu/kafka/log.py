@@ -33,13 +33,18 @@ class KafkaLog:
         self.topic_id = ensure_topics(broker, {self.topic: {}}, partitions)[self.topic]
         check_partitions(broker, self.topic, partitions)
         self.epoch = epoch_of(store, self.topic_id)
+        self._latest: dict[int, int] = {}
         self._indexed = [Position(store, partition_tag(p), "indexer", p) for p in range(partitions)]
 
     def append(self, payloads: Sequence[tuple[int, bytes]]) -> list[int]:
+        before = self._latest
         offsets = self.broker.send(self.topic, [Record(*payload) for payload in payloads])
         # An offset in a recreated topic would make a receipt that looks long since fulfilled.
-        if self.broker.topic_id(self.topic) != self.topic_id:
+        latest = {partition: at for (partition, _), at in zip(payloads, offsets, strict=True)}
+        went_back = any(at <= before.get(partition, at) for partition, at in latest.items())
+        if went_back and self.broker.topic_id(self.topic) != self.topic_id:
             raise Unavailable(f"the topic {self.topic} was recreated; try again shortly")
+        self._latest = self._latest | latest
         return [make_origin(self.epoch, offset) for offset in offsets]
 
     def ends(self) -> list[int]:

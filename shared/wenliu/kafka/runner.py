@@ -28,6 +28,8 @@ _BETWEEN_STAGES = {
     "segment.bytes": str(256 << 20),
 }
 _WATCH_SECONDS = 2
+# A batch costs every stage a few milliseconds, however small it is.
+_HEAD_PACE_SECONDS = 0.07
 
 
 class OnKafka(KafkaLog):
@@ -79,7 +81,7 @@ class OnKafka(KafkaLog):
         head = Head(relay, self, rewinds, context)
         subscription = Subscription(self.broker, self._name(stage.name), self.topic)
         return [
-            partial(subscription.run, head.receive, context.stopping),
+            partial(subscription.run, head.receive, context.stopping, _HEAD_PACE_SECONDS),
             partial(head.mend, subscription.assigned),
         ]
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -57,8 +58,13 @@ class Subscription:
             return set()
         return {place.partition for place in self._app.assignor.assigned_actives()}
 
-    def run(self, handle: Callable[[list[Record]], None], stopping: threading.Event) -> None:
-        """Give `handle` each partition's records in order. If it raises, the process must end."""
+    def run(
+        self, handle: Callable[[list[Record]], None], stopping: threading.Event, pace: float = 0
+    ) -> None:
+        """Give `handle` each partition's records in order. If it raises, the process must end.
+
+        Rounds begin at least `pace` seconds apart, so that a stream of small records piles up.
+        """
         running = asyncio.run_coroutine_threadsafe(self._run_app(), self._broker.loop)
         finished: list[Any] = []
         while not stopping.is_set():
@@ -66,12 +72,15 @@ class Subscription:
                 raise WenliuError(f"the Kafka consumer stopped: {running.exception()!r}")
             exchange = self._exchange(finished)
             finished = asyncio.run_coroutine_threadsafe(exchange, self._broker.loop).result()
+            next_round = time.monotonic() + pace
             by_partition: dict[int, list[Record]] = {}
             for message in (event.message for event in finished):
                 record = Record(message.partition, message.value, message.key, (), message.offset)
                 by_partition.setdefault(message.partition, []).append(record)
             for records in by_partition.values():
                 handle(records)
+            if finished:
+                stopping.wait(next_round - time.monotonic())
         with suppress(Unavailable):
             self._broker.wait(self._leave(finished), seconds=3)
 
