@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import zstandard
@@ -22,7 +22,7 @@ NAME = np.dtype([("key", "<u8"), ("size", "<i4"), ("canonical", "<i4")])
 # `id` and `url` number names. `links` counts them, and is NONE for a delete.
 WRITE = np.dtype([("version", "<u8"), ("id", "<i4"), ("url", "<i4"), ("links", "<i4")])
 
-_TYPES = (NAME, np.dtype(np.uint8), WRITE, np.dtype("<i4"))
+_TYPES: tuple[np.dtype[Any], ...] = (NAME, np.dtype(np.uint8), WRITE, np.dtype("<i4"))
 _LENGTHS = struct.Struct("<4Q")
 
 # The pages of a site repeat the same links.
