@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 
 import psutil
 import pytest
@@ -89,6 +90,8 @@ def test_one_folder_has_one_server_and_one_format(tmp_path):
 
         family, said = up.process.family(), up.process.output()
         up.process.popen.send_signal(signal.SIGINT)
+        time.sleep(0.1)
+        up.process.popen.send_signal(signal.SIGINT)  # while it is stopping
         assert up.process.popen.wait(60) == 0
         assert all_gone(family)
         assert up.process.output() == said

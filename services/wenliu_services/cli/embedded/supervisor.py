@@ -28,10 +28,10 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 def supervise(data: Path, settings: Settings, on_ready: Callable[[int, int], None]) -> None:
     """Runs until SIGINT, SIGTERM or SIGHUP. `on_ready` gets the gRPC and HTTP ports."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _interrupt_once)
+    signal.signal(signal.SIGINT, _interrupt_once)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
+        signal.signal(signal.SIGHUP, _interrupt_once)
     redis: list[Child] = []
     services: list[Child] = []
     with suppress(KeyboardInterrupt), held(data) as folder:
@@ -58,6 +58,13 @@ def supervise(data: Path, settings: Settings, on_ready: Callable[[int, int], Non
                     child.ask_to_stop()
                 for child in group:
                     child.await_stop()
+
+
+def _interrupt_once(*_: object) -> None:
+    """A second Ctrl-C, or the SIGTERM that `make` repeats, must not cut the orderly stop short."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
 
 
 def _processes(settings: Settings) -> dict[str, list[str]]:
