@@ -31,6 +31,7 @@ Address = Annotated[
     str | None,
     typer.Option(help="The server.  [default: WENLIU_ADDRESS or 127.0.0.1:7700]"),
 ]
+Encoding = Annotated[str | None, typer.Option(help="Such as gb18030 or big5.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 # Control characters in a document must not steer the terminal that shows it.

@@ -122,7 +122,7 @@ class Subscription:
     async def _exchange(self, finished: list[Any]) -> list[Any]:
         """Acknowledge what is finished, and take all that has come meanwhile."""
         for event in finished:
-            event.ack()
+            event.ack()  # step 5 of docs/delivery.md
         try:
             async with asyncio.timeout(0.5):
                 events = [await self._events.get()]

@@ -108,7 +108,7 @@ class Intake:
             ids.append(xxhash.xxh3_128_digest(body, seed) if batch_id else b"")
             head = batch_pb2.Batch(id=ids[-1], admitted=now()).SerializeToString()
             payloads.append((partition, head + body))
-        origins = self.log.append(payloads) if payloads else []
+        origins = self.log.append(payloads) if payloads else []  # step 1 of docs/delivery.md
         return write_receipt(map(Placed, [partition for partition, _ in payloads], origins, ids))
 
     def _cut(self, writes: list[tuple[Write, int]]) -> list[tuple[int, list[Write]]]:

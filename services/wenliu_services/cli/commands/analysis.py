@@ -10,8 +10,8 @@ import orjson
 import typer
 
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.app import AsJson, app, print_json, printable
-from wenliu_services.cli.commands.words import Encoding, read_words
+from wenliu_services.cli.app import AsJson, Encoding, app, print_json, printable
+from wenliu_services.cli.commands.words import read_words
 
 TextFile = Annotated[
     Path, typer.Argument(help="A text a line.  [default: standard input]", show_default=False)

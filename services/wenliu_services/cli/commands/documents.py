@@ -8,7 +8,7 @@ import typer
 
 from wenliu.client import Client
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.app import Address, AsJson, app, print_json
+from wenliu_services.cli.app import Address, AsJson, Encoding, app, print_json
 
 
 @app.command()
@@ -22,7 +22,7 @@ def ingest(
     kind: Annotated[
         str | None, typer.Option("--format", help="json, csv, xlsx, text, html or warc.")
     ] = None,
-    encoding: Annotated[str | None, typer.Option(help="Such as gb18030 or big5.")] = None,
+    encoding: Encoding = None,
     address: Address = None,
     as_json: AsJson = False,
 ) -> None:

@@ -11,6 +11,7 @@ from wenliu.v1 import events_pb2 as pb
 from wenliu_services.cli.app import (
     Address,
     AsJson,
+    Encoding,
     app,
     evaluate,
     group,
@@ -18,7 +19,6 @@ from wenliu_services.cli.app import (
     printable,
     train,
 )
-from wenliu_services.cli.commands.words import Encoding
 
 if TYPE_CHECKING:
     from wenliu.grammar.pcfg import Pcfg

@@ -15,7 +15,15 @@ from wenliu.client import Client
 from wenliu.errors import InvalidInput, NotFound, Unavailable
 from wenliu.v1 import classifier_pb2, spam_pb2
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.cli.app import Address, AsJson, evaluate, print_json, printable, train
+from wenliu_services.cli.app import (
+    Address,
+    AsJson,
+    Encoding,
+    evaluate,
+    print_json,
+    printable,
+    train,
+)
 
 if TYPE_CHECKING:
     from wenliu.models.files import Arrays
@@ -31,7 +39,6 @@ MIN_CORRECTIONS = 5
 Files = Annotated[list[Path], typer.Argument(help="Documents with a `label`, in any format.")]
 MaybeFiles = Annotated[list[Path] | None, typer.Argument(help="Documents with a `label`.")]
 Label = Annotated[str | None, typer.Option(help="The column that holds the label.")]
-Encoding = Annotated[str | None, typer.Option(help="Such as gb18030 or big5.")]
 Output = Annotated[Path | None, typer.Option(help="Write the model here, and use no server.")]
 ToPublish = Annotated[Path | None, typer.Option("--model", help="Publish this; train nothing.")]
 ToScore = Annotated[Path | None, typer.Option("--model", help="In place of the server's model.")]

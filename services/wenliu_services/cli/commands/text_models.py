@@ -8,9 +8,16 @@ import typer
 
 from wenliu.errors import InvalidInput
 from wenliu.v1 import segmenter_pb2, tagger_pb2
-from wenliu_services.cli.app import Address, AsJson, evaluate, print_json, printable, train
+from wenliu_services.cli.app import (
+    Address,
+    AsJson,
+    Encoding,
+    evaluate,
+    print_json,
+    printable,
+    train,
+)
 from wenliu_services.cli.commands.label_models import Destination, Output, Shipped, ToPublish
-from wenliu_services.cli.commands.words import Encoding
 
 if TYPE_CHECKING:
     from wenliu.models.files import Arrays

@@ -9,7 +9,7 @@ import typer
 from wenliu.client import Client
 from wenliu.errors import InvalidInput
 from wenliu.v1 import segmenter_pb2 as pb
-from wenliu_services.cli.app import Address, AsJson, group, print_json, printable
+from wenliu_services.cli.app import Address, AsJson, Encoding, group, print_json, printable
 
 words = group("words", "Words that always stay whole, and names that are always found.")
 
@@ -18,7 +18,6 @@ WordFiles = Annotated[
     list[Path] | None,
     typer.Option("--file", help="A word a line, then perhaps a frequency and a tag, as for jieba."),
 ]
-Encoding = Annotated[str | None, typer.Option(help="Such as gb18030 or big5.")]
 
 
 def read_words(files: list[Path] | None, encoding: str | None) -> list[tuple[str, str]]:
