@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from wenliu import Segmenter
 from wenliu.errors import InvalidInput, Overloaded
+from wenliu.kafka.wire import decode, encode
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
 from wenliu.stream.dead_letters import DeadLetters
@@ -18,38 +19,42 @@ from wenliu.stream.guard import GuardedStage
 from wenliu.stream.log import Span, epoch_of, in_runs
 from wenliu.stream.positions import Position
 from wenliu.stream.stage import Stage
+from wenliu.stream.texts import move_text_out, whole_document
 from wenliu.stream.versions import make_origin
 from wenliu.stream.watchdog import Watchdog
 from wenliu.v1.document_pb2 import Document
 
 
 def segmented(*texts):
-    batch = Batch.of(Document(id=text, title="标题", text=text) for text in texts)
+    batch = Batch.of(Document(id=text[:3], title="标题", text=text) for text in texts)
+    for write in batch.writes:
+        move_text_out(write, write.ByteSize())
     batch[WORDS] = Segmenter().words(batch.folded)
     return batch
 
 
 @settings(deadline=None)
-@given(st.lists(st.text(), max_size=5))
+@given(st.lists(st.text() | st.text("文流𠮷 a，", min_size=40), max_size=5))
 def test_a_batch_survives_being_taken_apart_and_sent(texts):
     batch = segmented(*texts)
     whole = batch.emptied().joined([batch.single(place) for place in range(len(texts))])
-    arrived = Batch.decode(whole.encode(), 0)
-    assert arrived.documents == batch.documents
+    arrived = decode(encode(whole), 0)
+    assert arrived.texts[1::2] == texts
+    assert [whole_document(write).text for write in arrived.writes] == texts
     assert all(map(np.array_equal, arrived[WORDS], batch[WORDS]))
 
 
 @settings(deadline=None, max_examples=500)
 @given(st.lists(st.tuples(st.integers(0, 10_000), st.binary(max_size=4)), min_size=1, max_size=3))
 def test_a_damaged_batch_is_refused_or_safe_for_kernels(damage):
-    payload = bytearray(segmented("地铁今天开通", "the night ferry").encode())
+    payload = bytearray(encode(segmented("地铁今天开通" * 9, "the night ferry")))
     for place, noise in damage:
         at = place % len(payload)
         payload[at : at + max(len(noise), 1)] = noise
     try:
-        batch = Batch.decode(bytes(payload), 0)
+        batch = decode(bytes(payload), 0)
         rows, bounds = batch[WORDS]
-    except (InvalidInput, KeyError):
+    except InvalidInput:
         return
     lengths = np.repeat(np.diff(batch.folded.bounds), np.diff(bounds))
     assert ((rows["start"] >= 0) & (rows["start"] < rows["end"]) & (rows["end"] <= lengths)).all()

@@ -34,9 +34,7 @@ class IndexStage(Stage):
         records = []
         for place in winners:
             write = batch.writes[place]
-            record = make_record(
-                write, batch.texts[2 * place + 1], stamps[8 * place : 8 * place + 8]
-            )
+            record = make_record(write, stamps[8 * place : 8 * place + 8])
             records.append((write.document.id, record, write.reprocess))
         upload = self._state.upload(batch.partition, segment)
         self._state.commit(batch.partition, batch.origin, upload, records)

@@ -2,19 +2,19 @@
 
 A record is a version, the stamp of the copy that is indexed, a size, and the document. With a size
 of 0 the document is compressed protobuf. Otherwise that many bytes are protobuf without the text,
-which follows in UTF-16: for Chinese that is nearly as small, and many times cheaper to write and to
-read. A tombstone is the version alone.
+which follows in UTF-16: for Chinese that is nearly as small, and costs nothing to write and little
+to read. A tombstone is the version alone.
 """
 
 import struct
 import threading
-from codecs import utf_16_le_decode, utf_16_le_encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import zstandard
 
 from wenliu.store.connection import Store, key, partition_tag
+from wenliu.stream.texts import decode_wide
 from wenliu.stream.versions import partition_of
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
@@ -38,19 +38,13 @@ def records_key(partition: int) -> str:
     return key(partition_tag(partition), "index", "documents")
 
 
-def make_record(write: Write, text: str, stamp: bytes) -> bytes:
-    """`text` is the document's own, which the caller has decoded already."""
+def make_record(write: Write, stamp: bytes) -> bytes:
     if write.delete:
         return VERSION.pack(write.version)
-    whole = write.document.SerializeToString()
-    if not text.isascii():
-        rest = Document()
-        rest.CopyFrom(write.document)
-        rest.ClearField("text")
-        fields, wide = rest.SerializeToString(), utf_16_le_encode(text)[0]
-        if fields and len(fields) + len(wide) < 0.85 * len(whole):
-            return b"".join([_HEAD.pack(write.version, stamp, len(fields)), fields, wide])
-    return _HEAD.pack(write.version, stamp, 0) + _codec.compress(whole)
+    fields = write.document.SerializeToString()
+    if wide := write.wide_text:
+        return b"".join([_HEAD.pack(write.version, stamp, len(fields)), fields, wide])
+    return _HEAD.pack(write.version, stamp, 0) + _codec.compress(fields)
 
 
 def stamp_of(record: bytes | None) -> bytes:
@@ -64,7 +58,7 @@ def split_record(record: bytes | memoryview) -> tuple[Document, str]:
         document = Document.FromString(_codec.decompress(record[_HEAD.size :]))
         return document, document.text
     end = _HEAD.size + size
-    return Document.FromString(bytes(record[_HEAD.size : end])), utf_16_le_decode(record[end:])[0]
+    return Document.FromString(bytes(record[_HEAD.size : end])), decode_wide(record[end:])
 
 
 def document_of(record: bytes | memoryview) -> Document:

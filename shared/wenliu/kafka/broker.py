@@ -15,7 +15,7 @@ from wenliu.kafka.topic_ids import topic_id
 
 Result = TypeVar("Result")
 
-# A 4 MB document of nothing but punctuation has 48 MB of words. Brokers take requests up to 100 MB.
+# Room for a 4 MB document with any number of names and events. Brokers take requests up to 100 MB.
 MAX_MESSAGE_BYTES = 96 << 20
 ANSWER_SECONDS = 30
 

@@ -1,4 +1,4 @@
-"""The first stage of a chain: it reads `documents`, and reads it again when a stage asks."""
+"""The first stage: it reads `documents`, and reads it again when a stage asks."""
 
 import logging
 import threading

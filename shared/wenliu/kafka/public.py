@@ -17,6 +17,7 @@ from wenliu.store.outages import outlast
 from wenliu.stream.admission import check_id
 from wenliu.stream.batch import Batch
 from wenliu.stream.dead_letters import DeadLetters
+from wenliu.stream.texts import whole_document
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 
@@ -25,7 +26,8 @@ def publish(broker: Broker, topic: str, batch: Batch) -> None:
     """A record a write, under its id. A delete has no value."""
     as_json = broker.settings.kafka_output == "json"
     records = []
-    for write, document in zip(batch.writes, batch.documents, strict=True):
+    for write in batch.writes:
+        document = whole_document(write)
         value = orjson.dumps(to_json(document)) if as_json else document.SerializeToString()
         headers = [("version", b"%d" % write.version)]
         records.append(

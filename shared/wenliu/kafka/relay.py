@@ -13,6 +13,7 @@ from functools import partial
 from wenliu.errors import InvalidInput
 from wenliu.kafka.broker import Record
 from wenliu.kafka.rewinds import Rewinds
+from wenliu.kafka.wire import decode
 from wenliu.service import Context
 from wenliu.store.outages import outlast
 from wenliu.stream.batch import Batch
@@ -24,8 +25,6 @@ logger = logging.getLogger("wenliu")
 
 # Batches that were already under way show the same gap, and need not ask again.
 ASK_AGAIN_SECONDS = 10
-# Words and entities take about three times the room of their text.
-ENRICHED_BATCH_BYTES = 4 * BATCH_BYTES
 
 
 class Relay:
@@ -52,7 +51,7 @@ class Relay:
 
     def receive(self, records: list[Record]) -> None:
         """From the stage before. Returning lets their offsets be committed."""
-        for run in in_runs(self._decoded(records), ENRICHED_BATCH_BYTES):
+        for run in in_runs(self._decoded(records), BATCH_BYTES):
             self.pass_on(run[0].joined(run[1:]) if len(run) > 1 else run[0])
 
     def pass_on(self, batch: Batch) -> None:
@@ -81,7 +80,7 @@ class Relay:
     def _decoded(self, records: list[Record]) -> Iterator[Span[Batch]]:
         for record in records:
             try:
-                batch = Batch.decode(payload := record.value or b"", record.partition)
+                batch = decode(payload := record.value or b"", record.partition)
                 yield Span(batch, batch.start, batch.origin, len(payload))
             except InvalidInput as error:
                 # If it stood for real writes, they now show as a gap.

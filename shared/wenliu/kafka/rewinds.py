@@ -1,4 +1,4 @@
-"""How a stage asks the head of its chain to read `documents` again."""
+"""How a stage asks the first one to read `documents` again."""
 
 from wenliu.store.connection import Store, key, partition_tag, script
 
@@ -10,9 +10,8 @@ end
 
 
 class Rewinds:
-    def __init__(self, store: Store, head: str) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._head = head
         self._lowest = script(store, _LOWEST)
 
     def ask(self, partition: int, position: int) -> None:
@@ -24,4 +23,4 @@ class Rewinds:
         return None if position is None else int(position)
 
     def _key(self, partition: int) -> str:
-        return key(partition_tag(partition), "rewind", self._head)
+        return key(partition_tag(partition), "rewind")

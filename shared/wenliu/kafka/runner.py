@@ -13,11 +13,12 @@ from wenliu.kafka.relay import Relay
 from wenliu.kafka.rewinds import Rewinds
 from wenliu.kafka.settings import KafkaSettings
 from wenliu.kafka.subscription import Subscription
+from wenliu.kafka.wire import encode
 from wenliu.service import Context
 from wenliu.store.connection import Store
 from wenliu.stream.batch import Batch
 from wenliu.stream.guard import GuardedStage
-from wenliu.stream.topology import chains
+from wenliu.stream.topology import CHAIN, STAGES, switched_on
 
 Worker = Callable[[], None]
 
@@ -40,19 +41,19 @@ class OnKafka(KafkaLog):
     def workers(
         self, stages: Mapping[str, GuardedStage], context: Context, names: list[str]
     ) -> list[Worker]:
-        all_chains = chains(context.settings.without)
-        inner = {self._before(name): _BETWEEN_STAGES for chain in all_chains for name in chain[1:]}
+        running = switched_on(context.settings.without)
+        inner = {self._source(name): _BETWEEN_STAGES for name in STAGES[1:] if name in running}
         public: dict[str, dict[str, str]] = {self._name("input"): {}, self._name("output"): {}}
         ids = ensure_topics(self.broker, inner | public, context.partitions)
         for topic in [*inner, self._name("output")]:
             check_partitions(self.broker, topic, context.partitions)
         workers: list[Worker] = []
         read = {self.topic: self.topic_id}
-        for chain in all_chains:
-            for name in set(chain) & set(stages):
-                workers += self._stage_workers(stages[name], chain, context)
-                if name != chain[0]:
-                    read[self._before(name)] = ids[self._before(name)]
+        for name, stage in stages.items():
+            later = [other for other in STAGES[STAGES.index(name) + 1 :] if other in running]
+            workers += self._stage_workers(stage, later[:1] if name in CHAIN else [], context)
+            if name != CHAIN[0]:
+                read[self._source(name)] = ids[self._source(name)]
         if "gateway" in names:
             topic = self._name("input")
             read[topic] = ids[topic]
@@ -63,19 +64,18 @@ class OnKafka(KafkaLog):
         return [*workers, partial(self._watch, read, context.stopping)]
 
     def _stage_workers(
-        self, stage: GuardedStage, chain: list[str], context: Context
+        self, stage: GuardedStage, following: list[str], context: Context
     ) -> list[Worker]:
-        following = chain[chain.index(stage.name) + 1 :][:1]
         outputs: list[Callable[[Batch], None]] = [
-            partial(self._forward, self._before(name)) for name in following
+            partial(self._forward, self._source(name)) for name in following
         ]
         if stage.name == "indexer" and self.broker.settings.kafka_output != "none":
             outputs.append(partial(publish, self.broker, self._name("output")))
-        rewinds = Rewinds(context.store, chain[0])
+        rewinds = Rewinds(context.store)
         relay = Relay(stage, context, rewinds, outputs, self.ends())
-        if stage.name != chain[0]:
+        if stage.name != CHAIN[0]:
             subscription = Subscription(
-                self.broker, self._name(stage.name), self._before(stage.name)
+                self.broker, self._name(stage.name), self._source(stage.name)
             )
             return [partial(subscription.run, relay.receive, context.stopping)]
         head = Head(relay, self, rewinds, context)
@@ -85,11 +85,11 @@ class OnKafka(KafkaLog):
             partial(head.mend, subscription.assigned),
         ]
 
-    def _before(self, stage: str) -> str:
-        return self._name(f"to-{stage}")
+    def _source(self, stage: str) -> str:
+        return self._name(f"to-{stage}" if stage in CHAIN else "indexed")
 
     def _forward(self, topic: str, batch: Batch) -> None:
-        self.broker.send(topic, [Record(batch.partition, batch.encode())])
+        self.broker.send(topic, [Record(batch.partition, encode(batch))])
 
     def _watch(self, ids: dict[str, str], stopping: threading.Event) -> None:
         """A consumer takes the offsets of a recreated topic for ones that it has seen."""

@@ -5,12 +5,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from google.protobuf.message import DecodeError
 
-from wenliu.errors import InvalidInput
-from wenliu.stream.columns import COLUMNS, Column, Rows, fits
+from wenliu.stream.columns import Column, Rows
+from wenliu.stream.texts import text_of
 from wenliu.text.folding import Folded, fold
-from wenliu.v1 import batch_pb2
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 
@@ -19,7 +17,8 @@ class Batch:
     """Writes of one partition, in order. It may be empty, and may hold an id more than once.
 
     Document `d` has two texts: its title is text `2 * d` and its body `2 * d + 1`. Both are empty
-    for a delete. A stage sets what it finds on `documents`, or adds a column.
+    for a delete. A stage reads them from `texts` or `folded`, as `documents` may lack their bodies.
+    It sets what it finds on `documents`, or adds a column.
     """
 
     def __init__(
@@ -40,7 +39,10 @@ class Batch:
 
     @cached_property
     def texts(self) -> list[str]:
-        return [text for document in self.documents for text in (document.title, document.text)]
+        texts = [""] * (2 * len(self.writes))
+        texts[::2] = [document.title for document in self.documents]
+        texts[1::2] = map(text_of, self.writes)
+        return texts
 
     @cached_property
     def folded(self) -> Folded:
@@ -52,52 +54,28 @@ class Batch:
     def __setitem__(self, column: Column, value: Rows) -> None:
         self._columns[column] = value
 
-    def single(self, place: int) -> "Batch":
+    def single(self, place: int) -> Self:
         """One write with its rows. It covers no entry, as the rest of its entry may yet fail."""
-        part = Batch([self.writes[place]], self.partition)
+        part = type(self)([self.writes[place]], self.partition)
         for column, (rows, bounds) in self._columns.items():
             own = bounds[2 * place : 2 * place + 3]
             part[column] = Rows(rows[own[0] : own[-1]], own - own[0])
         return part
 
-    def joined(self, rest: Sequence["Batch"]) -> "Batch":
+    def joined(self, rest: Sequence[Self]) -> Self:
         """This batch and then the others, which have the same columns."""
         parts = [self, *rest]
         writes = (write for part in parts for write in part.writes)
-        whole = Batch(writes, self.partition, max(part.origin for part in parts), self.start)
+        whole = type(self)(writes, self.partition, max(part.origin for part in parts), self.start)
         for column in self._columns:
             sizes = np.concatenate([[0], *(np.diff(part[column].bounds) for part in parts)])
             rows = np.concatenate([part[column].rows for part in parts])
             whole[column] = Rows(rows, sizes.cumsum(dtype=np.int32))
         return whole
 
-    def emptied(self) -> "Batch":
+    def emptied(self) -> Self:
         """It covers the same entries, with none of their writes."""
-        empty = Batch([], self.partition, self.origin, self.start)
+        empty = type(self)([], self.partition, self.origin, self.start)
         for column in self._columns:
             empty[column] = Rows(np.empty(0, column.dtype), np.zeros(1, np.int32))
         return empty
-
-    def encode(self) -> bytes:
-        message = batch_pb2.Batch(writes=self.writes, start=self.start, origin=self.origin)
-        for column, (rows, bounds) in self._columns.items():
-            message.columns[column.name].rows = rows.tobytes()
-            message.columns[column.name].bounds = bounds.tobytes()
-        return message.SerializeToString()
-
-    @classmethod
-    def decode(cls, payload: bytes, partition: int) -> Self:
-        """Raises `InvalidInput` for anything that `encode` could not have written."""
-        try:
-            message = batch_pb2.Batch.FromString(payload)
-            batch = cls(message.writes, partition, message.origin, message.start)
-            for name, packed in message.columns.items():
-                column = COLUMNS[name]
-                # Copies: to Numba a read-only array is another type, with a compilation of its own.
-                rows = np.frombuffer(bytearray(packed.rows), column.dtype)
-                batch[column] = Rows(rows, np.frombuffer(bytearray(packed.bounds), np.int32))
-                if not fits(batch[column], batch.folded.bounds):
-                    raise ValueError(f"the column {name} does not fit its texts")
-        except (DecodeError, KeyError, ValueError) as error:
-            raise InvalidInput(f"not a batch: {error}") from error
-        return batch

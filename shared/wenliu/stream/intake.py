@@ -14,6 +14,7 @@ from wenliu.store.checks import memory
 from wenliu.store.connection import Store
 from wenliu.stream.admission import check_id, prepare
 from wenliu.stream.log import BATCH_BYTES, Log, entries_between
+from wenliu.stream.texts import move_text_out
 from wenliu.stream.versions import MAX_BATCH_WRITES, partition_of
 from wenliu.times import now, parse_time
 from wenliu.v1 import batch_pb2
@@ -65,19 +66,21 @@ class Intake:
         """
         self._check_room()
         response = IngestResponse()
-        writes = []
+        writes, ids = [], []
         for index, document in enumerate(documents):
-            write = Write(document=document)
+            write = Write()
+            (own := write.document).CopyFrom(document)
             try:
-                size = prepare(write.document, self._settings.timezone)
+                size = prepare(own, self._settings.timezone)
                 if restoring:
                     parse_time(document.ingested, UTC)
-                    write.document.ingested = document.ingested
-                writes.append((write, size))
-                response.ids.append(write.document.id)
+                    own.ingested = document.ingested
+                writes.append((write, move_text_out(write, size)))
+                ids.append(own.id)
             except InvalidInput as error:
                 response.rejected.add(index=index, reason=str(error))
-                response.ids.append("")
+                ids.append("")
+        response.ids.extend(ids)
         response.receipt = self._append(writes, batch_id)
         return response
 
@@ -96,7 +99,8 @@ class Intake:
         for write in writes:
             for name in COMPUTED_FIELDS - {"ingested"}:
                 write.document.ClearField(name)
-            sized.append((write, write.ByteSize()))
+            write.ClearField("words")
+            sized.append((write, move_text_out(write, write.ByteSize())))
         return self._append(sized, None)
 
     def _append(self, writes: list[tuple[Write, int]], batch_id: str | None) -> str:

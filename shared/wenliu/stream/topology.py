@@ -2,12 +2,11 @@
 
 from wenliu.errors import InvalidInput
 
-# Each chain reads `documents` for itself.
-CHAINS = (
-    ("segmenter", "tagger", "dedup", "spam", "classifier", "stories", "indexer", "alerts"),
-    ("pagerank",),
-)
-STAGES = tuple(name for chain in CHAINS for name in chain)
+# Each of these hands its batches to the next. The first reads `documents`.
+CHAIN = ("segmenter", "tagger", "dedup", "spam", "classifier", "stories", "indexer")
+# Each of these reads what the indexer has stored, and holds no other stage up.
+FOLLOWERS = ("alerts", "pagerank")
+STAGES = (*CHAIN, *FOLLOWERS)
 SERVICES = (*STAGES, "frontier", "search", "insights", "gateway")
 ESSENTIAL = frozenset({"segmenter", "indexer", "search", "gateway"})
 
@@ -17,9 +16,3 @@ def switched_on(without: frozenset[str]) -> list[str]:
         optional = ", ".join(name for name in SERVICES if name not in ESSENTIAL)
         raise InvalidInput(f"cannot do without {', '.join(wrong)}; only without {optional}")
     return [name for name in SERVICES if name not in without]
-
-
-def chains(without: frozenset[str]) -> list[list[str]]:
-    running = switched_on(without)
-    kept = [[name for name in chain if name in running] for chain in CHAINS]
-    return [chain for chain in kept if chain]

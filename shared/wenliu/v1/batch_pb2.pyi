@@ -8,47 +8,34 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Batch(_message.Message):
-    __slots__ = ("writes", "id", "admitted", "start", "origin", "columns")
-    class ColumnsEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: str
-        value: Column
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Column, _Mapping]] = ...) -> None: ...
+    __slots__ = ("writes", "id", "admitted", "start", "origin")
     WRITES_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     ADMITTED_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     ORIGIN_FIELD_NUMBER: _ClassVar[int]
-    COLUMNS_FIELD_NUMBER: _ClassVar[int]
     writes: _containers.RepeatedCompositeFieldContainer[Write]
     id: bytes
     admitted: str
     start: int
     origin: int
-    columns: _containers.MessageMap[str, Column]
-    def __init__(self, writes: _Optional[_Iterable[_Union[Write, _Mapping]]] = ..., id: _Optional[bytes] = ..., admitted: _Optional[str] = ..., start: _Optional[int] = ..., origin: _Optional[int] = ..., columns: _Optional[_Mapping[str, Column]] = ...) -> None: ...
+    def __init__(self, writes: _Optional[_Iterable[_Union[Write, _Mapping]]] = ..., id: _Optional[bytes] = ..., admitted: _Optional[str] = ..., start: _Optional[int] = ..., origin: _Optional[int] = ...) -> None: ...
 
 class Write(_message.Message):
-    __slots__ = ("document", "version", "delete", "reprocess")
+    __slots__ = ("document", "version", "delete", "reprocess", "wide_text", "words")
     DOCUMENT_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     DELETE_FIELD_NUMBER: _ClassVar[int]
     REPROCESS_FIELD_NUMBER: _ClassVar[int]
+    WIDE_TEXT_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
     document: _document_pb2.Document
     version: int
     delete: bool
     reprocess: bool
-    def __init__(self, document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., version: _Optional[int] = ..., delete: _Optional[bool] = ..., reprocess: _Optional[bool] = ...) -> None: ...
-
-class Column(_message.Message):
-    __slots__ = ("rows", "bounds")
-    ROWS_FIELD_NUMBER: _ClassVar[int]
-    BOUNDS_FIELD_NUMBER: _ClassVar[int]
-    rows: bytes
-    bounds: bytes
-    def __init__(self, rows: _Optional[bytes] = ..., bounds: _Optional[bytes] = ...) -> None: ...
+    wide_text: bytes
+    words: bytes
+    def __init__(self, document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., version: _Optional[int] = ..., delete: _Optional[bool] = ..., reprocess: _Optional[bool] = ..., wide_text: _Optional[bytes] = ..., words: _Optional[bytes] = ...) -> None: ...
 
 class DeadWrite(_message.Message):
     __slots__ = ("write", "stage", "reason", "time")

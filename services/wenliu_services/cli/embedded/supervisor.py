@@ -13,13 +13,13 @@ from urllib.parse import quote
 
 from wenliu.errors import Unavailable
 from wenliu.settings import Settings
-from wenliu.stream.topology import CHAINS, switched_on
+from wenliu.stream.topology import STAGES, switched_on
 from wenliu_services.cli.embedded.children import Child
 from wenliu_services.cli.embedded.folder import Folder, held
 from wenliu_services.cli.embedded.redis_server import prepare_folder, redis_command
 
 # Queries never wait for the pipeline's GIL, and neither waits for work over the whole corpus.
-PROCESSES = {"pipeline": CHAINS[0], "gateway": ("search", "gateway")}
+PROCESSES = {"pipeline": STAGES, "gateway": ("search", "gateway")}
 THE_REST = "background"
 
 # The processes already fill the cores, and idle BLAS threads spin.
