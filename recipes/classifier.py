@@ -9,7 +9,7 @@ import numpy as np
 from recipes.genres import Genre, everyday, honest_genres, read_text, sample, sentences
 from wenliu.models.files import save_shipped
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.classifier.model import OTHER, Classifier
+from wenliu_services.classifier.model import FLOOR, OTHER, Classifier
 from wenliu_services.classifier.training import corpus_features, train_classifier
 
 # The weight of each document of a set. English has little news and much else, and AG's four classes
@@ -80,7 +80,7 @@ def build(data: Path, genres: dict[str, Genre]) -> Classifier:
     documents, labels, importance = zip(*examples, strict=True)
     classifier = train_classifier(documents, labels, ["svm"], importance=importance).classifier
     classifier.bias[classifier.categories.index(OTHER)] -= OTHER_HANDICAP
-    classifier.calibration.floor[:] *= FLOOR_SHARE
+    classifier.calibration[FLOOR] *= FLOOR_SHARE
     return classifier
 
 

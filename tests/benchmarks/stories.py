@@ -18,7 +18,7 @@ from wenliu.segmenting.segmenter import Segmenter
 from wenliu.story_aliases import current_stories
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
-from wenliu.vectors.tfidf import word_vectors
+from wenliu.vectors.tfidf import word_counts
 from wenliu_services.stories.service import build
 from wenliu_services.stories.state import MEMBERS
 
@@ -37,7 +37,7 @@ def run(stage, store, parts):
         began = time.process_time()
         batch = Batch(writes)
         batch[WORDS] = Segmenter().words(batch.folded)
-        word_vectors(batch)
+        word_counts(batch)
         elsewhere += time.process_time() - began
         stage.handle(batch)
         stories += (document.story for document in batch.documents)

@@ -3,20 +3,23 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from tests.labels.texts import batch_of
+from tests.labels.texts import METRO, PILLS, batch_of
 from wenliu.v1.document_pb2 import Document
 from wenliu.vectors.fitting import Examples, fit
 from wenliu.vectors.grams import gram_vectors
 from wenliu.vectors.linear import score
-from wenliu.vectors.sparse import Vectors, summed
+from wenliu.vectors.sparse import Vectors, counting_slots, log_counts
 from wenliu.vectors.subjects import segmented
-from wenliu.vectors.tfidf import heaviest, spell, word_counts, word_vectors
+from wenliu.vectors.tfidf import spell, word_counts
+from wenliu_services.classifier.features import Features
+from wenliu_services.classifier.keywords import heaviest
+from wenliu_services.classifier.model import ROWS, Classifier
 
 
 def vectors_of(documents):
@@ -26,23 +29,41 @@ def vectors_of(documents):
 
 
 @settings(deadline=None)
-@given(st.lists(st.lists(st.integers(0, 20).map(lambda n: n * 512))))
-def test_summing_agrees_with_a_counter(documents):
-    vectors = summed(vectors_of(documents))
-    for at, document in enumerate(documents):
-        own = vectors.span(at)
-        assert list(zip(vectors.terms[own], vectors.weights[own], strict=True)) == list(
-            Counter(document).items()
-        )
+@given(st.lists(st.lists(st.integers(0, 20).map(lambda n: n << 12))))
+@example([[7] * 300])
+def test_counting_agrees_with_a_counter(documents):
+    size = sum(map(len, documents))
+    terms, weights, places, _ = vectors_of([[0] * size])
+    slots, first = counting_slots(size), 0
+    for document in documents:
+        end = first + len(document)
+        terms[first:end], weights[first:end], places[first:end] = document, 1, range(len(document))
+        own = slice(first, first := log_counts(terms, weights, places, first, end, slots))
+        counts = Counter(document)
+        assert terms[own].tolist() == list(counts)
+        assert places[own].tolist() == list(map(document.index, counts))
+        assert weights[own] == pytest.approx([1 + math.log(n) for n in counts.values()])
 
 
 @settings(deadline=None)
-@given(st.lists(st.lists(st.integers(0, 9))), st.integers(1, 4))
-def test_the_heaviest_agree_with_sorting(documents, count):
-    vectors = vectors_of(documents)
-    found = heaviest(vectors._replace(weights=vectors.terms.astype(np.float32)), count)
-    for at, document in enumerate(documents):
-        assert found.terms[found.span(at)].tolist() == sorted(filter(None, document))[::-1][:count]
+@given(st.lists(st.integers(0, 9)), st.integers(1, 4))
+def test_the_heaviest_agree_with_sorting(weights, count):
+    chosen = np.empty(count, np.int32)
+    chosen = chosen[: heaviest(np.array(weights, np.float32), chosen)]
+    order = sorted(np.flatnonzero(weights), key=lambda at: -weights[at])
+    assert chosen.tolist() == order[:count]
+
+
+@pytest.mark.parametrize("classes", [2, 15, 16, 40])
+def test_a_classifier_scores_as_its_table_did_in_training(classes):
+    chance = np.random.default_rng(0)
+    table = chance.uniform(-1, 1, (ROWS, classes)).astype(np.float32)
+    idf = chance.integers(1, 10, ROWS).astype(np.float32)
+    names, bias = list(map(str, range(classes))), np.zeros(classes)
+    features = Features.of(batch_of(METRO, "", PILLS))
+    found = Classifier.of(names, idf, table, bias, np.ones((2, 2))).evidence(features)
+    expected = sum(score(kind, table) for kind in features.weighted(idf))
+    assert found == pytest.approx(expected, abs=0.005)
 
 
 def test_words_are_weighted_by_their_place_and_spelled_as_stored():
@@ -55,7 +76,6 @@ def test_words_are_weighted_by_their_place_and_spelled_as_stored():
     assert weights == pytest.approx(
         {"臺灣": 1 + math.log(4), "opening": twice, "Middle": 1, "ＥＮＤ": twice}
     )
-    assert np.linalg.norm(word_vectors(batch).weights) == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +90,7 @@ def test_disguise_keeps_most_terms(plain, trick):
 @pytest.mark.parametrize("logistic", [False, True])
 def test_fitting_and_scoring_agree_with_liblinear(logistic, classes):
     chance = np.random.default_rng(0)
-    vectors = summed(vectors_of(chance.integers(0, 64, (200, 6)).tolist()))
+    vectors = vectors_of([chance.choice(64, 6, replace=False) for _ in range(200)])
     signs = chance.choice(np.float32([-1, 1]), (200, classes))
     table, bias = fit(
         Examples(vectors, signs, np.ones(200, np.float32)), 64, logistic=logistic, passes=300

@@ -4,13 +4,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from wenliu.index.loops import loop, wide
 from wenliu.kernels import F32, I32, U8, U32, Bools, kernel
 from wenliu.stream.batch import Batch
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.text.kinds import DIGIT, HAN
 from wenliu.vectors.grams import gram_vectors
-from wenliu.vectors.sparse import Vectors, scaled
-from wenliu.vectors.tfidf import log_counts
+from wenliu.vectors.sparse import Vectors, counting_slots, log_counts, scaled
 
 # What one use of a term counts for, against 1 in the middle of the body.
 HAN_WEIGHTS, WORD_WEIGHTS = (10.0, 3.0), (4.0, 2.0)  # in the title, and at the body's ends
@@ -33,7 +33,7 @@ class Features(NamedTuple):
     @classmethod
     def of(cls, batch: Batch) -> Self:
         folded = batch.folded
-        words = log_counts(Vectors(*_weigh_uses(folded.chars, folded.kinds, folded.bounds)))
+        words = Vectors(*_count_terms(folded.chars, folded.kinds, folded.bounds))
         return cls(words, gram_vectors(folded, GRAM_OPENING, GRAM_ENDING))
 
     def weighted(self, idf: F32) -> Self:
@@ -46,31 +46,48 @@ class Features(NamedTuple):
 
 
 @kernel
-def _weigh_uses(chars: U32, kinds: U8, texts: I32) -> tuple[U32, F32, I32, I32]:
-    terms, places = np.empty(len(chars), np.uint32), np.empty(len(chars), np.int32)
-    weights = np.empty(len(chars), np.float32)
+def _count_terms(chars: U32, kinds: U8, texts: I32) -> tuple[U32, F32, I32, I32]:
     bounds = np.zeros(len(texts) // 2 + 1, np.int32)
-    count = 0
-    for text in range(len(texts) - 1):
-        first, at, end = count, texts[text], texts[text + 1]
-        ending = end - ENDING_CHARACTERS
-        while at < end:
-            start, term = at, extend_hash(GOLDEN, chars[at])
-            at += 1
-            if kinds[start] >= HAN and at < end and kinds[at] >= HAN:
-                term = extend_hash(term, chars[at])
-            elif DIGIT < kinds[start] < HAN:
-                while at < end and DIGIT <= kinds[at] < HAN:
-                    term = extend_hash(term, chars[at])
-                    at += 1
-            else:
-                continue
-            in_title, at_ends = HAN_WEIGHTS if kinds[start] >= HAN else WORD_WEIGHTS
-            is_end = count < first + OPENING_TERMS or start >= ending
-            weight = in_title if text % 2 == 0 else at_ends if is_end else 1.0
-            terms[count], weights[count], places[count] = term, weight, start
-            count += 1
-            if count == first + MOST_TERMS:
-                at = max(at, ending)
-        bounds[text // 2 + 1] = count
-    return terms, weights, places, bounds
+    most = 2 * (MOST_TERMS + ENDING_CHARACTERS)
+    terms = np.empty(min(len(chars), most * len(bounds)), np.uint32)
+    weights, places = np.empty(len(terms), np.float32), np.empty(len(terms), np.int32)
+    slots = counting_slots(most)
+    for document in range(len(bounds) - 1):
+        first = count = wide(bounds[document])
+        for text in range(2 * document, 2 * document + 2):
+            start, end = wide(texts[text]), wide(texts[text + 1])
+            count = _list_uses(
+                chars, kinds, start, end, text % 2 == 0, terms, weights, places, count
+            )
+        bounds[document + 1] = log_counts(terms, weights, places, first, count, slots)
+    return terms[: bounds[-1]], weights[: bounds[-1]], places[: bounds[-1]], bounds
+
+
+@loop
+def _list_uses(
+    chars: U32, kinds: U8, at: int, end: int, is_title: bool,
+    terms: U32, weights: F32, places: I32, count: int,
+) -> int:  # fmt: skip
+    opened, enough, ending = count + OPENING_TERMS, count + MOST_TERMS, end - ENDING_CHARACTERS
+    while at < end:
+        start, kind = at, kinds[np.uint64(at)]
+        term = extend_hash(GOLDEN, chars[np.uint64(at)])
+        at += 1
+        if DIGIT < kind < HAN:
+            while at < end and DIGIT <= kinds[np.uint64(at)] < HAN:
+                term = extend_hash(term, chars[np.uint64(at)])
+                at += 1
+            (in_title, at_ends), is_term = WORD_WEIGHTS, True
+        else:
+            # Written in any case, and counted if it is a pair: that cannot be predicted.
+            following = np.uint64(min(at, end - 1))
+            term = extend_hash(term, chars[following])
+            is_term = (min(kind, kinds[following]) >= HAN) & (at < end)
+            in_title, at_ends = HAN_WEIGHTS
+        weight = in_title if is_title else at_ends if count < opened or start >= ending else 1.0
+        use = np.uint64(count)
+        terms[use], weights[use], places[use] = term, weight, start
+        count += is_term
+        if count == enough:
+            at = max(at, ending)
+    return count

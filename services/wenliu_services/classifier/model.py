@@ -4,89 +4,149 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from wenliu.chain.lanes import prefetch
 from wenliu.errors import InvalidInput
-from wenliu.kernels import F32, Records
+from wenliu.index.loops import loop
+from wenliu.kernels import F32, I16, I32, kernel
 from wenliu.models.files import Arrays
-from wenliu.vectors.linear import score
+from wenliu.vectors.linear import AHEAD
+from wenliu.vectors.rows import WIDTH, add_row, empty_rows, no_sums, store_sums
+from wenliu.vectors.sparse import Vectors
 from wenliu.vectors.tfidf import IDF_STEPS
-from wenliu_services.classifier.features import Features
+from wenliu_services.classifier.features import GRAM_WEIGHT, SHORT_TERMS, Features
 
 OTHER = "other"
 MAX_NAME = 64
 
 ROWS = 1 << 18
-WEIGHT_STEPS = 1000  # a model file holds integers up to this, which compress well
+WEIGHT_STEPS = 1000  # a model holds integers up to this, which compress well
 
-
-class Calibration(NamedTuple):
-    """Each holds a value for long texts, then one for short texts."""
-
-    sharpness: F32  # what scores are multiplied by before the softmax
-    floor: F32  # a text whose terms add no more than this to its best score is `other`
+# The rows of a calibration, whose columns are for long texts and for short ones. Scores are
+# multiplied by the sharpness before the softmax. A text whose terms add no more than the floor to
+# its best score is `other`.
+SHARPNESS, FLOOR = range(2)
 
 
 class Verdicts(NamedTuple):
-    chosen: Records  # each document's column, or one past the last for a text unlike them all
+    chosen: I32  # each document's column, or one past the last for a text unlike them all
     confidence: F32
     probabilities: F32  # [document, column]
 
 
 class Classifier(NamedTuple):
     categories: list[str]  # by column
-    idf: F32
-    table: F32
+    rows: I16  # a term's weights in steps, and last its IDF, so that one cache miss brings both
+    step: float
     bias: F32
-    calibration: Calibration
+    calibration: F32
+
+    @classmethod
+    def of(cls, categories: list[str], idf: F32, table: F32, bias: F32, calibration: F32) -> Self:
+        step = np.float32(max(np.abs(table).max(), 1e-6) / WEIGHT_STEPS)
+        return cls.load(
+            {
+                "categories": np.array(categories),
+                "idf": np.rint(idf * IDF_STEPS),
+                "weights": np.rint(table / step),
+                "step": np.array(step),
+                "bias": bias,
+                "calibration": calibration,
+            }
+        )
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        categories, bias = arrays["categories"].tolist(), arrays["bias"].astype(np.float32)
-        table = np.multiply(arrays["weights"], arrays["step"], dtype=np.float32, order="C")
-        idf = arrays["idf"].astype(np.float32) / np.float32(IDF_STEPS)
-        shapes = (table.shape, idf.shape, bias.shape, arrays["calibration"].shape)
-        if shapes != ((ROWS, len(categories)), (ROWS,), (len(categories),), (2, 2)):
+        categories = list(map(str, arrays["categories"].ravel().tolist()))
+        shapes = [arrays[name].shape for name in ("weights", "idf", "bias", "calibration")]
+        count = len(categories)
+        if not count or shapes != [(ROWS, count), (ROWS,), (count,), (2, 2)]:
             raise ValueError("its tables have the wrong size")
-        return cls(
-            list(map(str, categories)), idf, table, bias, Calibration(*arrays["calibration"])
-        )
+        rows = empty_rows(ROWS, count + 1)
+        rows[:, :count], rows[:, -1] = arrays["weights"], arrays["idf"]
+        bias, calibration = (arrays[n].astype(np.float32, "C") for n in ("bias", "calibration"))
+        return cls(categories, rows, float(arrays["step"].item()), bias, calibration)
 
     def arrays(self) -> Arrays:
-        step = np.float32(max(np.abs(self.table).max(), 1e-6) / WEIGHT_STEPS)
         return {
             "categories": np.array(self.categories),
-            "idf": np.rint(self.idf * IDF_STEPS).astype(np.uint8),
-            "weights": np.rint(self.table / step).astype(np.int16),
-            "step": np.array(step),
+            "idf": self.rows[:, -1].astype(np.uint8),
+            "weights": self.rows[:, : len(self.categories)],
+            "step": np.array(self.step, np.float32),
             "bias": self.bias,
-            "calibration": np.array(self.calibration, np.float32),
+            "calibration": self.calibration,
         }
+
+    def idf(self) -> F32:
+        return self.rows[:, -1].astype(np.float32) / np.float32(IDF_STEPS)
+
+    def weights(self, category: str) -> F32:
+        return self.rows[:, self.categories.index(category)] * np.float32(self.step)
 
     def evidence(self, features: Features) -> F32:
         """[document, column]: the scores without their bias."""
-        words, grams = features.weighted(self.idf)
-        return score(words, self.table) + score(grams, self.table)
+        return _weigh(*features, self.rows, self.step, len(self.categories))
 
     def judge(self, features: Features) -> Verdicts:
-        evidence, band = self.evidence(features), features.are_short().astype(np.intp)
-        scores = evidence + self.bias
-        probabilities = softmax(scores * self.calibration.sharpness[band, None])
-        best = np.arange(len(scores)), scores.argmax(1)
-        unlike = evidence[best] <= self.calibration.floor[band]
-        if OTHER in self.categories:
-            unlike &= best[1] != self.categories.index(OTHER)
-        chosen = np.where(unlike, len(self.categories), best[1])
-        confidence = np.where(unlike, 1 - probabilities[best], probabilities[best])
-        return Verdicts(chosen, confidence, probabilities)
+        other = self.categories.index(OTHER) if OTHER in self.categories else -1
+        evidence, bounds = self.evidence(features), features.words.bounds
+        return Verdicts(*_decide(evidence, bounds, self.bias, self.calibration, other))
 
     def names(self, verdicts: Verdicts) -> list[str]:
         names = [*self.categories, OTHER]
         return [names[column] for column in verdicts.chosen.tolist()]
 
 
-def softmax(scores: F32) -> F32:
-    odds = np.exp(scores - scores.max(1, keepdims=True))
-    probabilities: F32 = odds / odds.sum(1, keepdims=True)
-    return probabilities
+@kernel
+def _weigh(words: Vectors, grams: Vectors, rows: I16, step: float, columns: int) -> F32:
+    evidence = np.zeros((len(words.bounds) - 1, columns), np.float32)
+    sums = np.empty(rows.shape[1], np.float32)
+    for vectors, share in ((words, step), (grams, step * GRAM_WEIGHT)):
+        for document in range(len(evidence)):
+            scale = share / _sum_rows(vectors, document, rows, sums)
+            for column in range(columns):
+                evidence[document, column] += scale * sums[column]
+    return evidence
+
+
+@loop
+def _sum_rows(vectors: Vectors, document: int, rows: I16, sums: F32) -> float:
+    """The product of the document's TF-IDF vector and the table. Returns that vector's length."""
+    terms, weights, _, bounds = vectors
+    width, last = rows.shape[1], len(terms) - 1
+    for column in range(0, width, WIDTH):
+        total, squares = no_sums(), np.float32(1e-9)
+        for at in range(bounds[document], bounds[document + 1]):
+            prefetch(rows, (terms[np.uint64(min(at + AHEAD, last))] & (ROWS - 1)) * width + column)
+            row = terms[np.uint64(at)] & (ROWS - 1)
+            weight = weights[np.uint64(at)] * np.float32(rows[row, np.uint64(width - 1)])
+            total = add_row(total, rows, row * width + column, weight)
+            squares += weight * weight
+        store_sums(sums, column, total)
+    return float(np.sqrt(squares))
+
+
+@kernel
+def _decide(
+    evidence: F32, bounds: I32, bias: F32, calibration: F32, other: int
+) -> tuple[I32, F32, F32]:
+    chosen, confidence = np.empty(len(evidence), np.int32), np.empty(len(evidence), np.float32)
+    probabilities = np.empty_like(evidence)
+    for document in range(len(evidence)):
+        band = int(bounds[document + 1] - bounds[document] < SHORT_TERMS)
+        odds, best = probabilities[document], 0
+        for column in range(len(bias)):
+            odds[column] = evidence[document, column] + bias[column]
+            best = column if odds[column] > odds[best] else best
+        highest, total = odds[best], np.float32(0)
+        for column in range(len(bias)):
+            odds[column] = np.exp((odds[column] - highest) * calibration[SHARPNESS, band])
+            total += odds[column]
+        for column in range(len(bias)):
+            odds[column] /= total
+        unlike = best != other and evidence[document, best] <= calibration[FLOOR, band]
+        chosen[document] = len(bias) if unlike else best
+        confidence[document] = 1 - odds[best] if unlike else odds[best]
+    return chosen, confidence, probabilities
 
 
 def checked_category(name: str) -> str:

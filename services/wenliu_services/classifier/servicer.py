@@ -43,8 +43,8 @@ class ClassifierServicer:
         for column in np.argsort(-probabilities)[:SCORES]:
             response.scores.add(category=classifier.categories[column], score=probabilities[column])
         if document.category in classifier.categories:
-            weights = classifier.table[:, classifier.categories.index(document.category)]
-            words, grams = features.weighted(classifier.idf)
+            weights = classifier.weights(document.category)
+            words, grams = features.weighted(classifier.idf())
             rows = words_at(batch, np.concatenate([words.places, grams.places]))
             added = np.concatenate([contributions(words, weights), contributions(grams, weights)])
             for word, weight in weighed_words(batch, rows, added, REASONS):

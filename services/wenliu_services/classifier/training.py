@@ -17,9 +17,9 @@ from wenliu.vectors.subjects import in_parts
 from wenliu.vectors.tfidf import IDF_STEPS
 from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.methods import METHODS, Method
-from wenliu_services.classifier.model import OTHER, ROWS, Calibration, Classifier, softmax
+from wenliu_services.classifier.model import FLOOR, OTHER, ROWS, SHARPNESS, Classifier
 
-MAX_CATEGORIES = 200  # each takes a megabyte of every replica's memory
+MAX_CATEGORIES = 200  # each takes half a megabyte of every replica's memory
 ENOUGH_HELD_OUT = 2000  # no further fold is tried once so many documents have been held out
 # Each title is also an example on its own, of this weight, so that a headline alone can be judged.
 HEADLINE_WEIGHT = 0.3
@@ -95,7 +95,7 @@ def train_classifier(
     table, bias = learners[best](_examples(corpus, corpus.costs))
     calibration = _calibrate(trials[best], corpus, held_out, np.array(categories) != OTHER)
     return Training(
-        Classifier(categories, idf, table, bias, calibration),
+        Classifier.of(categories, idf, table, bias, calibration),
         best,
         {name: accuracy(name) for name in trials},
         [labels[at] for at in judged.tolist()],
@@ -181,18 +181,18 @@ def _self_training(method: Method, unlabelled: Bools) -> Method:
     return learn
 
 
-def _calibrate(trial: _Trial, corpus: _Corpus, held_out: Bools, topical: Bools) -> Calibration:
-    calibration = Calibration(np.zeros(2, np.float32), np.zeros(2, np.float32))
+def _calibrate(trial: _Trial, corpus: _Corpus, held_out: Bools, topical: Bools) -> F32:
+    calibration = np.zeros((2, 2), np.float32)
     for band in (0, 1):
         chosen = held_out & (corpus.short == band)
         if chosen.sum() < MIN_CALIBRATION:
             chosen = held_out
         scores, labels = trial.scores[chosen], corpus.labels[chosen]
-        calibration.sharpness[band] = _best_sharpness(scores, labels)
+        calibration[SHARPNESS, band] = _best_sharpness(scores, labels)
         right = (scores.argmax(1) == labels) & topical[labels]
         own = trial.evidence[chosen][right, labels[right]]
         if len(own):
-            calibration.floor[band] = max(0, FLOOR_SHARE * np.quantile(own, FLOOR_QUANTILE))
+            calibration[FLOOR, band] = max(0, FLOOR_SHARE * np.quantile(own, FLOOR_QUANTILE))
     return calibration
 
 
@@ -201,6 +201,7 @@ def _best_sharpness(scores: F32, labels: Records) -> float:
     truth = (_signs(labels, scores.shape[1]) > 0) * len(labels) + 1 / scores.shape[1]
 
     def loss(sharpness: float) -> float:
-        return float(-(truth * np.log(softmax(scores * sharpness) + 1e-30)).sum())
+        odds = np.exp((scores - scores.max(1, keepdims=True)) * sharpness)
+        return float(-(truth * np.log(odds / odds.sum(1, keepdims=True) + 1e-30)).sum())
 
     return float(min(np.geomspace(0.05, 500, 160), key=loss))

@@ -5,18 +5,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wenliu.kernels import F32
+from wenliu.kernels import F32, kernel
 from wenliu.models.files import Arrays
 from wenliu.models.reports import Report
 from wenliu.stream.batch import Batch
 from wenliu.vectors.fitting import Examples, fit
-from wenliu.vectors.grams import gram_vectors
+from wenliu.vectors.grams import TERM_BITS, gram_vectors
 from wenliu.vectors.linear import contributions, score
 from wenliu.vectors.sparse import Vectors
 
 SPAM, HAM = "spam", "ham"
 
-ROWS = 1 << 20
+ROWS = 1 << TERM_BITS
 # Characters read at each end of the body. The middle of a long text adds cost and no accuracy.
 OPENING, ENDING = 500, 250
 # Added to a vector's squared length, so that two or three words alone cannot convict.
@@ -61,12 +61,11 @@ class SpamFilter(NamedTuple):
         return self._judge(vectors)[0]
 
     def probabilities(self, vectors: Vectors) -> F32:
-        # The logistic function, in a form that cannot overflow.
-        return (0.5 + 0.5 * np.tanh(self.log_odds(vectors) / 2)).astype(np.float32)
+        return self._judge(vectors)[1]
 
     def evidence(self, vectors: Vectors) -> F32:
         """What each term adds to its document's log odds."""
-        lengths = np.repeat(self._judge(vectors)[1], np.diff(vectors.bounds))
+        lengths = np.repeat(self._judge(vectors)[2], np.diff(vectors.bounds))
         return contributions(vectors, self.table[:, 0]) / lengths
 
     def taught(self, reports: Collection[Report]) -> Self:
@@ -80,7 +79,7 @@ class SpamFilter(NamedTuple):
         terms = np.concatenate([report.terms for report in reports])
         bounds = np.cumsum([0, *sizes], dtype=np.int32)
         vectors = Vectors(terms, np.ones(len(terms), np.float32), bounds, bounds)
-        odds, lengths = self._judge(vectors)
+        odds, _, lengths = self._judge(vectors)
         weights = contributions(vectors, self.rarity)
         weights /= np.repeat(lengths, sizes)
         signs = np.array([[1 if report.label == SPAM else -1] for report in reports], np.float32)
@@ -96,7 +95,16 @@ class SpamFilter(NamedTuple):
         table[:, 0] += LESSON_MARGIN * self.rarity * lessons[:, 0]
         return self._replace(table=table)
 
-    def _judge(self, vectors: Vectors) -> tuple[F32, F32]:
-        totals, squares = score(vectors, self.table).T
-        lengths = np.sqrt(squares + PADDING)
-        return totals / lengths + self.bias, lengths
+    def _judge(self, vectors: Vectors) -> tuple[F32, F32, F32]:
+        """Each document's log odds, probability and length."""
+        return _conclude(score(vectors, self.table), self.bias)
+
+
+@kernel
+def _conclude(sums: F32, bias: float) -> tuple[F32, F32, F32]:
+    odds, chances, lengths = np.empty((3, len(sums)), np.float32)
+    for at in range(len(sums)):
+        lengths[at] = np.sqrt(sums[at, 1] + PADDING)
+        odds[at] = sums[at, 0] / lengths[at] + bias
+        chances[at] = 1 / (1 + np.exp(-odds[at]))
+    return odds, chances, lengths

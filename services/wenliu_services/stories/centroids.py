@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from wenliu.kernels import F32, I32, U32, Records, kernel
+from wenliu.kernels import F32, U8, U32, Records, kernel
 from wenliu.stream.batch import Batch
-from wenliu.vectors.tfidf import word_counts, word_vectors
+from wenliu.vectors.sparse import Vectors
+from wenliu.vectors.tfidf import idf_table, word_counts
 
 TERMS = 48
 # An entry is the top 24 bits of a word's hash, then its weight in a unit vector, in 255ths.
@@ -32,10 +33,7 @@ def stories_of_one(batch: Batch) -> Records:
     days = [_day((d.published or d.ingested)[:10]) for d in batch.documents]
     stories["first_day"] = stories["last_day"] = days
     stories["size"] = stories["mass"] = 1
-    vectors = word_vectors(batch)
-    # The damped count comes in twice, since what a text repeats is what it is about.
-    weights = vectors.weights * word_counts(batch).weights
-    _fill_entries(stories, vectors.terms, weights, vectors.bounds)
+    _fill_entries(stories, word_counts(batch), idf_table())
     return stories
 
 
@@ -45,7 +43,11 @@ def _day(written: str) -> int:
 
 
 @kernel
-def _fill_entries(stories: Records, terms: U32, weights: F32, bounds: I32) -> None:
+def _fill_entries(stories: Records, counts: Vectors, idf: U8) -> None:
+    terms, bounds, weights = counts.terms, counts.bounds, np.empty_like(counts.weights)
+    for at, count in enumerate(counts.weights):
+        # The damped count comes in twice, since what a text repeats is what it is about.
+        weights[at] = count * count * idf[terms[at] & np.uint32(len(idf) - 1)]
     for at in range(len(stories)):
         first, end = bounds[at], bounds[at + 1]
         keep_heaviest(terms[first:end], weights[first:end], stories[at].entries)

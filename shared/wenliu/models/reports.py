@@ -1,5 +1,6 @@
 """Users' corrections of a model's verdicts, which every replica keeps in memory."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from wenliu.vectors.sparse import Vectors
 
 # A report outlives an edit. It does not apply to another text that is sent under the same id.
 MIN_SHARED_TERMS = 0.5
+
+_IS_REPROCESSED = attrgetter("reprocess")
 
 _FILE = """
 if (redis.call('HGET', KEYS[1], ARGV[1]) or '') == ARGV[2] then return 0 end
@@ -48,7 +51,7 @@ class Reports(Followed[dict[str, Report]]):
 
     def labels(self, batch: Batch, vectors: Vectors) -> dict[int, str]:
         """The reported label of each document that has one, by its place in the batch."""
-        if any(write.reprocess for write in batch.writes):
+        if any(map(_IS_REPROCESSED, batch.writes)):
             with self._lock:  # the report that sent it here may be a millisecond old
                 self._next_check = 0.0
         reports, labels = self.current(), {}

@@ -6,11 +6,12 @@ numbers, and signs. Pairs and runs reach across whatever stands between: 发★�
 
 import numpy as np
 
-from wenliu.kernels import F32, I32, U8, U32, inline, kernel
+from wenliu.index.loops import accessor, loop, wide
+from wenliu.kernels import F32, I32, U8, U32, U64, inline, kernel
 from wenliu.text.folding import Folded
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.text.kinds import DIGIT, HAN, SPACE
-from wenliu.vectors.sparse import Vectors, summed
+from wenliu.vectors.sparse import Vectors
 
 # Each letter, and the digits, signs and Cyrillic and Greek letters that pass for it in a word.
 _LOOK_ALIKES = (
@@ -27,53 +28,50 @@ _SINGLE, _PAIR, _RUN, _WORD, _WORD_PAIR, _SIGN, _SIGN_PAIR = range(7)
 _TITLE_CHARACTERS = 200
 # A one-letter word makes a run, a word, and pairs with the word and the sign before it.
 _MOST_TERMS_A_CHARACTER = 4
+# No model has more rows, so terms that agree in these low bits are one.
+TERM_BITS = 20
+
+# Terms, their places, and a bit for each that the document has used.
+_Found = tuple[U32, I32, U64]
 
 
 def gram_vectors(folded: Folded, opening: int, ending: int = 0) -> Vectors:
     """Of the title, and so many characters at each end of the body. Every weight is 1."""
-    title, body, end = folded.bounds[:-1:2], folded.bounds[1::2], folded.bounds[2::2]
-    cut = np.minimum(body + opening, end)
-    spans = [
-        title,
-        np.minimum(title + _TITLE_CHARACTERS, body),
-        body,
-        cut,
-        np.maximum(cut, end - ending),
-        end,
-    ]
-    uses = _list_uses(folded.chars, folded.kinds, np.stack(spans, 1).reshape(-1, 3, 2))
-    vectors = summed(Vectors(*uses))
-    vectors.weights[:] = 1
-    return vectors
+    return Vectors(*_list_terms(folded.chars, folded.kinds, folded.bounds, opening, ending))
 
 
 @kernel
-def _list_uses(chars: U32, kinds: U8, spans: I32) -> tuple[U32, F32, I32, I32]:
-    """`spans[document, part]` is a start and an end."""
-    room = 0
-    for parts in spans:
-        for part in parts:
-            room += _MOST_TERMS_A_CHARACTER * (part[1] - part[0])
-    terms, places = np.empty(room, np.uint32), np.empty(room, np.int32)
-    bounds = np.zeros(len(spans) + 1, np.int32)
-    count = 0
-    for document in range(len(spans)):
-        for part in spans[document]:
-            count = _read_span(chars, kinds, part[0], part[1], terms, places, count)
+def _list_terms(
+    chars: U32, kinds: U8, texts: I32, opening: int, ending: int
+) -> tuple[U32, F32, I32, I32]:
+    bounds = np.zeros(len(texts) // 2 + 1, np.int32)
+    read = min(len(chars), (len(bounds) - 1) * (_TITLE_CHARACTERS + opening + ending))
+    terms = np.empty(_MOST_TERMS_A_CHARACTER * read, np.uint32)
+    places = np.empty(len(terms), np.int32)
+    seen = np.zeros(1 << TERM_BITS >> 6, np.uint64)
+    found, count = (terms, places, seen), wide(0)
+    for document in range(len(bounds) - 1):
+        title, body, end = texts[2 * document], texts[2 * document + 1], texts[2 * document + 2]
+        cut = min(body + opening, end)
+        count = _read_span(
+            chars, kinds, wide(title), min(title + _TITLE_CHARACTERS, body), found, count
+        )
+        count = _read_span(chars, kinds, wide(body), cut, found, count)
+        count = _read_span(chars, kinds, max(cut, end - ending), wide(end), found, count)
         bounds[document + 1] = count
-    return terms, np.zeros(count, np.float32), places, bounds
+        for at in range(np.uint64(bounds[document]), np.uint64(count)):
+            seen[_seen_at(terms[at])] = 0
+    return terms[:count], np.ones(count, np.float32), places[:count], bounds
 
 
-@kernel
-def _read_span(
-    chars: U32, kinds: U8, at: int, end: int, terms: U32, places: I32, count: int
-) -> int:
+@loop
+def _read_span(chars: U32, kinds: U8, at: int, end: int, found: _Found, count: int) -> int:
     last_han = last_word = last_token = run = np.uint64(0)
     while at < end:
-        if kinds[at] >= HAN:
-            han = np.uint64(chars[at]) * GOLDEN
-            count = _add(terms, places, count, _SINGLE, han, at)
-            count = _add(terms, places, count, _PAIR, (last_han >> np.uint64(7)) ^ han, at)
+        if kinds[np.uint64(at)] >= HAN:
+            han = np.uint64(chars[np.uint64(at)]) * GOLDEN
+            count = _add(found, count, _SINGLE, han, at)
+            count = _add(found, count, _PAIR, (last_han >> np.uint64(7)) ^ han, at)
             last_han = han
         elif kinds[at] >= DIGIT:
             start, has_letters = at, False
@@ -87,23 +85,23 @@ def _read_span(
                     letter = _LETTER_FOR[letter]
                 word = extend_hash(word, letter)
                 run = (run << _FIVE_LETTERS) + np.uint64(letter) * GOLDEN
-                count = _add(terms, places, count, _RUN, run, place)
-            count = _add(terms, places, count, _WORD, word, start)
-            count = _add(terms, places, count, _WORD_PAIR, last_word * GOLDEN + word, start)
+                count = _add(found, count, _RUN, run, place)
+            count = _add(found, count, _WORD, word, start)
+            count = _add(found, count, _WORD_PAIR, last_word * GOLDEN + word, start)
             if last_token != last_word:
-                count = _add(terms, places, count, _SIGN_PAIR, last_token * GOLDEN + word, start)
+                count = _add(found, count, _SIGN_PAIR, last_token * GOLDEN + word, start)
             last_word = last_token = word
             continue
         elif kinds[at] != SPACE:
             sign = np.uint64(chars[at]) * GOLDEN
-            count = _add(terms, places, count, _SIGN, sign, at)
-            count = _add(terms, places, count, _SIGN_PAIR, last_token * GOLDEN + sign, at)
+            count = _add(found, count, _SIGN, sign, at)
+            count = _add(found, count, _SIGN_PAIR, last_token * GOLDEN + sign, at)
             last_token = sign
         at += 1
     return count
 
 
-@inline
+@accessor
 def _is_disguised(chars: U32, kinds: U8, at: int, end: int) -> bool:
     """Whether this sign stands for a letter, as in vi@gra."""
     code = chars[at]
@@ -111,8 +109,18 @@ def _is_disguised(chars: U32, kinds: U8, at: int, end: int) -> bool:
     return bool(looks_alike and at + 1 < end and DIGIT < kinds[at + 1] < HAN)
 
 
+@accessor
+def _seen_at(term: np.uint32) -> np.uint64:
+    return np.uint64((term & ((1 << TERM_BITS) - 1)) >> 6)
+
+
 @inline
-def _add(terms: U32, places: I32, count: int, family: int, hashed: np.uint64, place: int) -> int:
+def _add(found: _Found, count: int, family: int, hashed: np.uint64, place: int) -> int:
+    """Written in any case, and counted if new: a branch on that could not be predicted."""
+    terms, places, seen = found
     mixed = (hashed ^ (hashed >> np.uint64(32)) ^ np.uint64(family)) * GOLDEN
-    terms[count], places[count] = mixed >> np.uint64(32), place
-    return count + 1
+    term = np.uint32(mixed >> np.uint64(32))
+    terms[np.uint64(count)], places[np.uint64(count)] = term, place
+    bits, bit = seen[_seen_at(term)], np.uint64(1) << np.uint64(term & 63)
+    seen[_seen_at(term)] = bits | bit
+    return count + (not bits & bit)

@@ -1,9 +1,14 @@
-"""The one scoring kernel. A model is a table of 2^n rows, which a term's low bits choose from."""
+"""Scores under a linear model: a table of 2^n rows, which a term's low bits choose from."""
 
 import numpy as np
 
+from wenliu.chain.lanes import prefetch
+from wenliu.index.loops import loop
 from wenliu.kernels import F32, I32, U32, kernel
 from wenliu.vectors.sparse import Vectors, look_up
+
+# How many terms before its turn a row is asked for, to hide the wait for memory.
+AHEAD = 48
 
 
 def score(vectors: Vectors, table: F32) -> F32:
@@ -25,13 +30,15 @@ def _score(terms: U32, weights: F32, bounds: I32, table: F32) -> F32:
     return scores
 
 
-@kernel
+@loop
 def add_scores(terms: U32, weights: F32, table: F32, scores: F32) -> None:
     mask = np.uint32(len(table) - 1)
     if len(scores) <= 2:  # summed in registers, which is several times as fast
         last = np.uint32(len(scores) - 1)
         of_first, of_last = scores[0], scores[last]
         for at in range(len(terms)):
+            coming = terms[np.uint64(min(at + AHEAD, len(terms) - 1))] & mask
+            prefetch(table, coming * len(scores))
             of_first += weights[at] * table[terms[at] & mask, 0]
             of_last += weights[at] * table[terms[at] & mask, last]
         scores[0], scores[last] = of_first, of_last

@@ -4,7 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenliu.chain.lanes import choose
+from wenliu.index.loops import loop
 from wenliu.kernels import F32, I32, U32, kernel
+
+# So many that a term seldom finds another in its slot, and so few that they stay in the cache.
+_LEAST_SLOTS = 8192
+_DAMPED = 1 + np.log(np.arange(256, dtype=np.float32).clip(1))
 
 
 class Vectors(NamedTuple):
@@ -25,12 +31,6 @@ def look_up(table: F32, terms: U32) -> F32:
     return entries
 
 
-def summed(uses: Vectors) -> Vectors:
-    """Each term once a document, in order of first use, with the weights of its uses added."""
-    count = _sum_in_place(*uses)
-    return Vectors(uses.terms[:count], uses.weights[:count], uses.places[:count], uses.bounds)
-
-
 def scaled(vectors: Vectors, table: F32, padding: float = 0.0) -> Vectors:
     """Each weight times its term's entry in a table of 2^n, and then each vector to unit length.
 
@@ -49,31 +49,40 @@ def joined(parts: list[Vectors]) -> Vectors:
 
 
 @kernel
-def _sum_in_place(terms: U32, weights: F32, places: I32, bounds: I32) -> int:
-    longest = 0
-    for document in range(len(bounds) - 1):
-        longest = max(longest, bounds[document + 1] - bounds[document])
-    size = 1024
-    while size < 4 * longest:
+def counting_slots(most_uses: int) -> U32:
+    """What `log_counts` needs for the documents of one batch, if none has more uses than this."""
+    size = _LEAST_SLOTS
+    while size < 2 * most_uses:
         size *= 2
-    # Open addressing, from term to where it is kept. What earlier documents left counts as empty.
-    kept_at = np.full(size, -1, np.int32)
-    mask = np.uint64(size - 1)
-    kept = start = 0
-    for document in range(len(bounds) - 1):
-        first, end = kept, bounds[document + 1]
-        for use in range(start, end):
-            term, weight = terms[use], weights[use]
-            slot = np.uint64(term) & mask
-            while kept_at[slot] >= first and terms[kept_at[slot]] != term:
-                slot = (slot + np.uint64(1)) & mask
-            if kept_at[slot] >= first:
-                weights[kept_at[slot]] += weight
-            else:
-                kept_at[slot] = kept
-                terms[kept], weights[kept], places[kept] = term, weight, places[use]
-                kept += 1
-        bounds[document + 1], start = kept, end
+    return np.zeros(size, np.uint32)
+
+
+@loop
+def log_counts(terms: U32, weights: F32, places: I32, first: int, end: int, slots: U32) -> int:
+    """Turn one document's uses into each term once, in order of first use. Returns their end.
+
+    A use weighs a whole number. A term's weight is 1 + the log of its uses' sum.
+    """
+    # Open addressing, from a term to its index plus one. What earlier documents left is empty.
+    mask, kept = len(slots) - 1, first
+    for use in range(np.uint64(first), np.uint64(end)):
+        term, weight = terms[use], weights[use]
+        slot = term & mask
+        terms[np.uint64(kept)], weights[np.uint64(kept)] = term, 0
+        places[np.uint64(kept)] = places[use]
+        while True:
+            # No branch on whether the term is new, which cannot be predicted.
+            held = np.int64(slots[np.uint64(slot)])
+            at = choose(held > first, held - 1, kept)
+            if terms[np.uint64(at)] == term:
+                break
+            slot = (slot + 1) & mask
+        slots[np.uint64(slot)] = at + 1
+        weights[np.uint64(at)] += weight
+        kept += int(held <= first)
+    for index in range(np.uint64(first), np.uint64(kept)):
+        count = weights[index]
+        weights[index] = _DAMPED[np.uint32(count)] if count < len(_DAMPED) else 1 + np.log(count)
     return kept
 
 

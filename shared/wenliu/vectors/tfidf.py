@@ -5,13 +5,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wenliu.kernels import F32, I32, U8, U32, Records, kernel
+from wenliu.index.loops import wide
+from wenliu.kernels import F32, I32, U8, U32, Records, inline, kernel
 from wenliu.models.files import load_shipped
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
 from wenliu.text.folding import stored_span
 from wenliu.text.kinds import DIGIT
-from wenliu.vectors.sparse import Vectors, look_up, scaled, summed
+from wenliu.vectors.sparse import Vectors, counting_slots, log_counts
 
 # What one use of a word counts for, against 1 in the middle of the body.
 TITLE_WEIGHT = 4.0
@@ -22,106 +23,80 @@ IDF_STEPS = 16  # the shipped table holds bytes, in sixteenths
 
 # Several stages of one process read the same batch.
 _counts: WeakKeyDictionary[Batch, Vectors] = WeakKeyDictionary()
-_vectors: WeakKeyDictionary[Batch, Vectors] = WeakKeyDictionary()
-
-
-def log_counts(uses: Vectors) -> Vectors:
-    """Each term once a document, with 1 + the log of its weighted count."""
-    counts = summed(uses)
-    return counts._replace(weights=1 + np.log(counts.weights))
 
 
 def word_counts(batch: Batch) -> Vectors:
-    """Without punctuation and numbers. Do not change them."""
-    if batch not in _counts:
-        uses = _weigh_uses(*batch[WORDS], batch.folded.kinds, batch.folded.bounds)
-        _counts[batch] = log_counts(Vectors(*uses))
-    return _counts[batch]
-
-
-def word_vectors(batch: Batch) -> Vectors:
-    """Unit vectors under the shipped IDF table. Do not change them."""
-    if batch not in _vectors:
-        _vectors[batch] = scaled(word_counts(batch), idf_table())
-    return _vectors[batch]
+    """1 + the log of each word's weighted count, without punctuation and numbers. Do not change."""
+    if (counts := _counts.get(batch)) is None:
+        counts = Vectors(*_count_words(*batch[WORDS], batch.folded.kinds, batch.folded.bounds))
+        _counts[batch] = counts
+    return counts
 
 
 @cache
-def idf_table() -> F32:
-    """By the low bits of a word's hash. Words that it never saw have the highest."""
-    return load_shipped("idf")["idf"].astype(np.float32) / np.float32(IDF_STEPS)
+def idf_table() -> U8:
+    """By the low bits of a word's hash, in IDF_STEPS. Words that it never saw have the highest."""
+    return load_shipped("idf")["idf"]
 
 
 def idf(terms: U32) -> F32:
-    return look_up(idf_table(), terms)
-
-
-def heaviest(vectors: Vectors, count: int) -> Vectors:
-    """Up to `count` terms of positive weight from each document, the heaviest first."""
-    chosen, bounds = _choose_heaviest(vectors.weights, vectors.bounds, count)
-    return Vectors(vectors.terms[chosen], vectors.weights[chosen], vectors.places[chosen], bounds)
+    table = idf_table()
+    return table.take(terms & (len(table) - 1)).astype(np.float32) / np.float32(IDF_STEPS)
 
 
 def spell(batch: Batch, places: I32) -> list[str]:
     """These rows of the batch's words, as they stand in the stored text."""
-    words, bounds = batch[WORDS]
     folded, texts = batch.folded, batch.texts
-    owners = np.searchsorted(bounds, places, "right") - 1
-    spans = _stored_spans(words[places], owners, folded.sources, folded.bounds, folded.lengths)
+    spans = _stored_spans(
+        *batch[WORDS], np.asarray(places, np.int32), folded.sources, folded.bounds, folded.lengths
+    )
     return [texts[text][start:end] for text, start, end in zip(*spans.tolist(), strict=True)]
 
 
 @kernel
-def _weigh_uses(words: Records, rows: I32, kinds: U8, starts: I32) -> tuple[U32, F32, I32, I32]:
+def _count_words(words: Records, rows: I32, kinds: U8, starts: I32) -> tuple[U32, F32, I32, I32]:
     terms = np.empty(len(words), np.uint32)
     weights = np.empty(len(words), np.float32)
     places = np.empty(len(words), np.int32)
     bounds = np.zeros(len(rows) // 2 + 1, np.int32)
-    count = 0
-    for text in range(len(rows) - 1):
-        first, end = rows[text], rows[text + 1]
-        for row in range(first, end):
-            weight = 1.0
-            if text % 2 == 0:
-                weight = TITLE_WEIGHT
-            elif row < first + OPENING_WORDS:
-                weight = OPENING_WEIGHT
-            elif row >= end - ENDING_WORDS:
-                weight = ENDING_WEIGHT
-            terms[count], weights[count], places[count] = words[row].hash, weight, row
-            count += kinds[starts[text] + words[row].start] > DIGIT
-        bounds[text // 2 + 1] = count
-    return terms, weights, places, bounds
+    most = 0
+    for text in range(0, len(rows) - 1, 2):
+        most = max(most, rows[text + 2] - rows[text])
+    slots = counting_slots(most)
+    for document in range(len(bounds) - 1):
+        title, body, end = rows[2 * document], rows[2 * document + 1], rows[2 * document + 2]
+        middle = min(body + OPENING_WORDS, end)
+        edges = (wide(title), wide(body), middle, max(middle, end - ENDING_WORDS), wide(end))
+        first = count = wide(bounds[document])
+        for part, weight in enumerate((TITLE_WEIGHT, OPENING_WEIGHT, 1.0, ENDING_WEIGHT)):
+            start = starts[2 * document + (part > 0)]
+            for row in range(np.uint64(edges[part]), np.uint64(edges[part + 1])):
+                at = np.uint64(count)
+                terms[at], weights[at], places[at] = words[row].hash, weight, row
+                count += kinds[np.uint64(start + words[row].start)] > DIGIT
+        bounds[document + 1] = log_counts(terms, weights, places, first, count, slots)
+    return terms[: bounds[-1]], weights[: bounds[-1]], places[: bounds[-1]], bounds
 
 
 @kernel
-def _choose_heaviest(weights: F32, owned: I32, count: int) -> tuple[I32, I32]:
-    chosen = np.empty(len(weights), np.int32)
-    bounds = np.zeros_like(owned)
-    end = 0
-    for document in range(len(owned) - 1):
-        first, least = end, np.float32(0)
-        for term in range(owned[document], owned[document + 1]):
-            if weights[term] <= least:
-                continue
-            end = min(end + 1, first + count)
-            at = end - 1
-            while at > first and weights[chosen[at - 1]] < weights[term]:
-                chosen[at] = chosen[at - 1]
-                at -= 1
-            chosen[at] = term
-            if end == first + count:
-                least = weights[chosen[end - 1]]
-        bounds[document + 1] = end
-    return chosen[:end], bounds
-
-
-@kernel
-def _stored_spans(words: Records, owners: Records, sources: I32, starts: I32, lengths: I32) -> I32:
+def _stored_spans(
+    words: Records, rows: I32, places: I32, sources: I32, starts: I32, lengths: I32
+) -> I32:
     """Three rows: each word's text, and its start and end there."""
-    spans = np.empty((3, len(words)), np.int32)
-    for at in range(len(words)):
-        text = spans[0, at] = owners[at]
-        own = sources[starts[text] : starts[text + 1]]
-        spans[1, at], spans[2, at] = stored_span(own, lengths[text], words[at].start, words[at].end)
+    spans = np.empty((3, len(places)), np.int32)
+    for at, place in enumerate(places):
+        text = _text_of(rows, place)
+        own, word = sources[starts[text] : starts[text + 1]], words[place]
+        spans[0, at] = text
+        spans[1, at], spans[2, at] = stored_span(own, lengths[text], word.start, word.end)
     return spans
+
+
+@inline
+def _text_of(rows: I32, place: int) -> int:
+    low, size = 0, len(rows) - 1
+    while size > 1:
+        half = size // 2
+        low += half * (rows[np.uint64(low + half)] <= place)
+        size -= half
+    return low
