@@ -10,15 +10,15 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 import bm25s
+import numpy as np
 import rjieba
 import tantivy
 
 from tests.benchmarks.indexing import endless, fresh_engine, index, read_news
-from wenliu.query.collecting import combine
+from wenliu.query.collecting import CANDIDATE, combine
 from wenliu.query.compiler import compile_query
-from wenliu.query.ranking import Wanted, rank
 from wenliu.query.shortlist import is_enough, shortlist_depth
-from wenliu.query.snapshot import NO_KEYS
+from wenliu_services.search.requests import unpacked
 
 QUERIES = 1000
 ROUNDS = 3
@@ -51,13 +51,11 @@ def sample_queries(news):
 
 def top_ten(snapshot, query, total):
     """The kernels that a server runs for a first page, without its messages and snippets."""
-    measured = snapshot.table, query.program, *snapshot.measure(query)
     if query.question:
-        wanted = Wanted(shortlist_depth(10), shortlist=True, total=total)
-        best, _ = rank(*measured, wanted, NO_KEYS)
-        if is_enough(best, 10):
+        packed, _, _ = snapshot.rank(query, shortlist_depth(10), shortlist=True, total=total)
+        if is_enough(best := unpacked(packed, CANDIDATE), 10):
             return combine(best, 10, True)
-    return rank(*measured, Wanted(10, total=total), NO_KEYS)[0]
+    return np.frombuffer(snapshot.rank(query, 10, total=total)[0], CANDIDATE)
 
 
 def wenliu_search(snapshot):
@@ -120,9 +118,7 @@ def share_of_exact_top(snapshot, titles):
     kept = 0
     for title in titles:
         query = compile_query(title, match_any=True)
-        exact, _ = rank(
-            snapshot.table, query.program, *snapshot.measure(query), Wanted(10), NO_KEYS
-        )
+        exact = np.frombuffer(snapshot.rank(query, 10)[0], CANDIDATE)
         kept += len({*exact["identity"]} & {*top_ten(snapshot, query, True)["identity"]}) / len(
             exact
         )

@@ -45,7 +45,7 @@ class Gathering:
     def answer(self) -> pb.SearchResponse:
         request, token = self._request, self._token
         query = query_of(request, self._context)
-        if not token.statistics:
+        if not token.statistics and len(self._route) > 1:
             call = shard.MeasureTermsRequest(query=shard.ShardQuery(request=request))
             measured = self._router.ask(self._route, call, shard.MeasureTermsResponse)
             token.statistics = np.add.reduce([unpacked(m.statistics) for m in measured]).tobytes()
@@ -54,6 +54,7 @@ class Gathering:
         )
 
         ranked, page, more = self._choose_page(asked, query)
+        token.statistics = asked.statistics
         response = pb.SearchResponse(total=sum(answer.total for answer in ranked))
         if more:
             response.next_page_token = write_token(token)
@@ -100,6 +101,7 @@ class Gathering:
     ) -> tuple[list[shard.RankMatchesResponse], Records]:
         call = shard.RankMatchesRequest(query=asked, depth=depth, shortlist=shortlist)
         ranked = self._router.ask(self._route, call, shard.RankMatchesResponse)
+        asked.statistics = ranked[0].statistics
         candidates = unpacked(b"".join(answer.candidates for answer in ranked), CANDIDATE)
         return ranked, combine(candidates, depth, False) if len(ranked) > 1 else candidates
 

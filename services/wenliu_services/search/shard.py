@@ -5,7 +5,6 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
-from wenliu.errors import InvalidInput
 from wenliu.index.labels import label_name
 from wenliu.kernels import Records
 from wenliu.query.collecting import BY_SCORE, CANDIDATE, NEWEST, OLDEST
@@ -13,7 +12,6 @@ from wenliu.query.explanation import explain
 from wenliu.query.highlights import describe
 from wenliu.query.matching import list_labels, list_matches
 from wenliu.query.program import Program, narrowed
-from wenliu.query.ranking import Wanted, rank
 from wenliu.query.snapshot import Snapshot
 from wenliu.query.views import END, START, find_terms
 from wenliu.service import Context
@@ -39,29 +37,25 @@ class Shard:
 
     def measure_terms(self, call: shard.MeasureTermsRequest) -> shard.MeasureTermsResponse:
         query = query_of(call.query.request, self._context)
-        _, statistics = self._follower.snapshot(call.partitions).measure(query)
-        return shard.MeasureTermsResponse(statistics=statistics.tobytes())
+        statistics = self._follower.snapshot(call.partitions).measure(query)
+        return shard.MeasureTermsResponse(statistics=statistics)
 
     def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
         request, snapshot = call.query.request, self._follower.snapshot(call.partitions)
         table = snapshot.table
         query = query_of(request, self._context)
-        wanted = Wanted(
+        best, total, statistics = snapshot.rank(
+            query,
             depth=call.depth,
             order=_ORDERS.get(request.sort, BY_SCORE),
             fold=not request.unfold,
             cosine=request.scoring == pb.SCORING_TFIDF,
             shortlist=call.shortlist,
             total=not request.skip_total,
+            statistics=call.query.statistics,
+            excluded=call.query.excluded,
         )
-        found, own = snapshot.measure(query)
-        statistics = unpacked(call.query.statistics) if call.query.statistics else own
-        if len(statistics) != len(own):
-            raise InvalidInput("the page token is not from this search")
-        best, total = rank(
-            table, query.program, found, statistics, wanted, unpacked(call.query.excluded)
-        )
-        answer = shard.RankMatchesResponse(total=total, candidates=best.tobytes())
+        answer = shard.RankMatchesResponse(total=total, candidates=best, statistics=statistics)
         if request.facets or request.histogram:
             matches = list_matches(table, query.program)
             kinds = sum(1 << kind for kind in facet_kinds(request).values())

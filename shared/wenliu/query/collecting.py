@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
+from wenliu.index.loops import accessor, loop, wide
 from wenliu.index.terms import KIND_BITS
 from wenliu.kernels import F32, I64, U16, Bools, Records, inline, kernel
-from wenliu.query.views import is_member, open_view
+from wenliu.query.machine import prefetch, scratch
+from wenliu.query.views import fill, is_member, open_view
 
 # Candidates are ordered by `value`, highest first, and then by identity. `final` differs from it
 # only on a shortlist. `group` is what they fold by: their identity, when copies are to be shown.
@@ -35,13 +36,16 @@ class Best(NamedTuple):
     excluded: I64  # groups
 
 
-@kernel
+@inline
 def new_best(depth: int, order: int, fold: bool, excluded: I64) -> Best:
-    rows, met = np.empty(depth + 1, CANDIDATE), np.zeros(1024, np.bool_)
-    return Best(rows, np.zeros(1, np.int64), met, order, fold, excluded)
+    """In its caller's scratch memory."""
+    used, met = scratch(1, np.int64), scratch(1024, np.bool_)
+    used[0] = 0
+    fill(met, False)
+    return Best(scratch(depth + 1, CANDIDATE), used, met, order, fold, excluded)
 
 
-@loop
+@accessor
 def floor_of(best: Best) -> float:
     """What a newcomer must reach."""
     count = best.used[0]
@@ -56,7 +60,7 @@ def _outranks(value: float, identity: int, other: Records) -> bool:
     )
 
 
-@loop
+@accessor
 def _offer(rows: Records, count: int, met: Bools) -> int:
     """Give the newcomer its place among the first `count`, and return how many there are then."""
     new, depth = rows[len(rows) - 1], len(rows) - 1
@@ -107,6 +111,17 @@ def collect(table: I64, segment: int, documents: U16, scores: F32, best: Best) -
             new["segment"], new["document"] = segment, document
             best.used[0] = _offer(best.rows, best.used[0], best.met)
             floor = floor_of(best)
+
+
+@accessor
+def expect(table: I64, segment: int, document: np.uint16) -> None:
+    """Start to fetch what `collect` reads of a document."""
+    view = open_view(table, segment)
+    prefetch(view.boosts, document)
+    prefetch(view.groups, document)
+    prefetch(view.identities, document)
+    prefetch(view.stamps, document)
+    prefetch(view.spam, document)
 
 
 @kernel

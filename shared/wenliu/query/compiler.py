@@ -1,7 +1,9 @@
 """From a query's text to its program."""
 
 import re
+import struct
 import unicodedata
+from codecs import utf_32_le_encode
 from collections.abc import Callable, Sequence
 from datetime import UTC, tzinfo
 from functools import cache, cached_property, lru_cache
@@ -14,7 +16,8 @@ from wenliu.index.labels import FILTERS, label_keys
 from wenliu.index.tokens import stem_hashes
 from wenliu.models.files import load_shipped
 from wenliu.query import program as ops
-from wenliu.query.linking import LABEL, LOOSE, QUESTION, TEXT, WANTED, link
+from wenliu.query.linking import LABEL, LOOSE, NO_STEMS, QUESTION, TEXT, WANTED, link
+from wenliu.query.machine import entry_point
 from wenliu.query.program import Program, Reading, open_program, open_reading
 from wenliu.query.syntax import (
     MAX_CLAUSES,
@@ -28,12 +31,12 @@ from wenliu.query.syntax import (
 )
 from wenliu.segmenting.features import load_cutter
 from wenliu.segmenting.user_words import UserDictionary
-from wenliu.text.folding import code_points, fold_table, fold_text
+from wenliu.text.folding import fold_table, fold_text
 
 _POSSESSIVE = re.compile(r"(?<=[A-Za-z])['’]s\b")
-_NO_STEMS = np.zeros(0, np.int64)
+_row = struct.Struct("5q").pack
 _NOT, _AND, _OR, _EVERYTHING = (
-    (op, 0, 0, 0, 0) for op in (ops.NOT, ops.AND, ops.OR, ops.EVERYTHING)
+    _row(op, 0, 0, 0, 0) for op in (ops.NOT, ops.AND, ops.OR, ops.EVERYTHING)
 )
 
 # Every id that the documents of a story may bear.
@@ -42,9 +45,10 @@ Span = tuple[int, int]
 
 
 @cache
-def _models() -> tuple[Any, ...]:
+def _linker() -> tuple[Callable[..., bytes], tuple[Any, ...]]:
     """With no user's words and no user's model, so that a saved query keeps its meaning."""
-    return fold_table(), UserDictionary.of(()).table, *load_cutter(load_shipped("segmenter"))
+    models = fold_table(), UserDictionary.of(()).table, *load_cutter(load_shipped("segmenter"))
+    return entry_point(link, b"", b"", b"", models), models
 
 
 @lru_cache(4096)
@@ -77,30 +81,31 @@ class Query:
     ) -> None:
         self.question = question
         self._root, self._filter, self._story_ids = root, filter, story_ids
-        self._outline: list[int] = []
+        self._outline = b""
         self._leaves: list[tuple[Text, int]] = []
         self._text = ""
         if not self._emit(root, WANTED | QUESTION * question, 0):
             self._outline += _EVERYTHING + _NOT
         if filter and self._emit(filter, 0, 0):
             self._outline += _AND
-        outline, stored = np.array(self._outline), code_points(self._text)
-        self.packed = link(outline, stored, _NO_STEMS, *_models())
-        if self.packed[0] < 0:
-            stems = stem_hashes(self.packed[1:].astype(np.uint32))
-            self.packed = link(outline, stored, stems, *_models())
-        if len(self.packed) > MAX_CLAUSES:
+        linked, models = _linker()
+        stored = utf_32_le_encode(self._text, "surrogatepass")[0]
+        self.packed = linked(self._outline, stored, b"", models)
+        if self.packed[0] == 0xFF and self.packed.startswith(NO_STEMS):
+            stems = stem_hashes(np.frombuffer(bytearray(self.packed), np.uint32)[1:])
+            self.packed = linked(self._outline, stored, stems.tobytes(), models)
+        if len(self.packed) > 8 * MAX_CLAUSES:
             clauses = np.count_nonzero(self.program.steps["op"] <= ops.PERIOD) - self._aliases
             if clauses > MAX_CLAUSES:
                 raise InvalidInput(f"a query may have {MAX_CLAUSES:,} clauses, not {clauses:,}")
 
     @cached_property
     def program(self) -> Program:
-        return open_program(self.packed)
+        return open_program(np.frombuffer(bytearray(self.packed), np.int64))
 
     @cached_property
     def reading(self) -> Reading:
-        return open_reading(self.packed)
+        return open_reading(np.frombuffer(self.packed, np.int64))
 
     def wanted_runs(self) -> list[tuple[Text, Span]]:
         """The spans of tokens that a reader wants marked: all but the negated and the filter's."""
@@ -131,7 +136,9 @@ class Query:
                 flags |= ops.EXACT if node.slop is None else ops.EXACT | LOOSE
             elif "s" in text:
                 text = _POSSESSIVE.sub("", text)
-            self._outline += TEXT, flags | ops.TITLE * node.in_title, len(text), 0, node.slop or 0
+            self._outline += _row(
+                TEXT, flags | ops.TITLE * node.in_title, len(text), 0, node.slop or 0
+            )
             self._leaves.append((node, flags))
             self._text += text
         elif isinstance(node, Label):
@@ -141,11 +148,11 @@ class Query:
                 values = self._story_ids(node.value) if self._story_ids else values
                 self._aliases += len(values) - 1
             for number, value in enumerate(values):
-                self._outline += (LABEL, 0, _label_key(node.field, value), 0, 0) + _OR * (
+                self._outline += _row(LABEL, 0, _label_key(node.field, value), 0, 0) + _OR * (
                     number > 0
                 )
         elif isinstance(node, Period):
-            self._outline += ops.PERIOD, 0, node.start, node.end, 0
+            self._outline += _row(ops.PERIOD, 0, node.start, node.end, 0)
         elif isinstance(node, Not):
             if not self._emit(node.child, negated_flags, flags):
                 return False

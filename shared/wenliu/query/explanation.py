@@ -8,7 +8,7 @@ from wenliu.index.weights import OCCURRENCES, TITLED
 from wenliu.kernels import F32, I64, U8, kernel
 from wenliu.query.compiler import Query
 from wenliu.query.program import Program
-from wenliu.query.scoring import FIRST_TERM, add_scores, gather_payloads, make_scorer
+from wenliu.query.scoring import FIRST_TERM, add_scores, gather_payloads, make_scorer, nothing_known
 from wenliu.query.snapshot import Snapshot
 from wenliu.query.views import find_terms
 from wenliu.v1.search_pb2 import ScorePart
@@ -59,6 +59,15 @@ def _score_terms(
     found = find_terms(table, program.keys)[segment]
     for at, term in enumerate(scorer.terms):
         terms = scorer.terms[at : at + 1]
-        add_scores(table, segment, found, scorer, terms, documents, scores[term : term + 1])
+        add_scores(
+            table,
+            segment,
+            found,
+            scorer,
+            terms,
+            documents,
+            nothing_known(),
+            scores[term : term + 1],
+        )
         gather_payloads(table, segment, found[term], documents, payloads[term : term + 1])
     return scores, payloads

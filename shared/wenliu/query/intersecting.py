@@ -6,10 +6,9 @@ from wenliu.index.loops import loop, wide
 from wenliu.index.terms import IN_TITLE
 from wenliu.kernels import F32, I64, U16, Records, kernel
 from wenliu.query import program as ops
-from wenliu.query.machine import prefetch
-from wenliu.query.matching import match_set, members
+from wenliu.query.machine import prefetch, scratch
 from wenliu.query.phrases import has_run, title_of
-from wenliu.query.scoring import gather_payloads
+from wenliu.query.scoring import Known, gather_payloads
 from wenliu.query.views import DENSE, END, START, is_member, open_view
 
 # Of the next document to check, this many cache lines are fetched while one is read.
@@ -17,31 +16,40 @@ _LINES_AHEAD = 12
 
 
 @kernel
-def list_candidates(
-    table: I64, segment: int, steps: Records, found: I64, units: U16
-) -> tuple[U16, bool]:
-    """Living documents that may match, and whether they have yet to pass `keep_runs`."""
-    rarest = _rarest_term(steps, found)
-    if rarest < 0 or (found[rarest, DENSE] >= 0 and len(steps) > 1):
-        return members(match_set(table, segment, steps, found, units)), False
-    view = open_view(table, segment)
-    holders = view.documents[found[rarest, START] : found[rarest, END]]
-    documents, payloads = np.empty(len(holders), np.uint16), np.empty(len(holders), np.uint8)
-    count = np.uint64(0)
-    for document in holders:
-        documents[count] = document
-        count += np.uint64(is_member(view.alive, document))
+def intersect(
+    table: I64, segment: int, steps: Records, found: I64, rarest: int, documents: U16, known: Known
+) -> tuple[int, int]:
+    """Write the living documents that have every term, though they have yet to pass `keep_runs`.
+
+    Returns how many they are, and of how many terms their payloads are known.
+    """
+    view, start = open_view(table, segment), found[rarest, START]
+    holders, own = view.documents[start : found[rarest, END]], view.payloads[start:]
+    for at in range(len(holders)):
+        documents[at], known.payloads[at] = holders[at], own[at]
+    known.starts[0], terms, count = start, 1, np.uint64(len(holders))
+    payloads = scratch(len(holders), np.uint8)
     for at in range(len(steps)):
         step = steps[at]
         needed = IN_TITLE if step["flags"] & ops.TITLE else 0xFF
         for term in range(step["first"], step["last"] if step["op"] != ops.AND else 0):
             if count and (term != rarest or needed == IN_TITLE):
                 gather_payloads(table, segment, found[term], documents[:count], payloads)
+                shift = np.uint64(0)
+                if terms < len(known.starts):
+                    known.starts[terms], shift = found[term, START], np.uint64(1 << 8 * terms)
+                    terms += 1
                 size, count = count, np.uint64(0)
                 for place in range(size):
                     documents[count] = documents[place]
+                    known.payloads[count] = known.payloads[place] + payloads[place] * shift
                     count += np.uint64(payloads[place] & needed != 0)
-    return documents[:count], True
+    if view.living < len(view.stamps):
+        size, count = count, np.uint64(0)
+        for place in range(size):
+            documents[count], known.payloads[count] = documents[place], known.payloads[place]
+            count += np.uint64(is_member(view.alive, documents[count]))
+    return wide(count), terms
 
 
 @kernel
@@ -50,7 +58,7 @@ def keep_runs(
 ) -> int:
     """Move those that hold every run to the front, with their scores, and count them."""
     view, count = open_view(table, segment), np.uint64(len(documents))
-    payloads = np.empty(len(documents), np.uint8)
+    payloads = scratch(len(documents), np.uint8)
     for at in range(len(steps)):
         step = steps[at]
         if step["op"] != ops.RUN or not count:
@@ -59,6 +67,8 @@ def keep_runs(
         proven = (step["flags"] & ops.PROVEN) > 0
         if proven:
             gather_payloads(table, segment, found[step["last"]], documents[:count], payloads)
+        for document in documents[:count]:
+            prefetch(view.unit_bounds, document)
         run, size, count = units[step["begin"] : step["end"]], wide(count), np.uint64(0)
         for place in range(size):
             document = documents[count] = documents[place]
@@ -77,8 +87,8 @@ def keep_runs(
 
 
 @loop
-def _rarest_term(steps: Records, found: I64) -> int:
-    """-1 unless every term of every step is needed."""
+def rarest_term(steps: Records, found: I64) -> int:
+    """-1 unless every term of every step is needed, or if sets of bits are the quicker way."""
     rarest, fewest = -1, 1 << 32
     for at in range(len(steps)):
         op, first, last = steps[at]["op"], steps[at]["first"], steps[at]["last"]
@@ -88,4 +98,4 @@ def _rarest_term(steps: Records, found: I64) -> int:
                     rarest, fewest = term, found[term, END] - found[term, START]
         elif op != ops.AND:
             return -1
-    return rarest
+    return -1 if rarest < 0 or (found[rarest, DENSE] >= 0 and len(steps) > 1) else rarest

@@ -8,8 +8,10 @@ from wenliu.index.tokens import BREAK, FORM_MASK, Tokens, cut_tokens, set_stems,
 from wenliu.index.weights import AS_WORD
 from wenliu.kernels import I16, I32, I64, U8, U16, U32, U64, Records, kernel
 from wenliu.query import program as ops
+from wenliu.query.machine import from_bytes, scratch, to_bytes
 from wenliu.query.program import HEADER
 from wenliu.query.splitting import mark_plain_words, piece_end, run_end
+from wenliu.query.views import fill
 from wenliu.segmenting.cutting import split_texts
 from wenliu.segmenting.features import Cutter
 from wenliu.text.folding import Folded, fold_all
@@ -21,22 +23,18 @@ OP, FLAGS, FIRST, LAST, SLOP = range(5)
 LABEL, TEXT = ops.OR + 1, ops.OR + 2
 # More flags of a TEXT: it scores; any of its tokens may match; its words need only be near.
 WANTED, QUESTION, LOOSE = 8, 16, 32
+NO_STEMS = b"\xff" * 4
 
 
 @kernel
-def link(
-    outline: I64,
-    stored: U32,
-    stems: I64,
-    folding: U32,
-    user: U64,
-    ngrams: U64,
-    weights: I16,
-    moves: I32,
-) -> I64:
-    """A packed program. If it lacks the `stems` of words: -1, and then the letters of those."""
-    outline = outline.reshape(-1, 5)
-    leaves, lengths = np.empty(len(outline), np.int64), np.empty(len(outline), np.int32)
+def link(rows: bytes, text: bytes, stems: bytes, models: tuple[U32, U64, U64, I16, I32]) -> bytes:
+    """A packed program, from a packed outline and its texts in UTF-32.
+
+    If it lacks the `stems` of words: NO_STEMS, and then the letters of those in UTF-32.
+    """
+    folding, user, ngrams, weights, moves = models
+    outline, stored = from_bytes(rows, np.int64).reshape(-1, 5), from_bytes(text, np.uint32)
+    leaves, lengths = scratch(len(outline), np.int64), scratch(len(outline), np.int32)
     count = 0
     for row in range(len(outline)):
         leaves[count], lengths[count] = outline[row, FLAGS], outline[row, FIRST]
@@ -45,21 +43,25 @@ def link(
     folded = Folded(chars, kinds, sources, text_bounds, lengths[:count])
     ids, starts, ends, bounds, letters = cut_tokens(chars, kinds, text_bounds)
     if len(letters) and not len(stems):
-        request = np.empty(1 + len(letters), np.int64)
-        for at in range(len(request)):
-            request[at] = letters[at - 1] if at else -1
-        return request
-    set_stems(ids, stems)
-    tokens, sizes = Tokens(ids, starts, ends, bounds), np.zeros(len(ids) + 1, np.uint8)
+        request = scratch(1 + len(letters), np.uint32)
+        request[0] = 0xFFFFFFFF
+        _copy(letters, request, wide(1))
+        return to_bytes(request)
+    set_stems(ids, from_bytes(stems, np.int64))
+    tokens, sizes = Tokens(ids, starts, ends, bounds), scratch(len(ids) + 1, np.uint8)
+    fill(sizes, 0)
     if not _mark_plain(folded, tokens, leaves, sizes):
         words, word_bounds = split_texts(folded, Cutter(ngrams, weights, moves), user)
         sizes = word_sizes(starts, bounds, text_bounds, words, word_bounds)
         _mark_plain(folded, tokens, leaves, sizes)
     scoring, payloads = _scoring_terms(tokens, leaves, sizes)
 
-    steps = np.zeros((len(outline) + 2 * len(ids) + 2 * count, len(ops.STEP_FIELDS)), np.int64)
-    keys = np.empty(len(scoring) + len(outline) + 2 * len(ids), np.int64)
-    units, runs = np.empty(4 * len(ids), np.uint16), np.empty((len(ids), 3), np.int64)
+    most = len(outline) + 2 * len(ids) + 2 * count
+    steps = scratch(most * len(ops.STEP_FIELDS), np.int64)
+    fill(steps, 0)
+    steps = steps.reshape(most, len(ops.STEP_FIELDS))
+    keys = scratch(len(scoring) + len(outline) + 2 * len(ids), np.int64)
+    units, runs = scratch(4 * len(ids), np.uint16), scratch(3 * len(ids), np.int64).reshape(-1, 3)
     for term in range(len(scoring)):
         keys[term] = scoring[term]
     counts = _write_steps(outline, folded, tokens, sizes, len(scoring), steps, keys, units, runs)
@@ -87,8 +89,10 @@ def _mark_plain(folded: Folded, tokens: Tokens, leaves: I64, sizes: U8) -> bool:
 @kernel
 def _scoring_terms(tokens: Tokens, leaves: I64, sizes: U8) -> tuple[I64, U8]:
     """The terms of the wanted texts, taken as one, so that neighbours also score as a pair."""
-    ids, own_sizes = np.empty(len(tokens.ids), np.int64), np.empty(len(sizes), np.uint8)
-    bounds, question = np.zeros(3, np.int32), False
+    ids, own_sizes = scratch(len(tokens.ids), np.int64), scratch(len(sizes), np.uint8)
+    bounds, no_labels, question = scratch(3, np.int32), scratch(2, np.int64), False
+    fill(bounds, 0)
+    fill(no_labels, 0)
     for leaf in range(len(tokens.bounds) - 1):
         question |= (leaves[leaf] & QUESTION) > 0
         for at in range(
@@ -96,7 +100,7 @@ def _scoring_terms(tokens: Tokens, leaves: I64, sizes: U8) -> tuple[I64, U8]:
         ):
             ids[bounds[2]], own_sizes[bounds[2]] = tokens.ids[at], sizes[at]
             bounds[2] += 1
-    keys, payloads, _ = count_terms(ids, own_sizes, bounds, ids[:0], np.zeros(2, np.int64))
+    keys, payloads, _ = count_terms(ids, own_sizes, bounds, ids[:0], no_labels)
     count = 0
     for term in range(len(keys)):
         # Where every match has the whole word, its characters tell nothing more.
@@ -214,11 +218,12 @@ def _add_needed_terms(keys: I64, count: int, run: I64) -> int:
 @kernel
 def _pack(
     steps: I64, keys: I64, payloads: U8, units: U16, tokens: Tokens, sizes: U8, runs: I64
-) -> I64:
+) -> bytes:
     """See `open_program` and `open_reading`."""
     counts = len(steps), len(keys), len(payloads), len(units), len(tokens.ids), len(runs)
     size = HEADER + steps.size + len(keys) + len(payloads) + len(units) + 4 * len(tokens.ids)
-    packed = np.empty(size + runs.size, np.int64)
+    packed = scratch(size + runs.size, np.int64)
+    fill(packed, 0)
     for at in range(HEADER):
         packed[at] = counts[at]
     at = _copy(steps.reshape(-1), packed, wide(HEADER))
@@ -232,7 +237,7 @@ def _pack(
         packed[at + 2], packed[at + 3] = tokens.starts[token], tokens.ends[token]
         at += 4
     _copy(runs.reshape(-1), packed, at)
-    return packed
+    return to_bytes(packed)
 
 
 @loop

@@ -8,24 +8,18 @@ import numpy as np
 
 from wenliu.index.loops import loop, wide
 from wenliu.index.terms import IN_TITLE, KIND_MASK
-from wenliu.kernels import I64, U16, U64, Records, inline, kernel
+from wenliu.kernels import I64, U16, U64, Records, kernel
 from wenliu.query import program as ops
 from wenliu.query.machine import count_bits, lowest_bit
 from wenliu.query.phrases import has_near, has_run, title_of
 from wenliu.query.program import Program
-from wenliu.query.views import DENSE, END, START, find_terms, open_view
+from wenliu.query.views import DENSE, END, START, fill, find_terms, open_view
 
 ONE = np.uint64(1)
 _NONE, _ALL = np.uint64(0), ~np.uint64(0)
 MATCH = np.dtype(
     [("identity", "i8"), ("group", "i8"), ("time", "i8"), ("segment", "i4"), ("document", "i4")]
 )
-
-
-@inline
-def _fill(words: U64, value: np.uint64) -> None:
-    for word in range(len(words)):
-        words[word] = value
 
 
 @loop
@@ -118,9 +112,9 @@ def _run_steps(
                         left[word] & right[word] if op == ops.AND else left[word] | right[word]
                     )
         else:
-            _fill(possible, _ALL if op == ops.EVERYTHING else _NONE)
+            fill(possible, _ALL if op == ops.EVERYTHING else _NONE)
             if op == ops.RUN or op == ops.NEAR:
-                _fill(sure, _NONE)
+                fill(sure, _NONE)
                 _push_run(table, segment, step, found, units, stack[top], doubtful, scratch)
                 continue
             for term in range(step["first"], step["last"] if op == ops.SOME else step["first"]):

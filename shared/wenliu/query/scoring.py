@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
+from wenliu.chain.lanes import choose
+from wenliu.index.loops import accessor, loop, wide
 from wenliu.index.terms import KIND_MASK, LATIN
 from wenliu.index.weights import AS_WORD, COSINE_WEIGHTS, LOG_FREQUENCIES, OCCURRENCES, TITLED
-from wenliu.kernels import F32, I64, U8, U16, inline, kernel
-from wenliu.query.views import DENSE, END, START, open_view
+from wenliu.kernels import F32, I64, U8, U16, U64, inline, kernel
+from wenliu.query.machine import array_at, scratch
+from wenliu.query.views import DENSE, END, START, fetch, fill, open_view
 
 # One setting for every corpus: docs/index.md has its scores.
 K1 = 1.0
@@ -51,14 +53,25 @@ def term_score(weight: Any, frequency: Any, length: Any, cosine: bool) -> Any:
     return weight * frequency / (np.float32(not cosine) * frequency + length)
 
 
-@kernel
+@inline
 def make_scorer(keys: I64, payloads: U8, statistics: I64, cosine: bool) -> Scorer:
+    """In its caller's scratch memory."""
+    terms, weights = scratch(len(payloads), np.int64), scratch(len(payloads), np.float32)
+    curves = scratch(len(payloads), np.uint8)
+    count = _weigh_terms(keys, payloads, statistics, cosine, terms, weights, curves)
+    base = K1 * (1 - B) * (not cosine)
+    slope = 1.0 if cosine else K1 * B * statistics[DOCUMENTS] / max(statistics[TOKENS], 1)
+    return Scorer(terms[:count], weights, curves, cosine, np.float32(base), np.float32(slope))
+
+
+@loop
+def _weigh_terms(
+    keys: I64, payloads: U8, statistics: I64, cosine: bool, terms: I64, weights: F32, curves: U8
+) -> int:
     documents, holders = statistics[DOCUMENTS], statistics[FIRST_TERM:]
-    terms = np.empty(len(payloads), np.int64)
-    weights = np.zeros(len(payloads), np.float32)
-    curves = np.zeros(len(payloads), np.uint8)
     count, squares = 0, 0.0
     for term in range(len(payloads)):
+        weights[term], curves[term] = 0, 0
         if not holders[term]:
             continue
         kind, is_word = keys[term] & KIND_MASK, wide(AS_WORD[payloads[term]] > 0)
@@ -78,10 +91,7 @@ def make_scorer(keys: I64, payloads: U8, statistics: I64, cosine: bool) -> Score
         count += 1
     for term in range(len(weights) if squares else 0):
         weights[term] /= np.sqrt(squares)
-    base, slope = K1 * (1 - B), K1 * B * documents / max(statistics[TOKENS], 1)
-    if cosine:
-        base, slope = 0.0, 1.0
-    return Scorer(terms[:count], weights, curves, cosine, np.float32(base), np.float32(slope))
+    return count
 
 
 @kernel
@@ -92,16 +102,15 @@ def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: 
     holders = view.documents[found[START] : found[END]]
     payloads = view.payloads[found[START] : found[END]]
     if not len(holders):
-        for at in range(len(documents)):
-            into[at] = 0
+        fill(into[: len(documents)], 0)
         return
     if found[DENSE] >= 0:
         row = view.dense_rows[found[DENSE] * size :]
-    elif 16 * len(documents) < len(holders) + size // 32:
+    elif 16 * len(documents) < len(holders) + size // 64:
         _search_payloads(holders, payloads, documents, into)
         return
     else:
-        row = np.empty(size, np.uint8)
+        row = scratch(size, np.uint8)
         for at in range(len(documents)):
             row[documents[at]] = 0
         for posting in range(len(holders)):
@@ -110,54 +119,82 @@ def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: 
         into[at] = row[documents[at]]
 
 
-@loop
+@kernel
 def _search_payloads(holders: U16, payloads: U8, documents: U16, into: U8) -> None:
-    """Binary searches, four side by side, so that each one's wait for memory hides another's."""
-    last = len(documents) - 1
-    for at in range(0, len(documents), 4):
-        places = (
-            np.uint64(at),
-            np.uint64(min(at + 1, last)),
-            np.uint64(min(at + 2, last)),
-            np.uint64(min(at + 3, last)),
-        )
-        a = b = c = d = np.uint64(0)
-        size = np.uint64(len(holders))
-        while size > 1:
-            half = size >> np.uint64(1)
-            a += half * np.uint64(holders[a + half] <= documents[places[0]])
-            b += half * np.uint64(holders[b + half] <= documents[places[1]])
-            c += half * np.uint64(holders[c + half] <= documents[places[2]])
-            d += half * np.uint64(holders[d + half] <= documents[places[3]])
-            size -= half
-        for place, posting in (places[0], a), (places[1], b), (places[2], c), (places[3], d):
-            into[place] = payloads[posting] * (holders[posting] == documents[place])
+    """Binary searches side by side, so that each one's wait for memory hides another's."""
+    if len(holders) < 1024 + 128 * len(documents):
+        fetch(holders, wide(0), len(holders))
+    places = scratch(len(documents), np.uint16)
+    fill(places, 0)
+    size = np.uint64(len(holders))
+    while size > 1:
+        half = size >> np.uint64(1)
+        for at in range(len(documents)):
+            middle = places[at] + half
+            places[at] = choose(holders[middle] <= documents[at], middle, np.uint64(places[at]))
+        size -= half
+    for at in range(len(documents)):
+        held = holders[places[at]] == documents[at]
+        into[at] = payloads[np.uint64(places[at] * held)] * held
+
+
+@accessor
+def measure_lengths(table: I64, segment: int, scorer: Scorer, documents: U16, into: F32) -> None:
+    view = open_view(table, segment)
+    column = view.norms if scorer.cosine else view.lengths
+    for at in range(len(documents)):
+        into[at] = scorer.base + scorer.slope * column[documents[at]]
+
+
+@inline
+def add_term(scorer: Scorer, term: int, payloads: U8, lengths: F32, scores: F32) -> None:
+    weight, curve = scorer.weights[term], CURVES[scorer.curves[term]]
+    frequencies = scratch(len(lengths), np.float32)
+    # Two loops, so that the divisions are vectorised.
+    for at in range(len(lengths)):
+        frequencies[at] = curve[payloads[at]]
+    for at in range(len(lengths)):
+        scores[at] += term_score(weight, frequencies[at], lengths[at], scorer.cosine)
+
+
+class Known(NamedTuple):
+    """Payloads that have been gathered already, of up to eight terms."""
+
+    starts: I64  # of each term's postings
+    payloads: U64  # for each document, a byte for each term
+
+
+@inline
+def nothing_known() -> Known:
+    return Known(array_at(0, 0, np.int64), array_at(0, 0, np.uint64))
 
 
 @kernel
 def add_scores(
-    table: I64, segment: int, found: I64, scorer: Scorer, terms: I64, documents: U16, scores: F32
+    table: I64,
+    segment: int,
+    found: I64,
+    scorer: Scorer,
+    terms: I64,
+    documents: U16,
+    known: Known,
+    scores: F32,
 ) -> None:
     """Add these terms to the score of each of these documents."""
-    view = open_view(table, segment)
-    column = view.norms if scorer.cosine else view.lengths
-    lengths, frequencies = (
-        np.empty(len(documents), np.float32),
-        np.empty(len(documents), np.float32),
-    )
-    for at in range(len(documents)):
-        lengths[at] = scorer.base + scorer.slope * column[documents[at]]
-    payloads = np.empty(len(documents), np.uint8)
+    lengths, payloads = scratch(len(documents), np.float32), scratch(len(documents), np.uint8)
+    measure_lengths(table, segment, scorer, documents, lengths)
     for term in terms:
         if found[term, START] == found[term, END]:
             continue
-        gather_payloads(table, segment, found[term], documents, payloads)
-        weight, curve = scorer.weights[term], CURVES[scorer.curves[term]]
-        # Two loops, so that the divisions are vectorised.
-        for at in range(len(documents)):
-            frequencies[at] = curve[payloads[at]]
-        for at in range(len(documents)):
-            scores[at] += term_score(weight, frequencies[at], lengths[at], scorer.cosine)
+        slot = 0
+        while slot < len(known.starts) and known.starts[slot] != found[term, START]:
+            slot += 1
+        if slot < len(known.starts):
+            for at in range(len(documents)):
+                payloads[at] = known.payloads[at] >> np.uint64(8 * slot)
+        else:
+            gather_payloads(table, segment, found[term], documents, payloads)
+        add_term(scorer, term, payloads, lengths, scores)
 
 
 @loop

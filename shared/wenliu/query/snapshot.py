@@ -1,24 +1,27 @@
 """Segments in memory, as they stood at one moment. Nothing in a snapshot ever changes."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 
+from wenliu.errors import InvalidInput
 from wenliu.index.ragged import Ragged
 from wenliu.index.segment import Segment
 from wenliu.index.stamps import Stamps
 from wenliu.index.stored import document_of
 from wenliu.index.tokens import Tokens, spell
 from wenliu.kernels import F32, I64, U64, Bools, Records
+from wenliu.query.collecting import BY_SCORE
 from wenliu.query.compiler import Query
-from wenliu.query.ranking import measure
-from wenliu.query.views import DENSE_SHARE, View, address_row, find_terms, spread_terms
+from wenliu.query.machine import entry_point
+from wenliu.query.ranking import Ranked, measure, rank
+from wenliu.query.scoring import FIRST_TERM
+from wenliu.query.views import DENSE_SHARE, ROW_SHAPE, View, address_row, spread_terms
 from wenliu.v1.document_pb2 import Document
 
 # In a smaller segment, postings are short enough as they are.
 DENSE_DOCUMENTS = 512
-NO_KEYS = np.zeros(0, np.int64)
 
 
 def spell_documents(tokens: Tokens) -> Ragged:
@@ -41,7 +44,7 @@ class Loaded:
         self.segment, self.units, self.records = segment, units, records
         self.tokens = int(segment.columns.lengths.sum(dtype=np.float64))
         _, starts, documents, payloads = segment.postings
-        terms = NO_KEYS
+        terms = np.zeros(0, np.int64)
         if segment.size >= DENSE_DOCUMENTS:
             terms = np.flatnonzero(np.diff(starts) >= -(-segment.size // DENSE_SHARE))
         rows = spread_terms(starts, documents, payloads, terms, segment.size)
@@ -70,9 +73,9 @@ class Part:
         self.boosts = np.ones(len(alive), np.float32) if boosts is None else boosts
         self.count = int(np.count_nonzero(alive))
         postings, columns, _, facets = loaded.segment
-        changing = _as_sets(alive[None]), self.boosts, self.boosts.max(keepdims=True)
+        changing = _as_sets(alive[None]), self.boosts, self.boosts.max(), self.count
         self._view = View._make(
-            [*postings, *loaded.dense, *columns, *facets, *loaded.units, *changing]
+            [*postings, *loaded.dense, *columns, *facets, *loaded.units, *changing, loaded.tokens]
         )
         self.row = address_row(self._view)
 
@@ -82,12 +85,44 @@ class Snapshot:
         # The largest first: its best set a bar that spares work in the others.
         self.parts = sorted(parts, key=lambda part: -part.count)
         rows = [part.row for part in self.parts]
-        self.table: I64 = np.array(rows, np.int64).reshape(-1, len(View._fields), 2)
-        # With the dead, as in the counts of each term.
-        self._documents = sum(len(part.alive) for part in parts)
-        self._tokens = sum(part.loaded.tokens for part in parts)
+        self.table: I64 = np.array(rows, np.int64).reshape(-1, *ROW_SHAPE)
 
-    def measure(self, query: Query) -> tuple[I64, I64]:
-        """Where the query's terms are, and their statistics."""
-        found = find_terms(self.table, query.program.keys)
-        return found, measure(found, len(query.program.payloads), self._documents, self._tokens)
+    def measure(self, query: Query) -> bytes:
+        """The statistics of the query's terms. Those of several snapshots add up."""
+        return measure(self.table, query.packed)
+
+    def rank(
+        self,
+        query: Query,
+        depth: int,
+        order: int = BY_SCORE,
+        fold: bool = True,
+        cosine: bool = False,
+        shortlist: bool = False,
+        total: bool = True,
+        statistics: bytes = b"",
+        excluded: bytes = b"",
+    ) -> Ranked:
+        """By its own statistics, unless it is given others. `excluded` groups are no candidates.
+
+        Without `total`, matches are counted only where that costs nothing.
+        """
+        if statistics and len(statistics) != 8 * (FIRST_TERM + len(query.program.payloads)):
+            raise InvalidInput("the page token is not from this search")
+        return _rank()(
+            self.table,
+            query.packed,
+            depth,
+            order,
+            fold,
+            cosine,
+            shortlist,
+            total,
+            statistics,
+            excluded,
+        )
+
+
+@cache
+def _rank() -> Callable[..., Ranked]:
+    return entry_point(rank, Snapshot([]).table, b"", 0, 0, *[True] * 4, b"", b"")

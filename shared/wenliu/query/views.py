@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import accessor, wide
+from wenliu.index.loops import accessor, loop, wide
 from wenliu.index.terms import KEY_BITS
 from wenliu.kernels import F32, I64, U8, U16, U32, U64, Bools, kernel
 from wenliu.query.machine import array_at, prefetch
@@ -34,14 +34,21 @@ class View(NamedTuple):
     unit_bounds: I64
     alive: U64
     boosts: F32
-    top_boost: F32  # one number
+    top_boost: float
+    living: int
+    tokens: int  # of all documents, as the dead are in the counts of each term too
+
+
+_ARRAYS = View._fields.index("top_boost")
+ROW_SHAPE = _ARRAYS + 2, 2
 
 
 def address_row(view: View) -> I64:
     """One segment's row of the table. It is valid only while `view` is kept."""
-    return np.array(
-        [(array.__array_interface__["data"][0], array.size) for array in view], np.int64
-    )
+    arrays: tuple[Any, ...] = view[:_ARRAYS]
+    places = [(array.__array_interface__["data"][0], array.size) for array in arrays]
+    numbers = (np.float64(view.top_boost).view(np.int64), view.living), (view.tokens, 0)
+    return np.array([*places, *numbers], np.int64)
 
 
 @accessor
@@ -68,7 +75,9 @@ def open_view(table: I64, segment: int) -> View:
         array_at(row[17, 0], row[17, 1], np.int64),
         array_at(row[18, 0], row[18, 1], np.uint64),
         array_at(row[19, 0], row[19, 1], np.float32),
-        array_at(row[20, 0], row[20, 1], np.float32),
+        np.int64(row[20, 0]).view(np.float64),
+        row[20, 1],
+        row[21, 0],
     )
 
 
@@ -76,6 +85,7 @@ def open_view(table: I64, segment: int) -> View:
 START, END, DENSE = range(3)
 # A term is dense if one document in this many has it: its row is then at most twice its postings.
 DENSE_SHARE = 6
+_JUMPS = 4
 
 
 @accessor
@@ -95,42 +105,67 @@ def lower_bound(values: Any, value: int) -> int:
     return first
 
 
+@accessor
+def fill(values: Any, value: Any) -> None:
+    for at in range(len(values)):
+        values[at] = value
+
+
+@accessor
+def fetch(values: Any, first: int, last: int) -> None:
+    """Start to bring these items into the cache."""
+    for at in range(first, last, 64 // values.itemsize):
+        prefetch(values, at)
+
+
 @kernel
 def find_terms(table: I64, keys: I64) -> I64:
+    found = np.empty((len(table), len(keys), 3), np.int64)
+    locate_terms(table, keys, found)
+    return found
+
+
+@loop
+def locate_terms(table: I64, keys: I64, found: I64) -> None:
     """For each segment and key: START, END and DENSE."""
-    found = np.zeros((len(table), len(keys), 3), np.int64)
+    # Keys are spread evenly, so how far a key is off says how far to jump. All terms of all
+    # segments take each step together, which lets their cache misses overlap.
+    for jump in range(_JUMPS):
+        for segment in range(len(table)):
+            view, places = open_view(table, segment), found[segment]
+            density = len(view.keys) / (1 << KEY_BITS)
+            for term in range(len(keys)):
+                place = places[term, START] if jump else 0
+                off = keys[term] - view.keys[np.uint64(place)] if jump else keys[term]
+                place = min(max(place + wide(off * density), 0), len(view.keys) - 1)
+                places[term, START] = place
+                prefetch(view.keys, place)
+                if jump >= _JUMPS - 2:
+                    prefetch(view.starts, place)
     for segment in range(len(table)):
         view, places = open_view(table, segment), found[segment]
-        last = len(view.keys) - 1
-        # Keys are spread evenly, so how far a key is off says how far to jump. All terms take each
-        # jump together, which lets their cache misses overlap.
-        density = len(view.keys) / (1 << KEY_BITS)
-        for _ in range(4):
-            for term in range(len(keys)):
-                place = places[term, START]
-                place += wide((keys[term] - view.keys[place]) * density)
-                place = places[term, START] = min(max(place, 0), last)
-                prefetch(view.starts, place)
         for term in range(len(keys)):
-            place = places[term, START]
-            while place > 0 and view.keys[place] > keys[term]:
-                place -= 1
-            while place < last and view.keys[place] < keys[term]:
-                place += 1
-            places[term, DENSE] = place if view.keys[place] == keys[term] else -1
-        for term in range(len(keys)):
-            place = places[term, DENSE]
-            places[term, START], places[term, DENSE] = 0, -1
-            if place >= 0:
+            place = _place_near(view.keys, places[term, START], keys[term])
+            places[term, START], places[term, END], places[term, DENSE] = 0, 0, -1
+            if view.keys[place] == keys[term]:
                 start, end = wide(view.starts[place]), wide(view.starts[place + 1])
                 places[term, START], places[term, END] = start, end
                 if len(view.dense_terms) and (end - start) * DENSE_SHARE >= len(view.stamps):
                     places[term, DENSE] = lower_bound(view.dense_terms, place)
                 else:
-                    for posting in range(start, min(end, start + 128), 32):
-                        prefetch(view.documents, posting)
-                        prefetch(view.payloads, posting)
-    return found
+                    for posting in range(0, 128, 32):
+                        prefetch(view.documents, min(start + posting, end - 1))
+                        prefetch(view.payloads, min(start + posting, end - 1))
+
+
+@accessor
+def _place_near(keys: I64, place: int, key: int) -> int:
+    """Of the key, if it is there."""
+    while place > 0 and keys[place] > key:
+        place -= 1
+    while place < len(keys) - 1 and keys[place] < key:
+        place += 1
+    return place
 
 
 @kernel

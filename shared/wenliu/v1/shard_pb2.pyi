@@ -72,16 +72,18 @@ class RankMatchesRequest(_message.Message):
     def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., depth: _Optional[int] = ..., shortlist: _Optional[bool] = ...) -> None: ...
 
 class RankMatchesResponse(_message.Message):
-    __slots__ = ("total", "candidates", "labels", "times")
+    __slots__ = ("total", "candidates", "labels", "times", "statistics")
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     TIMES_FIELD_NUMBER: _ClassVar[int]
+    STATISTICS_FIELD_NUMBER: _ClassVar[int]
     total: int
     candidates: bytes
     labels: bytes
     times: bytes
-    def __init__(self, total: _Optional[int] = ..., candidates: _Optional[bytes] = ..., labels: _Optional[bytes] = ..., times: _Optional[bytes] = ...) -> None: ...
+    statistics: bytes
+    def __init__(self, total: _Optional[int] = ..., candidates: _Optional[bytes] = ..., labels: _Optional[bytes] = ..., times: _Optional[bytes] = ..., statistics: _Optional[bytes] = ...) -> None: ...
 
 class DescribeHitsRequest(_message.Message):
     __slots__ = ("partitions", "query", "candidates", "labels")
