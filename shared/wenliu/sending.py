@@ -21,10 +21,11 @@ from wenliu.v1.ingest_pb2 import (
 # How the caller knows a record: its number, or its file and line.
 Place = TypeVar("Place")
 
-REQUEST_BYTES = 900 << 10
+# About a batch for each of two partitions.
+REQUEST_BYTES = 2500 << 10
 REQUEST_DOCUMENTS = 4000
 # Requests that may be durable but not yet searchable: enough to keep every stage busy.
-WINDOW = 12
+WINDOW = 5
 # Long enough for a process to be restarted.
 PATIENCE_SECONDS = 60
 
@@ -100,7 +101,8 @@ def _add(parcel: _Parcel[Place], place: Place, record: object) -> int:
     except InvalidInput as error:
         parcel.failures.append(Failure(place, str(error)))
         return 0
-    parcel.request.documents.append(document)
+    # Not `append`, which writes the document out and reads it back.
+    parcel.request.documents.add().CopyFrom(document)
     parcel.places.append(place)
     return size
 

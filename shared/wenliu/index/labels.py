@@ -1,17 +1,18 @@
 """The fields that filters and facets read. A value is indexed as a term, its field as the kind."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import chain
-from typing import NamedTuple, Self
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
-import xxhash
 
-from wenliu.index.terms import FIRST_LABEL, KEY_BITS, KIND_BITS, KIND_MASK
-from wenliu.index.tokens import hash_texts
-from wenliu.kernels import I64
+from wenliu.index.strings import END, OWNER, START, Strings
+from wenliu.index.terms import FIRST_LABEL, KIND_BITS, KIND_MASK, make_key
+from wenliu.kernels import I64, U32, kernel
+from wenliu.text.folding import code_points, fold_all, fold_table
+from wenliu.text.hashing import span_hash
 from wenliu.v1.document_pb2 import Document
 
 _PEOPLES = (
@@ -21,55 +22,71 @@ _PEOPLES = (
 _DIVISION = re.compile(
     rf"(..+?)(?:(?:{_PEOPLES})*自治[区州县旗]|特别行政区|地区|新区|街道|[省市区县盟旗镇乡])"
 )
-
-
-class Subject(NamedTuple):
-    """A document, with its entities read once, which is slow in protobuf."""
-
-    document: Document
-    names: list[str]
-    locations: list[str]
-
-    @classmethod
-    def of(cls, document: Document) -> Self:
-        entities = [(entity.text, entity.type) for entity in document.entities[:]]
-        locations = [name for name, kind in entities if kind == "LOC"]
-        return cls(document, [name for name, _ in entities], locations)
+_SPAM = "spam"
 
 
 class Field(NamedTuple):
     filter: str  # its name in queries, if it has one
     facet: str
-    values: Callable[[Subject], Collection[str]]
+    values: Callable[[Strings], I64]
     # An id, in which case and script matter.
     exact: bool = False
 
 
-@lru_cache(4096)
-def _place_names(full_name: str) -> tuple[str, ...]:
+def _group(strings: Strings) -> I64:
+    """Without dedup, each document is a group of its own."""
+    rows = np.zeros((len(strings.documents), 3), np.int64)
+    rows[:, OWNER] = np.arange(len(rows))
+    for named in strings["id"], strings["duplicate_group"]:
+        rows[named[:, OWNER]] = named
+    return rows
+
+
+def _spam(strings: Strings) -> I64:
+    rows = [(at, 0, len(_SPAM)) for at, document in enumerate(strings.documents) if document.spam]
+    return np.array(rows, np.int64).reshape(-1, 3)
+
+
+def _locations(strings: Strings) -> I64:
+    """An entity's text comes just before its type, and of the types only LOC ends in C."""
+    types = strings.places_of("entities.type")
+    return strings.rows[types[strings.chars[strings.rows[types, END] - 1] == ord("C")] - 1]
+
+
+@lru_cache(1 << 14)
+def _short_length(full_name: str) -> int:
     """浙江省 is also 浙江, and 广西壮族自治区 is 广西."""
     parts = _DIVISION.fullmatch(full_name)
-    return (full_name, parts[1]) if parts else (full_name,)
+    return parts.end(1) if parts else 0
 
 
-def _places_to_find(subject: Subject) -> set[str]:
-    return set(chain(*map(_place_names, subject.document.places[:] + subject.locations)))
+def _places_to_find(strings: Strings) -> I64:
+    full = np.concatenate([strings["places"], _locations(strings)])
+    short = full.copy()
+    short[:, END] = full[:, START] + [*map(_short_length, strings.spelled(full))]
+    return np.concatenate([full, short[short[:, END] > short[:, START]]])
+
+
+def _places_to_count(strings: Strings) -> I64:
+    places, locations = strings["places"], _locations(strings)
+    counts = np.bincount(places[:, OWNER], minlength=len(strings.documents))
+    return np.concatenate([places, locations[counts[locations[:, OWNER]] == 0]])
 
 
 # A field's place here is stored in its keys: add new ones at the end.
 FIELDS = (
     # First, and one for every document: see `Labels.groups`.
-    Field("group", "", lambda s: [s.document.duplicate_group or f"\0{s.document.id}"], exact=True),
-    Field("id", "", lambda s: [s.document.id], exact=True),
-    Field("story", "story", lambda s: [s.document.story], exact=True),
-    Field("category", "category", lambda s: [s.document.category]),
-    Field("source", "source", lambda s: [s.document.source]),
-    Field("lang", "language", lambda s: [s.document.language]),
-    Field("is", "", lambda s: ["spam"] * s.document.spam),
-    Field("entity", "entity", lambda s: s.names),
+    Field("group", "", _group, exact=True),
+    Field("id", "", itemgetter("id"), exact=True),
+    Field("story", "story", itemgetter("story"), exact=True),
+    Field("category", "category", itemgetter("category")),
+    Field("source", "source", itemgetter("source")),
+    Field("lang", "language", itemgetter("language")),
+    Field("is", "", _spam),
+    Field("entity", "entity", itemgetter("entities.text")),
     Field("place", "", _places_to_find),
-    Field("", "place", lambda s: s.document.places[:] or s.locations),
-    Field("event", "event", lambda s: [event.type for event in s.document.events[:]]),
+    Field("", "place", _places_to_count),
+    Field("event", "event", itemgetter("events.type")),
 )
 FILTERS = {field.filter: kind for kind, field in enumerate(FIELDS, FIRST_LABEL) if field.filter}
 FACETS = {field.facet: kind for kind, field in enumerate(FIELDS, FIRST_LABEL) if field.facet}
@@ -88,28 +105,51 @@ class Labels(NamedTuple):
 
 
 def labels_of(documents: Sequence[Document]) -> Labels:
-    subjects = [*map(Subject.of, documents)]
-    lists = [values(subject) for subject in subjects for _, _, values, _ in FIELDS]
-    values = [*chain.from_iterable(lists)]
-    owners, fields = np.divmod(np.repeat(np.arange(len(lists)), [*map(len, lists)]), len(FIELDS))
-    keys = label_keys(fields + FIRST_LABEL, values)
-    # Left out: empty values, and any that folds like an earlier one of its document.
-    kept = np.zeros(len(keys), np.bool_)
-    kept[np.unique(keys ^ owners << KIND_BITS, return_index=True)[1]] = True
-    kept &= np.fromiter(map(bool, values), np.bool_, len(values))
+    strings = Strings(documents, _SPAM)
+    found = [field.values(strings) for field in FIELDS]
+    rows = np.concatenate(found)
+    kinds = np.repeat(np.arange(FIRST_LABEL, len(_EXACT)), [*map(len, found)])
+    keys, owners = _keys(kinds, rows, strings.chars, fold_table()), rows[:, OWNER]
+    # Left out: any value that folds like an earlier one of its document.
+    kept = np.sort(np.unique(keys ^ owners << KIND_BITS, return_index=True)[1])
+    kept = kept[np.argsort(owners[kept], kind="stable")]
     return Labels(keys[kept], np.searchsorted(owners[kept], np.arange(len(documents) + 1)))
 
 
 def label_keys(kinds: I64, values: Sequence[str]) -> I64:
-    hashes = hash_texts(values)
-    for at in np.flatnonzero(_EXACT[kinds]).tolist():
-        hashes[at] = xxhash.xxh3_64_intdigest(values[at].encode()) >> 2
-    return hashes >> (62 - KEY_BITS + KIND_BITS) << KIND_BITS | kinds
+    return np.array([*map(label_key, kinds.tolist(), values)])
+
+
+def label_key(kind: int, value: str) -> int:
+    rows = np.array([(0, 0, len(value))])
+    return int(_keys(np.array([kind]), rows, code_points(value), fold_table())[0])
 
 
 def label_name(document: Document, key: int) -> str:
     """The value of the document that has this key."""
-    kind = key & KIND_MASK
-    values = [*FIELDS[kind - FIRST_LABEL].values(Subject.of(document))]
-    keys: list[int] = label_keys(np.full(len(values), kind), values).tolist()
-    return values[keys.index(key)]
+    kind, strings = key & KIND_MASK, Strings([document], _SPAM)
+    rows = FIELDS[kind - FIRST_LABEL].values(strings)
+    keys = _keys(np.full(len(rows), kind), rows, strings.chars, fold_table())
+    return strings.spelled(rows[keys == key])[0]
+
+
+@kernel
+def _keys(kinds: I64, rows: I64, text: U32, table: U32) -> I64:
+    lengths = np.empty(len(rows), np.int32)
+    size = 0
+    for at in range(len(rows)):
+        lengths[at] = rows[at, END] - rows[at, START]
+        size += lengths[at]
+    joined, size = np.empty(size, np.uint32), 0
+    for row in rows:
+        for code in text[row[START] : row[END]]:
+            joined[size], size = code, size + 1
+    chars, _, _, bounds = fold_all(joined, lengths, table)
+    keys = np.empty(len(rows), np.int64)
+    for at in range(len(rows)):
+        if _EXACT[kinds[at]]:
+            state = span_hash(text, rows[at, START], rows[at, END])
+        else:
+            state = span_hash(chars, bounds[at], bounds[at + 1])
+        keys[at] = make_key(state, kinds[at])
+    return keys

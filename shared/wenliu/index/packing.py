@@ -38,7 +38,8 @@ def pack_segment(segment: Segment, compress: bool) -> bytes:
             arrays[number][:1] = array[:1]
             np.subtract(array[1:], array[:-1], out=arrays[number][1:])
         if rises or number == _DOCUMENTS:
-            arrays[number] = arrays[number].astype(np.min_scalar_type(arrays[number].max()))
+            narrowest = np.min_scalar_type(arrays[number].max())
+            arrays[number] = arrays[number].astype(narrowest, copy=False)
     pieces: list[bytes | memoryview] = [bytes([compress, *(array.itemsize for array in arrays)])]
     for piece in _planes(arrays) if compress else (array.view(np.uint8).data for array in arrays):
         pieces += len(piece).to_bytes(8), piece

@@ -101,7 +101,8 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
         previous = key
         documents[entry], sorted_payloads[entry] = postings[entry] >> 8, postings[entry] & 0xFF
     starts[terms] = len(keys)
-    return ordered[:terms], starts[: terms + 1], documents, sorted_payloads
+    # Copies, since a segment is kept and most of these arrays is unused.
+    return ordered[:terms].copy(), starts[: terms + 1].copy(), documents, sorted_payloads
 
 
 @kernel

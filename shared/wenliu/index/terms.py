@@ -30,11 +30,15 @@ _AS_WORD, _TITLED, _FIELD = 1 << 21, 1 << 42, (1 << 21) - 1
 
 
 @inline
+def make_key(state: np.uint64, kind: int) -> int:
+    return wide(state >> np.uint64(64 - KEY_BITS + KIND_BITS)) << KIND_BITS | kind
+
+
+@inline
 def _key_of(state: np.uint64, size: int, first: int, last: int) -> int:
     """From the hash of `size` stems, and the first and last of their tokens."""
     latin = (first & last) >= WORD
-    kind = LONG_WORD if size > 2 else (CHARACTER if size == 1 else PAIR) + latin
-    return wide(state >> np.uint64(64 - KEY_BITS + KIND_BITS)) << KIND_BITS | kind
+    return make_key(state, LONG_WORD if size > 2 else (CHARACTER if size == 1 else PAIR) + latin)
 
 
 @loop

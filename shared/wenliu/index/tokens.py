@@ -5,7 +5,6 @@ name dots only separate tokens. Other punctuation is a BREAK, unless it stands b
 """
 
 import threading
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import Stemmer
 
 from wenliu.index.loops import loop, wide
 from wenliu.kernels import I32, I64, U8, U16, U32, kernel
-from wenliu.text.folding import Folded, as_text, code_points, fold
+from wenliu.text.folding import Folded, as_text, code_points
 from wenliu.text.hashing import span_hash
 from wenliu.text.kinds import DIGIT, HAN, LOWER, PUNCTUATION, SPACE, UPPER
 
@@ -59,23 +58,9 @@ def stem_hashes(letters: U32) -> I64:
     return _hash_words(code_points(" ".join([*stems, ""])))
 
 
-def hash_texts(texts: Sequence[str]) -> I64:
-    """62 bits for each text, the same for all that fold alike."""
-    folded = fold(texts)
-    return _hash_spans(folded.chars, folded.bounds)
-
-
 @loop
 def _hash(chars: U32, start: int, end: int) -> int:
     return wide(span_hash(chars, start, end) >> np.uint64(2))
-
-
-@kernel
-def _hash_spans(chars: U32, bounds: I32) -> I64:
-    hashes = np.empty(len(bounds) - 1, np.int64)
-    for text in range(len(hashes)):
-        hashes[text] = _hash(chars, bounds[text], bounds[text + 1])
-    return hashes
 
 
 @kernel

@@ -8,7 +8,7 @@ from wenliu.stream.versions import split_origin
 
 # About this much of documents makes one batch: large enough that the cost of a batch vanishes,
 # small enough that its arrays stay in the processor's cache.
-BATCH_BYTES = 512 << 10
+BATCH_BYTES = 1 << 20
 
 _EPOCH = """
 if redis.call('HGET', KEYS[1], 'log') ~= ARGV[1] then
