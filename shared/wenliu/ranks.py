@@ -7,7 +7,7 @@ import struct
 import threading
 import time
 from collections.abc import Iterable
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import xxhash
@@ -28,7 +28,11 @@ def rank_key(name: str) -> int:
 
 
 def rank_keys(names: Iterable[str]) -> U64:
-    return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, names)), np.uint64)
+    return encoded_keys(map(str.encode, names))
+
+
+def encoded_keys(names: Iterable[bytes]) -> U64:
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, names), np.uint64)
 
 
 def weights_journal(store: Store) -> Journal:
@@ -57,7 +61,8 @@ def grown(rows: Records, size: int, fill: int = 0) -> Records:
     if size <= len(rows):
         return rows
     larger = np.zeros(max(size, 2 * len(rows)), rows.dtype)
-    larger[: len(rows)] = rows
+    # As bytes, since NumPy copies records field by field.
+    larger[: len(rows)].view(np.uint8)[:] = rows.view(np.uint8)
     if fill:
         larger[len(rows) :] = fill
     return larger
@@ -84,6 +89,22 @@ class KeyIndex:
             _add(self._slots, self.keys, 0, self.keys[: self.count])
         numbers, self.count = _add(self._slots, self.keys, self.count, np.array(keys, np.uint64))
         return numbers
+
+
+class KeyedRows(KeyIndex):
+    """A row for each key, which begins as zeros."""
+
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        super().__init__()
+        self.rows = np.zeros(0, dtype)
+
+    def add(self, keys: U64) -> I32:
+        self.rows = grown(self.rows, self.count + len(keys))
+        return super().add(keys)
+
+    def rows_of(self, keys: U64) -> Records:
+        numbers = self.add(keys)
+        return self.rows.take(numbers)
 
 
 @inline

@@ -2,6 +2,7 @@
 
 import random
 import sys
+import threading
 import time
 from collections import Counter
 from pathlib import Path
@@ -20,7 +21,6 @@ from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
 from wenliu.vectors.tfidf import word_counts
 from wenliu_services.stories.service import build
-from wenliu_services.stories.state import MEMBERS
 
 
 def pairwise_f1(known, found):
@@ -40,6 +40,8 @@ def run(stage, store, parts):
         word_counts(batch)
         elsewhere += time.process_time() - began
         stage.handle(batch)
+        if len(stories) % 5000 < len(writes):  # as often as its worker does at full speed
+            stage.ledger.clean(threading.Event())
         stories += (document.story for document in batch.documents)
     return stories, 1e6 * (cpu_seconds(store) - start - elsewhere) / len(stories)
 
@@ -70,14 +72,12 @@ def main(data):
         quality(stage, store, documents_of(read_set(data, "en_stories_wikiref220", "all")))
         articles = documents_of(read_set(data, "zh_news_thucnews", ""))
         store.flushall()
-        empty, parts = store.info("memory")["used_memory"], cut(articles)
+        empty, parts, held = store.info("memory")["used_memory"], cut(articles), 0
         for fifth in np.array_split(np.arange(len(parts)), 5):
             _, cost = run(stage, store, [parts[at] for at in fifth])
-            held, used = store.hlen(MEMBERS), store.info("memory")["used_memory"] - empty
-            own = store.memory_usage(MEMBERS, samples=0) / held
-            print(
-                f"to {held:,} articles: {cost:.1f} µs each; {used / 1e6:.1f} MB, {own:.0f} B each"
-            )
+            held += sum(len(parts[at]) for at in fifth)
+            used = store.info("memory")["used_memory"] - empty
+            print(f"to {held:,} articles: {cost:.1f} µs each; {used / 1e6:.1f} MB")
         for name, parts in awkward_inputs(articles[:10_000]):
             store.flushall()
             print(f"{name}: {run(stage, store, parts)[1]:,.1f} µs")

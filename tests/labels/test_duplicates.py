@@ -1,16 +1,21 @@
 import itertools
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from unittest.mock import Mock
 
 import pytest
 import redis
 
-from tests.labels.texts import METRO, prose, write
+from tests.labels.texts import METRO, batch_of, prose, write
+from wenliu.store.connection import key
+from wenliu.store.journal import Journal
 from wenliu.stream.batch import Batch
 from wenliu.v1.dedup_pb2 import CompareTextsRequest
 from wenliu_services.dedup.service import build
-from wenliu_services.dedup.state import CHANGES, SKETCHES, Sketches
+from wenliu_services.dedup.sketches import sketch_documents
 
+JOURNAL = key("dedup", "journal")
 TITLE = "地铁三号线开通"
 MARKET = (
     "The index closed at {} points on turnover of {} million shares. Dealers said that trade was "
@@ -31,6 +36,12 @@ def groups(stage, *writes):
     return [document.duplicate_group for document in batch.documents]
 
 
+def stored_like(context, text):
+    """The ids that a new replica finds."""
+    with build(context).stage.ledger.current() as table:
+        return table.nearest(sketch_documents(batch_of(text))[0], 0.9, 100)
+
+
 def are_grouped(stage, first, second):
     one, other = groups(
         stage, write(1, "a", first[1], first[0]), write(2, "b", second[1], second[0])
@@ -39,7 +50,7 @@ def are_grouped(stage, first, second):
 
 
 @pytest.mark.parametrize(
-    "copy",
+    "reprint",
     [
         (TITLE, METRO),
         ("三号线开通，首周半价", METRO),
@@ -53,8 +64,8 @@ def are_grouped(stage, first, second):
         ("", METRO.replace("，", ",\n")),
     ],
 )
-def test_reprints_are_grouped(stage, copy):
-    assert are_grouped(stage, (TITLE, METRO), copy)
+def test_reprints_are_grouped(stage, reprint):
+    assert are_grouped(stage, (TITLE, METRO), reprint)
 
 
 @pytest.mark.parametrize(
@@ -109,10 +120,10 @@ def test_replacing_or_deleting_the_first_leaves_the_others_right(stage):
     assert groups(stage, write(9, "fifth", METRO)) != [group]
 
 
-def test_any_id_is_stored_as_it_is(stage, store):
+def test_any_id_is_stored_as_it_is(stage, context):
     id = 'a"\\/\0\n文𠮷'
     groups(stage, write(1, id, METRO))
-    assert store.hkeys(SKETCHES) == [id.encode()]
+    assert stored_like(context, METRO) == [id]
 
 
 def test_an_edit_keeps_its_group(stage):
@@ -122,13 +133,12 @@ def test_an_edit_keeps_its_group(stage):
 def test_a_replay_gives_the_same_groups_and_writes_nothing(context, stage, store):
     writes = [write(1, "a", METRO), write(2, "b", METRO), write(3, "a", prose(1))]
     writes += [write(4, "c", prose(2)), write(5, "c", delete=True)]
-    first, stored = groups(stage, *writes), store.hgetall(SKETCHES)
+    first, stored = groups(stage, *writes), store.xrange(JOURNAL)
     for replica in (stage, build(context).stage):
         assert groups(replica, *writes) == first
         assert [groups(replica, one)[0] for one in writes] == first
-    assert store.hgetall(SKETCHES) == stored
-    assert store.xlen(CHANGES) == 1
-    assert len(stored[b"c"]) == 8
+    assert store.xrange(JOURNAL) == stored
+    assert stored_like(context, prose(2)) == []
 
 
 def test_replicas_that_see_copies_at_once_make_one_group(context):
@@ -147,27 +157,64 @@ def test_replicas_that_see_copies_at_once_make_one_group(context):
     assert len(set(first)) == 20
 
 
-def test_a_replica_follows_redis_back(stage, store):
+def test_a_replica_follows_redis_back(stage, store, context):
     lost = groups(stage, write(1, "a", METRO))
     store.flushall()
     assert groups(stage, write(2, "b", METRO)) != lost
-    assert store.hkeys(SKETCHES) == [b"b"]
+    assert stored_like(context, METRO) == ["b"]
 
 
-def test_a_batch_that_met_an_outage_is_stored_by_its_retry(stage, store, monkeypatch):
-    def fail(*_):
+def test_a_replay_after_a_rollback_is_stored_again(stage, store, context):
+    groups(stage, write(1, "a", METRO))
+    groups(stage, write(2, "b", prose(1)))
+    store.flushall()
+    groups(stage, write(1, "a", METRO))
+    assert stored_like(context, METRO) == ["a"]
+
+
+@pytest.mark.parametrize("arrives", [False, True])
+def test_a_batch_that_met_an_outage_is_stored_once(stage, store, context, monkeypatch, arrives):
+    def fail(journal, *arguments):
+        if arrives:
+            append(copy(journal), *arguments)
         raise redis.ConnectionError
 
+    append = Journal.append_next
     with monkeypatch.context() as patch, pytest.raises(redis.ConnectionError):
-        patch.setattr(Sketches, "_store_if_current", fail)
+        patch.setattr(Journal, "append_next", fail)
         groups(stage, write(1, "a", METRO))
     groups(stage, write(1, "a", METRO))
-    assert store.hkeys(SKETCHES) == [b"a"]
+    assert stored_like(context, METRO) == ["a"]
+    assert store.xlen(JOURNAL) == 1
+
+
+def test_a_delete_that_was_not_stored_is_taken_back(stage, monkeypatch):
+    group = groups(stage, write(1, "a", METRO))
+    with monkeypatch.context() as patch, pytest.raises(redis.ConnectionError):
+        patch.setattr(Journal, "append_next", Mock(side_effect=redis.ConnectionError))
+        groups(stage, write(2, "a", delete=True), write(3, "b", METRO))
+    assert groups(stage, write(4, "c", METRO)) == group
+
+
+def test_cleaning_frees_what_was_deleted_and_keeps_the_rest(stage, store, context):
+    behind, found = build(context).stage, []
+    groups(behind, write(1, "early", METRO))
+    for first in range(0, 3000, 100):
+        found += groups(stage, *(write(1, str(n), prose(n, 40)) for n in range(first, first + 100)))
+    full = store.memory_usage(JOURNAL, samples=0)
+    groups(stage, *(write(2, str(n), delete=True) for n in range(3000) if n % 100))
+    stage.ledger.clean(context.stopping)
+    assert store.memory_usage(JOURNAL, samples=0) < full / 6
+    for number, replica in enumerate((stage, behind, build(context).stage)):
+        kept, gone = 100 * number, 100 * number + 1
+        groups(replica, write(1, str(gone), prose(gone, 40)))
+        assert stored_like(context, prose(gone, 40)) == []
+        assert groups(replica, write(3, f"copy{kept}", prose(kept, 40))) == [found[kept]]
 
 
 def test_an_old_document_is_found_after_a_flood_of_copies(stage):
     [old] = groups(stage, write(1, "old", prose(1)))
-    for part in range(3):
+    for part in range(12):
         flood = [write(2, f"{part}-{n}", METRO) for n in range(3000)]
         assert len(set(groups(stage, *flood))) == 1
     assert groups(stage, write(3, "new", prose(1) + "完")) == [old]

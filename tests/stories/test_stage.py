@@ -6,17 +6,20 @@ from itertools import count
 import numpy as np
 import pytest
 
+from wenliu.store.connection import key
+from wenliu.store.ledger import Stamps
 from wenliu.story_aliases import ABSORBED, ALIASES, current_stories, story_ids
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 from wenliu.vectors.subjects import segmented
-from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, keep_heaviest
+from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, keep_heaviest
+from wenliu_services.stories.members import Members
 from wenliu_services.stories.service import build
-from wenliu_services.stories.state import CENTROIDS, CHANGES_KEPT, MEMBERS
-from wenliu_services.stories.table import SLOTS, Closeness, StoryTable
+from wenliu_services.stories.table import SLOTS
 
+JOURNAL = key("stories", "journal")
 versions = count(1)
 
 
@@ -40,12 +43,16 @@ def handle(stage, *writes):
 
 
 def everything(store):
-    return [store.hgetall(name) for name in (MEMBERS, CENTROIDS, ALIASES, ABSORBED)]
+    return [store.xrange(JOURNAL), store.hgetall(ALIASES), store.hgetall(ABSORBED)]
 
 
 def sizes(store):
-    stories = np.frombuffer(b"".join(store.hvals(CENTROIDS)), STORY)
-    return {f"{story['id']:016x}": story["size"] for story in stories}
+    """Of each story, as a new replica finds it."""
+    members = Members(store)
+    for _, fields in store.xrange(JOURNAL):
+        members.restore(fields[b"entry"])
+    stories = members.table.stories
+    return {f"{story['id']:016x}": story["size"] for story in stories[stories["id"] > 0]}
 
 
 @pytest.fixture
@@ -133,12 +140,14 @@ def test_replicas_keep_every_count_right_and_deletes_free_all(context, store, se
             subjects = chance.sample(range(40), chance.choice([1, 1, 1, 2]))
             writes.append(delete(id) if chance.random() < 0.3 else put(id, about(*subjects)))
         stories = handle(chance.choice(replicas), *writes)
+        chance.choice(replicas).ledger.clean(context.stopping)
         labels |= {write.document.id: story for write, story in zip(writes, stories, strict=True)}
         borne = [story for story in labels.values() if story]
+        assert store.xlen(JOURNAL) < 45
         assert sizes(store) == Counter(current_stories(store, borne))
         assert {alias.decode() for alias in store.hkeys(ALIASES)} <= set(borne)
     handle(replicas[0], *map(delete, labels))
-    assert everything(store)[1:] == [{}, {}, {}]
+    assert [sizes(store), *everything(store)[1:]] == [{}, {}, {}]
 
 
 def test_racing_replicas_found_one_story(context):
@@ -154,22 +163,25 @@ def test_racing_replicas_found_one_story(context):
 def test_a_replica_far_behind_or_ahead_of_redis_loads_again(stage, context, store):
     handle(stage, put("a", about("a")))
     other = build(context).stage
-    stories = [handle(other, put(str(n), about(n))) for n in range(CHANGES_KEPT + 5)]
+    stories = [handle(other, put(str(n), about(n))) for n in range(100)]
+    other.ledger.clean(context.stopping)
+    assert store.xlen(JOURNAL) < 100
     assert handle(stage, put("b", about(0))) == stories[0]
     store.flushall()
     (story,) = handle(stage, put("c", about(0)))
     assert sizes(store) == {story: 1}
 
 
-def test_quiet_stories_make_room_and_growing_ones_stay():
-    chance, table = np.random.default_rng(0), StoryTable(Closeness())
+def test_quiet_stories_make_room_and_growing_ones_stay(store):
+    chance = np.random.default_rng(0)
     documents = np.zeros(3 * SLOTS, STORY)
-    documents["id"] = chance.integers(1 << 62, size=len(documents))
+    keys = chance.integers(1 << 62, size=len(documents), dtype=np.uint64)
+    stamps = Stamps([], keys, np.ones(len(keys), np.int64), np.zeros(len(keys), np.bool_))
     documents["size"] = documents["mass"] = 1
     documents["entries"] = chance.integers(1 << 24, size=(len(documents), TERMS)) << 8 | 36
     documents["entries"][::1000] = documents["entries"][0]
     documents["entries"][-1] = documents["entries"][1]
-    stories, _ = table.place(documents)
+    stories = Members(store).assign(stamps, documents).verdicts
     assert len(set(stories[::1000])) == 1
     assert stories[-1] != stories[1]
 
@@ -178,7 +190,9 @@ def test_quiet_stories_make_room_and_growing_ones_stay():
 def test_entries_are_the_heaviest_terms_as_a_unit_vector(size):
     weights = np.random.default_rng(size).exponential(size=size).astype(np.float32)
     entries = np.empty(TERMS, np.uint32)
-    keep_heaviest(np.arange(size, dtype=np.uint32) << 8, weights, entries)
+    keep_heaviest(
+        np.arange(size, dtype=np.uint32) << 8, weights, entries, np.empty(1, WORKSPACE)[0]
+    )
     best = np.sort(weights)[::-1][:TERMS]
     assert weights[entries[:size] >> 8] == pytest.approx(best, abs=weights.max().item() / 200)
     assert (entries[:size] & WEIGHT) / WEIGHT == pytest.approx(

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from wenliu.index.loops import loop
 from wenliu.kernels import F32, U64, Records, inline, kernel
 from wenliu_services.dedup.sketches import BINS, BORROWED, MIN_SHINGLES
 
@@ -20,7 +21,7 @@ CUT_CONTAINED = 0.88
 TELLING_SHINGLES = 30
 
 
-@kernel
+@loop
 def similarity(one: Sketch, other: Sketch) -> float:
     """The Jaccard index of their shingles, estimated from the bins that either of them filled."""
     ours, theirs = one.minhash, other.minhash
@@ -40,13 +41,13 @@ def similarities(sketches: Records, sketch: Sketch) -> F32:
     return found
 
 
-@kernel
+@loop
 def is_exact(one: Sketch, other: Sketch) -> bool:
     ours, theirs = one.fingerprint, other.fingerprint
     return bool(ours[0] == theirs[0] and ours[1] == theirs[1])
 
 
-@kernel
+@loop
 def conflict(one: Sketch, other: Sketch) -> bool:
     """Whether each body, or each title, has a number that the other lacks."""
     return _each_has_more(one.figures, other.figures) or _each_has_more(
@@ -54,7 +55,7 @@ def conflict(one: Sketch, other: Sketch) -> bool:
     )
 
 
-@kernel
+@loop
 def reads_alike(one: Sketch, other: Sketch, alike: float) -> bool:
     """Whether the wording of two sketches with this similarity is that of copies."""
     smaller = min(one.size, other.size)
@@ -67,7 +68,7 @@ def reads_alike(one: Sketch, other: Sketch, alike: float) -> bool:
     return bool(smaller >= TELLING_SHINGLES and (is_cut or alike >= ALIKE_UNDER_ANOTHER_TITLE))
 
 
-@kernel
+@loop
 def _each_has_more(ours: U64, theirs: U64) -> bool:
     only_ours = only_theirs = np.uint64(0)
     for at in range(len(ours)):
@@ -85,7 +86,7 @@ def _related_titles(ours: U64, theirs: U64) -> bool:
     return both >= RELATED_TITLES * either
 
 
-@kernel
+@loop
 def _count_bits(bits: np.uint64) -> int:
     count = 0
     while bits:

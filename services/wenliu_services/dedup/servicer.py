@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.rpc.peers import Peers
+from wenliu.store.ledger import Ledger
 from wenliu.stream.batch import Batch
 from wenliu.v1 import dedup_pb2 as pb
 from wenliu.v1.document_pb2 import Document
@@ -11,15 +12,15 @@ from wenliu.vectors.subjects import segmented, stored, subject_of
 from wenliu_services.dedup.comparing import conflict, is_exact, reads_alike, similarity
 from wenliu_services.dedup.simhash import simhashes
 from wenliu_services.dedup.sketches import sketch_documents
-from wenliu_services.dedup.state import Sketches
+from wenliu_services.dedup.table import SketchTable
 
 DEFAULT_LIMIT, MAX_LIMIT = 10, 100
 DEFAULT_SIMILARITY = 0.4
 
 
 class DedupServicer:
-    def __init__(self, sketches: Sketches, peers: Peers) -> None:
-        self._sketches = sketches
+    def __init__(self, ledger: Ledger[SketchTable], peers: Peers) -> None:
+        self._ledger = ledger
         self._peers = peers
 
     def find_similar(self, request: pb.FindSimilarRequest) -> pb.FindSimilarResponse:
@@ -31,9 +32,8 @@ class DedupServicer:
         sketch = sketch_documents(Batch.of([subject]))[0]
         sketch["group"] = int(subject.duplicate_group or "0", 16)
         limit = request.limit or DEFAULT_LIMIT
-        ids = self._sketches.nearest(
-            sketch, request.min_similarity or DEFAULT_SIMILARITY, limit + 1
-        )
+        with self._ledger.current() as table:
+            ids = table.nearest(sketch, request.min_similarity or DEFAULT_SIMILARITY, limit + 1)
         found = []
         for name in [name for name in ids if name != request.id][:limit]:
             with suppress(NotFound):  # still on its way to the index

@@ -7,6 +7,7 @@ in a Han character, or the three that end in a word.
 import numpy as np
 import xxhash
 
+from wenliu.index.loops import loop
 from wenliu.kernels import I32, U8, U32, U64, Records, inline, kernel
 from wenliu.stream.batch import Batch
 from wenliu.text.hashing import GOLDEN, extend_hash
@@ -19,7 +20,8 @@ BORROWED = 0x80
 
 SKETCH = np.dtype(
     [
-        ("version", "<u8"),  # first, for a tombstone is this field alone
+        ("key", "<u8"),  # of the document's id
+        ("version", "<i8"),
         ("group", "<u8"),
         ("fingerprint", "<u8", 2),
         ("minhash", "u1", BINS),
@@ -28,6 +30,7 @@ SKETCH = np.dtype(
         ("title", "<u8", 4),  # a bit for each word and pair of Han characters
         ("size", "<u4"),  # the body's shingles
         ("drift", "<f4"),  # a bound on the Jaccard distance to the group's first document
+        ("id_size", "<u4"),
     ]
 )
 
@@ -45,7 +48,7 @@ _POINT, _COMMA, _ZERO, _APOSTROPHE = map(ord, ".,0'")
 
 
 def sketch_documents(batch: Batch) -> Records:
-    """A sketch of each document, as the first of a group of its own."""
+    """What each document's text makes of its sketch."""
     chars, kinds, _, bounds, _ = batch.folded
     sketches = np.zeros(len(batch.writes), SKETCH)
     _fill_sketches(chars, kinds, bounds, sketches)
@@ -56,12 +59,6 @@ def sketch_documents(batch: Batch) -> Records:
         for title, body, end in zip(edges[::2], edges[1::2], edges[2::2], strict=False)
     ]
     sketches["fingerprint"] = np.frombuffer(b"".join(fingerprints), np.uint64).reshape(-1, 2)
-    sketches["version"] = versions = [write.version for write in batch.writes]
-    # Named after the write, so that an id which is replaced does not take its old group along.
-    sketches["group"] = [
-        xxhash.xxh3_64_intdigest(document.id.encode(), seed=version)
-        for document, version in zip(batch.documents, versions, strict=True)
-    ]
     return sketches
 
 
@@ -84,28 +81,28 @@ def _fill_sketches(chars: U32, kinds: U8, bounds: I32, sketches: Records) -> Non
         _fill_bins(least, sketch.minhash)
 
 
-@kernel
+@loop
 def _read_text(chars: U32, kinds: U8, least: U64, figures: U64, wording: U64) -> int:
     """Lower each bin to its least shingle, and mark the numbers and, if it has room, `wording`."""
     five = three = previous = np.uint64(0)
     shingles = at = 0
     while at < len(chars):
-        kind = kinds[at]
-        if kind < DIGIT:
-            is_gloss = at > 0 and chars[at] in _OPENING and kinds[at - 1] == HAN
+        kind, char = kinds[np.uint64(at)], chars[np.uint64(at)]
+        if kind >= HAN:
+            unit = np.uint64(char) * GOLDEN
+            at += 1
+        elif kind < DIGIT:
+            is_gloss = char in _OPENING and at > 0 and kinds[at - 1] == HAN
             at = _skip_gloss(chars, kinds, at) if is_gloss else at + 1
             continue
-        if kind >= HAN:
-            unit = np.uint64(chars[at]) * GOLDEN
-            at += 1
         elif kind == DIGIT:
             unit, at = _read_number(chars, kinds, at)
             _mark(figures, unit)
             _mark(figures, unit * GOLDEN)
         else:
             unit = GOLDEN
-            while at < len(chars) and DIGIT < kinds[at] < HAN:
-                unit = extend_hash(unit, chars[at])
+            while at < len(chars) and DIGIT < kinds[np.uint64(at)] < HAN:
+                unit = extend_hash(unit, chars[np.uint64(at)])
                 at += 1
         five = (five << _FIVE_UNITS) + unit
         three = (three << _THREE_UNITS) + unit

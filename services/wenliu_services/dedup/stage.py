@@ -1,24 +1,25 @@
 """Sets each document's `duplicate_group`."""
 
+from wenliu.store.ledger import Ledger, Stamps, hex_names
 from wenliu.stream.batch import Batch
 from wenliu.stream.stage import Stage
 from wenliu_services.dedup.sketches import sketch_documents
-from wenliu_services.dedup.state import TAG, Sketches
+from wenliu_services.dedup.table import SketchTable
+
+TAG = "dedup"
 
 
 class DedupStage(Stage):
-    def __init__(self, sketches: Sketches) -> None:
-        self._sketches = sketches
+    def __init__(self, ledger: Ledger[SketchTable]) -> None:
+        self.ledger = ledger
 
     def handle(self, batch: Batch) -> None:
         if not batch.writes:
             return
-        ids = [document.id for document in batch.documents]
-        deletes = [write.delete for write in batch.writes]
-        groups = self._sketches.assign(ids, sketch_documents(batch), deletes)["group"].tolist()
-        for document, group, delete in zip(batch.documents, groups, deletes, strict=True):
-            if not delete:
-                document.duplicate_group = f"{group:016x}"
+        stamps, sketches = Stamps.of(batch), sketch_documents(batch)
+        groups = self.ledger.commit(lambda table: table.assign(stamps, sketches))
+        for document, group in zip(batch.documents, hex_names(groups), strict=True):
+            document.duplicate_group = group
 
     def state_tag(self, partition: int) -> str:
         return TAG

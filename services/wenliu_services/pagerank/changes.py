@@ -1,8 +1,7 @@
 """What writes say about the graph, packed as an entry of the links' journal."""
 
-import struct
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple, Self
@@ -11,7 +10,8 @@ import numpy as np
 import zstandard
 
 from wenliu.kernels import I32, U8, Records
-from wenliu.ranks import rank_keys
+from wenliu.ranks import encoded_keys
+from wenliu.store.journal import pack_arrays, unpack_arrays
 from wenliu.urls import canonical_url
 from wenliu.v1.batch_pb2 import Write
 
@@ -23,7 +23,6 @@ NAME = np.dtype([("key", "<u8"), ("size", "<i4"), ("canonical", "<i4")])
 WRITE = np.dtype([("version", "<u8"), ("id", "<i4"), ("url", "<i4"), ("links", "<i4")])
 
 _TYPES: tuple[np.dtype[Any], ...] = (NAME, np.dtype(np.uint8), WRITE, np.dtype("<i4"))
-_LENGTHS = struct.Struct("<4Q")
 
 # The pages of a site repeat the same links.
 _canonical_link = lru_cache(1 << 14)(canonical_url)
@@ -38,53 +37,46 @@ class Changes(NamedTuple):
     links: I32
 
     @classmethod
-    def of(cls, writes: Iterable[Write]) -> Self:
-        # A name gets the next number when it is first looked up.
-        numbers: dict[str, int] = defaultdict(count().__next__)
-        rows = []
+    def of(cls, writes: Sequence[Write]) -> Self:
+        """The first names are the writes' ids. Most documents have no other, and need no loop."""
+        documents = [write.document for write in writes]
+        ids, deletes = [document.id for document in documents], [write.delete for write in writes]
+        rows = np.empty(len(ids), WRITE)
+        rows["version"], rows["id"] = [write.version for write in writes], np.arange(len(ids))
+        urls, counts = [NONE] * len(ids), [NONE if delete else 0 for delete in deletes]
+        # Another name gets the next number when it is first looked up.
+        numbers: dict[str, int] = defaultdict(count(len(ids)).__next__)
         links: list[str] = []
-        # Only a link shows a URL, and nothing shows a deleted id.
-        shown: set[str] = set()
-        for write in writes:
-            document = write.document
-            name = document.id
-            if write.delete:
-                rows.append((write.version, numbers[name], NONE, NONE))
+        for place, document in enumerate(documents):
+            name = ids[place]
+            if not (":" in name or document.url or document.links) or deletes[place]:
                 continue
-            shown.add(name)
-            url = canonical_url(document.url or name)
+            if (url := canonical_url(document.url or name)) and url != name:
+                urls[place] = numbers[url]
             before = len(links)
-            if document.links:
-                links += filter(None, document.links[:])
-            alias = numbers[url] if url and url != name else NONE
-            rows.append((write.version, numbers[name], alias, len(links) - before))
+            links += filter(None, document.links[:])
+            counts[place] = len(links) - before
+        rows["url"], rows["links"] = urls, counts
 
         linked = np.fromiter(map(numbers.__getitem__, links), np.int32)
-        shown.update(links)
-        canonicals = {}
-        for link in dict.fromkeys(links):
+        # Only a link shows a URL, and nothing shows a deleted id.
+        shown, canonicals = dict.fromkeys(links), {}
+        for link in list(shown):
             if ":" in link and (canonical := _canonical_link(link) or link) != link:
-                canonicals[numbers[link]] = numbers[canonical]
-                shown.add(canonical)
-
-        spellings = [name.encode() if name in shown else b"" for name in numbers]
-        names = np.empty(len(numbers), NAME)
-        names["key"] = rank_keys(numbers)
-        names["size"] = list(map(len, spellings))
+                canonicals[numbers[link]], shown[canonical] = numbers[canonical], None
+        encoded = list(map(str.encode, [*ids, *numbers]))
+        hidden = [*deletes, *(name not in shown for name in numbers)]
+        spellings = [b"" if hide else name for name, hide in zip(encoded, hidden, strict=True)]
+        names = np.empty(len(encoded), NAME)
+        names["key"], names["size"] = encoded_keys(encoded), list(map(len, spellings))
         names["canonical"] = NONE
-        names["canonical"][list(canonicals)] = list(canonicals.values())
-        spelled = np.frombuffer(bytearray().join(spellings), np.uint8)
-        return cls(names, spelled, np.array(rows, WRITE), linked)
+        if canonicals:
+            names["canonical"][list(canonicals)] = list(canonicals.values())
+        return cls(names, np.frombuffer(bytearray().join(spellings), np.uint8), rows, linked)
 
     def encode(self) -> bytes:
-        content = b"".join([_LENGTHS.pack(*map(len, self)), *(part.tobytes() for part in self)])
-        return zstandard.compress(content, 1)
+        return zstandard.compress(pack_arrays(*self), 1)
 
     @classmethod
     def decode(cls, entry: bytes) -> Self:
-        content = zstandard.decompress(entry)
-        parts, offset = [], _LENGTHS.size
-        for dtype, length in zip(_TYPES, _LENGTHS.unpack_from(content), strict=True):
-            parts.append(np.frombuffer(content, dtype, length, offset).copy())
-            offset += parts[-1].nbytes
-        return cls(*parts)
+        return cls(*unpack_arrays(zstandard.decompress(entry), _TYPES))

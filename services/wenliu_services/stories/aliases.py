@@ -47,7 +47,8 @@ class AliasChanges:
 
     def _leave(self, alias: str, story: str) -> None:
         counts = self._absorbed[story]
-        counts[alias] -= 1
+        # It is missing if another replica has written meanwhile, and then nothing is stored.
+        counts[alias] = counts.get(alias, 1) - 1
         if not counts[alias]:
             del counts[alias]
             self.aliases[alias] = ""

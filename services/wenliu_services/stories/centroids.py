@@ -2,10 +2,12 @@
 
 from datetime import date
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from wenliu.kernels import F32, U8, U32, Records, kernel
+from wenliu.index.loops import loop
+from wenliu.kernels import F32, I32, U8, U32, Records, kernel
 from wenliu.stream.batch import Batch
 from wenliu.vectors.sparse import Vectors
 from wenliu.vectors.tfidf import idf_table, word_counts
@@ -26,14 +28,24 @@ STORY = np.dtype(
 )
 # Past this, old documents fade: a story follows its news, and one more still shows in 8 bits.
 MAX_MASS = 32.0
+# What the kernels below would otherwise allocate for each document.
+WORKSPACE = np.dtype(
+    [
+        ("terms", "u4", 2 * TERMS),
+        ("weights", "f4", 2 * TERMS),
+        ("ahead", "u4", WEIGHT + 1),  # of each level of weight, how many terms come before it
+        ("order", "u4", TERMS + 1),  # the last place takes whatever does not fit
+    ]
+)
+Record = Any  # of STORY or WORKSPACE
 
 
 def stories_of_one(batch: Batch) -> Records:
     stories = np.zeros(len(batch.documents), STORY)
     days = [_day((d.published or d.ingested)[:10]) for d in batch.documents]
-    stories["first_day"] = stories["last_day"] = days
-    stories["size"] = stories["mass"] = 1
-    _fill_entries(stories, word_counts(batch), idf_table())
+    _fill_stories(
+        stories, np.array(days, np.int32), word_counts(batch), idf_table(), np.empty(1, WORKSPACE)
+    )
     return stories
 
 
@@ -43,59 +55,61 @@ def _day(written: str) -> int:
 
 
 @kernel
-def _fill_entries(stories: Records, counts: Vectors, idf: U8) -> None:
+def _fill_stories(stories: Records, days: I32, counts: Vectors, idf: U8, rooms: Records) -> None:
     terms, bounds, weights = counts.terms, counts.bounds, np.empty_like(counts.weights)
     for at, count in enumerate(counts.weights):
         # The damped count comes in twice, since what a text repeats is what it is about.
         weights[at] = count * count * idf[terms[at] & np.uint32(len(idf) - 1)]
-    for at in range(len(stories)):
+    for at, story in enumerate(stories):
+        story.size, story.mass, story.first_day, story.last_day = 1, 1, days[at], days[at]
         first, end = bounds[at], bounds[at + 1]
-        keep_heaviest(terms[first:end], weights[first:end], stories[at].entries)
+        keep_heaviest(terms[first:end], weights[first:end], story.entries, rooms[0])
 
 
-@kernel
-def keep_heaviest(terms: U32, weights: F32, entries: U32) -> float:
+@loop
+def keep_heaviest(terms: U32, weights: F32, entries: U32, room: Record) -> float:
     """Fill the entries by a counting sort. Returns the length of what was kept."""
-    entries[:] = 0
-    if not len(terms):
-        return 0.0
-    scale = np.float32(WEIGHT) / weights.max()
-    ahead = np.zeros(WEIGHT + 2, np.int32)  # of each level, counted from the heaviest
+    ahead, order, heaviest = room.ahead, room.order, np.float32(1e-9)
     for weight in weights:
-        ahead[WEIGHT + 1 - int(weight * scale)] += 1
-    for level in range(WEIGHT):
-        ahead[level + 1] += ahead[level]
+        heaviest = weight if weight > heaviest else heaviest
+    scale = np.float32(WEIGHT) / heaviest
+    for level in range(len(ahead)):
+        ahead[level] = 0
+    for weight in weights:
+        ahead[np.uint8(weight * scale)] += 1
+    heavier = 0
+    for level in range(WEIGHT, -1, -1):
+        ahead[level], heavier = heavier, heavier + ahead[level]
     for at in range(len(terms)):
-        level = WEIGHT - int(weights[at] * scale)
-        if ahead[level] < TERMS:
-            entries[ahead[level]] = at
-        ahead[level] += 1
+        own = np.uint8(weights[at] * scale)
+        order[min(ahead[own], np.uint32(TERMS))] = at
+        ahead[own] += 1
     kept, squares = min(len(terms), TERMS), 0.0
-    for at in entries[:kept]:
-        squares += weights[at] ** 2
+    for place in range(kept):
+        squares += weights[order[place]] ** 2
     length = np.sqrt(squares)
     for place in range(kept):
-        at = entries[place]
+        at = order[place]
         entries[place] = terms[at] & ~WEIGHT | int(weights[at] * (WEIGHT / length) + 0.5)
+    for place in range(kept, TERMS):
+        entries[place] = 0
     return float(length)
 
 
-@kernel
-def absorb(story: Records, other: Records) -> None:
-    """Both are single records."""
-    terms, weights = np.empty(2 * TERMS, np.uint32), np.empty(2 * TERMS, np.float32)
-    count = 0
+@loop
+def absorb(story: Record, other: Record, room: Record) -> None:
+    terms, weights, count = room.terms, room.weights, 0
     for part in (story, other):
         known = count
-        for entry in part["entries"]:
+        for entry in part.entries:
             if entry & WEIGHT:
-                at, term = count, entry & ~WEIGHT
+                at, term = np.uint32(count), np.uint32(entry & ~WEIGHT)
                 terms[count], weights[count] = term, 0
                 for earlier in range(known):
-                    at = min(at, earlier if terms[earlier] == term else count)
-                weights[at] += (entry & WEIGHT) * part["mass"] / WEIGHT
+                    at = min(at, np.uint32(earlier if terms[earlier] == term else count))
+                weights[at] += (entry & WEIGHT) * part.mass / WEIGHT
                 count += at == count
-    story["mass"] = min(keep_heaviest(terms[:count], weights[:count], story["entries"]), MAX_MASS)
-    story["size"] += other["size"]
-    story["first_day"] = min(story["first_day"], other["first_day"])
-    story["last_day"] = max(story["last_day"], other["last_day"])
+    story.mass = min(keep_heaviest(terms[:count], weights[:count], story.entries, room), MAX_MASS)
+    story.size += other.size
+    story.first_day = min(story.first_day, other.first_day)
+    story.last_day = max(story.last_day, other.last_day)

@@ -1,16 +1,19 @@
 """The stories service. What a story says is read from the index, by `insights`."""
 
 from wenliu.service import Context, Service
+from wenliu.store.journal import Journal
+from wenliu.store.ledger import Ledger, Stamps
+from wenliu.story_aliases import TAG
 from wenliu.v1.document_pb2 import Document
 from wenliu.vectors.subjects import segmented
 from wenliu_services.stories.centroids import stories_of_one
+from wenliu_services.stories.members import Members
 from wenliu_services.stories.stage import StoriesStage
-from wenliu_services.stories.state import StoryState
-from wenliu_services.stories.table import Closeness, StoryTable
 
 
 def build(context: Context) -> Service:
-    table = StoryTable(Closeness())
-    table.place(stories_of_one(segmented([Document(text="文流")])))
-    table.restore([0], table.stories[:1])
-    return Service(StoriesStage(StoryState(context.store, Closeness())))
+    members, batch = Members(context.store), segmented([Document(text="文流")])
+    members.restore(members.assign(Stamps.of(batch), stories_of_one(batch)).entry or b"")
+    members.table.leave([])
+    ledger = Ledger(Journal(context.store, TAG, "journal"), lambda: Members(context.store))
+    return Service(StoriesStage(ledger), workers=[lambda: ledger.tend(context.stopping)])

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-from wenliu.kernels import I16
+from wenliu.kernels import Records
 
 WIDTH = 16
 _CACHE_LINE = 64
@@ -15,12 +15,12 @@ _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _WEIGHTS = ir.VectorType(ir.IntType(16), WIDTH)
 
 
-def empty_rows(count: int, columns: int) -> I16:
-    """Zeros, with the columns rounded up so that no WIDTH of them straddle two cache lines."""
-    size = count * -(-columns // WIDTH) * WIDTH
-    room = np.zeros(size + _CACHE_LINE, np.int16)
-    start = -room.ctypes.data % _CACHE_LINE // room.itemsize
-    return room[start : start + size].reshape(count, -1)
+def aligned_zeros(rows: int, columns: int, dtype: type[np.generic]) -> Records:
+    """A table that starts on a cache line, so that a short row never straddles two."""
+    size = rows * columns * np.dtype(dtype).itemsize
+    room = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -room.ctypes.data % _CACHE_LINE
+    return room[start : start + size].view(dtype).reshape(rows, columns)
 
 
 class _SumsType(types.Type):
