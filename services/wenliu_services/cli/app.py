@@ -24,6 +24,10 @@ def group(name: str, summary: str) -> typer.Typer:
     return commands
 
 
+def has_command(name: str) -> bool:
+    return any(one.callback and one.callback.__name__ == name for one in app.registered_commands)
+
+
 train = group("train", "Train a model on your own data.")
 evaluate = group("evaluate", "Score a model on labelled data.")
 

@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -8,12 +9,21 @@ from typing import cast
 
 from wenliu.errors import WenliuError
 from wenliu_services.cli import commands
-from wenliu_services.cli.app import app, printable
 
 
 def main() -> None:
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}")
+    # What imports make stays for good. Walking it would be a fifth of a short command's time.
+    gc.disable()
+    from wenliu_services.cli.app import app, has_command, printable
+
+    wanted = "".join(sys.argv[1:2])
+    modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    # Every command that is loaded costs time, so the likeliest module comes first.
+    for name in sorted(modules, key=lambda name: name != wanted):
+        if not has_command(wanted):
+            import_module(f"{commands.__name__}.{name}")
+    gc.freeze()
+    gc.enable()
     for stream in (sys.stdout, sys.stderr):
         cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

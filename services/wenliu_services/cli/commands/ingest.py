@@ -1,0 +1,42 @@
+"""The command that sends files."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wenliu.client import Client
+from wenliu_services.cli.app import Address, AsJson, Encoding, app, print_json
+
+
+@app.command()
+def ingest(
+    files: Annotated[list[Path], typer.Argument(help="Files or folders; - for standard input.")],
+    wait: Annotated[bool, typer.Option(help="Until searchable, rather than just durable.")] = True,
+    mapping: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="COLUMN=FIELD", help="Such as summary=text. May repeat."),
+    ] = None,
+    kind: Annotated[
+        str | None, typer.Option("--format", help="json, csv, xlsx, text, html or warc.")
+    ] = None,
+    encoding: Encoding = None,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Send documents. An id that is sent again replaces its document."""
+    from wenliu.reading.fields import Columns
+    from wenliu.records import records_of
+    from wenliu_services.cli.ingesting import Files, ingest_files
+
+    read = partial(records_of, columns=Columns(mapping or []), encoding=encoding, kind=kind)
+    with Client(address) as client:
+        report = ingest_files(client, Files(files, read), wait)
+    if as_json:
+        print_json(report)
+    else:
+        failed = f"; {len(report.failures):,} did not" if report.failures else ""
+        print(f"{report.ingested:,} documents went in{failed}.")
+    if report.failures:
+        raise typer.Exit(1)
