@@ -6,6 +6,7 @@ python -m tests.benchmarks.search DATA_FOLDER
 import random
 import sys
 import time
+from datetime import UTC
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -16,7 +17,7 @@ import tantivy
 
 from tests.benchmarks.indexing import endless, fresh_engine, index, read_news
 from wenliu.query.collecting import CANDIDATE, combine
-from wenliu.query.compiler import compile_query
+from wenliu.query.compiler import Query
 from wenliu.query.shortlist import is_enough, shortlist_depth
 from wenliu_services.search.requests import unpacked
 
@@ -60,7 +61,7 @@ def top_ten(snapshot, query, total):
 
 def wenliu_search(snapshot):
     def search(kind, text, total):
-        query = compile_query(f'"{text}"' if kind == "phrase" else text, match_any="any" in kind)
+        query = Query(f'"{text}"' if kind == "phrase" else text, UTC, "any" in kind)
         return top_ten(snapshot, query, total)
 
     return search
@@ -117,7 +118,7 @@ def rates(searches, kind, texts, total):
 def share_of_exact_top(snapshot, titles):
     kept = 0
     for title in titles:
-        query = compile_query(title, match_any=True)
+        query = Query(title, match_any=True)
         exact = np.frombuffer(snapshot.rank(query, 10)[0], CANDIDATE)
         kept += len({*exact["identity"]} & {*top_ten(snapshot, query, True)["identity"]}) / len(
             exact

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.search.engine import Engine, put, removal
 from wenliu.errors import InvalidInput
-from wenliu.query.compiler import compile_query
+from wenliu.query.compiler import Query
 from wenliu.query.standing import QuerySet
 from wenliu.stream.batch import Batch
 from wenliu.text.folding import fold_text
@@ -53,7 +53,7 @@ def near(runs, field, slop):
 
 def text_leaf(text, form, in_title):
     written = "title:" * in_title + form.format(text)
-    query = compile_query(written)
+    query = Query(written)
     # How unquoted text is split is the model's choice. What follows from the split is checked.
     runs = [tokens(query.spelled(run)) for _, run in query.wanted_runs()]
     assert [t for run in runs for t in run if t != ","] == [t for t in tokens(text) if t != ","]
@@ -128,7 +128,7 @@ def remember(model, write):
 
 def check(engine, model, queries):
     living = [write.document for write in model.values() if not write.delete]
-    standing = QuerySet([compile_query(text) for text, _ in queries]).match(Batch.of(living))
+    standing = QuerySet([Query(text) for text, _ in queries]).match(Batch.of(living))
     for number, (text, holds) in enumerate(queries):
         expected = {document.id for document in living if holds(document)}
         assert engine.search(text, limit=0).total == len(expected), text
@@ -208,7 +208,7 @@ def test_segments_large_enough_for_dense_rows(engine, monkeypatch, compress_from
 )
 def test_any_text_is_a_query_or_a_clear_error(text, match_any):
     try:
-        query = compile_query(text, match_any=match_any)
+        query = Query(text, match_any=match_any)
     except InvalidInput as error:
         assert "at character" in str(error) and not match_any
     else:

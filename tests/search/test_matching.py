@@ -5,7 +5,7 @@ import pytest
 
 from tests.search.engine import put, removal, segmented
 from wenliu.errors import InvalidInput
-from wenliu.query.compiler import compile_query
+from wenliu.query.compiler import Query
 from wenliu.query.standing import QuerySet
 from wenliu.stream.batch import Batch
 from wenliu.v1.document_pb2 import Document
@@ -15,7 +15,7 @@ CASES = Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()
 
 def matches(query, text, title="", **fields):
     batch = Batch.of([Document(id="d", title=title, text=text, **fields)])
-    return bool(QuerySet([compile_query(query)]).match(batch))
+    return bool(QuerySet([Query(query)]).match(batch))
 
 
 @pytest.mark.parametrize("case", [*map(json.loads, CASES)], ids=lambda case: case["name"])
@@ -174,7 +174,7 @@ def test_filters_take_whole_values_of_their_own_field(query):
 )
 def test_a_malformed_query_is_pointed_at(query, message):
     with pytest.raises(InvalidInput, match=message):
-        compile_query(query)
+        Query(query)
 
 
 def test_queries_at_the_limits_work():
@@ -187,13 +187,13 @@ def test_a_set_of_queries_reports_each_pair_and_no_delete():
     batch = Batch(
         [put("a", 1, text="青禾酸奶", source="a"), removal("b", 2), put("c", 3, text="茶")]
     )
-    assert QuerySet([*map(compile_query, texts)]).match(batch) == [(0, 0), (1, 2), (2, 0), (4, 0)]
-    assert QuerySet([]).match(batch) == QuerySet([compile_query("")]).match(Batch([])) == []
+    assert QuerySet([*map(Query, texts)]).match(batch) == [(0, 0), (1, 2), (2, 0), (4, 0)]
+    assert QuerySet([]).match(batch) == QuerySet([Query("")]).match(Batch([])) == []
 
 
 def test_a_batch_that_the_indexer_has_seen_matches_the_same(engine):
     batch = segmented([put("a", 2, text="面包"), put("a", 1, text="青禾酸奶"), removal("b", 3)])
-    queries = QuerySet([*map(compile_query, ['"青禾酸"', "面包", ""])])
+    queries = QuerySet([*map(Query, ['"青禾酸"', "面包", ""])])
     before = queries.match(batch)
     engine.stage.handle(batch)
     assert queries.match(batch) == before == [(0, 1), (1, 0), (2, 0), (2, 1)]

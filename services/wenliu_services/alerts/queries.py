@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wenliu.index.stored import read_stored
-from wenliu.query.compiler import Query, compile_query
+from wenliu.query.compiler import Query
 from wenliu.query.highlights import describe
 from wenliu.query.standing import QuerySet
 from wenliu.service import Context
@@ -18,7 +18,7 @@ from wenliu.v1.search_pb2 import MATCH_ANY
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.matches import Found, time_of
 
-_compile = lru_cache(256)(compile_query)
+_compile = lru_cache(256)(Query)
 
 
 def _asked(alert: Alert, zone: tzinfo) -> tuple[str, tzinfo, bool, str]:
@@ -79,7 +79,7 @@ class StandingQueries:
             return names
 
         for stored in self._catalog.read(list(ids.difference(one.alert_id for one in kept))):
-            query = compile_query(*_asked(stored.alert, self._zone), expanded)
+            query = Query(*_asked(stored.alert, self._zone), expanded)
             kept.append(Standing(stored.alert.id, query, tuple(stored.since)))
         return Loaded(revision, kept, QuerySet([one.query for one in kept]), stories)
 

@@ -1,6 +1,6 @@
 """The alerts service."""
 
-from wenliu.query.compiler import compile_query
+from wenliu.query.compiler import Query
 from wenliu.query.highlights import describe
 from wenliu.query.standing import QuerySet
 from wenliu.service import Context, Service
@@ -22,7 +22,7 @@ TIDY_SECONDS = 5.0
 
 def build(context: Context) -> Service:
     document = Document(text="one two three")
-    query = compile_query(document.text)
+    query = Query(document.text)
     QuerySet([query]).match(Batch.of([document]))
     describe(query, [document])
 

@@ -8,7 +8,7 @@ import numpy as np
 from wenliu.errors import InvalidInput
 from wenliu.index.labels import FACETS
 from wenliu.kernels import I64, Records
-from wenliu.query.compiler import Query, compile_query
+from wenliu.query.compiler import Query
 from wenliu.service import Context
 from wenliu.story_aliases import story_ids
 from wenliu.v1 import search_pb2 as pb
@@ -18,13 +18,13 @@ COUNTED = np.dtype([("value", "i8"), ("count", "i8")])
 QUARTER_HOUR = 900_000
 
 # Each step of a search compiles the same query again.
-_compile = lru_cache(256)(compile_query)
+_compile = lru_cache(256)(Query)
 
 
 def query_of(request: pb.SearchRequest | pb.ExportRequest, context: Context) -> Query:
     asked = request.query, context.settings.timezone, request.match == pb.MATCH_ANY, request.filter
     query = _compile(*asked)
-    return compile_query(*asked, partial(story_ids, context.store)) if query.names_story else query
+    return Query(*asked, partial(story_ids, context.store)) if query.names_story else query
 
 
 def facet_kinds(request: pb.SearchRequest) -> dict[str, int]:

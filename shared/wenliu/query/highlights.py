@@ -9,6 +9,7 @@ import numpy as np
 from wenliu.index.tokens import FORM_BITS, WORD, tokenize
 from wenliu.kernels import I32, I64, kernel
 from wenliu.query.compiler import Query
+from wenliu.query.program import EXACT, TITLE
 from wenliu.text.folding import fold, stored_span
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.search_pb2 import Hit
@@ -45,9 +46,9 @@ def describe(query: Query, documents: Sequence[Document]) -> list[Hit]:
 def _runs(query: Query) -> I64:
     """Rows of: first token, last token, bits of an id to ignore, title only, fallback only."""
     rows = []
-    for leaf, (first, last) in query.wanted_runs():
+    for flags, (first, last) in query.wanted_runs():
         slight = query.question and last - first == 1 and _is_slight(query, first)
-        rows.append((first, last, 0 if leaf.quoted else FORM_BITS, leaf.in_title, slight))
+        rows.append((first, last, 0 if flags & EXACT else FORM_BITS, flags & TITLE, slight))
         if query.question and not slight:
             # Any character of a question may be why a document matched.
             rows += [(at, at + 1, FORM_BITS, False, True) for at in range(first, last)]

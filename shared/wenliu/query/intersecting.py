@@ -9,7 +9,8 @@ from wenliu.query import program as ops
 from wenliu.query.machine import prefetch, scratch
 from wenliu.query.phrases import has_run, title_of
 from wenliu.query.scoring import Known, gather_payloads
-from wenliu.query.views import DENSE, END, START, is_member, open_view
+from wenliu.query.selecting import SPARE, list_reaching
+from wenliu.query.views import END, START, is_member, open_view
 
 # Of the next document to check, this many cache lines are fetched while one is read.
 _LINES_AHEAD = 12
@@ -17,39 +18,39 @@ _LINES_AHEAD = 12
 
 @kernel
 def intersect(
-    table: I64, segment: int, steps: Records, found: I64, rarest: int, documents: U16, known: Known
+    table: I64, segment: int, steps: Records, found: I64, lead: int, into: U16, known: Known
 ) -> tuple[int, int]:
-    """Write the living documents that have every term, though they have yet to pass `keep_runs`.
+    """Write the living holders of `lead` that have every term. They have yet to pass `keep_runs`.
 
     Returns how many they are, and of how many terms their payloads are known.
     """
-    view, start = open_view(table, segment), found[rarest, START]
-    holders, own = view.documents[start : found[rarest, END]], view.payloads[start:]
-    for at in range(len(holders)):
-        documents[at], known.payloads[at] = holders[at], own[at]
-    known.starts[0], terms, count = start, 1, np.uint64(len(holders))
-    payloads = scratch(len(holders), np.uint8)
+    view, start, end = open_view(table, segment), found[lead, START], found[lead, END]
+    documents, own = view.documents[start:end], view.payloads[start:end]
+    for at in range(len(documents)):
+        into[at], known.payloads[at] = documents[at], own[at]
+    known.starts[0], terms, count = start, 1, len(documents)
+    payloads, places = scratch(count, np.uint8), scratch(count + SPARE, np.uint16)
     for at in range(len(steps)):
         step = steps[at]
-        needed = IN_TITLE if step["flags"] & ops.TITLE else 0xFF
+        least = np.uint8(IN_TITLE if step["flags"] & ops.TITLE else 1)
         for term in range(step["first"], step["last"] if step["op"] != ops.AND else 0):
-            if count and (term != rarest or needed == IN_TITLE):
-                gather_payloads(table, segment, found[term], documents[:count], payloads)
+            if count and (term != lead or least == IN_TITLE):
+                gather_payloads(table, segment, found[term], into[:count], payloads)
                 shift = np.uint64(0)
                 if terms < len(known.starts):
                     known.starts[terms], shift = found[term, START], np.uint64(1 << 8 * terms)
                     terms += 1
-                size, count = count, np.uint64(0)
-                for place in range(size):
-                    documents[count] = documents[place]
-                    known.payloads[count] = known.payloads[place] + payloads[place] * shift
-                    count += np.uint64(payloads[place] & needed != 0)
+                count = list_reaching(payloads[:count], least, places)
+                for kept in range(count):
+                    place = places[kept]
+                    into[kept] = into[place]
+                    known.payloads[kept] = known.payloads[place] + payloads[place] * shift
     if view.living < len(view.stamps):
-        size, count = count, np.uint64(0)
-        for place in range(size):
-            documents[count], known.payloads[count] = documents[place], known.payloads[place]
-            count += np.uint64(is_member(view.alive, documents[count]))
-    return wide(count), terms
+        size, count = count, 0
+        for at in range(size):
+            into[count], known.payloads[count] = into[at], known.payloads[at]
+            count += is_member(view.alive, into[at])
+    return count, terms
 
 
 @kernel
@@ -88,7 +89,7 @@ def keep_runs(
 
 @loop
 def rarest_term(steps: Records, found: I64) -> int:
-    """-1 unless every term of every step is needed, or if sets of bits are the quicker way."""
+    """-1 unless every term of every step is needed."""
     rarest, fewest = -1, 1 << 32
     for at in range(len(steps)):
         op, first, last = steps[at]["op"], steps[at]["first"], steps[at]["last"]
@@ -98,4 +99,4 @@ def rarest_term(steps: Records, found: I64) -> int:
                     rarest, fewest = term, found[term, END] - found[term, START]
         elif op != ops.AND:
             return -1
-    return -1 if rarest < 0 or (found[rarest, DENSE] >= 0 and len(steps) > 1) else rarest
+    return rarest

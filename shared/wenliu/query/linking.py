@@ -61,7 +61,7 @@ def link(rows: bytes, text: bytes, stems: bytes, models: tuple[U32, U64, U64, I1
     fill(steps, 0)
     steps = steps.reshape(most, len(ops.STEP_FIELDS))
     keys = scratch(len(scoring) + len(outline) + 2 * len(ids), np.int64)
-    units, runs = scratch(4 * len(ids), np.uint16), scratch(3 * len(ids), np.int64).reshape(-1, 3)
+    units, runs = scratch(4 * len(ids), np.uint16), scratch(4 * len(ids), np.int64).reshape(-1, 4)
     for term in range(len(scoring)):
         keys[term] = scoring[term]
     counts = _write_steps(outline, folded, tokens, sizes, len(scoring), steps, keys, units, runs)
@@ -138,7 +138,7 @@ def _write_steps(
     runs: I64,
 ) -> tuple[int, int, int, int]:
     """Fill the last four, with keys from `key` on, and return how much of each. A run is a row of
-    its text's number and its bounds in tokens."""
+    its text's number, its bounds in tokens, and its flags."""
     step = unit = run = leaf = wide(0)
     for op, flags, first, last, slop in outline:
         first_key, first_unit, first_run = key, unit, run
@@ -155,7 +155,7 @@ def _write_steps(
                     key += tokens.ids[at] != BREAK
             elif flags & LOOSE and run - first_run > 1:
                 op = ops.NEAR
-                for _, start, end in runs[first_run:run]:
+                for _, start, end, _ in runs[first_run:run]:
                     key = _add_needed_terms(keys, key, tokens.ids[start:end])
                     unit = spell_into(tokens.ids[start:end], units, unit)
             elif run > first_run:
@@ -182,7 +182,7 @@ def _split(
         if first >= piece:
             piece = piece_end(folded, tokens, first, last)
         end = last if phrase else run_end(folded, tokens, sizes, first, piece)
-        runs[count, 0], runs[count, 1], runs[count, 2] = leaf, first, end
+        runs[count, 0], runs[count, 1], runs[count, 2], runs[count, 3] = leaf, first, end, flags
         first, count = end + (end < last and tokens.ids[end] == BREAK), count + 1
     return count
 

@@ -37,7 +37,7 @@ class Reading(NamedTuple):
     word_sizes: list[int]
     starts: list[int]
     ends: list[int]
-    runs: list[list[int]]  # the number of the text, the first token, and past the last
+    runs: list[list[int]]  # the number of the text, the first token, past the last, and flags
 
 
 @kernel
@@ -54,10 +54,10 @@ def open_program(packed: I64) -> Program:
 
 
 def open_reading(packed: I64) -> Reading:
-    runs = len(packed) - 3 * packed[5]
+    runs = len(packed) - 4 * packed[5]
     ids, *others = packed[runs - 4 * packed[4] : runs].reshape(-1, 4).T
     sizes, starts, ends = (column.tolist() for column in others)
-    return Reading(ids.copy(), sizes, starts, ends, packed[runs:].reshape(-1, 3).tolist())
+    return Reading(ids.copy(), sizes, starts, ends, packed[runs:].reshape(-1, 4).tolist())
 
 
 @inline

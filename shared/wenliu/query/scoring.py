@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wenliu.chain.lanes import choose
-from wenliu.index.loops import accessor, loop, wide
+from wenliu.index.loops import loop, wide
 from wenliu.index.terms import KIND_MASK, LATIN
 from wenliu.index.weights import AS_WORD, COSINE_WEIGHTS, LOG_FREQUENCIES, OCCURRENCES, TITLED
 from wenliu.kernels import F32, I64, U8, U16, U64, inline, kernel
@@ -106,13 +106,16 @@ def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: 
         return
     if found[DENSE] >= 0:
         row = view.dense_rows[found[DENSE] * size :]
-    elif 16 * len(documents) < len(holders) + size // 64:
+    elif 12 * len(documents) < len(holders) + size // 128:
         _search_payloads(holders, payloads, documents, into)
         return
     else:
         row = scratch(size, np.uint8)
-        for at in range(len(documents)):
-            row[documents[at]] = 0
+        if 64 * len(documents) > size:
+            fill(row, 0)
+        else:
+            for at in range(len(documents)):
+                row[documents[at]] = 0
         for posting in range(len(holders)):
             row[holders[posting]] = payloads[posting]
     for at in range(len(documents)):
@@ -123,7 +126,7 @@ def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: 
 def _search_payloads(holders: U16, payloads: U8, documents: U16, into: U8) -> None:
     """Binary searches side by side, so that each one's wait for memory hides another's."""
     if len(holders) < 1024 + 128 * len(documents):
-        fetch(holders, wide(0), len(holders))
+        fetch(holders)
     places = scratch(len(documents), np.uint16)
     fill(places, 0)
     size = np.uint64(len(holders))
@@ -136,25 +139,6 @@ def _search_payloads(holders: U16, payloads: U8, documents: U16, into: U8) -> No
     for at in range(len(documents)):
         held = holders[places[at]] == documents[at]
         into[at] = payloads[np.uint64(places[at] * held)] * held
-
-
-@accessor
-def measure_lengths(table: I64, segment: int, scorer: Scorer, documents: U16, into: F32) -> None:
-    view = open_view(table, segment)
-    column = view.norms if scorer.cosine else view.lengths
-    for at in range(len(documents)):
-        into[at] = scorer.base + scorer.slope * column[documents[at]]
-
-
-@inline
-def add_term(scorer: Scorer, term: int, payloads: U8, lengths: F32, scores: F32) -> None:
-    weight, curve = scorer.weights[term], CURVES[scorer.curves[term]]
-    frequencies = scratch(len(lengths), np.float32)
-    # Two loops, so that the divisions are vectorised.
-    for at in range(len(lengths)):
-        frequencies[at] = curve[payloads[at]]
-    for at in range(len(lengths)):
-        scores[at] += term_score(weight, frequencies[at], lengths[at], scorer.cosine)
 
 
 class Known(NamedTuple):
@@ -182,7 +166,10 @@ def add_scores(
 ) -> None:
     """Add these terms to the score of each of these documents."""
     lengths, payloads = scratch(len(documents), np.float32), scratch(len(documents), np.uint8)
-    measure_lengths(table, segment, scorer, documents, lengths)
+    view, frequencies = open_view(table, segment), scratch(len(documents), np.float32)
+    column = view.norms if scorer.cosine else view.lengths
+    for at in range(len(documents)):
+        lengths[at] = scorer.base + scorer.slope * column[documents[at]]
     for term in terms:
         if found[term, START] == found[term, END]:
             continue
@@ -194,7 +181,12 @@ def add_scores(
                 payloads[at] = known.payloads[at] >> np.uint64(8 * slot)
         else:
             gather_payloads(table, segment, found[term], documents, payloads)
-        add_term(scorer, term, payloads, lengths, scores)
+        weight, curve = scorer.weights[term], CURVES[scorer.curves[term]]
+        # Two loops, so that the divisions are vectorised.
+        for at in range(len(documents)):
+            frequencies[at] = curve[payloads[at]]
+        for at in range(len(documents)):
+            scores[at] += term_score(weight, frequencies[at], lengths[at], scorer.cosine)
 
 
 @loop

@@ -10,10 +10,13 @@ import numpy as np
 
 from wenliu.index.loops import loop, wide
 from wenliu.kernels import F32, U16, kernel
-from wenliu.query.machine import lowest_bit, reaching, scratch
+from wenliu.query.machine import count_bits, lowest_bit, reaching, scratch
 
 # Each further guess is for this many times more.
 WIDER = 4
+# What `list_reaching` may write past the places that it counts.
+SPARE = 3
+_LAST_BIT = np.uint64(1 << 63)
 
 
 @kernel
@@ -43,21 +46,23 @@ def likely_floor(values: F32, depth: int) -> float:
 
 
 @loop
-def list_between(values: Any, low: Any, high: Any, places: U16) -> int:
-    """Write the places of the values from `low` up to but without `high`, and count them."""
+def list_reaching(values: Any, least: Any, places: U16) -> int:
+    """Write the places of the values that are `least` or more, and count them."""
     count = np.uint64(0)
     if len(values) < 64:
         for at in range(len(values)):
             places[count] = at
-            count += np.uint64((values[at] >= low) & (values[at] < high))
+            count += np.uint64(values[at] >= least)
         return wide(count)
     for first in range(0, len(values), 64):
         start = min(first, len(values) - 64)
-        bits = reaching(values, start, low) >> np.uint64(first - start)
-        if bits:
-            bits &= ~reaching(values, start, high) >> np.uint64(first - start)
-        while bits:
-            places[count] = first + lowest_bit(bits)
-            bits &= bits - np.uint64(1)
-            count += np.uint64(1)
+        bits = reaching(values, start, least) >> np.uint64(first - start)
+        end = count + np.uint64(count_bits(bits))
+        # Four at a time, since where such a loop ends is guessed wrong.
+        while count < end:
+            for _ in range(SPARE + 1):
+                places[count] = first + lowest_bit(bits | _LAST_BIT)
+                bits &= bits - np.uint64(1)
+                count += np.uint64(1)
+        count = end
     return wide(count)

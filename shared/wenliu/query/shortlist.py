@@ -11,7 +11,7 @@ from wenliu.kernels import I64, U64, Records, kernel
 from wenliu.query.collecting import Best, collect, expect, floor_of
 from wenliu.query.machine import scratch
 from wenliu.query.scoring import DOCUMENTS, FIRST_TERM, Scorer, score_holders
-from wenliu.query.selecting import WIDER, likely_floor, list_between
+from wenliu.query.selecting import SPARE, WIDER, likely_floor, list_reaching
 from wenliu.query.views import is_member, open_view
 
 # Terms lead until they hold this share of the query's weight, and have this many postings for each
@@ -61,15 +61,15 @@ def collect_leaders(
         values = np.empty_like(scores)
         for at in range(len(scores)):
             values[at] = scores[at] * view.boosts[at]
-    documents, own = scratch(len(scores), np.uint16), scratch(len(scores), np.float32)
+    documents, own = scratch(len(scores) + SPARE, np.uint16), scratch(len(scores), np.float32)
     depth, taken = len(best.rows) - 1, np.inf
     while floor_of(best) < taken and taken > _LEAST:
         bar = max(likely_floor(values, depth), floor_of(best), _LEAST)
         count = 0
-        for at in range(list_between(values, np.float32(bar), np.float32(taken), documents)):
+        for at in range(list_reaching(values, np.float32(bar), documents)):
             document = documents[count] = documents[at]
             own[count] = scores[document]
             expect(table, segment, document)
-            count += is_member(matches, document)
+            count += (values[document] < taken) & is_member(matches, document)
         collect(table, segment, documents[:count], own, best)
         depth, taken = WIDER * depth, bar

@@ -73,7 +73,6 @@ _LEXEME = re.compile(
     re.VERBOSE,
 )
 _MAY_HAVE_SYNTAX = re.compile(rf"[-－:：(（)）{_QUOTES}「『]|OR|AND|NOT")
-_ONE_PHRASE = re.compile(r'"(\w[\w ]*)"')
 _MONTH_OR_YEAR = re.compile(r"(\d{4})(?:[-/.年](\d\d?)月?|年)?")
 
 
@@ -93,8 +92,6 @@ def check_length(text: str) -> str:
 def parse(text: str, zone: tzinfo) -> Node:
     if not _MAY_HAVE_SYNTAX.search(check_length(text)):
         return Text(text) if text.strip() else Group([])
-    if phrase := _ONE_PHRASE.fullmatch(text):
-        return Text(phrase[1], False, True)
     return _Parser(text, zone).whole()
 
 

@@ -112,9 +112,9 @@ def fill(values: Any, value: Any) -> None:
 
 
 @accessor
-def fetch(values: Any, first: int, last: int) -> None:
+def fetch(values: Any) -> None:
     """Start to bring these items into the cache."""
-    for at in range(first, last, 64 // values.itemsize):
+    for at in range(0, len(values), 64 // values.itemsize):
         prefetch(values, at)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wenliu.query.collecting import CANDIDATE, combine
-from wenliu.query.compiler import compile_query
+from wenliu.query.compiler import Query
 from wenliu.query.explanation import explain
 from wenliu.query.highlights import describe
 from wenliu.query.matching import list_labels, list_matches
@@ -15,7 +15,7 @@ from wenliu.v1.document_pb2 import Document
 
 def warm_search() -> None:
     document = Document(text="one two three")
-    snapshot, query = snapshot_of(Batch.of([document])), compile_query(document.text)
+    snapshot, query = snapshot_of(Batch.of([document])), Query(document.text)
     statistics = np.frombuffer(bytearray(snapshot.measure(query)), np.int64)
     best = np.frombuffer(bytearray(snapshot.rank(query, 1)[0]), CANDIDATE)
     is_enough(combine(best, shortlist_depth(1), True), 1)

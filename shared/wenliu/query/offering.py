@@ -1,0 +1,140 @@
+"""Scoring the matches of one segment, and offering those that can reach the top."""
+
+import numpy as np
+
+from wenliu.index.loops import accessor, truth, wide
+from wenliu.kernels import F32, I64, U16, Records, kernel
+from wenliu.query.collecting import (
+    BY_SCORE,
+    Best,
+    collect,
+    expect,
+    floor_of,
+)
+from wenliu.query.intersecting import intersect, keep_runs, rarest_term
+from wenliu.query.machine import scratch
+from wenliu.query.matching import match_set, members
+from wenliu.query.program import Program
+from wenliu.query.scoring import (
+    Known,
+    Scorer,
+    add_scores,
+    nothing_known,
+)
+from wenliu.query.selecting import SPARE, WIDER, likely_floor, list_reaching
+from wenliu.query.views import (
+    DENSE,
+    END,
+    START,
+    fill,
+    open_view,
+)
+
+
+@kernel
+def collect_matches(
+    table: I64,
+    segment: int,
+    program: Program,
+    found: I64,
+    scorer: Scorer,
+    terms: I64,
+    count_all: bool,
+    best: Best,
+) -> int:
+    """Returns how many there are, or fewer unless it must `count_all`."""
+    rarest = rarest_term(program.steps, found)
+    if rarest >= 0 and len(terms) > 1 and not scorer.cosine:
+        # The top mostly has its words side by side, and the holders of that pair are few.
+        pair = terms[0]
+        if len(best.rows) <= _size(found[pair]) < _size(found[rarest]) // 2:
+            _collect_holders(
+                table, segment, program, found, pair, scorer, terms, truth(False), best
+            )
+            others = 0.0
+            for term in terms[1:]:
+                others += scorer.weights[term]
+            if floor_of(best) > 1.0001 * others * open_view(table, segment).top_boost:
+                if not count_all:
+                    return 0
+                terms = terms[:0]
+    if rarest >= 0 and found[rarest, DENSE] >= 0 and len(program.steps) > 1:
+        rarest = -1
+    return _collect_holders(table, segment, program, found, rarest, scorer, terms, count_all, best)
+
+
+@accessor
+def _size(found: I64) -> int:
+    return wide(found[END] - found[START])
+
+
+@kernel
+def _collect_holders(
+    table: I64,
+    segment: int,
+    program: Program,
+    found: I64,
+    lead: int,
+    scorer: Scorer,
+    terms: I64,
+    count_all: bool,
+    best: Best,
+) -> int:
+    """The matches that hold the term `lead`, or any if that is -1. With no `terms`, a ranking by
+    score only counts them. Unless it must `count_all`, it checks runs only above the bar."""
+    steps, units, known = program.steps, program.units, nothing_known()
+    if lead < 0:
+        documents, steps = members(match_set(table, segment, steps, found, units)), steps[:0]
+    else:
+        size = _size(found[lead])
+        documents = scratch(size, np.uint16)
+        known = Known(scratch(8, np.int64), scratch(size, np.uint64))
+        size, held = intersect(table, segment, steps, found, lead, documents, known)
+        documents, known = documents[:size], Known(known.starts[:held], known.payloads)
+    if not len(documents):
+        return 0
+    scores = scratch(len(documents), np.float32)
+    fill(scores, 0)
+    if len(terms):
+        add_scores(table, segment, found, scorer, terms, documents, known, scores)
+    if count_all or not len(terms) or len(documents) <= len(best.rows):
+        count = keep_runs(table, segment, steps, found, units, documents, scores)
+        documents, steps = documents[:count], steps[:0]
+    if len(terms):
+        collect_highest(table, segment, steps, found, units, documents, scores, best)
+    elif len(best.rows) > 1 and (best.order != BY_SCORE or not len(scorer.terms)):
+        collect(table, segment, documents, scores, best)
+    return 0 if len(steps) else len(documents)
+
+
+@kernel
+def collect_highest(
+    table: I64,
+    segment: int,
+    steps: Records,
+    found: I64,
+    units: U16,
+    documents: U16,
+    scores: F32,
+    best: Best,
+) -> None:
+    """Offer those that can reach the top, if they hold the runs of these steps."""
+    view, values = open_view(table, segment), scores[: len(documents)]
+    if view.top_boost > 1:
+        values = scratch(len(documents), np.float32)
+        for at in range(len(documents)):
+            values[at] = scores[at] * view.boosts[documents[at]]
+    chosen, own = scratch(len(documents) + SPARE, np.uint16), scratch(len(documents), np.float32)
+    depth, taken = len(best.rows) - 1, np.inf
+    while floor_of(best) < taken:
+        bar = max(likely_floor(values, depth), floor_of(best))
+        count = 0
+        for at in range(list_reaching(values, np.float32(bar), chosen)):
+            place = chosen[at]
+            own[count], chosen[count] = scores[place], documents[place]
+            expect(table, segment, documents[place])
+            count += values[place] < taken
+        if len(steps):
+            count = keep_runs(table, segment, steps, found, units, chosen[:count], own)
+        collect(table, segment, chosen[:count], own, best)
+        depth, taken = WIDER * depth, bar
