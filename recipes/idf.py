@@ -10,7 +10,7 @@ from wenliu.kernels import F64
 from wenliu.models.files import save_shipped
 from wenliu.v1.document_pb2 import Document
 from wenliu.vectors.subjects import in_parts, segmented
-from wenliu.vectors.tfidf import IDF_STEPS, word_counts
+from wenliu.vectors.tfidf import IDF_STEPS, words_of
 
 ROWS = 1 << 20
 HIGHEST = 9.0  # both languages end here, however large their corpora
@@ -22,7 +22,7 @@ CORPORA = (
 
 def frequencies(documents: list[Document]) -> F64:
     """The share of the documents that use each row."""
-    terms = np.concatenate([word_counts(segmented(part)).terms for part in in_parts(documents)])
+    terms = np.concatenate([words_of(segmented(part)).counts.terms for part in in_parts(documents)])
     return np.bincount(terms & (ROWS - 1), minlength=ROWS) / len(documents)
 
 

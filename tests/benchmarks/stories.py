@@ -19,7 +19,7 @@ from wenliu.segmenting.segmenter import Segmenter
 from wenliu.story_aliases import current_stories
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
-from wenliu.vectors.tfidf import word_counts
+from wenliu.vectors.tfidf import words_of
 from wenliu_services.stories.service import build
 
 
@@ -37,7 +37,7 @@ def run(stage, store, parts):
         began = time.process_time()
         batch = Batch(writes)
         batch[WORDS] = Segmenter().words(batch.folded)
-        word_counts(batch)
+        words_of(batch)
         elsewhere += time.process_time() - began
         stage.handle(batch)
         if len(stories) % 5000 < len(writes):  # as often as its worker does at full speed

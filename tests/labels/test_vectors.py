@@ -16,9 +16,9 @@ from wenliu.vectors.grams import gram_vectors
 from wenliu.vectors.linear import score
 from wenliu.vectors.sparse import Vectors, counting_slots, log_counts
 from wenliu.vectors.subjects import segmented
-from wenliu.vectors.tfidf import spell, word_counts
+from wenliu.vectors.tfidf import spell, words_of
 from wenliu_services.classifier.features import Features
-from wenliu_services.classifier.keywords import heaviest
+from wenliu_services.classifier.keywords import KEYWORDS, MIN_IDF, keywords
 from wenliu_services.classifier.model import ROWS, Classifier
 
 
@@ -45,13 +45,15 @@ def test_counting_agrees_with_a_counter(documents):
         assert weights[own] == pytest.approx([1 + math.log(n) for n in counts.values()])
 
 
-@settings(deadline=None)
-@given(st.lists(st.integers(0, 9)), st.integers(1, 4))
-def test_the_heaviest_agree_with_sorting(weights, count):
-    chosen = np.empty(count, np.int32)
-    chosen = chosen[: heaviest(np.array(weights, np.float32), chosen)]
-    order = sorted(np.flatnonzero(weights), key=lambda at: -weights[at])
-    assert chosen.tolist() == order[:count]
+def test_keywords_agree_with_sorting():
+    batch = segmented(Document(text=text) for text in (METRO, "", PILLS, "the ferry"))
+    counts, idf = words_of(batch)
+    for at, found in enumerate(keywords(batch)):
+        own = counts.span(at)
+        words = zip(spell(batch, counts.places[own]), counts.weights[own], idf[own], strict=True)
+        ranked = sorted(words, key=lambda word: -word[1] * word[2])
+        fit = [word for word, _, rarity in ranked if len(word) > 1 and rarity >= MIN_IDF]
+        assert found == fit[:KEYWORDS]
 
 
 @pytest.mark.parametrize("classes", [2, 15, 16, 40])
@@ -69,7 +71,7 @@ def test_a_classifier_scores_as_its_table_did_in_training(classes):
 def test_words_are_weighted_by_their_place_and_spelled_as_stored():
     text = "opening " + "the " * 60 + "Middle, 42 " + "the " * 40 + "ＥＮＤ"
     batch = segmented([Document(), Document(title="臺灣", text=text)])
-    counts = word_counts(batch)
+    counts = words_of(batch).counts
     weights = dict(zip(spell(batch, counts.places), counts.weights.tolist(), strict=True))
     del weights["the"]
     twice = 1 + math.log(2)

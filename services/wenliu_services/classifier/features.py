@@ -12,8 +12,8 @@ from wenliu.text.kinds import DIGIT, HAN
 from wenliu.vectors.grams import gram_vectors
 from wenliu.vectors.sparse import Vectors, counting_slots, log_counts, scaled
 
-# What one use of a term counts for, against 1 in the middle of the body.
-HAN_WEIGHTS, WORD_WEIGHTS = (10.0, 3.0), (4.0, 2.0)  # in the title, and at the body's ends
+# What one use counts for: of a pair of Han characters, and of a word.
+IN_TITLE, AT_ENDS, IN_MIDDLE = (10.0, 4.0), (3.0, 2.0), (1.0, 1.0)
 OPENING_TERMS, ENDING_CHARACTERS = 60, 60
 # Between its opening and its ending, a long text is read only so far.
 MOST_TERMS = 500
@@ -55,39 +55,41 @@ def _count_terms(chars: U32, kinds: U8, texts: I32) -> tuple[U32, F32, I32, I32]
     for document in range(len(bounds) - 1):
         first = count = wide(bounds[document])
         for text in range(2 * document, 2 * document + 2):
-            start, end = wide(texts[text]), wide(texts[text + 1])
-            count = _list_uses(
-                chars, kinds, start, end, text % 2 == 0, terms, weights, places, count
-            )
+            at, end = wide(texts[text]), wide(texts[text + 1])
+            ends, middle = (AT_ENDS, IN_MIDDLE) if text % 2 else (IN_TITLE, IN_TITLE)
+            ending, enough = end - ENDING_CHARACTERS, count + MOST_TERMS
+            source = chars[:end], kinds, terms, weights, places
+            at, count = _list_uses(source, at, end, count, count + OPENING_TERMS, ends)
+            at, count = _list_uses(source, at, ending, count, enough, middle)
+            at, count = _list_uses(source, max(at, ending), end, count, count + end, ends)
         bounds[document + 1] = log_counts(terms, weights, places, first, count, slots)
     return terms[: bounds[-1]], weights[: bounds[-1]], places[: bounds[-1]], bounds
 
 
 @loop
 def _list_uses(
-    chars: U32, kinds: U8, at: int, end: int, is_title: bool,
-    terms: U32, weights: F32, places: I32, count: int,
-) -> int:  # fmt: skip
-    opened, enough, ending = count + OPENING_TERMS, count + MOST_TERMS, end - ENDING_CHARACTERS
-    while at < end:
-        start, kind = at, kinds[np.uint64(at)]
-        term = extend_hash(GOLDEN, chars[np.uint64(at)])
+    source: tuple[U32, U8, U32, F32, I32],
+    at: int,
+    stop: int,
+    count: int,
+    enough: int,
+    worth: tuple[float, float],
+) -> tuple[int, int]:
+    """Terms that start before `stop`, until there are enough. Returns `at` and `count` anew."""
+    chars, kinds, terms, weights, places = source
+    end = len(chars)
+    while at < stop and count < enough:
+        use, kind = np.uint64(count), kinds[np.uint64(at)]
+        term, places[use] = extend_hash(GOLDEN, chars[np.uint64(at)]), at
         at += 1
         if DIGIT < kind < HAN:
             while at < end and DIGIT <= kinds[np.uint64(at)] < HAN:
                 term = extend_hash(term, chars[np.uint64(at)])
                 at += 1
-            (in_title, at_ends), is_term = WORD_WEIGHTS, True
-        else:
+            terms[use], weights[use] = term, worth[1]
+            count += 1
+        elif at < end:
             # Written in any case, and counted if it is a pair: that cannot be predicted.
-            following = np.uint64(min(at, end - 1))
-            term = extend_hash(term, chars[following])
-            is_term = (min(kind, kinds[following]) >= HAN) & (at < end)
-            in_title, at_ends = HAN_WEIGHTS
-        weight = in_title if is_title else at_ends if count < opened or start >= ending else 1.0
-        use = np.uint64(count)
-        terms[use], weights[use], places[use] = term, weight, start
-        count += is_term
-        if count == enough:
-            at = max(at, ending)
-    return count
+            terms[use], weights[use] = extend_hash(term, chars[np.uint64(at)]), worth[0]
+            count += min(kind, kinds[np.uint64(at)]) >= HAN
+    return at, count

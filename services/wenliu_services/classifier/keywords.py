@@ -4,12 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from wenliu.index.loops import loop
-from wenliu.kernels import F32, I32, U8, Records, kernel
+from wenliu.kernels import F32, I32, Records, kernel
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
 from wenliu.vectors.sparse import Vectors
-from wenliu.vectors.tfidf import IDF_STEPS, idf_table, spell, word_counts
+from wenliu.vectors.tfidf import spell, words_of
 
 KEYWORDS = 8
 MIN_IDF = 2.0  # a word that one document in eight uses says nothing
@@ -17,44 +16,33 @@ MIN_CHARACTERS, MAX_CHARACTERS = 2, 24
 
 
 def keywords(batch: Batch) -> list[list[str]]:
-    places, bounds = _choose(word_counts(batch), batch[WORDS].rows, idf_table())
+    places, bounds = _choose(*words_of(batch), batch[WORDS].rows)
     spelled, ends = spell(batch, places), bounds.tolist()
     return [spelled[start:end] for start, end in pairwise(ends)]
 
 
 @kernel
-def _choose(counts: Vectors, words: Records, idf: U8) -> tuple[I32, I32]:
-    """The rows of the keywords, and each document's bounds among them."""
-    terms, weights, places, owned = counts
+def _choose(counts: Vectors, idf: F32, words: Records) -> tuple[I32, I32]:
+    """The rows of the keywords, the heaviest first, and each document's bounds among them."""
+    _, weights, places, owned = counts
     chosen, bounds = np.empty(KEYWORDS * len(owned), np.int32), np.zeros_like(owned)
-    merits = np.empty(len(terms), np.float32)
-    for at in range(len(terms)):
-        word, rarity = words[np.uint32(places[at])], idf[terms[at] & np.uint32(len(idf) - 1)]
-        size = word.end - word.start
-        fit = (size >= MIN_CHARACTERS) & (size <= MAX_CHARACTERS) & (rarity >= MIN_IDF * IDF_STEPS)
-        merits[at] = weights[at] * np.float32(rarity * fit)
+    merits = np.empty(KEYWORDS, np.float32)
     for document in range(len(owned) - 1):
-        first, start = owned[document], bounds[document]
-        count = heaviest(merits[first : owned[document + 1]], chosen[start : start + KEYWORDS])
-        for at in range(start, start + count):
-            chosen[at] = places[first + chosen[at]]
-        bounds[document + 1] = start + count
+        first, count, least = bounds[document], 0, np.float32(0)
+        for term in range(np.uint64(owned[document]), np.uint64(owned[document + 1])):
+            merit = weights[term] * idf[term]
+            if merit <= least:
+                continue
+            size = words[places[term]].end - words[places[term]].start
+            if idf[term] < MIN_IDF or not MIN_CHARACTERS <= size <= MAX_CHARACTERS:
+                continue
+            count = min(count + 1, KEYWORDS)
+            at = count - 1
+            while at > 0 and merits[at - 1] < merit:
+                merits[at], chosen[first + at] = merits[at - 1], chosen[first + at - 1]
+                at -= 1
+            merits[at], chosen[first + at] = merit, places[term]
+            if count == KEYWORDS:
+                least = merits[-1]
+        bounds[document + 1] = first + count
     return chosen[: bounds[-1]], bounds
-
-
-@loop
-def heaviest(weights: F32, chosen: I32) -> int:
-    """Fill `chosen` with the indexes of the heaviest above zero, in order. Returns how many."""
-    count, least = 0, np.float32(0)
-    for index in range(len(weights)):
-        if weights[index] <= least:
-            continue
-        count = min(count + 1, len(chosen))
-        at = count - 1
-        while at > 0 and weights[np.uint32(chosen[at - 1])] < weights[index]:
-            chosen[at] = chosen[at - 1]
-            at -= 1
-        chosen[at] = index
-        if count == len(chosen):
-            least = weights[chosen[count - 1]]
-    return count

@@ -4,12 +4,12 @@ import numpy as np
 
 from wenliu.stream.batch import Batch
 from wenliu.text.hashing import GOLDEN
-from wenliu.vectors.tfidf import idf, word_counts
+from wenliu.vectors.tfidf import words_of
 
 
 def simhashes(batch: Batch) -> list[int]:
     """Each word votes on each of 64 bits, with its TF-IDF weight."""
-    vectors = word_counts(batch)
+    vectors, idf = words_of(batch)
     hashes = vectors.terms.astype(np.uint64)
     for _ in range(2):
         hashes *= GOLDEN
@@ -18,6 +18,6 @@ def simhashes(batch: Batch) -> list[int]:
     for document in range(len(batch.documents)):
         own = vectors.span(document)
         bits = np.unpackbits(hashes[own].view(np.uint8)).reshape(-1, 64)
-        weights = vectors.weights[own] * idf(vectors.terms[own])
+        weights = vectors.weights[own] * idf[own]
         found.append(int.from_bytes(np.packbits(2 * weights @ bits > weights.sum()).tobytes()))
     return found

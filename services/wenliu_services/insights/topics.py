@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from wenliu.kernels import F32, Records
-from wenliu.vectors.tfidf import idf, word_counts
+from wenliu.vectors.tfidf import idf, words_of
 from wenliu_services.insights.corpus import Corpus, highest
 
 DIMENSIONS_A_TOPIC, MAX_DIMENSIONS = 2, 120
@@ -55,7 +55,7 @@ def find_topics(corpus: Corpus, count: int) -> list[Group]:
 
 def _weighted_words(corpus: Corpus) -> tuple[Any, Records]:
     """Unit TF-IDF rows, and the word of each column."""
-    counts, size = word_counts(corpus.segmented), len(corpus.documents)
+    counts, size = words_of(corpus.segmented).counts, len(corpus.documents)
     used = corpus.words[counts.places]
     users = np.bincount(used, minlength=len(corpus.hashes)) * corpus.telling
     words = np.flatnonzero(users >= min(max(2, MIN_SHARE * size), users.max(initial=1)))

@@ -74,11 +74,10 @@ class Graph:
         """The nodes of these keys, made if need be."""
         before = self.index.count
         numbers = self.index.add(keys)
-        self.tables = self.tables._replace(nodes=grown(self.tables.nodes, self.index.count))
-        self.flow = self.flow.with_room(self.index.count, 0)
-        new = self.nodes[before:]
-        new["url"] = new["canonical"] = NONE
-        new["page"] = np.arange(before, self.index.count)
+        if self.index.count > len(self.tables.nodes):
+            self.tables = self.tables._replace(nodes=grown(self.tables.nodes, self.index.count))
+            self.flow = self.flow.with_room(len(self.tables.nodes), 0)
+        _begin_nodes(self.tables.nodes, before, self.index.count)
         return numbers
 
     def spelling(self, node: int) -> str:
@@ -88,10 +87,12 @@ class Graph:
     def apply(self, changes: Changes) -> None:
         """Take in writes. Weights follow at the next `settle`."""
         numbers = self.number(changes.names["key"])
-        links = grown(self.tables.links, self._links_used + len(changes.links))
-        spellings = grown(self.tables.spellings, self._spellings_used + len(changes.spellings))
-        self.tables = Tables(self.tables.nodes, links, spellings)
-        self.flow = self.flow.with_room(0, len(links))
+        nodes, old_links, old_spellings = self.tables
+        links = grown(old_links, self._links_used + len(changes.links))
+        spellings = grown(old_spellings, self._spellings_used + len(changes.spellings))
+        if links is not old_links or spellings is not old_spellings:
+            self.tables = Tables(nodes, links, spellings)
+            self.flow = self.flow.with_room(0, len(links))
         self._spellings_used = _name(self.tables, self._spellings_used, changes, numbers)
         self._links_used, rows, moved = _write(self.tables, self._links_used, changes, numbers)
         self._rewritten.append(numbers[changes.writes["id"]])
@@ -162,6 +163,12 @@ def _ranges(starts: I64, sizes: I32) -> I64:
     """Every place in each of the ranges, end to end."""
     shifts: I64 = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
     return shifts + np.arange(len(shifts))
+
+
+@kernel
+def _begin_nodes(nodes: Records, first: int, end: int) -> None:
+    for number in range(first, end):
+        nodes[number].url, nodes[number].canonical, nodes[number].page = NONE, NONE, number
 
 
 @kernel

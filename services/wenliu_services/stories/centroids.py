@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from wenliu.index.loops import loop
-from wenliu.kernels import F32, I32, U8, U32, Records, kernel
+from wenliu.kernels import F32, I32, U32, Records, kernel
 from wenliu.stream.batch import Batch
 from wenliu.vectors.sparse import Vectors
-from wenliu.vectors.tfidf import idf_table, word_counts
+from wenliu.vectors.tfidf import words_of
 
 TERMS = 48
 # An entry is the top 24 bits of a word's hash, then its weight in a unit vector, in 255ths.
@@ -43,9 +43,7 @@ Record = Any  # of STORY or WORKSPACE
 def stories_of_one(batch: Batch) -> Records:
     stories = np.zeros(len(batch.documents), STORY)
     days = [_day((d.published or d.ingested)[:10]) for d in batch.documents]
-    _fill_stories(
-        stories, np.array(days, np.int32), word_counts(batch), idf_table(), np.empty(1, WORKSPACE)
-    )
+    _fill_stories(stories, np.array(days, np.int32), *words_of(batch), np.empty(1, WORKSPACE))
     return stories
 
 
@@ -55,11 +53,10 @@ def _day(written: str) -> int:
 
 
 @kernel
-def _fill_stories(stories: Records, days: I32, counts: Vectors, idf: U8, rooms: Records) -> None:
-    terms, bounds, weights = counts.terms, counts.bounds, np.empty_like(counts.weights)
-    for at, count in enumerate(counts.weights):
-        # The damped count comes in twice, since what a text repeats is what it is about.
-        weights[at] = count * count * idf[terms[at] & np.uint32(len(idf) - 1)]
+def _fill_stories(stories: Records, days: I32, counts: Vectors, idf: F32, rooms: Records) -> None:
+    terms, weights, _, bounds = counts
+    # The damped count comes in twice, since what a text repeats is what it is about.
+    weights = weights * weights * idf
     for at, story in enumerate(stories):
         story.size, story.mass, story.first_day, story.last_day = 1, 1, days[at], days[at]
         first, end = bounds[at], bounds[at + 1]

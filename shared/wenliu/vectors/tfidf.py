@@ -1,10 +1,12 @@
 """The words of a batch as TF-IDF vectors, with the title, the opening and the ending weighted."""
 
 from functools import cache
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from wenliu.chain.lanes import prefetch
 from wenliu.index.loops import wide
 from wenliu.kernels import F32, I32, U8, U32, Records, inline, kernel
 from wenliu.models.files import load_shipped
@@ -21,26 +23,34 @@ ENDING_WEIGHT, ENDING_WORDS = 2.0, 30
 
 IDF_STEPS = 16  # the shipped table holds bytes, in sixteenths
 
+
+class Words(NamedTuple):
+    """Without punctuation and numbers. Do not change them."""
+
+    counts: Vectors  # 1 + the log of each word's weighted count
+    idf: F32  # of each of their terms
+
+
 # Several stages of one process read the same batch.
-_counts: WeakKeyDictionary[Batch, Vectors] = WeakKeyDictionary()
+_words: WeakKeyDictionary[Batch, Words] = WeakKeyDictionary()
 
 
-def word_counts(batch: Batch) -> Vectors:
-    """1 + the log of each word's weighted count, without punctuation and numbers. Do not change."""
-    if (counts := _counts.get(batch)) is None:
-        counts = Vectors(*_count_words(*batch[WORDS], batch.folded.kinds, batch.folded.bounds))
-        _counts[batch] = counts
-    return counts
+def words_of(batch: Batch) -> Words:
+    if (words := _words.get(batch)) is None:
+        folded = batch.folded
+        counts, idf = _count_words(*batch[WORDS], folded.kinds, folded.bounds, _idf_table())
+        words = _words[batch] = Words(Vectors(*counts), idf)
+    return words
 
 
 @cache
-def idf_table() -> U8:
+def _idf_table() -> U8:
     """By the low bits of a word's hash, in IDF_STEPS. Words that it never saw have the highest."""
     return load_shipped("idf")["idf"]
 
 
 def idf(terms: U32) -> F32:
-    table = idf_table()
+    table = _idf_table()
     return table.take(terms & (len(table) - 1)).astype(np.float32) / np.float32(IDF_STEPS)
 
 
@@ -54,7 +64,9 @@ def spell(batch: Batch, places: I32) -> list[str]:
 
 
 @kernel
-def _count_words(words: Records, rows: I32, kinds: U8, starts: I32) -> tuple[U32, F32, I32, I32]:
+def _count_words(
+    words: Records, rows: I32, kinds: U8, starts: I32, table: U8
+) -> tuple[tuple[U32, F32, I32, I32], F32]:
     terms = np.empty(len(words), np.uint32)
     weights = np.empty(len(words), np.float32)
     places = np.empty(len(words), np.int32)
@@ -62,7 +74,8 @@ def _count_words(words: Records, rows: I32, kinds: U8, starts: I32) -> tuple[U32
     most = 0
     for text in range(0, len(rows) - 1, 2):
         most = max(most, rows[text + 2] - rows[text])
-    slots = counting_slots(most)
+    slots, mask = counting_slots(most), np.uint32(len(table) - 1)
+    idf = np.empty(len(words), np.float32)
     for document in range(len(bounds) - 1):
         title, body, end = rows[2 * document], rows[2 * document + 1], rows[2 * document + 2]
         middle = min(body + OPENING_WORDS, end)
@@ -73,9 +86,13 @@ def _count_words(words: Records, rows: I32, kinds: U8, starts: I32) -> tuple[U32
             for row in range(np.uint64(edges[part]), np.uint64(edges[part + 1])):
                 at = np.uint64(count)
                 terms[at], weights[at], places[at] = words[row].hash, weight, row
+                prefetch(table, words[row].hash & mask)
                 count += kinds[np.uint64(start + words[row].start)] > DIGIT
         bounds[document + 1] = log_counts(terms, weights, places, first, count, slots)
-    return terms[: bounds[-1]], weights[: bounds[-1]], places[: bounds[-1]], bounds
+        for at in range(np.uint64(first), np.uint64(bounds[document + 1])):
+            idf[at] = np.float32(table[terms[at] & mask]) * np.float32(1 / IDF_STEPS)
+    count = bounds[-1]
+    return (terms[:count], weights[:count], places[:count], bounds), idf[:count]
 
 
 @kernel
