@@ -55,16 +55,13 @@ class SketchTable:
         self._before = len(self._ids), numbers[:0], before[:0]
 
     def restore(self, entry: bytes) -> None:
-        sketches, tombstones, spelled = unpack_arrays(entry, _ENTRY)
+        sketches, tombstones, spelled = unpack_arrays(_ENTRY, entry)
         ends, ids = pairwise([0, *sketches["id_size"].cumsum().tolist()]), spelled.tobytes()
         self._take_in([ids[start:end] for start, end in ends], sketches, tombstones)
 
     def still_true(self, entries: Sequence[bytes]) -> bytes:
-        parts = [unpack_arrays(entry, _ENTRY) for entry in entries]
-        keys, versions = (
-            np.concatenate([rows[field] for part in parts for rows in part[:2]])
-            for field in TOMBSTONE.names or ()
-        )
+        sketches, tombstones, _ = unpack_arrays(_ENTRY, *entries)
+        keys, versions = _writes(sketches, tombstones)
         held = self._held.rows_of(keys)
         true = held["next"] == versions + 1
         deleted = true & (held["slot"] == 0)
@@ -94,8 +91,8 @@ class SketchTable:
         self, ids: list[bytes], sketches: Records, tombstones: Records = _NO_TOMBSTONES
     ) -> None:
         first = self._append(ids, sketches)
-        numbers = self._held.add(np.concatenate([sketches["key"], tombstones["key"]]))
-        versions = np.concatenate([sketches["version"], tombstones["version"]])
+        keys, versions = _writes(sketches, tombstones)
+        numbers = self._held.add(keys)
         take_in(self._slots, first, len(self._ids), self._held.rows, numbers, versions)
 
     def _append(self, ids: list[bytes], sketches: Records) -> int:
@@ -116,3 +113,8 @@ class SketchTable:
         self._slots, self._ids = empty_slots(max(2 * (len(ids) + room), _LEAST_SLOTS)), [b""]
         self._held.rows[self._held.rows["slot"] > 0] = 0
         self._take_in(ids, sketches)
+
+
+def _writes(sketches: Records, tombstones: Records) -> list[Records]:
+    """The keys of both, and their versions."""
+    return [np.concatenate([sketches[name], tombstones[name]]) for name in ("key", "version")]

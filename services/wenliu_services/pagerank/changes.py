@@ -79,4 +79,4 @@ class Changes(NamedTuple):
 
     @classmethod
     def decode(cls, entry: bytes) -> Self:
-        return cls(*unpack_arrays(zstandard.decompress(entry), _TYPES))
+        return cls(*unpack_arrays(_TYPES, zstandard.decompress(entry)))

@@ -67,14 +67,13 @@ class Members:
         self.table.undo()
 
     def restore(self, entry: bytes) -> None:
-        rows, slots, stories = unpack_arrays(entry, _ENTRY)
+        rows, slots, stories = unpack_arrays(_ENTRY, entry)
         numbers = self._members.add(rows["key"])
         self._members.rows.put(numbers, rows)
         self.table.restore(slots, stories)
 
     def still_true(self, entries: Sequence[bytes]) -> bytes:
-        parts = zip(*(unpack_arrays(entry, _ENTRY) for entry in entries), strict=True)
-        rows, slots, stories = map(np.concatenate, parts)
+        rows, slots, stories = unpack_arrays(_ENTRY, *entries)
         rows = rows.compress(self._members.rows_of(rows["key"])["next"] == rows["next"])
         true = (stories == self.table.stories.take(slots)) & (stories["id"] > 0)
         return pack_arrays(rows, slots[true], stories.compress(true))

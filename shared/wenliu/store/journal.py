@@ -55,14 +55,15 @@ def pack_arrays(*arrays: Records) -> bytes:
     )
 
 
-def unpack_arrays(entry: bytes, types: Sequence[np.dtype[Any]]) -> list[Records]:
-    arrays, offset = [], 8 * len(types)
-    for dtype, length in zip(types, struct.unpack_from(f"<{len(types)}Q", entry), strict=True):
-        # Copied as bytes, since NumPy copies records field by field.
-        size = length * dtype.itemsize
-        arrays.append(np.frombuffer(entry, np.uint8, size, offset).copy().view(dtype))
-        offset += size
-    return arrays
+def unpack_arrays(types: Sequence[np.dtype[Any]], *entries: bytes) -> list[Records]:
+    """An array of each type, with the rows of all entries."""
+    parts = [bytearray() for _ in types]
+    for entry in entries:
+        lengths, end = struct.unpack_from(f"<{len(types)}Q", entry), 8 * len(types)
+        for part, dtype, length in zip(parts, types, lengths, strict=True):
+            start, end = end, end + length * dtype.itemsize
+            part.extend(entry[start:end])
+    return list(map(np.frombuffer, parts, types))
 
 
 def bytes_through(position: bytes) -> int:

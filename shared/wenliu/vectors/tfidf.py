@@ -89,8 +89,8 @@ def _count_words(
                 prefetch(table, words[row].hash & mask)
                 count += kinds[np.uint64(start + words[row].start)] > DIGIT
         bounds[document + 1] = log_counts(terms, weights, places, first, count, slots)
-        for at in range(np.uint64(first), np.uint64(bounds[document + 1])):
-            idf[at] = np.float32(table[terms[at] & mask]) * np.float32(1 / IDF_STEPS)
+        for term in range(np.uint64(first), np.uint64(bounds[document + 1])):
+            idf[term] = np.float32(table[terms[term] & mask]) * np.float32(1 / IDF_STEPS)
     count = bounds[-1]
     return (terms[:count], weights[:count], places[:count], bounds), idf[:count]
 
