@@ -1,18 +1,19 @@
 from itertools import product
 
+import numba
 import numpy as np
 import pycrfsuite
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 
-from wenliu.chain.decoder import label_keys
+from wenliu.chain.decoder import FORBIDDEN, label_keys, label_scores, pack_moves
 from wenliu.chain.discriminative import Schedule, decode, descend
 from wenliu.chain.examples import Example, Task
 from wenliu.chain.hmm import Hmm, estimate, expected_counts, train_hmm
 from wenliu.chain.marginals import forward_backward
 from wenliu.chain.model import Weights, load_chain, to_arrays
-from wenliu.chain.spans import labelled_spans, span_labels, span_task
-from wenliu.chain.table import build_table, look_up
+from wenliu.chain.spans import labelled_spans, span_labels, span_task, sparse_path
+from wenliu.chain.table import build_table, look_up, look_up_all
 from wenliu.chain.training import CHAIN_METHODS, train_chain
 
 STATES, SYMBOLS = 3, 6
@@ -55,6 +56,26 @@ def test_the_table_finds_its_keys_and_no_others():
     keys = np.random.default_rng(0).integers(0, 2**64, 4000, np.uint64)
     table = build_table(keys[:1800], np.arange(1, 1801, dtype=np.uint32))
     assert [look_up(table, key) for key in keys] == [*range(1, 1801), *[0] * 2200]
+    assert look_up_all(table, keys).tolist() == [look_up(table, key) for key in keys]
+
+
+@pytest.mark.parametrize("count", [0, 1, 50_000])
+def test_the_table_joins_the_values_of_a_repeated_key(count):
+    keys = np.random.default_rng(0).integers(0, 2**64, count, np.uint64)
+    table = build_table(np.tile(keys, 2), np.repeat([1, 4], count).astype(np.uint32))
+    assert look_up_all(table, np.r_[keys, ~keys]).tolist() == [5] * count + [0] * count
+
+
+def test_the_path_for_sparse_spans_is_the_best_path():
+    search = numba.njit(lambda scores, moves: sparse_path(scores, moves, 13, 16))
+    random, allowed = np.random.default_rng(0), span_task(3, 1, 0).allowed
+    for length in [*range(1, 9), 300] * 60:
+        transitions = np.where(allowed, random.integers(-80, 80, allowed.shape), FORBIDDEN)
+        moves = pack_moves(transitions.astype(np.int32))
+        scores = random.integers(-100, 100, (length + 8, 16), np.int32)
+        scores[:, 0] += random.integers(300)
+        best = label_scores(scores[:length], moves)
+        assert search(scores[:length].astype(np.int16), moves).tolist() == best.tolist()
 
 
 @pytest.mark.parametrize(("labels", "length"), [(2, 7), (4, 1), (4, 5), (9, 4), (17, 3)])

@@ -63,6 +63,19 @@ def test_each_name_is_listed_once_the_most_mentioned_first(services):
     ]
 
 
+def test_names_keep_their_stored_spelling(services):
+    names = ["\U00020bb7野家", "Cafe\u0301 \n Oﬃce", "臺灣\u200b銀行", "Ωmega", "青" * 100]
+    words = [pb.UserWord(text=name, tag="ORG") for name in names]
+    services[0].servicers["Segmenter"].add_words(pb.AddWordsRequest(words=words))
+    documents = [Document(title=f"ﬁ\u200b，{name}", text="，".join(names)) for name in names]
+    spelled = [" ".join(name.split()) for name in names]
+
+    def found():
+        return [[e.text for e in d.entities] for d in processed(services, Batch.of(documents))]
+
+    eventually(lambda: found() == [[*dict.fromkeys([name, *spelled])] for name in spelled])
+
+
 def test_a_replay_an_empty_batch_and_a_delete_change_nothing(services):
     assert processed(services, Batch([])) == []
     writes = [

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from wenliu.chain.table import look_up
-from wenliu.kernels import I32, U8, U64, kernel
+from wenliu.kernels import I32, U8, U64, inline, kernel
 from wenliu.segmenting.cutting import as_matrix
 from wenliu.segmenting.phrases import phrase_table
 from wenliu.stream.columns import Rows
@@ -37,11 +37,24 @@ def detect_languages(folded: Folded, words: Rows) -> list[str]:
     return [LANGUAGES[language] for language in found.tolist()]
 
 
+@inline
+def _is_plainly_chinese(kinds: U8) -> bool:
+    """Counting characters is far quicker than going through words, and most often enough."""
+    han = letters = np.int32(0)
+    for at in range(len(kinds)):
+        han, letters = np.int32(han + (kinds[at] == HAN)), np.int32(letters + (kinds[at] >= LOWER))
+    return bool(han > 2 * (letters - han))
+
+
 @kernel
 def _detect(folded: Folded, words: I32, bounds: I32, short_words: U64) -> U8:
     chars, kinds = folded.chars, folded.kinds
     languages = np.empty(len(bounds) // 2, np.uint8)
     for document in range(len(languages)):
+        own = kinds[folded.bounds[2 * document] : folded.bounds[2 * document + 2]]
+        if _is_plainly_chinese(own):
+            languages[document] = CHINESE
+            continue
         han = latin = unspaced = other_script = english = foreign = 0
         for text in range(2 * document, 2 * document + 2):
             first = folded.bounds[text]

@@ -1,111 +1,103 @@
 """From every mention in a batch to each document's list of entities, and its places."""
 
-from itertools import islice
+from itertools import pairwise
 
 import numpy as np
 
-from wenliu.addresses.places import resolve_places
-from wenliu.kernels import I32, kernel
+from wenliu.addresses.places import division_names, resolve_places
+from wenliu.chain.table import look_up
+from wenliu.kernels import I32, U8, U32, U64, inline, kernel
 from wenliu.segmenting.cutting import as_matrix
+from wenliu.segmenting.phrases import CONTINUES
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import ENTITIES, ENTITY_TYPES
-from wenliu.text.folding import Folded, as_text, stored_span
+from wenliu.text.folding import Folded, as_text, code_points
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.text.kinds import SPACE, UPPER
+from wenliu_services.tagger.wire import END, KIND, START, TEXT, encode_names
 
 _PER, _LOC, _ORG = range(len(ENTITY_TYPES))
 # Longer than this, a name is a list or a slip of the model.
 MAX_NAME_LENGTH = 100
-# What is tallied for each name: the mention that spells it best, that one's text and capitals, and
-# then its mentions of each type.
-MENTION, TEXT, CAPITALS, VOTES = range(4)
+# A name's tally starts as its row does, with the mention that spells it best. Then come that one's
+# capitals, the number of its mentions, and of those of each type.
+CAPITALS, MENTIONS, VOTES = range(KIND + 1, KIND + 4)
 
 
 def describe_documents(batch: Batch) -> None:
-    mentions = batch[ENTITIES]
-    names, bounds = _distinct_names(batch.folded, as_matrix(mentions), mentions.bounds)
-    rows = zip(*names.T.tolist(), strict=True)
-    texts, folded = batch.texts, as_text(batch.folded.chars)
-    for document, count in zip(batch.documents, np.diff(bounds).tolist(), strict=True):
-        entities = document.entities
-        del entities[:]
-        typed: tuple[list[str], ...] = ([], [], [])
-        for text, start, end, folded_start, folded_end, kind, spaced in islice(rows, count):
-            name, entity = texts[text][start:end], entities.add()
-            entity.text, entity.type = (
-                " ".join(name.split()) if spaced else name,
-                ENTITY_TYPES[kind],
+    mentions, stored = batch[ENTITIES], code_points("".join(batch.texts))
+    message, ends, places = _describe(
+        batch.folded, stored, as_matrix(mentions), mentions.bounds, division_names()
+    )
+    encoded = message.tobytes()
+    for document, (start, end), own in zip(
+        batch.documents, pairwise(ends.tolist()), as_text(places).split("\f"), strict=False
+    ):
+        document.ClearField("entities")
+        document.ClearField("places")
+        document.MergeFromString(encoded[start:end])
+        if len(own) > 1:
+            locations, _, organisations = own.partition("\v")
+            document.places.extend(
+                resolve_places(locations.split("\0")[:-1], organisations.split("\0")[:-1])
             )
-            typed[kind].append(folded[folded_start:folded_end])
-        document.places[:] = resolve_places(typed[_LOC], typed[_ORG])
+
+
+@kernel
+def _describe(
+    folded: Folded, stored: U32, mentions: I32, bounds: I32, divisions: U64
+) -> tuple[U8, I32, U32]:
+    names, name_bounds = _distinct_names(folded, mentions, bounds)
+    message, ends = encode_names(folded, stored, names, name_bounds)
+    return message, ends, _possible_places(folded, names, name_bounds, divisions)
 
 
 @kernel
 def _distinct_names(folded: Folded, mentions: I32, bounds: I32) -> tuple[I32, I32]:
-    """Each document's names, the most mentioned first, with the type that most mentions have.
-
-    A row is a text, a stored span in it, a span of all folded characters, a type, and whether there
-    is white space inside. Names of one character, such as 中 and 美, say too little alone.
-    """
-    names, name_bounds = (
-        np.empty((len(mentions), 7), np.int32),
-        np.zeros(len(bounds) // 2 + 1, np.int32),
-    )
+    """Each document's names, the most mentioned first, with the type that most mentions have."""
+    names = np.empty((len(mentions), KIND + 1), np.int32)
+    name_bounds = np.zeros(len(bounds) // 2 + 1, np.int32)
     for document in range(len(name_bounds) - 1):
         tallies = _tally(folded, mentions, bounds, 2 * document)
         # A counting sort, which keeps the order of first mention among equals.
-        totals = np.zeros(len(tallies), np.int32)
         places = np.zeros(bounds[2 * document + 2] - bounds[2 * document] + 2, np.int32)
         for name in range(len(tallies)):
-            totals[name] = (
-                tallies[name, VOTES + _PER]
-                + tallies[name, VOTES + _LOC]
-                + tallies[name, VOTES + _ORG]
-            )
-            places[totals[name] - 1] += 1
+            places[tallies[name, MENTIONS] - 1] += 1
         for total in range(len(places) - 2, -1, -1):
             places[total] += places[total + 1]
         for name in range(len(tallies)):
-            row = names[name_bounds[document] + places[totals[name]]]
-            places[totals[name]] += 1
-            text, mention = tallies[name, TEXT], mentions[tallies[name, MENTION]]
-            first, end = folded.bounds[text], folded.bounds[text + 1]
-            row[0], row[3], row[4] = text, first + mention[0], first + mention[1]
-            row[1], row[2] = stored_span(
-                folded.sources[first:end], folded.lengths[text], mention[0], mention[1]
-            )
-            row[5], row[6] = mention[2], False
+            row = name_bounds[document] + places[tallies[name, MENTIONS]]
+            places[tallies[name, MENTIONS]] += 1
+            for field in range(KIND + 1):
+                names[row, field] = tallies[name, field]
             for kind in range(len(ENTITY_TYPES)):
-                if tallies[name, VOTES + kind] > tallies[name, VOTES + row[5]]:
-                    row[5] = kind
-            for at in range(row[3], row[4]):
-                row[6] |= folded.kinds[at] == SPACE
+                if tallies[name, VOTES + kind] > tallies[name, VOTES + names[row, KIND]]:
+                    names[row, KIND] = kind
         name_bounds[document + 1] = name_bounds[document] + len(tallies)
     return names[: name_bounds[-1]], name_bounds
 
 
 @kernel
 def _tally(folded: Folded, mentions: I32, bounds: I32, title: int) -> I32:
+    """Names of one character, such as 中 and 美, say too little alone, and are left out."""
     chars, kinds = folded.chars, folded.kinds
     most = bounds[title + 2] - bounds[title]
     tallies, count = np.zeros((most, VOTES + len(ENTITY_TYPES)), np.int32), 0
     hashes, slots = np.empty(most, np.uint64), np.full(2 * most + 1, -1, np.int32)
     for text in range(title, title + 2):
+        first = folded.bounds[text]
         for mention in range(bounds[text], bounds[text + 1]):
-            start, end = (
-                folded.bounds[text] + mentions[mention, 0],
-                folded.bounds[text] + mentions[mention, 1],
-            )
+            start, end, kind = mentions[mention, 0], mentions[mention, 1], mentions[mention, 2]
             if not 1 < end - start <= MAX_NAME_LENGTH:
                 continue
             state, capitals = GOLDEN, 0
-            for at in range(start, end):
+            for at in range(first + start, first + end):
                 capitals += kinds[at] == UPPER
                 if kinds[at] != SPACE:
                     state = extend_hash(state, chars[at])
-            slot = int(np.int64(state % np.uint64(len(slots))))
+            slot = int(np.int64(np.uint32(state))) * len(slots) >> 32
             while slots[slot] >= 0 and hashes[slots[slot]] != state:
-                slot = (slot + 1) % len(slots)
+                slot = slot + 1 if slot + 1 < len(slots) else 0
             is_new = slots[slot] < 0
             if is_new:
                 slots[slot], hashes[count] = count, state
@@ -113,7 +105,47 @@ def _tally(folded: Folded, mentions: I32, bounds: I32, title: int) -> I32:
             name = slots[slot]
             # A headline's capitals give way to the body's spelling.
             if is_new or 0 < capitals < tallies[name, CAPITALS]:
-                tallies[name, MENTION], tallies[name, TEXT] = mention, text
-                tallies[name, CAPITALS] = capitals
-            tallies[name, VOTES + mentions[mention, 2]] += 1
+                tallies[name, TEXT], tallies[name, START], tallies[name, END] = text, start, end
+                tallies[name, KIND], tallies[name, CAPITALS] = kind, capitals
+            tallies[name, MENTIONS] += 1
+            tallies[name, VOTES + kind] += 1
     return tallies[:count]
+
+
+@kernel
+def _possible_places(folded: Folded, names: I32, bounds: I32, divisions: U64) -> U32:
+    """The folded names that start with a division's, each with a NUL after it.
+
+    A vertical tab ends a document's locations, and a form feed its organisations. Folded text has
+    none of the three.
+    """
+    chars = folded.chars
+    spelled, size = np.empty((MAX_NAME_LENGTH + 1) * len(names) + 2 * len(bounds), np.uint32), 0
+    for document in range(len(bounds) - 1):
+        for kind, mark in ((_LOC, ord("\v")), (_ORG, ord("\f"))):
+            for name in range(bounds[document], bounds[document + 1]):
+                if names[name, KIND] != kind:
+                    continue
+                first = folded.bounds[names[name, TEXT]]
+                start, end = first + names[name, START], first + names[name, END]
+                listed = _listed_until(divisions, chars, start, end)
+                if listed > start:
+                    # The rest of an organisation's name has no say, and would defeat the cache.
+                    for at in range(start, end if kind == _LOC else listed):
+                        spelled[size], size = chars[at], size + 1
+                    spelled[size], size = 0, size + 1
+            spelled[size], size = mark, size + 1
+    return spelled[:size]
+
+
+@inline
+def _listed_until(phrases: U64, chars: U32, start: int, end: int) -> int:
+    """Where the run of phrases ends that this span starts with, each as long as can be."""
+    at, listed = -1, start
+    while at < listed:
+        at, state = listed, GOLDEN
+        for last in range(at, end):
+            state = extend_hash(state, chars[last])
+            if look_up(phrases, state) > CONTINUES:
+                listed = last + 1
+    return listed

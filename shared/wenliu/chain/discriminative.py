@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.decoder import FORBIDDEN, label_scores, pack_moves, stride_for
+from wenliu.chain.decoder import FORBIDDEN, MAX_LABELS, label_scores, pack_moves
 from wenliu.chain.examples import Example, Task, number_keys
 from wenliu.chain.marginals import forward_backward
 from wenliu.chain.model import Weights
@@ -35,10 +35,10 @@ class Schedule(NamedTuple):
 
 def decode(scores: F32, transitions: F32) -> U8:
     length, labels = scores.shape
-    fixed = np.zeros((length + 1, stride_for(labels)), np.int32)
-    fixed[:-1, :labels] = scores * FIXED_POINT
+    fixed = np.zeros((length + MAX_LABELS, labels), np.int32)
+    fixed[:length] = scores * FIXED_POINT
     moves = np.maximum(transitions * FIXED_POINT, FORBIDDEN).astype(np.int32)
-    return label_scores(fixed[:-1], pack_moves(moves))
+    return label_scores(fixed[:length], pack_moves(moves))
 
 
 def _best(scores: F32, transitions: F32, truth: U8) -> tuple[F32, F32]:

@@ -7,8 +7,15 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wenliu.chain.decoder import DIRECT_KEYS, FORBIDDEN, MAX_LABELS, Chain, pack_moves, stride_for
-from wenliu.chain.lanes import LANES
+from wenliu.chain.decoder import (
+    DIRECT_KEYS,
+    FORBIDDEN,
+    MAX_LABELS,
+    RUN,
+    Chain,
+    pack_moves,
+    stride_for,
+)
 from wenliu.chain.table import build_table
 from wenliu.errors import InvalidInput
 from wenliu.kernels import F32, I16, I32, U32, U64, Records
@@ -68,7 +75,7 @@ def unpack_chain(arrays: Arrays, labels: int, prefix: str = "") -> tuple[U64, I1
     ):
         raise ValueError("its arrays do not fit together")
     stride = stride_for(labels)
-    weights = np.zeros((count, -(-window * stride // (2 * LANES)) * 2 * LANES), np.int16)
+    weights = np.zeros((count, -(-window * stride // RUN) * RUN), np.int16)
     for place in range(window):
         weights[:, place * stride : place * stride + labels] = emissions[:, place]
     moves = pack_moves(transitions.clip(FORBIDDEN, -FORBIDDEN).astype(np.int32))
@@ -77,13 +84,14 @@ def unpack_chain(arrays: Arrays, labels: int, prefix: str = "") -> tuple[U64, I1
 
 def load_chain(arrays: Arrays, labels: int, prefix: str = "") -> Chain:
     keys, weights, moves, reach = unpack_chain(arrays, labels, prefix)
-    rows = np.arange(1, len(keys) + 1, dtype=np.uint32)
     small = keys < DIRECT_KEYS
-    direct = np.zeros(DIRECT_KEYS, np.int32)
-    direct[keys[small]] = rows[small]
+    direct = int(keys[small].max(initial=0)) + 1
+    count = direct + int(np.count_nonzero(~small))
+    rows = keys.astype(np.uint32)
+    rows[~small] = np.arange(direct, count)
     hashed = build_table(keys[~small], rows[~small])
     narrow = weights.clip(-PRECISION, PRECISION).astype(np.int8)
-    return Chain(direct, hashed, place_rows(narrow, rows, len(keys) + 1), moves, reach)
+    return Chain(direct, hashed, place_rows(narrow, rows, count), moves, reach)
 
 
 def place_rows(weights: Records, rows: U32, count: int) -> Records:

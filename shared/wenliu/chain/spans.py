@@ -7,8 +7,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from wenliu.chain import lanes
+from wenliu.chain.decoder import DECISIVE, LABEL_BITS, best_path
 from wenliu.chain.examples import Task
-from wenliu.kernels import I32, U8, Bools, kernel
+from wenliu.chain.lanes import unchecked
+from wenliu.kernels import I16, I32, U8, Bools, inline, kernel
 
 PLACES = 4
 BEGIN, MIDDLE, END, SINGLE = range(PLACES)
@@ -38,6 +41,59 @@ def span_labels(length: int, spans: Iterable[tuple[int, int, int]]) -> U8:
             places = [SINGLE] if end - start == 1 else [BEGIN, *[MIDDLE] * (end - start - 2), END]
             labels[start:end] = 1 + PLACES * kind + np.array(places)
     return labels
+
+
+@inline
+def sparse_path(scores: I16, moves: I32, labels: int, size: int) -> U8:
+    """What `best_path` finds, and sooner if spans are few. It spoils `scores[position, size]`.
+
+    A run of other labels than 0 is on the best path only if it gains over label 0. So Viterbi is
+    given only the positions where some run might, with one that is surely outside between them.
+    """
+    length = len(scores)
+    bonuses, price, opening, closing = _bound_moves(moves, labels, size)
+    bonus, gains = lanes.load(bonuses, 0, size, np.int16), np.empty(length, np.int32)
+    for at in range(length):
+        best = lanes.largest(lanes.add(lanes.load(scores, at * size, size, np.int16), bonus))
+        gains[at] = best - unchecked(scores)[at * size]
+    gains[0] += opening
+    gains[-1] += closing
+    ending, run = np.empty(length, np.int32), 0  # the best gain of a run that ends here
+    for at in range(length):
+        ending[at] = run = max(run, 0) + gains[at]
+
+    places, first, run, follows = np.empty(length, np.uint32), length, 0, True
+    for at in range(length - 1, -1, -1):
+        doubtful = ending[np.uint64(at)] + run >= price
+        run = max(run + gains[np.uint64(at)], 0)
+        if doubtful | follows:
+            first -= 1
+            places[np.uint64(first)] = at
+            lanes.store(scores, first * size, lanes.load(scores, at * size, size, np.int16))
+            unchecked(scores)[first * size] += DECISIVE * (not doubtful)
+        follows = doubtful
+    found, path = best_path(scores[first:], moves, labels, size), np.zeros(length, np.uint8)
+    for at in range(len(found)):
+        path[places[np.uint64(first + at)]] = found[at]
+    return path
+
+
+@inline
+def _bound_moves(moves: I32, labels: int, size: int) -> tuple[I16, int, int, int]:
+    """Against staying outside: the most that a move into each label gains, the least that leaving
+    a run costs, and the most that a run gains by being at the start, and at the end.
+    """
+    bonuses, staying = np.full(size, -DECISIVE, np.int16), moves[0, 0] >> LABEL_BITS
+    price, opening, closing = DECISIVE, 0, -DECISIVE
+    for label in range(1, labels):
+        into = moves[0, label]
+        for before in range(1, labels):
+            into = max(into, moves[before, label])
+        bonuses[label] = bonus = max((into >> LABEL_BITS) - staying, -DECISIVE)
+        price = min(price, staying - (moves[label, 0] >> LABEL_BITS))
+        opening = max(opening, (moves[labels, label] - moves[labels, 0] >> LABEL_BITS) - bonus)
+        closing = max(closing, moves[labels + 1, label] - moves[labels + 1, 0] >> LABEL_BITS)
+    return bonuses, price, opening, max(closing + price, 0)
 
 
 @kernel

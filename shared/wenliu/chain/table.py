@@ -1,68 +1,107 @@
 """A read-only map from 64-bit hashes to 32-bit values, where 0 means absent.
 
-It is a cuckoo table: a key is in one of two slots, so a look-up has no branch to mispredict, and
-the processor overlaps the cache misses of many. From the top, a slot holds 31 bits of its key's
-hash, a bit that is set if some key had to leave this slot for its second, and the value.
+It is a perfect hash table: small, and with no branch in a look-up. A key's low half picks a bucket,
+and the bucket's pilot was chosen so that each of its keys, times the pilot, has a slot to itself.
+A slot holds the key's low half and then its value. The pilots come after the slots.
 """
 
 import numpy as np
 
-from wenliu.chain.lanes import choose, prefetch
-from wenliu.kernels import U32, U64, inline, kernel
+from wenliu.chain.lanes import choose, prefetch, unchecked
+from wenliu.kernels import I64, U32, U64, inline, kernel
 
-MARK_SHIFT = np.uint64(33)
-CROWDED = np.uint64(1 << 32)
-VALUE = np.uint64(0xFFFFFFFF)
-MAX_LOAD = 0.45  # insertion starts to fail at one half
-MAX_EVICTIONS = 500
+# With each group of slots goes one more item of the table, which holds a few pilots.
+SLOTS_A_GROUP, PILOTS_A_GROUP = 16, 4
+LOADS = (0.85, 0.6, 0.3)
+HALF = np.uint64(32)
 
 
 def build_table(hashes: U64, values: U32) -> U64:
     """Values of equal hashes are joined by bitwise or."""
-    size = 1 << int(len(hashes) / MAX_LOAD + 1).bit_length()
-    for doublings in range(4):
-        if _fill(table := np.zeros(size << doublings, np.uint64), hashes, values):
+    order = np.argsort(hashes << HALF | hashes >> HALF)
+    hashes, values = hashes[order], values[order]
+    for load in LOADS:
+        groups = 1 + int(np.ceil(len(hashes) / load / SLOTS_A_GROUP))
+        table = np.zeros(groups * (SLOTS_A_GROUP + 1), np.uint64)
+        buckets = (hashes.astype(np.uint32) * np.int64(groups * PILOTS_A_GROUP)) >> 32
+        bounds = np.flatnonzero(np.diff(buckets, prepend=-1, append=-1))
+        # Full buckets go first, while there is most room.
+        turns = np.argsort(-np.diff(bounds).clip(0, 100).astype(np.int8), kind="stable")
+        if _fill(table, hashes, values, bounds, turns):
             return table
     raise ValueError("its keys are not hashes")
 
 
 @inline
-def expect(table: U64, key: np.uint64) -> None:
-    """Fetch the key's slot ahead of its look-up. Many such misses are served at once."""
-    prefetch(table, np.int64(key & np.uint64(len(table) - 1)))
+def is_empty(table: U64) -> bool:
+    return len(table) == SLOTS_A_GROUP + 1
+
+
+@inline
+def _groups(table: U64) -> int:
+    return int(np.int64(np.uint64(len(table)) // np.uint64(SLOTS_A_GROUP + 1)))
+
+
+@inline
+def _bucket(key: np.uint64, groups: int) -> int:
+    """Where its pilot is, if the table is taken as 16-bit numbers."""
+    bucket = int(np.int64(np.uint32(key))) * (groups * PILOTS_A_GROUP) >> 32
+    return bucket + groups * SLOTS_A_GROUP * PILOTS_A_GROUP
+
+
+@inline
+def _slot(key: np.uint64, pilot: int, groups: int) -> int:
+    return int(np.int64(key * np.uint64(pilot) >> HALF)) * (groups * SLOTS_A_GROUP) >> 32
+
+
+@inline
+def _place(table: U64, key: np.uint64) -> int:
+    groups = _groups(table)
+    return _slot(key, unchecked(table, np.uint16)[_bucket(key, groups)], groups)
+
+
+@inline
+def _value(held: np.uint64, key: np.uint64) -> int:
+    return int(np.int64(choose(np.uint32(held) == np.uint32(key), held >> HALF, 0)))
 
 
 @inline
 def look_up(table: U64, key: np.uint64) -> int:
-    last, mark = np.uint64(len(table) - 1), key >> MARK_SHIFT
-    found = table[key & last]
-    # Most look-ups read the same slot again, which spares a cache miss.
-    held = choose(found & CROWDED == CROWDED, found >> MARK_SHIFT, mark)
-    found = table[choose(held == mark, key, key ^ mark) & last]
-    return int(np.int64(choose(found >> MARK_SHIFT == mark, found & VALUE, 0)))
+    return _value(unchecked(table)[_place(table, key)], key)
 
 
 @kernel
-def _fill(table: U64, hashes: U64, values: U32) -> bool:
-    last = np.uint64(len(table) - 1)
+def look_up_all(table: U64, keys: U64) -> U32:
+    """For a table too large for the cache: its misses overlap."""
+    found = np.empty(len(keys), np.uint32)
+    for at in range(len(keys)):
+        found[at] = _place(table, keys[at])
+        prefetch(table, found[at])
+    for at in range(len(keys)):
+        found[at] = _value(table[found[at]], keys[at])
+    return found
+
+
+@kernel
+def _fill(table: U64, hashes: U64, values: U32, bounds: I64, turns: I64) -> bool:
+    groups = _groups(table)
+    taken = np.zeros(groups * SLOTS_A_GROUP, np.bool_)
+    for bucket in turns:
+        first, end = bounds[bucket], bounds[bucket + 1]
+        for pilot in range(1, 1 << 16):
+            at = first
+            while at < end:
+                slot = _slot(hashes[at], pilot, groups)
+                if taken[slot] and (at == first or hashes[at] != hashes[at - 1]):
+                    break
+                taken[slot], at = True, at + 1
+            if at == end:
+                break
+            for placed in range(first, at):
+                taken[_slot(hashes[placed], pilot, groups)] = False
+        else:
+            return False
+        unchecked(table, np.uint16)[_bucket(hashes[first], groups)] = pilot
     for at in range(len(hashes)):
-        mark = hashes[at] >> MARK_SHIFT
-        entry, slot = mark << MARK_SHIFT | values[at], hashes[at] & last
-        other = (slot ^ mark) & last
-        if table[other] >> MARK_SHIFT == mark or (
-            table[slot] and table[slot] >> MARK_SHIFT != mark
-        ):
-            slot = other
-        evictions = 0
-        while table[slot] and table[slot] >> MARK_SHIFT != entry >> MARK_SHIFT:
-            entry, table[slot] = table[slot], entry
-            slot = (slot ^ (entry >> MARK_SHIFT)) & last
-            evictions += 1
-            if evictions > MAX_EVICTIONS:
-                return False
-        table[slot] |= entry
-    for key in hashes:
-        table[key & last] |= CROWDED * np.uint64(
-            table[key & last] >> MARK_SHIFT != key >> MARK_SHIFT
-        )
+        table[_place(table, hashes[at])] |= np.uint64(values[at]) << HALF | np.uint32(hashes[at])
     return True

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from wenliu.chain.decoder import FORBIDDEN, best_path, sum_rows
-from wenliu.chain.lanes import prefetch
+from wenliu.chain import lanes
+from wenliu.chain.decoder import DECISIVE, best_path, sum_rows
+from wenliu.chain.lanes import unchecked
+from wenliu.chain.table import is_empty
 from wenliu.kernels import I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.segmenting.features import (
     LABELS,
-    PAIR,
     REACH,
     TEMPLATES,
-    WINDOW,
+    WIDTH,
     B,
     Cutter,
     E,
@@ -20,38 +21,47 @@ from wenliu.segmenting.features import (
     unit_rows,
 )
 from wenliu.segmenting.phrases import extend_phrase, join_matches, longest_matches
-from wenliu.segmenting.units import Spans, is_alphanumeric, split_units
+from wenliu.segmenting.units import Spans, split_units
 from wenliu.stream.columns import Column, Rows
 from wenliu.text.folding import Folded, stored_span
 from wenliu.text.hashing import GOLDEN
-from wenliu.text.kinds import HAN
+from wenliu.text.kinds import DIGIT, HAN
 
 # A long text is decoded in pieces that fit the cache. A piece ends at the first sure boundary after
 # this many units, or at four times as many.
 PIECE = 512
-# An empty table is shorter than this.
-SMALLEST_TABLE = 4
+# What a unit's scores gain, if it may follow on from the last and if it must begin a word.
+OPENING = np.zeros((2, LABELS), np.int16)
+OPENING[1, [M, E]] = -DECISIVE
 
 
 @kernel
 def prepare_units(chars: U32, kinds: U8, sources: I32, user: U64) -> tuple[Spans, U32, Bools]:
     """The units with each user word as one, their symbols, and where a word must begin."""
     units = split_units(chars, kinds, sources)
-    user_values = np.zeros(len(units.starts), np.int32)
-    if len(user) >= SMALLEST_TABLE:
-        units, user_values = join_matches(units, longest_matches(user, chars, units))
+    if is_empty(user):
+        return units, *_describe_units(chars, kinds, units)
+    units, values = join_matches(units, longest_matches(user, chars, units))
+    symbols, begins = _describe_units(chars, kinds, units)
+    for at in range(len(values)):
+        if values[at]:
+            begins[at] = begins[at + 1] = True
+    return units, symbols, begins
+
+
+@kernel
+def _describe_units(chars: U32, kinds: U8, units: Spans) -> tuple[U32, Bools]:
     starts, ends = units
     symbols, begins = np.empty(len(starts), np.uint32), np.ones(len(starts) + 1, np.bool_)
-    last_end, last_han, last_joins = -1, False, False
+    unit_kinds = np.empty(len(starts), np.uint8)
     for at in range(len(starts)):
-        start, end = starts[at], ends[at]
-        code, kind = chars[np.uint32(start)], kinds[np.uint32(start)]
-        han = kind == HAN
-        joins = (han | is_alphanumeric(kind)) & (user_values[at] == 0)
-        symbols[at] = symbol_of(code, kind, end - start)
-        begins[at] = not (joins & last_joins & (han | last_han) & (start == last_end))
-        last_end, last_han, last_joins = end, han, joins
-    return units, symbols, begins
+        unit_kinds[at] = kind = unchecked(kinds)[starts[at]]
+        symbols[at] = symbol_of(unchecked(chars)[starts[at]], kind, ends[at] - starts[at])
+    for at in range(len(starts) - 1):
+        low, high = min(unit_kinds[at], unit_kinds[at + 1]), max(unit_kinds[at], unit_kinds[at + 1])
+        # Han joins Han, a Latin word or a number.
+        begins[at + 1] = (high != HAN) | (low < DIGIT) | (starts[at + 1] != ends[at])
+    return symbols, begins
 
 
 @inline
@@ -63,22 +73,26 @@ def piece_end(begins: Bools, first: int) -> int:
 
 
 @kernel
+def _open_words(symbols: U32, cutter: Cutter, opens: Bools) -> None:
+    """To the units that must begin a word, add those that the model chooses."""
+    rows = unit_rows(symbols, cutter.ngrams)
+    scores = sum_rows(cutter.weights, rows, TEMPLATES, WIDTH, WIDTH, LABELS, REACH)
+    for at in range(len(symbols)):
+        gain = lanes.load(OPENING, opens[at] * LABELS, LABELS, np.int16)
+        own = lanes.load(scores, at * LABELS, LABELS, np.int16)
+        lanes.store(scores, at * LABELS, lanes.add(own, gain))
+    labels = best_path(scores, cutter.moves, LABELS, LABELS)
+    for at in range(len(symbols)):
+        opens[at] |= (labels[at] == B) | (labels[at] == S)
+
+
+@kernel
 def split_words(chars: U32, kinds: U8, sources: I32, cutter: Cutter, user: U64) -> Spans:
     (starts, ends), symbols, opens = prepare_units(chars, kinds, sources, user)
-    first, weights = 0, cutter.weights
+    first = 0
     while first < len(symbols):
         end = piece_end(opens, first)
-        rows = unit_rows(symbols[first:end], cutter.ngrams)
-        for at in range(end - first):
-            prefetch(weights, np.int64(rows[PAIR, at]) * WINDOW * LABELS)
-        scores = sum_rows(weights, WINDOW * LABELS, rows, TEMPLATES, LABELS, REACH)
-        piece = opens[first:end]
-        for at in range(len(piece)):
-            scores[at, M] += FORBIDDEN * piece[at]
-            scores[at, E] += FORBIDDEN * piece[at]
-        labels = best_path(scores, cutter.moves, LABELS)
-        for at in range(len(piece)):
-            piece[at] |= (labels[at] == B) | (labels[at] == S)
+        _open_words(symbols[first:end], cutter, opens[first:end])
         first = end
 
     word_starts, word_ends = np.empty_like(starts), np.empty_like(ends)
@@ -94,10 +108,11 @@ def split_words(chars: U32, kinds: U8, sources: I32, cutter: Cutter, user: U64) 
 def write_rows(chars: U32, words: Spans, rows: I32) -> None:
     """In the layout of the WORDS column."""
     starts, ends = words
+    cells = unchecked(rows)
     for at in range(len(starts)):
         start, end = starts[at], ends[at]
-        rows[at, 0], rows[at, 1] = start, end
-        rows[at, 2] = extend_phrase(GOLDEN, chars, start, end, False)
+        cells[3 * at], cells[3 * at + 1] = start, end
+        cells[3 * at + 2] = extend_phrase(GOLDEN, chars, start, end, False)
 
 
 @kernel

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.lanes import choose
+from wenliu.chain.lanes import choose, unchecked
 from wenliu.chain.model import place_rows, unpack_chain
-from wenliu.chain.table import build_table, expect, look_up
+from wenliu.chain.table import build_table, look_up_all
 from wenliu.kernels import I16, I32, U32, U64, inline, kernel
 from wenliu.models.files import Arrays
 from wenliu.segmenting.lexicon import (
@@ -16,7 +16,7 @@ from wenliu.segmenting.lexicon import (
     TAG_SHIFT,
     lexicon_entries,
 )
-from wenliu.segmenting.phrases import CONTINUES, pair_hash, pair_hashes
+from wenliu.segmenting.phrases import CONTINUES, keep_found, pair_hash, pair_hashes
 from wenliu.segmenting.units import is_alphanumeric
 from wenliu.text.hashing import extend_hash
 from wenliu.text.kinds import DIGIT
@@ -26,6 +26,7 @@ LABELS = 4
 B, M, E, S = range(LABELS)
 # A key scores the unit before its own, its own, and the next two.
 WINDOW, REACH = 4, 1
+WIDTH = WINDOW * LABELS
 
 # The unit; it and the next; their class in the dictionary; a longer word of the dictionary.
 TEMPLATES = 4
@@ -56,7 +57,7 @@ def load_cutter(arrays: Arrays) -> Cutter:
     paired = keys >= PAIR_KEYS
     count = PAIR_ROWS + int(np.count_nonzero(paired))
     if (
-        (reach, weights.shape[1]) != (REACH, WINDOW * LABELS)
+        (reach, weights.shape[1]) != (REACH, WIDTH)
         or count >> (32 - ROW_SHIFT)
         or (keys >= np.where(paired, 2 * PAIR_KEYS, PAIR_ROWS)).any()
     ):
@@ -90,44 +91,48 @@ def _standing(short_row: int) -> int:
 @kernel
 def unit_rows(symbols: U32, ngrams: U64) -> U32:
     count = len(symbols)
-    rows = np.zeros((TEMPLATES, count), np.uint32)
-    # The dictionary is searched a length at a time, at all the places that are still open, and
-    # with no branch on what is found, so that no look-up waits for another.
-    states, open_at = np.empty(count, np.uint64), np.empty(count, np.uint32)
-    still_open = np.uint32(0)
+    rows, states = np.zeros((TEMPLATES, count), np.uint32), np.empty(count - 1, np.uint64)
     for at in range(count):
         rows[SYMBOL, at] = symbols[at]
     for at in range(count - 1):
         states[at] = pair_hash(symbols[at], symbols[at + 1])
-        expect(ngrams, states[at])
+    entries = look_up_all(ngrams, states)
     for at in range(count - 1):
-        state = states[at]
-        entry = look_up(ngrams, state)
-        rows[PAIR, at] = entry >> ROW_SHIFT
-        rows[SHORT_WORD, at] = SHORT_ROWS + (entry >> 1 & CLASS_MASK)
-        states[still_open], open_at[still_open] = state, at
-        still_open = np.uint32(still_open + (entry & CONTINUES))
-
-    for size in range(3, LONGEST_WORD + 1):
-        while still_open and open_at[still_open - 1] + size > count:
-            still_open = np.uint32(still_open - 1)
-        searched, still_open = still_open, np.uint32(0)
-        for index in range(searched):
-            last = np.uint32(open_at[index] + size - 1)
-            states[index] = extend_hash(states[index], symbols[last])
-            expect(ngrams, states[index])
-        for index in range(searched):
-            at, entry = int(np.int64(open_at[index])), look_up(ngrams, states[index])
-            word_class, tail = entry >> 1 & CLASS_MASK, np.uint32(at + size - 2)
-            # A row tells the word's tag, its size, and whether each of its ends is a word too.
-            ends = _standing(rows[SHORT_WORD, np.uint32(at)]) << 2
-            ends |= _standing(rows[SHORT_WORD, tail])
-            row = LONG_ROWS + (ends << 6 | word_class >> TAG_SHIFT)
-            head = np.uint32(at + (size > 3))
-            sized = choose(word_class > 0, row + (min(size - 3, 2) << 10), 0)
-            rows[LONG_WORD, head] = max(rows[LONG_WORD, head], sized)
-            if size > 4 and word_class:
-                rows[LONG_WORD, tail] = row + (3 << 10)
-            states[still_open], open_at[still_open] = states[index], at
-            still_open = np.uint32(still_open + (entry & CONTINUES))
+        rows[PAIR, at] = entries[at] >> ROW_SHIFT
+        rows[SHORT_WORD, at] = SHORT_ROWS + (entries[at] >> 1 & CLASS_MASK)
+    _mark_long_words(symbols, ngrams, states, entries, rows)
     return rows
+
+
+@kernel
+def _mark_long_words(symbols: U32, ngrams: U64, states: U64, entries: U32, rows: U32) -> None:
+    """The dictionary is searched a length at a time, at all the places that are still open, and
+    with no branch on what is found, so that no look-up waits for another.
+    """
+    short_words, long_words = unchecked(rows[SHORT_WORD]), unchecked(rows[LONG_WORD])
+    places, count = np.empty(len(states), np.uint32), 0
+    for at in range(len(states) - 1):
+        places[np.uint64(count)] = at
+        count += entries[at] & CONTINUES
+    for index in range(count):
+        states[index] = states[places[index]]
+    for size in range(3, LONGEST_WORD + 1):
+        count -= count > 0 and places[count - 1] + size > len(symbols)
+        if not count:
+            break
+        for index in range(count):
+            states[index] = extend_hash(states[index], unchecked(symbols)[places[index] + size - 1])
+        entries = look_up_all(ngrams, states[:count])
+        found, count = keep_found(entries, states, places), 0
+        for index in range(found):
+            at, word_class = int(np.int64(places[index])), entries[index] >> 1 & CLASS_MASK
+            head, tail = at + (size > 3), at + size - 2
+            # A row tells the word's tag, its size, and whether each of its ends is a word too.
+            ends = _standing(short_words[at]) << 2 | _standing(short_words[tail])
+            row = LONG_ROWS + (ends << 6 | word_class >> TAG_SHIFT)
+            sized = choose(word_class > 0, row + (min(size - 3, 2) << 10), 0)
+            long_words[head] = max(long_words[head], sized)
+            if size > 4 and word_class:
+                long_words[tail] = row + (3 << 10)
+            states[np.uint64(count)], places[np.uint64(count)] = states[index], at
+            count += entries[index] & CONTINUES

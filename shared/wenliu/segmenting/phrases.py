@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.lanes import choose
+from wenliu.chain.lanes import choose, unchecked
 from wenliu.chain.table import build_table, look_up
 from wenliu.kernels import I32, U8, U32, U64, inline, kernel
 from wenliu.models.files import Arrays
@@ -46,12 +46,14 @@ def load_phrases(arrays: Arrays, prefix: str = "") -> U64:
     return build_table(*phrase_entries(arrays, prefix))
 
 
-def phrase_entries(arrays: Arrays, prefix: str = "") -> tuple[U64, U32]:
+def phrase_entries(arrays: Arrays, prefix: str = "", sought: int = -1) -> tuple[U64, U32]:
+    """Only a phrase whose value has one of the `sought` bits is found by its beginnings."""
     folded = fold([arrays[f"{prefix}phrases"].tobytes().decode()])
     values = arrays[f"{prefix}values"].astype(np.uint32)
     if len(folded.chars) and values.shape != (np.count_nonzero(folded.chars == ord("\n")) + 1,):
         raise ValueError("its phrases and their values differ in number")
-    return _entries(folded.chars, folded.kinds, values)
+    hashes, entries = _entries(folded.chars, folded.kinds, values, sought)
+    return hashes[entries > 0], entries[entries > 0]
 
 
 def phrase_table(phrases: Mapping[str, int]) -> U64:
@@ -59,7 +61,7 @@ def phrase_table(phrases: Mapping[str, int]) -> U64:
 
 
 @kernel
-def _entries(chars: U32, kinds: U8, values: U32) -> tuple[U64, U32]:
+def _entries(chars: U32, kinds: U8, values: U32, sought: int) -> tuple[U64, U32]:
     """Phrases come sorted, a line each, so shared beginnings follow one another."""
     hashes, entries = np.empty(len(chars), np.uint64), np.empty(len(chars), np.uint32)
     placed = np.empty(len(chars), np.int32)  # the entry of each beginning of the last phrase
@@ -77,7 +79,8 @@ def _entries(chars: U32, kinds: U8, values: U32) -> tuple[U64, U32]:
         if depth >= known or hashes[placed[depth]] != state:
             hashes[count], entries[count], placed[depth] = state, 0, count
             count, known = count + 1, depth + 1
-        entries[placed[depth]] |= np.int64(values[phrase]) << 1 if last else CONTINUES
+        value = np.int64(values[phrase])
+        entries[placed[depth]] |= value << 1 if last else CONTINUES * (value & sought > 0)
         depth += 1
     return hashes[:count], entries[:count]
 
@@ -98,13 +101,25 @@ def pair_hashes(pairs: I32) -> U64:
 @inline
 def extend_phrase(state: np.uint64, chars: U32, start: int, end: int, spaced: bool) -> np.uint64:
     """Take in one more span. Any white space before it counts as one space."""
+    codes = unchecked(chars)
     if spaced:
         state = extend_hash(state, ord(" "))
     # Words of one and two characters take the same steps: a branch between them is unpredictable.
-    state = extend_hash(state, chars[np.uint32(start)])
-    for at in range(start + 1, end - 1):
-        state = extend_hash(state, chars[np.uint32(at)])
-    return np.uint64(choose(end - start > 1, extend_hash(state, chars[np.uint32(end - 1)]), state))
+    state, at = extend_hash(state, codes[start]), start + 1
+    while at < end - 1:
+        state, at = extend_hash(state, codes[at]), at + 1
+    return np.uint64(choose(end - start > 1, extend_hash(state, codes[end - 1]), state))
+
+
+@inline
+def keep_found(entries: U32, states: U64, places: U32) -> int:
+    """Move to the front the searches that found an entry, and count them."""
+    count = 0
+    for index in range(len(entries)):
+        entry, kept = entries[index], np.uint64(count)
+        entries[kept], states[kept], places[kept] = entry, states[index], places[index]
+        count += entry > 0
+    return count
 
 
 @kernel

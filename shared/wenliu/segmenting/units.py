@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenliu.chain.lanes import unchecked
 from wenliu.kernels import I32, U8, U32, inline, kernel
-from wenliu.text.kinds import DIGIT, EMOJI, HAN, LOWER, PUNCTUATION, SPACE, SYMBOL, UNSPACED, UPPER
+from wenliu.text.kinds import DIGIT, EMOJI, HAN, LOWER, SPACE, SYMBOL, UNSPACED, UPPER
 
-ALONE = 1 << HAN | 1 << SPACE | 1 << PUNCTUATION | 1 << SYMBOL
 SKIN_TONES = (0x1F3FB, 0x1F3FF)
 FLAG_LETTERS = (0x1F1E6, 0x1F1FF)
 FIRST_PICTOGRAPH = 0x1F000
@@ -34,7 +34,7 @@ def is_alphanumeric(kind: int) -> bool:
 
 @inline
 def _may_extend(code: int) -> bool:
-    """An apostrophe, or a mark that comes in runs. No branches: punctuation is hard to predict."""
+    """An apostrophe, or a mark that comes in runs."""
     dashes = (code == ord("—")) | (code == ord("-"))
     return bool(dashes | (code == ord("…")) | (code == ord(".")) | (code == ord("'")))
 
@@ -42,12 +42,20 @@ def _may_extend(code: int) -> bool:
 @kernel
 def split_units(chars: U32, kinds: U8, sources: I32) -> Spans:
     starts, ends = np.empty(len(chars), np.int32), np.empty(len(chars), np.int32)
+    alone = np.zeros(len(chars) + 1, np.bool_)
+    for at in range(len(chars)):
+        kind = kinds[at]
+        alone[at] = ((kind == HAN) | (kind <= SYMBOL)) & ~_may_extend(chars[at])
     count = at = 0
-    while at < len(chars):
-        kind, end = kinds[np.uint64(at)], at + 1
-        if (ALONE >> kind & 1) & ~_may_extend(chars[np.uint64(at)]):
-            pass
-        elif is_alphanumeric(kind):
+    while True:
+        while alone[np.uint64(at)]:
+            unchecked(starts)[count], unchecked(ends)[count] = at, at + 1
+            count += unchecked(kinds)[at] != SPACE
+            at += 1
+        if at == len(chars):
+            return Spans(starts[:count], ends[:count])
+        kind, end = kinds[at], at + 1
+        if is_alphanumeric(kind):
             end = _word_end(chars, kinds, at)
         elif kind == EMOJI:
             while end < len(chars) and kinds[end] == EMOJI:
@@ -62,10 +70,8 @@ def split_units(chars: U32, kinds: U8, sources: I32) -> Spans:
         else:
             while end < len(chars) and chars[end] == chars[at]:
                 end += 1
-        starts[np.uint64(count)], ends[np.uint64(count)] = at, end
-        count += kind != SPACE
-        at = end
-    return Spans(starts[:count], ends[:count])
+        starts[count], ends[count] = at, end
+        count, at = count + 1, end
 
 
 @inline

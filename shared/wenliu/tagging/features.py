@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wenliu.chain.lanes import choose
-from wenliu.chain.table import expect, look_up
+from wenliu.chain.lanes import choose, unchecked
+from wenliu.chain.table import look_up_all
 from wenliu.kernels import I32, U8, U32, U64, Bools, inline, kernel
-from wenliu.segmenting.phrases import CONTINUES, extend_phrase
-from wenliu.tagging.gazetteer import CAPITALS_MASK, CLASS_BITS, NAME_BITS, SENSE_SHIFT
+from wenliu.segmenting.phrases import CONTINUES, extend_phrase, keep_found
+from wenliu.tagging.gazetteer import CAPITALS_MASK, CLASS_BITS, NAME_BITS, NAME_MASK, SENSE_SHIFT
 from wenliu.text.hashing import GOLDEN, extend_hash, span_hash
 from wenliu.text.kinds import DIGIT, HAN, LOWER, UPPER
 
@@ -27,11 +27,8 @@ NAMES = SHAPES + (1 << 11)
 SENSES = NAMES + (1 << 10)
 
 MARK, NUMBER, CHINESE, SMALL, TITLED, CAPITALS, INITIAL, MIXED = range(8)
-# A neighbour's shape is only told as one of four.
-NEIGHBOUR = np.array([0, 0, 0, 1, 2, 3, 3, 2])
 LONGEST_NAME = 8
 CLASS_MASK = (1 << CLASS_BITS) - 1
-NAME_MASK = (1 << NAME_BITS) - 1
 
 
 @inline
@@ -67,40 +64,31 @@ def find_breaks(chars: U32, kinds: U8, words: I32) -> Bools:
 
 @kernel
 def word_keys(chars: U32, kinds: U8, words: I32, breaks: Bools, known: U64, pos: bool) -> U64:
-    count = len(words)
+    count, codes, cells = len(words), unchecked(chars), unchecked(words)
     keys = np.zeros((POS_TEMPLATES if pos else ENTITY_TEMPLATES, count), np.uint64)
-    shapes, entries = np.zeros(count + 2, np.uint8), np.empty(count, np.int32)
+    shapes = np.zeros(count + 2, np.uint8)  # with a mark at either end
+    ends, sizes = np.empty((2, count), np.int32), np.empty(count, np.int32)
     for at in range(count):
-        shapes[at + 1] = _shape(kinds, words[at, 0], words[at, 1])  # with a mark at either end
-        keys[WORD, at] = extend_phrase(GOLDEN, chars, words[at, 0], words[at, 1], False)
-        expect(known, keys[WORD, at])
-    for at in range(count):
-        entries[at] = look_up(known, keys[WORD, at])
+        start, end = cells[3 * at], cells[3 * at + 1]
+        shapes[at + 1] = _shape(unchecked(kinds), start, end)
+        ends[0, at], ends[1, at], sizes[at] = codes[start], codes[end - 1], end - start
+        keys[WORD, at] = extend_phrase(GOLDEN, chars, start, end, False)
+    entries = look_up_all(known, keys[WORD])
     _mark_names(chars, words, entries, keys, known)
+    _describe_words(ends[0], ends[1], sizes, shapes, entries, breaks, keys)
 
-    opening = True
     for at in range(count):
-        start, end, shape = words[at, 0], words[at, 1], np.int64(shapes[at + 1])
-        size, first, last = end - start, chars[np.uint32(start)], chars[np.uint32(end - 1)]
-        detail, word_class = min(size, 7), entries[at] >> 1 + NAME_BITS & CLASS_MASK
-        if shape >= SMALL:
-            keys[CLASS, at] = ENGLISH_CLASSES + word_class * 2 + (shape > SMALL)
-            keys[HEAD, at] = extend_hash(span_hash(chars, max(start, end - 2), end), HEAD)
-            keys[TAIL, at] = extend_hash(span_hash(chars, max(start, end - 4), end), TAIL)
-            detail = word_class & CAPITALS_MASK
-        else:
-            han, is_long = shape == CHINESE, size > 2
-            keys[CLASS, at] = choose(han, CHINESE_CLASSES + (word_class << 2 | min(size - 1, 3)), 0)
-            keys[HEAD, at] = choose(han, HEADS + 2 * _han_number(first) + is_long, 0)
-            keys[TAIL, at] = choose(han, TAILS + 2 * _han_number(last) + is_long, 0)
-        if shape == NUMBER:
-            # A number is known by its length, or by what ends it: 5%, 3rd.
-            digits = kinds[np.uint32(end - 1)] == DIGIT
-            keys[WORD, at] = extend_hash(GOLDEN, detail if digits else np.int64(last) << 8)
-        around = NEIGHBOUR[shapes[at]] << 2 | NEIGHBOUR[shapes[at + 2]]
-        opening |= breaks[at]
-        keys[SHAPE, at] = SHAPES + (((around << 1 | opening) << 3 | shape) << 3 | detail)
-        opening = _is_stop(first) | (opening & (shape == MARK))
+        shape = shapes[at + 1]
+        if (shape == NUMBER) | (shape >= SMALL):
+            start, end = cells[3 * at], cells[3 * at + 1]
+            if shape == NUMBER:
+                # A number is known by its length, or by what ends it: 5%, 3rd.
+                digits = kinds[end - 1] == DIGIT
+                known_by = min(end - start, 7) if digits else np.int64(codes[end - 1]) << 8
+                keys[WORD, at] = extend_hash(GOLDEN, known_by)
+            else:
+                keys[HEAD, at] = extend_hash(span_hash(codes, max(start, end - 2), end), HEAD)
+                keys[TAIL, at] = extend_hash(span_hash(codes, max(start, end - 4), end), TAIL)
 
     for at in range(count if pos else 0):
         start, end, senses = words[at, 0], words[at, 1], entries[at] >> 1 + SENSE_SHIFT
@@ -110,6 +98,46 @@ def word_keys(chars: U32, kinds: U8, words: I32, breaks: Bools, known: U64, pos:
         if at + 1 < count:
             keys[PAIR, at] = extend_hash(keys[WORD, at] * GOLDEN, keys[WORD, at + 1])
     return keys
+
+
+@kernel
+def _describe_words(
+    firsts: I32, lasts: I32, sizes: I32, shapes: U8, entries: U32, breaks: Bools, keys: U64
+) -> None:
+    """The small keys that follow from each word's first and last character, size and entry."""
+    opens = np.ones(len(sizes) + 1, np.bool_)
+    for at in range(len(sizes) - 1):
+        opens[at + 1] = _is_stop(firsts[at]) | breaks[at + 1]
+    for at in range(len(sizes)):
+        if opens[at] and shapes[at + 1] == MARK:
+            opens[at + 1] = True
+    for at in range(len(sizes)):
+        han, is_long = shapes[at + 1] == CHINESE, sizes[at] > 2
+        keys[HEAD, at] = np.uint32(choose(han, HEADS + 2 * _han_number(firsts[at]) + is_long, 0))
+        keys[TAIL, at] = np.uint32(choose(han, TAILS + 2 * _han_number(lasts[at]) + is_long, 0))
+    for at in range(len(sizes)):
+        size, shape, word_class = (
+            sizes[at],
+            shapes[at + 1],
+            entries[at] >> 1 + NAME_BITS & CLASS_MASK,
+        )
+        chinese = choose(
+            shape == CHINESE, CHINESE_CLASSES + (word_class << 2 | min(size - 1, 3)), 0
+        )
+        english = ENGLISH_CLASSES + word_class * 2 + (shape > SMALL)
+        keys[CLASS, at] = np.uint32(choose(shape >= SMALL, english, chinese))
+        detail = choose(shape >= SMALL, word_class & CAPITALS_MASK, min(size, 7))
+        around = _neighbour(shapes[at]) << 2 | _neighbour(shapes[at + 2])
+        keys[SHAPE, at] = np.uint32(
+            SHAPES + (((around << 1 | opens[at]) << 3 | shape) << 3 | detail)
+        )
+
+
+@inline
+def _neighbour(shape: int) -> int:
+    """A neighbour's shape is only told as one of four."""
+    capitals = (shape == CAPITALS) | (shape == INITIAL)
+    return (shape >= SMALL) + (shape > SMALL) + capitals
 
 
 @inline
@@ -123,39 +151,39 @@ def _han_number(code: int) -> int:
 
 
 @kernel
-def _mark_names(chars: U32, words: I32, entries: I32, keys: U64, known: U64) -> None:
+def _mark_names(chars: U32, words: I32, entries: U32, keys: U64, known: U64) -> None:
     """Each word of the longest listed names learns the name's types, and its own place in it."""
-    count = len(words)
+    cells = unchecked(words)
     # Of the longest name that starts at each word: how many more words it has, then its types.
-    longest = np.empty(count, np.int64)
-    # As in the segmenter, all names grow a word at a time, so that no look-up waits for another.
-    states, open_at = np.empty(count, np.uint64), np.empty(count, np.uint32)
-    still_open = 0
-    for at in range(count):
+    longest = np.empty(len(words), np.uint32)
+    for at in range(len(words)):
         longest[at] = entries[at] >> 1 & NAME_MASK
-        states[np.uint32(still_open)], open_at[np.uint32(still_open)] = keys[WORD, at], at
-        still_open += entries[at] & CONTINUES
+    # As in the segmenter, all names grow a word at a time, so that no look-up waits for another.
+    states, places, count = np.empty(len(words), np.uint64), np.empty(len(words), np.uint32), 0
+    for at in range(len(words)):
+        states[np.uint64(count)], places[np.uint64(count)] = keys[WORD, at], at
+        count += entries[at] & CONTINUES
     for more in range(1, LONGEST_NAME):
-        searched = still_open - (still_open > 0 and open_at[still_open - 1] + more >= count)
-        for index in range(searched):
-            at = open_at[index] + more
-            start, end = words[np.uint32(at), 0], words[np.uint32(at), 1]
-            spaced = start > words[np.uint32(at - 1), 1]
+        count -= count > 0 and places[count - 1] + more >= len(words)
+        if not count:
+            break
+        for index in range(count):
+            cell = 3 * (places[index] + more)
+            start, end, spaced = cells[cell], cells[cell + 1], cells[cell] > cells[cell - 2]
             states[index] = extend_phrase(states[index], chars, start, end, spaced)
-            expect(known, states[index])
-        still_open = 0
-        for index in range(searched):
-            first, state = open_at[index], states[index]
-            entry = look_up(known, state)
-            types = entry >> 1 & NAME_MASK
+        entries = look_up_all(known, states[:count])
+        found, count = keep_found(entries, states, places), 0
+        for index in range(found):
+            first, types = places[index], entries[index] >> 1 & NAME_MASK
             longest[first] = choose(types > 0, more << NAME_BITS | types, longest[first])
-            states[np.uint32(still_open)], open_at[np.uint32(still_open)] = state, first
-            still_open += entry & CONTINUES
+            states[np.uint64(count)], places[np.uint64(count)] = states[index], first
+            count += entries[index] & CONTINUES
 
-    last, types = -1, 0
-    for at in range(count):
-        reach = at + (longest[at] >> NAME_BITS)
-        starts = (at > last) & (longest[at] > 0)
-        last, types = choose(starts, reach, last), choose(starts, longest[at] & NAME_MASK, types)
-        place = 2 * starts + (at == last)
-        keys[NAME, at] = choose(at <= last, NAMES + (place << NAME_BITS | types), 0)
+    last = -1
+    for first in range(len(words)):
+        if longest[first] and first > last:
+            last, types = first + (longest[first] >> NAME_BITS), longest[first] & NAME_MASK
+            keys[NAME, last] = NAMES + (1 << NAME_BITS | types)
+            for at in range(first + 1, last):
+                keys[NAME, at] = NAMES + types
+            keys[NAME, first] = NAMES + (2 + (first == last) << NAME_BITS | types)

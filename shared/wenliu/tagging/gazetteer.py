@@ -2,9 +2,10 @@
 
 from functools import cache
 
+from wenliu.chain.table import build_table
 from wenliu.kernels import U64
 from wenliu.models.files import load_shipped
-from wenliu.segmenting.phrases import load_phrases
+from wenliu.segmenting.phrases import phrase_entries
 
 # A phrase's value, from the low bits up:
 #   8 bits  two each for PER, LOC, ORG and any other name: how sure the lists are
@@ -13,6 +14,7 @@ from wenliu.segmenting.phrases import load_phrases
 #           `to` or a modal (2), and whether it also comes with -ing, -ly and -s (3)
 #   6 bits  what its definitions in CC-CEDICT suggest: a verb, a noun, an adjective, and so on
 NAME_BITS = 8
+NAME_MASK = (1 << NAME_BITS) - 1
 CLASS_BITS = 10
 SENSE_SHIFT = NAME_BITS + CLASS_BITS
 CAPITALS_MASK = 7
@@ -20,4 +22,4 @@ CAPITALS_MASK = 7
 
 @cache
 def gazetteer() -> U64:
-    return load_phrases(load_shipped("gazetteer"))
+    return build_table(*phrase_entries(load_shipped("gazetteer"), sought=NAME_MASK))

@@ -2,21 +2,28 @@
 
 import numpy as np
 
-from wenliu.chain.decoder import Chain, label_keys
-from wenliu.chain.spans import labelled_spans
-from wenliu.chain.table import look_up
+from wenliu.chain.decoder import Chain, best_path, find_rows, stride_for, sum_rows
+from wenliu.chain.spans import label_count, labelled_spans, sparse_path
+from wenliu.chain.table import is_empty, look_up
 from wenliu.kernels import I32, U8, U32, U64, inline, kernel
-from wenliu.segmenting.cutting import SMALLEST_TABLE
+from wenliu.segmenting.tags import POS_TAGS
 from wenliu.segmenting.user_words import FIRST_ENTITY_VALUE, FIRST_POS_VALUE, USER_TAGS
-from wenliu.tagging.features import ENTITY_TEMPLATES, find_breaks, word_keys
+from wenliu.stream.columns import ENTITY_TYPES
+from wenliu.tagging.features import ENTITY_TEMPLATES, POS_TEMPLATES, find_breaks, word_keys
 from wenliu.text.folding import Folded
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.text.kinds import SPACE
 
 # A long text is decoded in pieces that fit the cache. A piece ends after the first full stop past
 # this many words, or at four times as many.
-PIECE = 192
+PIECE = 512
 PROPER_NOUN = USER_TAGS.index("PROPN")
+
+POS_LABELS, ENTITY_LABELS = len(POS_TAGS), label_count(len(ENTITY_TYPES))
+POS_STRIDE, ENTITY_STRIDE = stride_for(POS_LABELS), stride_for(ENTITY_LABELS)
+POS_LANES = 24
+# Of a row of either chain.
+WIDTH = 64
 
 
 @inline
@@ -29,6 +36,22 @@ def _piece_end(chars: U32, words: I32, first: int) -> int:
             break
         end += 1
     return end
+
+
+@kernel
+def _label_parts(chain: Chain, keys: U64) -> U8:
+    rows = find_rows(chain, keys)
+    scores = sum_rows(chain.weights, rows, POS_TEMPLATES, WIDTH, WIDTH, POS_STRIDE, chain.reach)
+    return best_path(scores, chain.moves, POS_LABELS, POS_LANES)
+
+
+@kernel
+def _label_entities(chain: Chain, keys: U64) -> U8:
+    rows = find_rows(chain, keys[:ENTITY_TEMPLATES])
+    scores = sum_rows(
+        chain.weights, rows, ENTITY_TEMPLATES, WIDTH, WIDTH, ENTITY_STRIDE, chain.reach
+    )
+    return sparse_path(scores, chain.moves, ENTITY_LABELS, ENTITY_STRIDE)
 
 
 @kernel
@@ -55,13 +78,19 @@ def tag_texts(
             keys = word_keys(chars, kinds, piece, breaks, known, wanted[0])
             values = _user_values(chars, kinds, piece, user)
             if wanted[0]:
-                labels = label_keys(chains[0], keys)
+                labels = _label_parts(chains[0], keys)
                 for at in range(len(piece)):
                     value = PROPER_NOUN if values[at] >= FIRST_ENTITY_VALUE else values[at]
                     tags[first + at] = value - FIRST_POS_VALUE if value else labels[at]
             if wanted[1]:
-                spans = labelled_spans(label_keys(chains[1], keys[:ENTITY_TEMPLATES]), breaks)
-                count += _write_entities(spans, piece, values, entities[count:])
+                spans = labelled_spans(_label_entities(chains[1], keys), breaks)
+                if not is_empty(user):
+                    spans = _overrule(spans, values)
+                for span in range(len(spans)):
+                    start, stop = piece[spans[span, 0], 0], piece[spans[span, 1] - 1, 1]
+                    entities[count, 0], entities[count, 1] = start, stop
+                    entities[count, 2] = spans[span, 2]
+                    count += 1
             first = end
         entity_bounds[text + 1] = count
     return tags, entities[:count], entity_bounds
@@ -71,7 +100,7 @@ def tag_texts(
 def _user_values(chars: U32, kinds: U8, words: I32, user: U64) -> U8:
     """The value of each word that the user has given a tag, else 0."""
     values = np.zeros(len(words), np.uint8)
-    for word in range(len(words) if len(user) >= SMALLEST_TABLE else 0):
+    for word in range(0 if is_empty(user) else len(words)):
         state = GOLDEN
         for at in range(words[word, 0], words[word, 1]):
             if kinds[at] != SPACE:
@@ -84,10 +113,11 @@ def _user_values(chars: U32, kinds: U8, words: I32, user: U64) -> U8:
 
 
 @kernel
-def _write_entities(spans: I32, words: I32, values: U8, rows: I32) -> int:
+def _overrule(spans: I32, values: U8) -> I32:
     """The user's entities replace any that they overlap, and a word tagged as no name is none."""
+    kept = np.empty((len(values), 3), np.int32)
     count = span = at = 0
-    while at < len(words):
+    while at < len(values):
         end, kind = at + 1, np.int64(values[at]) - FIRST_ENTITY_VALUE
         if span < len(spans) and spans[span, 0] == at:
             overruled = spans[span, 1] == end and values[at] != 0 and values[at] != PROPER_NOUN
@@ -97,7 +127,7 @@ def _write_entities(spans: I32, words: I32, values: U8, rows: I32) -> int:
                 end, kind = spans[span, 1], spans[span, 2]
             span += 1
         if kind >= 0:
-            rows[count, 0], rows[count, 1], rows[count, 2] = words[at, 0], words[end - 1, 1], kind
+            kept[count, 0], kept[count, 1], kept[count, 2] = at, end, kind
             count += 1
         at = end
-    return count
+    return kept[:count]

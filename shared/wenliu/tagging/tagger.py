@@ -15,7 +15,6 @@ import numpy as np
 from wenliu.addresses.places import resolve_places
 from wenliu.chain.decoder import Chain
 from wenliu.chain.model import load_chain, read_model
-from wenliu.chain.spans import label_count
 from wenliu.kernels import I32, U8
 from wenliu.models.files import Arrays, load_shipped
 from wenliu.segmenting.cutting import as_column, as_matrix, stored_offsets
@@ -25,12 +24,12 @@ from wenliu.segmenting.tags import POS_TAGS
 from wenliu.segmenting.user_words import UserWords, matching_forms
 from wenliu.stream.columns import ENTITIES, ENTITY_TYPES, Rows
 from wenliu.tagging.gazetteer import gazetteer
-from wenliu.tagging.labelling import tag_texts
+from wenliu.tagging.labelling import ENTITY_LABELS, POS_LABELS, WIDTH, tag_texts
 from wenliu.text.folding import Folded, fold
 
 TaggerModel = tuple[Chain, Chain]
 # The two chains of a model, by the prefix of their arrays, with how many labels each has.
-CHAINS = {"pos_": len(POS_TAGS), "entity_": label_count(len(ENTITY_TYPES))}
+CHAINS = {"pos_": POS_LABELS, "entity_": ENTITY_LABELS}
 
 _POS_NAMES, _TYPE_NAMES = np.array(POS_TAGS, object), np.array(ENTITY_TYPES, object)
 
@@ -78,6 +77,8 @@ def parse_tagger(arrays: Arrays) -> TaggerModel:
         load_chain(arrays, labels, prefix) if f"{prefix}keys" in arrays else _shipped()[index]
         for index, (prefix, labels) in enumerate(CHAINS.items())
     )
+    if not pos.weights.shape[1] == entities.weights.shape[1] == WIDTH:
+        raise ValueError("its features are not a tagger's")
     return pos, entities
 
 

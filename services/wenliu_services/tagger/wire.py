@@ -1,0 +1,87 @@
+"""Names as the protobuf bytes of `Document.entities`, so that Python makes no object for each."""
+
+import numpy as np
+
+from wenliu.kernels import I32, U8, U32, inline, kernel
+from wenliu.stream.columns import ENTITY_TYPES
+from wenliu.text.folding import Folded, stored_span
+from wenliu.text.kinds import SPACE
+from wenliu.v1.document_pb2 import Document, Entity
+
+# A name's row: its text, a span of that text's folded characters, and an index of ENTITY_TYPES.
+TEXT, START, END, KIND = range(4)
+
+# Lengths are varints padded to one size, so that they can be filled in afterwards.
+LENGTH_BYTES = 4
+_ENTITY_TAG = Document(entities=[Entity()]).SerializeToString()[:-1]
+_TEXT_TAG = Entity(text=" ").SerializeToString()[:-2]
+_GAP = bytes(LENGTH_BYTES)
+# All that comes before the text of an entity of each type.
+HEADS = np.array(
+    [
+        [*_ENTITY_TAG, *_GAP, *Entity(type=kind).SerializeToString(), *_TEXT_TAG, *_GAP]
+        for kind in ENTITY_TYPES
+    ],
+    np.uint8,
+)
+HEAD_BYTES, ENTITY_STARTS = HEADS.shape[1], len(_ENTITY_TAG) + LENGTH_BYTES
+
+
+@kernel
+def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[U8, I32]:
+    """Names as they were stored, but for one space in place of any white space inside.
+
+    Document `d` has the names from `bounds[d]`, and gets the bytes from `ends[d]`.
+    """
+    kinds, sources, lengths = folded.kinds, folded.sources, folded.lengths
+    room = 0
+    for name in range(len(names)):
+        source, last = _stored_span(folded, names[name, TEXT], names[name, START], names[name, END])
+        room += HEAD_BYTES + 4 * (last - source)
+    message = np.empty(room, np.uint8)
+    ends, size, title = np.zeros_like(bounds), 0, 0
+    for document in range(len(bounds) - 1):
+        for name in range(bounds[document], bounds[document + 1]):
+            text, start, end = names[name, TEXT], names[name, START], names[name, END]
+            first, head = folded.bounds[text], size
+            origin = title + text % 2 * lengths[2 * document]
+            source, last = _stored_span(folded, text, start, end)
+            for at in range(HEAD_BYTES):
+                message[head + at] = HEADS[names[name, KIND], at]
+            size += HEAD_BYTES
+            for at in range(start, end):
+                following = sources[first + at + 1] if at + 1 < end else last
+                if kinds[first + at] != SPACE:
+                    for place in range(origin + source, origin + following):
+                        size = _write_utf8(message, size, stored[place])
+                elif message[size - 1] != ord(" "):
+                    size = _write_utf8(message, size, ord(" "))
+                source = following
+            _write_length(message, head + ENTITY_STARTS, size)
+            _write_length(message, head + HEAD_BYTES, size)
+        title += lengths[2 * document] + lengths[2 * document + 1]
+        ends[document + 1] = size
+    return message[:size], ends
+
+
+@inline
+def _stored_span(folded: Folded, text: int, start: int, end: int) -> tuple[int, int]:
+    sources = folded.sources[folded.bounds[text] : folded.bounds[text + 1]]
+    return stored_span(sources, folded.lengths[text], start, end)
+
+
+@inline
+def _write_length(message: U8, start: int, end: int) -> None:
+    """Just before the bytes that it counts."""
+    for at in range(LENGTH_BYTES):
+        goes_on = at < LENGTH_BYTES - 1
+        message[start - LENGTH_BYTES + at] = end - start >> 7 * at & 0x7F | goes_on << 7
+
+
+@inline
+def _write_utf8(message: U8, size: int, code: int) -> int:
+    trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+    message[size] = (0xFF80 >> trailing if trailing else 0) & 0xFF | code >> 6 * trailing
+    for at in range(trailing):
+        message[size + trailing - at] = 0x80 | code >> 6 * at & 0x3F
+    return size + trailing + 1
