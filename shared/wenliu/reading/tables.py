@@ -4,18 +4,29 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
+from xml.etree.ElementTree import ParseError
 
-from wenliu.documents import parse_json
+from wenliu.documents import MAX_TEXT_BYTES, parse_json
 from wenliu.errors import InvalidInput
 from wenliu.files import MAX_LINE_CHARS, bounded_lines, check_line
 from wenliu.reading.fields import Columns, Numbered, Record
 
+Item = TypeVar("Item")
 Row = tuple[int, Sequence[Any] | InvalidInput]
 
 HEADER_WITHIN_ROWS = 50
+HEADER_WITHIN_CHARS = 1 << 20
+# Excel's own.
+MAX_COLUMNS, MAX_SHEET_ROWS = 1 << 14, 1 << 20
+# A workbook's strings, and each of its rows, are read whole. Text packs to about a tenth.
+MAX_EXPANSION = 200
+# Rows are parsed before their cells can be counted, so this bounds them: quoted text has some too.
+_MOST_DELIMITERS = MAX_TEXT_BYTES // 2
+_LONGEST_NAME = 1000
 _DELIMITERS = ",\t;|"
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 # As a data frame writes whole numbers in a column with a gap.
@@ -31,10 +42,11 @@ class _Header(NamedTuple):
 def read_delimited(text: io.TextIOWrapper, columns: Columns) -> Iterator[Numbered]:
     csv.field_size_limit(MAX_LINE_CHARS)
     lines = bounded_lines(text)
-    head = list(islice(lines, HEADER_WITHIN_ROWS))
+    head = _head(lines, len)
 
     def header(delimiter: str) -> _Header:
-        return _find_header(list(_rows(head, delimiter, text.encoding)), columns)
+        beginnings = (line[:HEADER_WITHIN_CHARS] for line in head)
+        return _find_header(list(_rows(beginnings, delimiter, text.encoding)), columns)
 
     delimiter = max(_DELIMITERS, key=lambda delimiter: header(delimiter).fit)
     # Spaces after the delimiter belong to the text, unless the header has them too.
@@ -48,28 +60,59 @@ def read_workbook(file: IO[bytes], columns: Columns) -> Iterator[Numbered]:
     import openpyxl
 
     try:
+        for part in zipfile.ZipFile(file).infolist():
+            if part.file_size > max(MAX_EXPANSION * part.compress_size, MAX_TEXT_BYTES):
+                raise InvalidInput(
+                    f"a part of a workbook may unpack to {MAX_EXPANSION} times its size, and "
+                    f"{part.filename[:100]} takes {part.file_size:,} bytes; save it as CSV"
+                )
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError) as error:
+        for sheet in book.worksheets:
+            for number, record in _records(_sheet_rows(sheet), columns):
+                named = isinstance(record, InvalidInput) and len(book.worksheets) > 1
+                yield number, InvalidInput(f"sheet {sheet.title}: {record}") if named else record
+    except (zipfile.BadZipFile, KeyError, OSError, ParseError) as error:
         raise InvalidInput(f"not an xlsx workbook: {error}") from error
-    for sheet in book.worksheets:
-        # Some programs write a wrong size, which would cut the sheet short.
-        sheet.reset_dimensions()
-        for number, record in _records(enumerate(sheet.iter_rows(values_only=True), 1), columns):
-            named = isinstance(record, InvalidInput) and len(book.worksheets) > 1
-            yield number, InvalidInput(f"sheet {sheet.title}: {record}") if named else record
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    # Some programs write a wrong size, which would cut the sheet short.
+    sheet.reset_dimensions()
+    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+        if number > MAX_SHEET_ROWS:
+            raise InvalidInput(f"a sheet may have {MAX_SHEET_ROWS:,} rows")
+        if cells:
+            yield number, cells
 
 
 def _rows(
     lines: Iterable[str], delimiter: str, encoding: str, spaced: bool = False
 ) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    """A row past a limit is the last, since there is no telling where its quotes end."""
+    characters = delimiters = 0
+
+    def counted() -> Iterator[str]:
+        nonlocal characters, delimiters
+        for line in lines:
+            characters += len(line)
+            delimiters += line.count(delimiter)
+            if characters >= MAX_LINE_CHARS or delimiters > _MOST_DELIMITERS:
+                raise OverflowError
+            yield line
+
+    reader = csv.reader(counted(), delimiter=delimiter, strict=True, skipinitialspace=spaced)
     while True:
-        number = reader.line_num + 1
+        number, characters, delimiters = reader.line_num + 1, 0, 0
         try:
-            cells = next(reader)
+            if len(cells := next(reader)) > MAX_COLUMNS:
+                raise OverflowError
             check_line("".join(cells), encoding)
             yield number, cells
         except StopIteration:
+            return
+        except OverflowError:
+            limits = f"{MAX_LINE_CHARS:,} characters and {MAX_COLUMNS:,} cells"
+            yield number, InvalidInput(f"a row may hold {limits}; nothing after this was read")
             return
         except csv.Error as error:
             yield (
@@ -80,6 +123,20 @@ def _rows(
             yield number, error
 
 
+def _head(items: Iterator[Item], size: Callable[[Item], int]) -> list[Item]:
+    """The lines or rows among which the header must be."""
+    head, total = [], 0
+    for item in islice(items, HEADER_WITHIN_ROWS):
+        head.append(item)
+        if (total := total + size(item)) > HEADER_WITHIN_CHARS:
+            break
+    return head
+
+
+def _size(row: Row) -> int:
+    return 0 if isinstance(row[1], InvalidInput) else sum(map(len, _names(row[1])))
+
+
 def _names(cells: Sequence[Any]) -> list[str]:
     return ["" if cell is None else str(cell).strip().strip("\ufeff") for cell in cells]
 
@@ -88,7 +145,7 @@ def _find_header(rows: list[Row], columns: Columns) -> _Header:
     best = _Header((0, 0), 0, [])
     for place, (_, cells) in enumerate(rows):
         if not isinstance(cells, InvalidInput):
-            fields = columns.fields_among(_names(cells))
+            fields = columns.fields_among(n for n in _names(cells) if len(n) <= _LONGEST_NAME)
             if fields & {"title", "text"} and len(fields) > best.fit[0]:
                 best = _Header((len(fields), len(cells)), place, cells)
     return best
@@ -100,7 +157,7 @@ def _is_empty(cells: Sequence[Any] | InvalidInput) -> bool:
 
 def _records(rows: Iterable[Row], columns: Columns) -> Iterator[Numbered]:
     filled = (row for row in rows if not _is_empty(row[1]))
-    if not (head := list(islice(filled, HEADER_WITHIN_ROWS))):
+    if not (head := _head(filled, _size)):
         return
     (fields, _), place, _ = _find_header(head, columns)
     number, cells = head[place]
@@ -108,7 +165,7 @@ def _records(rows: Iterable[Row], columns: Columns) -> Iterator[Numbered]:
         yield number, cells
         return
     header = _names(cells)
-    repeated = [name for name in header if name and header.count(name) > 1]
+    repeated = [name for name, count in Counter(header).items() if name and count > 1]
     if not fields or repeated:
         cause = (
             f"two columns are named {repeated[0]!r}"

@@ -127,7 +127,7 @@ def _parse(html: str) -> LexborHTMLParser:
 def _is_too_deep(html: str) -> bool:
     unclosed: Counter[str] = Counter()
     depth = 0
-    for closes, tag in _TAG.findall(html.lower()):
+    for closes, tag in map(re.Match.groups, _TAG.finditer(html.lower())):
         if tag not in _NEVER_NESTED and (unclosed[tag] or not closes):
             step = -1 if closes else 1
             unclosed[tag] += step
