@@ -112,7 +112,10 @@ def _rows(
             return
         except OverflowError:
             limits = f"{MAX_LINE_CHARS:,} characters and {MAX_COLUMNS:,} cells"
-            yield number, InvalidInput(f"a row may hold {limits}; nothing after this was read")
+            yield (
+                number,
+                InvalidInput(f"a row may hold {limits}; is a quote missing? No more was read"),
+            )
             return
         except csv.Error as error:
             yield (
