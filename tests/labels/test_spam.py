@@ -86,3 +86,11 @@ def test_a_filter_learns_from_a_small_set():
 def test_what_is_no_model_is_refused(context):
     with pytest.raises(InvalidInput, match="not a Wenliu model"):
         build(context).servicers["Spam"].publish_spam_model(PublishSpamModelRequest(model=b"text"))
+
+
+@pytest.mark.parametrize(("filler", "opening"), [("文", 250), ("a ", 500)])
+def test_half_as_much_is_read_of_han_text(filler, opening):
+    text = filler * 2000
+    marked = [text[:at] + "票" + text[at + 1 :] for at in (opening - 1, opening, len(text) - 1)]
+    plain, *others = (spam_terms(batch_of(one)).terms for one in (text, *marked))
+    assert [bool(set(terms) - set(plain)) for terms in others] == [True, False, True]

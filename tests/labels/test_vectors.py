@@ -84,7 +84,7 @@ def test_words_are_weighted_by_their_place_and_spelled_as_stored():
     ("plain", "trick"), [("代开发票", "代 开★發.票"), ("viagra", "V1@grа"), ("viagra", "vi.agra")]
 )
 def test_disguise_keeps_most_terms(plain, trick):
-    vectors = gram_vectors(batch_of(plain, trick).folded, 100)
+    vectors = gram_vectors(batch_of(plain, trick).folded, (100, 0), (100, 0))
     assert np.isin(vectors.terms[vectors.span(0)], vectors.terms[vectors.span(1)]).mean() > 0.7
 
 

@@ -20,7 +20,7 @@ MOST_TERMS = 500
 
 # Finer grams are read in the title and at the body's ends. They carry a headline, whose few words
 # are often names.
-GRAM_OPENING, GRAM_ENDING = 15, 15
+GRAM_ENDS = (15, 15)
 GRAM_WEIGHT = 0.7
 # Texts of fewer different terms than this, such as headlines, are calibrated apart.
 SHORT_TERMS = 35
@@ -34,7 +34,7 @@ class Features(NamedTuple):
     def of(cls, batch: Batch) -> Self:
         folded = batch.folded
         words = Vectors(*_count_terms(folded.chars, folded.kinds, folded.bounds))
-        return cls(words, gram_vectors(folded, GRAM_OPENING, GRAM_ENDING))
+        return cls(words, gram_vectors(folded, GRAM_ENDS, GRAM_ENDS))
 
     def weighted(self, idf: F32) -> Self:
         grams = scaled(self.grams, idf)

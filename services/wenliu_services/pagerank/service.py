@@ -26,6 +26,8 @@ DEFAULT_LIMIT = 10
 MAX_LIMIT = 10_000
 # The worker rests this many times as long as it worked, so a bulk load is ranked in few rounds.
 _REST = 3
+# While there are no links, every page weighs the same and only their number changes.
+_REST_WITHOUT_LINKS = 1.0
 
 
 class LinkStage(Stage):
@@ -33,10 +35,14 @@ class LinkStage(Stage):
 
     def __init__(self, store: Store) -> None:
         self._journal = links_journal(store)
+        self.saw_links = False
 
     def handle(self, batch: Batch) -> None:
         if batch.writes:
-            self._journal.append(Changes.of(batch.writes).encode())
+            changes = Changes.of(batch.writes)
+            self._journal.append(changes.encode())
+            if len(changes.links):
+                self.saw_links = True
 
     def state_tag(self, partition: int) -> str:
         return TAG
@@ -47,12 +53,15 @@ class PageRank:
         self._ranker = Ranker(store)
         self._lock = threading.Lock()
 
-    def follow(self, stopping: threading.Event) -> None:
-        rest = 0.0
+    def follow(self, stopping: threading.Event, stage: LinkStage) -> None:
+        rest = due = 0.0
         while not stopping.wait(rest):
             started = time.thread_time()
-            with self._current():
-                self._ranker.compact()
+            if stage.saw_links or time.monotonic() >= due:
+                stage.saw_links = False
+                with self._current() as graph:
+                    self._ranker.compact()
+                    due = 0 if len(graph.tables.links) else time.monotonic() + _REST_WITHOUT_LINKS
             rest = max(CHECK_SECONDS, _REST * (time.thread_time() - started))
 
     def get_rank(self, request: pb.GetRankRequest) -> pb.GetRankResponse:
@@ -119,9 +128,9 @@ def _best(
 
 def build(context: Context) -> Service:
     load_kernels()
-    servicer = PageRank(context.store)
+    stage, servicer = LinkStage(context.store), PageRank(context.store)
     return Service(
-        stage=LinkStage(context.store),
+        stage=stage,
         servicers={"PageRank": servicer},
-        workers=[lambda: servicer.follow(context.stopping)],
+        workers=[lambda: servicer.follow(context.stopping, stage)],
     )

@@ -18,7 +18,8 @@ SPAM, HAM = "spam", "ham"
 
 ROWS = 1 << TERM_BITS
 # Characters read at each end of the body. The middle of a long text adds cost and no accuracy.
-OPENING, ENDING = 500, 250
+# A Han character says at least twice as much as a letter.
+ENDS, HAN_ENDS = (500, 250), (250, 125)
 # Added to a vector's squared length, so that two or three words alone cannot convict.
 PADDING = 150.0
 # A model file holds integers, in these steps, which compress well.
@@ -30,7 +31,7 @@ LESSON_COST = 1000.0
 
 
 def spam_terms(batch: Batch) -> Vectors:
-    return gram_vectors(batch.folded, OPENING, ENDING)
+    return gram_vectors(batch.folded, ENDS, HAN_ENDS)
 
 
 class SpamFilter(NamedTuple):

@@ -31,27 +31,32 @@ _MOST_TERMS_A_CHARACTER = 4
 # No model has more rows, so terms that agree in these low bits are one.
 TERM_BITS = 20
 
+Ends = tuple[int, int]  # how many characters are read of a body's opening, and of its ending
 # Terms, their places, and a bit for each that the document has used.
 _Found = tuple[U32, I32, U64]
 
 
-def gram_vectors(folded: Folded, opening: int, ending: int = 0) -> Vectors:
-    """Of the title, and so many characters at each end of the body. Every weight is 1."""
-    return Vectors(*_list_terms(folded.chars, folded.kinds, folded.bounds, opening, ending))
+def gram_vectors(folded: Folded, ends: Ends, han_ends: Ends) -> Vectors:
+    """Of the title and the body's ends, which for a body mostly in Han are `han_ends`.
+
+    Every weight is 1.
+    """
+    return Vectors(*_list_terms(folded.chars, folded.kinds, folded.bounds, ends, han_ends))
 
 
 @kernel
 def _list_terms(
-    chars: U32, kinds: U8, texts: I32, opening: int, ending: int
+    chars: U32, kinds: U8, texts: I32, ends: Ends, han_ends: Ends
 ) -> tuple[U32, F32, I32, I32]:
     bounds = np.zeros(len(texts) // 2 + 1, np.int32)
-    read = min(len(chars), (len(bounds) - 1) * (_TITLE_CHARACTERS + opening + ending))
+    read = min(len(chars), (len(bounds) - 1) * (_TITLE_CHARACTERS + max(sum(ends), sum(han_ends))))
     terms = np.empty(_MOST_TERMS_A_CHARACTER * read, np.uint32)
     places = np.empty(len(terms), np.int32)
     seen = np.zeros(1 << TERM_BITS >> 6, np.uint64)
     found, count = (terms, places, seen), wide(0)
     for document in range(len(bounds) - 1):
         title, body, end = texts[2 * document], texts[2 * document + 1], texts[2 * document + 2]
+        opening, ending = han_ends if _is_han(kinds[body:end][: han_ends[0]]) else ends
         cut = min(body + opening, end)
         count = _read_span(
             chars, kinds, wide(title), min(title + _TITLE_CHARACTERS, body), found, count
@@ -62,6 +67,14 @@ def _list_terms(
         for at in range(np.uint64(bounds[document]), np.uint64(count)):
             seen[_seen_at(terms[at])] = 0
     return terms[:count], np.ones(count, np.float32), places[:count], bounds
+
+
+@accessor
+def _is_han(kinds: U8) -> bool:
+    han = 0
+    for at in range(len(kinds)):
+        han += kinds[at] >= HAN
+    return 2 * han > len(kinds)
 
 
 @loop
