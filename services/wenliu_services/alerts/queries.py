@@ -14,7 +14,7 @@ from wenliu.service import Context
 from wenliu.store.connection import Store
 from wenliu.story_aliases import current_stories, resolve_stories, story_ids
 from wenliu.v1.alerts_pb2 import Alert, AlertMatch
-from wenliu.v1.search_pb2 import MATCH_ANY
+from wenliu.v1.search_pb2 import MATCH_ANY, Hit
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.matches import Found, time_of
 
@@ -92,13 +92,16 @@ def show_matches(context: Context, alert: Alert, found: Sequence[Found]) -> dict
     """By number, in order. Those whose documents are gone are left out."""
     numbers = {one.document_id: one.number for one in found}
     documents = [w.document for w in read_stored(context.store, context.partitions, numbers)]
-    hits = describe(query_of(alert, context.settings.timezone), documents) if documents else []
+    hits, texts = [Hit() for _ in documents], [document.text for document in documents]
     resolve_stories(context.store, documents)
-    shown = {}
     for hit, document in zip(hits, documents, strict=True):
         document.ClearField("text")
         document.ClearField("links")
         hit.document.CopyFrom(document)
+    if hits:
+        describe(query_of(alert, context.settings.timezone), hits, texts)
+    shown = {}
+    for hit in hits:
         number = numbers[hit.id]
         shown[number] = AlertMatch(
             hit=hit, time=time_of(number), cursor=cursor_at(alert.id, number)

@@ -1,7 +1,7 @@
 """The alerts service."""
 
 from wenliu.query.compiler import Query
-from wenliu.query.highlights import describe
+from wenliu.query.highlights import warm_highlights
 from wenliu.query.standing import QuerySet
 from wenliu.service import Context, Service
 from wenliu.stream.batch import Batch
@@ -24,7 +24,7 @@ def build(context: Context) -> Service:
     document = Document(text="one two three")
     query = Query(document.text)
     QuerySet([query]).match(Batch.of([document]))
-    describe(query, [document])
+    warm_highlights()
 
     store, hosts = context.store, EndpointSettings().webhook_hosts
     catalog, matches, hints = Catalog(store), Matches(store), Hints(store, context.stopping)

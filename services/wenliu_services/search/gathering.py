@@ -131,7 +131,7 @@ class Gathering:
             if hit := hits.get(place):
                 hit.score = score
                 hit.duplicates = max(sum(a.copies[place] for a in described if a.copies) - 1, 0)
-                response.hits.append(hit)
+                response.hits.add().CopyFrom(hit)
         names = {key: name for answer in described for key, name in answer.labels.items()}
         for facet, values in facets.items():
             named = [(names[key], count) for key, count in values if key in names]

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 import numpy as np
 
 from wenliu.index.labels import label_name
+from wenliu.index.stored import split_record
 from wenliu.kernels import Records
 from wenliu.query.collecting import BY_SCORE, CANDIDATE, NEWEST, OLDEST
 from wenliu.query.explanation import explain
@@ -70,12 +71,14 @@ class Shard:
         query, page = query_of(request, self._context), unpacked(call.candidates, CANDIDATE)
         answer = shard.DescribeHitsResponse()
         held = _locate(snapshot, page)
-        documents = [
-            snapshot.parts[segment].loaded.document(number) for segment, number in held.values()
-        ]
         ranks = self._follower.ranks.ranks(page["identity"].astype(np.uint64)).tolist()
-        for place, document, hit in zip(held, documents, describe(query, documents), strict=True):
-            if not request.with_text:
+        hits, texts = [answer.hits[place] for place in held], []
+        for hit, (place, (segment, number)) in zip(hits, held.items(), strict=True):
+            document, text = split_record(snapshot.parts[segment].loaded.records.row(number).data)
+            texts.append(text)
+            if request.with_text:
+                document.text = text
+            else:
                 document.ClearField("text")
                 document.ClearField("links")
             document.rank = ranks[place]
@@ -86,7 +89,7 @@ class Shard:
                     request.scoring == pb.SCORING_TFIDF,
                 )
                 hit.explanation.extend(explain(snapshot, query, statistics, cosine, *held[place]))
-            answer.hits[place].CopyFrom(hit)
+        describe(query, hits, texts)
         if len(page) and not request.unfold:
             answer.copies.extend(_count_copies(snapshot, query.program, page, held))
         for key in call.labels:

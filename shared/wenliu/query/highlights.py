@@ -7,12 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from wenliu.index.tokens import FORM_BITS, WORD, tokenize
-from wenliu.kernels import I32, I64, kernel
+from wenliu.kernels import I32, I64, U8, kernel
 from wenliu.query.compiler import Query
 from wenliu.query.program import EXACT, TITLE
 from wenliu.text.folding import fold, stored_span
-from wenliu.v1.document_pb2 import Document
-from wenliu.v1.search_pb2 import Hit
+from wenliu.v1.search_pb2 import Highlight, Hit
 
 # In each field.
 MAX_HIGHLIGHTS = 200
@@ -22,24 +21,44 @@ _SENTENCE_ENDS = "。！？\n"
 _FILLER = re.compile("an?|and|are|as|at|be|by|for|from|in|is|it|of|on|or|that|the|to|was|with")
 
 
-def describe(query: Query, documents: Sequence[Document]) -> list[Hit]:
-    """A hit for each document, with its id, title, snippet and highlights."""
-    folded = fold([text for document in documents for text in (document.title, document.text)])
+def describe(query: Query, hits: Sequence[Hit], texts: Sequence[str]) -> None:
+    """Give each hit, which has its document, an id, a title, and highlights and a snippet."""
+    titles = [hit.document.title for hit in hits]
+    folded = fold([text for both in zip(titles, texts, strict=True) for text in both])
     tokens = tokenize(folded)
-    rows, bounds = _mark(
+    marks, bounds = _mark(
         *tokens, folded.sources, folded.bounds, folded.lengths, query.reading.ids, _runs(query)
     )
-    marks, limits = rows.tolist(), bounds.tolist()
-    hits = []
-    for number, document in enumerate(documents):
-        hit = Hit(id=document.id, title=document.title)
+    limits, in_title, in_text = bounds.tolist(), _encode(marks, "title"), _encode(marks, "text")
+    for number, (hit, text) in enumerate(zip(hits, texts, strict=True)):
         first, middle, last = limits[2 * number : 2 * number + 3]
-        for at in range(first, last):
-            field = "title" if at < middle else "text"
-            hit.highlights.add(field=field, start=marks[at][0], end=marks[at][1])
-        hit.snippet_start, hit.snippet = _snippet(document.text, marks[middle:last])
-        hits.append(hit)
-    return hits
+        hit.MergeFromString(in_title[first:middle].tobytes() + in_text[middle:last].tobytes())
+        hit.id, hit.title = hit.document.id, titles[number]
+        hit.snippet_start, hit.snippet = _snippet(text, marks[middle:last])
+
+
+def _encode(marks: I64, field: str) -> U8:
+    """For each mark, the bytes of a hit with that highlight: adding them one by one is slow."""
+    example = Hit(highlights=[Highlight(field=field, start=1 << 21, end=1 << 21)])
+    return _fill_in(np.frombuffer(example.SerializeToString(), np.uint8), marks)
+
+
+@kernel
+def _fill_in(example: U8, marks: I64) -> U8:
+    """The example ends with a varint of four bytes, a tag and another such varint."""
+    rows = np.empty((len(marks), len(example)), np.uint8)
+    for mark in range(len(marks)):
+        for at in range(len(example)):
+            rows[mark, at] = example[at]
+        for digit in range(4):
+            for side in range(2):
+                at = len(example) - 9 + 5 * side + digit
+                rows[mark, at] = example[at] & 0x80 | marks[mark, side] >> 7 * digit & 0x7F
+    return rows
+
+
+def warm_highlights() -> None:
+    describe(Query("word"), [Hit()], ["word " * 100])
 
 
 @lru_cache(256)
@@ -112,11 +131,11 @@ def _mark(
     return rows[:count], row_bounds
 
 
-def _snippet(text: str, marks: list[list[int]]) -> tuple[int, str]:
+def _snippet(text: str, marks: I64) -> tuple[int, str]:
     sample = text[:200]
     width = SNIPPET_CHARACTERS[len(sample.encode()) > 1.5 * len(sample)]
     lead, start = width // 4, 0
-    if marks and len(text) > width:
+    if len(marks) and len(text) > width:
         anchor = _densest(marks, width - lead)
         start = max(min(anchor - lead, len(text) - width), 0)
         # Begin with a sentence if one begins there, or else with a word.
@@ -131,17 +150,17 @@ def _snippet(text: str, marks: list[list[int]]) -> tuple[int, str]:
     return min(end, len(text)) - len(snippet), snippet.rstrip()
 
 
-def _densest(marks: list[list[int]], width: int) -> int:
+@kernel
+def _densest(marks: I64, width: int) -> int:
     """The start of the first mark from which `width` characters hold the most distinct runs."""
-    best, anchor, last = 0, 0, 0
-    runs = [run for _, _, run in marks]
-    kinds = len(set(runs))
-    for first, (start, _, _) in enumerate(marks):
-        last = max(last, first + 1)
-        while last < len(marks) and marks[last][1] <= start + width:
+    best = anchor = 0
+    last_seen = np.zeros(marks[:, 2].max() + 1, np.int64)
+    for first in range(len(marks)):
+        distinct, last = 0, first
+        while last < len(marks) and (last == first or marks[last, 1] <= marks[first, 0] + width):
+            distinct += last_seen[marks[last, 2]] <= first
+            last_seen[marks[last, 2]] = first + 1
             last += 1
-        if last - first > best and (distinct := len(set(runs[first:last]))) > best:
-            best, anchor = distinct, start
-            if best == kinds:
-                break
+        if distinct > best:
+            best, anchor = distinct, marks[first, 0]
     return anchor

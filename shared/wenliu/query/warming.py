@@ -5,7 +5,7 @@ import numpy as np
 from wenliu.query.collecting import CANDIDATE, combine
 from wenliu.query.compiler import Query
 from wenliu.query.explanation import explain
-from wenliu.query.highlights import describe
+from wenliu.query.highlights import warm_highlights
 from wenliu.query.matching import list_labels, list_matches
 from wenliu.query.shortlist import is_enough, shortlist_depth
 from wenliu.query.standing import snapshot_of
@@ -21,4 +21,4 @@ def warm_search() -> None:
     is_enough(combine(best, shortlist_depth(1), True), 1)
     list_labels(snapshot.table, list_matches(snapshot.table, query.program), 0)
     explain(snapshot, query, statistics, False, 0, 0)
-    describe(query, [document])
+    warm_highlights()
