@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from wenliu.addresses.places import division_names, resolve_places
+from wenliu.chain.stack import scratch
 from wenliu.chain.table import look_up
 from wenliu.kernels import I32, U8, U32, U64, inline, kernel
 from wenliu.segmenting.cutting import as_matrix
@@ -83,7 +84,8 @@ def _tally(folded: Folded, mentions: I32, bounds: I32, title: int) -> I32:
     chars, kinds = folded.chars, folded.kinds
     most = bounds[title + 2] - bounds[title]
     tallies, count = np.zeros((most, VOTES + len(ENTITY_TYPES)), np.int32), 0
-    hashes, slots = np.empty(most, np.uint64), np.full(2 * most + 1, -1, np.int32)
+    hashes, slots = scratch(most, np.uint64), scratch(4 * most, np.int32)
+    slots[:] = -1
     for text in range(title, title + 2):
         first = folded.bounds[text]
         for mention in range(bounds[text], bounds[text + 1]):

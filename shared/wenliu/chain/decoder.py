@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.chain import lanes
-from wenliu.chain.lanes import choose, prefetch, unchecked
+from wenliu.chain.lanes import Lanes, choose, prefetch
+from wenliu.chain.stack import scratch
 from wenliu.chain.table import look_up, look_up_all
 from wenliu.kernels import I8, I16, I32, U8, U32, U64, inline, kernel
 
@@ -77,14 +78,14 @@ def label_scores(scores: I32, moves: I32) -> U8:
 @kernel
 def find_rows(chain: Chain, keys: U64) -> U32:
     direct, hashed = np.uint64(chain.direct), chain.hashed
-    rows = np.empty(keys.shape, np.uint32)
+    rows, found = np.empty(keys.shape, np.uint32), scratch(keys.shape[1], np.uint32)
     for template in range(len(keys)):
         own, hashes = keys[template], 0
         for at in range(len(own)):
             rows[template, at] = own[at]
             hashes += own[at] >= direct
         if 2 * hashes > len(own):
-            found = look_up_all(hashed, own)
+            look_up_all(hashed, own, found)
             for at in range(len(own)):
                 rows[template, at] = choose(own[at] < direct, rows[template, at], found[at])
         elif hashes:
@@ -96,22 +97,23 @@ def find_rows(chain: Chain, keys: U64) -> U32:
 
 @inline
 def sum_rows(
-    weights: I8 | I16, rows: U32, templates: int, width: int, run: int, stride: int, reach: int
+    weights: I8, rows: U32, templates: int, width: int, run: int, stride: int, reach: int
 ) -> I16:
     """`scores[position, label]`. Memory past the last row is readable, for whole vectors."""
-    length, every_row = rows.shape[1], unchecked(rows)
-    scores = np.zeros(length * stride + width + MAX_LABELS, np.int16)
+    length = rows.shape[1]
+    scores: I16 = scratch(length * stride + width + MAX_LABELS, np.int16)
+    scores[:] = 0
     # Neighbours' windows overlap, and reading back a part of what was just written stalls.
     apart = -(-width // stride) if stride % RUN else 1
     for first in range(apart):
         for at in range(first, length, apart):
-            later = min(at + AHEAD * apart, length - 1)
-            for template in range(templates // 2):
-                prefetch(weights, every_row[template * length + later] * width)
+            later = np.uint64(min(at + AHEAD * apart, length - 1))
+            for template in range(templates // 2):  # the first ones have the most keys
+                prefetch(weights, rows[template, later] * width)
             for lane in range(0, width, run):
                 total = lanes.load(scores, at * stride + lane, run, np.int16)
                 for template in range(templates):
-                    row = every_row[template * length + at] * width
+                    row = rows[template, np.uint64(at)] * width
                     total = lanes.add(total, lanes.load(weights, row + lane, run, np.int16))
                 lanes.store(scores, at * stride + lane, total)
     return scores[reach * stride : (reach + length) * stride].reshape(length, stride)
@@ -121,27 +123,47 @@ def sum_rows(
 def best_path(scores: I16 | I32, moves: I32, labels: int, size: int) -> U8:
     """The Viterbi algorithm, with the best total for each label in one vector of `size` lanes."""
     length, stride = scores.shape
-    trail, path = np.empty(length * size, np.uint8), np.empty(length, np.uint8)
-    totals = best = lanes.load(moves, labels * MAX_LABELS, size, np.int32)
+    trail = scratch(length * size, np.uint8)
+    totals = best = first_moves(moves, labels, size)
     for at in range(length):
         lanes.store(trail, at * size, best)
-        here = lanes.shift_left(lanes.load(scores, at * stride, size, np.int32), LABEL_BITS)
-        totals = lanes.add(lanes.mask(best, ~LABEL_MASK), here)
+        totals = add_scores(best, lanes.load(scores, at * stride, size, np.int32))
         if (at + 1) % LEVELLED_EVERY == 0:
             leader = lanes.lane(totals, 0)
             for label in range(1, labels):
                 leader = max(leader, lanes.lane(totals, label))
             totals = lanes.add(totals, -leader)
-        best = lanes.add(lanes.load(moves, 0, size, np.int32), lanes.lane(totals, 0))
-        for before in range(1, labels):
-            move = lanes.load(moves, before * MAX_LABELS, size, np.int32)
-            best = lanes.maximum(best, lanes.add(move, lanes.lane(totals, before)))
+        best = best_moves(totals, moves, labels, size)
+    return trace_back(trail, totals, moves, labels, size)
 
+
+@inline
+def first_moves(moves: I32, labels: int, size: int) -> Lanes:
+    return lanes.load(moves, labels * MAX_LABELS, size, np.int32)
+
+
+@inline
+def add_scores(best: Lanes, scores: Lanes) -> Lanes:
+    return lanes.add(lanes.mask(best, ~LABEL_MASK), lanes.shift_left(scores, LABEL_BITS))
+
+
+@inline
+def best_moves(totals: Lanes, moves: I32, labels: int, size: int) -> Lanes:
+    best = lanes.add(lanes.load(moves, 0, size, np.int32), lanes.lane(totals, 0))
+    for before in range(1, labels):
+        move = lanes.load(moves, before * MAX_LABELS, size, np.int32)
+        best = lanes.maximum(best, lanes.add(move, lanes.lane(totals, before)))
+    return best
+
+
+@inline
+def trace_back(trail: U8, totals: Lanes, moves: I32, labels: int, size: int) -> U8:
     last = lanes.lane(totals, 0) + moves[labels + 1, 0]
     for label in range(1, labels):
         last = max(last, lanes.lane(totals, label) + moves[labels + 1, label] + label)
     last &= LABEL_MASK
-    for at in range(length - 1, -1, -1):
+    path = np.empty(len(trail) // size, np.uint8)
+    for at in range(len(path) - 1, -1, -1):
         path[np.uint64(at)] = last
         last = trail[np.uint64(at * size + last)]
     return path

@@ -11,6 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
+Lanes = Any
+
 
 class _Lanes(types.Type):
     def __init__(self, item: Any, count: int) -> None:
@@ -36,7 +38,8 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, target:
 def _unchecked(_: Any, array: Any, dtype: Any = None) -> Any:
     """The array's items, or its bytes as another type, with no test for a negative index.
 
-    It holds no reference, so the array must be an argument of the kernel, or its result.
+    It holds no reference, and Numba frees an array after its last use. So the array must be an
+    argument of the kernel, or be used again later. An inlined step's argument may be neither.
     """
     pointer = types.CPointer(getattr(dtype, "dtype", array.dtype))
 
@@ -70,6 +73,20 @@ def _store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
         builder.store(builder.trunc(values[2], stored), address, align=1)
 
     return types.void(array, types.intp, lanes), emit
+
+
+def _part(_: Any, lanes: Any, first: Any, count: Any, dtype: Any) -> Any:
+    """`count` lanes from `first` on, with zeros past the last, widened to `dtype`."""
+    if not isinstance(first, types.IntegerLiteral) or not isinstance(count, types.IntegerLiteral):
+        return None
+    taken = [first.literal_value + lane for lane in range(count.literal_value)]
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        order = _vector(types.int32, len(taken))(taken)
+        part = builder.shuffle_vector(values[0], values[0].type(None), order)
+        return builder.sext(part, _vector(dtype.dtype, len(taken)))
+
+    return _Lanes(dtype.dtype, len(taken))(lanes, first, count, dtype), emit
 
 
 def _lane(_: Any, lanes: Any, index: Any) -> Any:
@@ -129,6 +146,7 @@ def _largest(_: Any, lanes: Any) -> Any:
 unchecked: Any = intrinsic(_unchecked)
 load: Any = intrinsic(prefer_literal=True)(_load)
 store: Any = intrinsic(_store)
+part: Any = intrinsic(prefer_literal=True)(_part)
 lane: Any = intrinsic(_lane)
 largest: Any = intrinsic(_largest)
 prefetch: Any = intrinsic(_prefetch)

@@ -11,6 +11,7 @@ from wenliu.chain import lanes
 from wenliu.chain.decoder import DECISIVE, LABEL_BITS, best_path
 from wenliu.chain.examples import Task
 from wenliu.chain.lanes import unchecked
+from wenliu.chain.stack import scratch
 from wenliu.kernels import I16, I32, U8, Bools, inline, kernel
 
 PLACES = 4
@@ -52,17 +53,17 @@ def sparse_path(scores: I16, moves: I32, labels: int, size: int) -> U8:
     """
     length = len(scores)
     bonuses, price, opening, closing = _bound_moves(moves, labels, size)
-    bonus, gains = lanes.load(bonuses, 0, size, np.int16), np.empty(length, np.int32)
+    bonus, gains = lanes.load(bonuses, 0, size, np.int16), scratch(length, np.int32)
     for at in range(length):
         best = lanes.largest(lanes.add(lanes.load(scores, at * size, size, np.int16), bonus))
         gains[at] = best - unchecked(scores)[at * size]
     gains[0] += opening
     gains[-1] += closing
-    ending, run = np.empty(length, np.int32), 0  # the best gain of a run that ends here
+    ending, run = scratch(length, np.int32), 0  # the best gain of a run that ends here
     for at in range(length):
         ending[at] = run = max(run, 0) + gains[at]
 
-    places, first, run, follows = np.empty(length, np.uint32), length, 0, True
+    places, first, run, follows = scratch(length, np.uint32), length, 0, True
     for at in range(length - 1, -1, -1):
         doubtful = ending[np.uint64(at)] + run >= price
         run = max(run + gains[np.uint64(at)], 0)
@@ -83,7 +84,8 @@ def _bound_moves(moves: I32, labels: int, size: int) -> tuple[I16, int, int, int
     """Against staying outside: the most that a move into each label gains, the least that leaving
     a run costs, and the most that a run gains by being at the start, and at the end.
     """
-    bonuses, staying = np.full(size, -DECISIVE, np.int16), moves[0, 0] >> LABEL_BITS
+    bonuses, staying = scratch(size, np.int16), moves[0, 0] >> LABEL_BITS
+    bonuses[:] = -DECISIVE
     price, opening, closing = DECISIVE, 0, -DECISIVE
     for label in range(1, labels):
         into = moves[0, label]
@@ -99,7 +101,10 @@ def _bound_moves(moves: I32, labels: int, size: int) -> tuple[I16, int, int, int
 @kernel
 def labelled_spans(labels: U8, breaks: Bools) -> I32:
     """Rows of first position, end and type. No span continues into a position that breaks."""
-    spans, count = np.empty((len(labels), 3), np.int32), 0
+    inside = 0
+    for at in range(len(labels)):
+        inside += labels[at] > 0
+    spans, count = np.empty((inside, 3), np.int32), 0
     for at in range(len(labels)):
         if labels[at]:
             kind, place = divmod(labels[at] - 1, PLACES)

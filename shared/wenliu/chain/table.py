@@ -71,15 +71,13 @@ def look_up(table: U64, key: np.uint64) -> int:
 
 
 @kernel
-def look_up_all(table: U64, keys: U64) -> U32:
+def look_up_all(table: U64, keys: U64, found: U32) -> None:
     """For a table too large for the cache: its misses overlap."""
-    found = np.empty(len(keys), np.uint32)
     for at in range(len(keys)):
         found[at] = _place(table, keys[at])
         prefetch(table, found[at])
     for at in range(len(keys)):
         found[at] = _value(table[found[at]], keys[at])
-    return found
 
 
 @kernel

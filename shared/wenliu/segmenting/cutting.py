@@ -3,15 +3,18 @@
 import numpy as np
 
 from wenliu.chain import lanes
-from wenliu.chain.decoder import DECISIVE, best_path, sum_rows
-from wenliu.chain.lanes import unchecked
+from wenliu.chain.decoder import DECISIVE, add_scores, best_moves, first_moves, trace_back
+from wenliu.chain.lanes import prefetch, unchecked
+from wenliu.chain.stack import scratch
 from wenliu.chain.table import is_empty
-from wenliu.kernels import I32, U8, U32, U64, Bools, inline, kernel
+from wenliu.kernels import I16, I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.segmenting.features import (
     LABELS,
+    PAIR,
     REACH,
     TEMPLATES,
     WIDTH,
+    WINDOW,
     B,
     Cutter,
     E,
@@ -31,8 +34,10 @@ from wenliu.text.kinds import DIGIT, HAN
 # this many units, or at four times as many.
 PIECE = 512
 # What a unit's scores gain, if it may follow on from the last and if it must begin a word.
-OPENING = np.zeros((2, LABELS), np.int16)
-OPENING[1, [M, E]] = -DECISIVE
+OPENING = np.zeros((2, WINDOW, LABELS), np.int16)
+OPENING[1, REACH, [M, E]] = -DECISIVE
+# How many units ahead the row of a pair is fetched.
+AHEAD = 32
 
 
 @kernel
@@ -53,10 +58,12 @@ def prepare_units(chars: U32, kinds: U8, sources: I32, user: U64) -> tuple[Spans
 def _describe_units(chars: U32, kinds: U8, units: Spans) -> tuple[U32, Bools]:
     starts, ends = units
     symbols, begins = np.empty(len(starts), np.uint32), np.ones(len(starts) + 1, np.bool_)
-    unit_kinds = np.empty(len(starts), np.uint8)
+    unit_kinds = scratch(len(starts), np.uint8)
     for at in range(len(starts)):
-        unit_kinds[at] = kind = unchecked(kinds)[starts[at]]
-        symbols[at] = symbol_of(unchecked(chars)[starts[at]], kind, ends[at] - starts[at])
+        start = np.uint32(starts[at])
+        symbols[at], unit_kinds[at] = chars[start], kinds[start]
+    for at in range(len(starts)):
+        symbols[at] = symbol_of(symbols[at], unit_kinds[at], ends[at] - starts[at])
     for at in range(len(starts) - 1):
         low, high = min(unit_kinds[at], unit_kinds[at + 1]), max(unit_kinds[at], unit_kinds[at + 1])
         # Han joins Han, a Latin word or a number.
@@ -73,15 +80,33 @@ def piece_end(begins: Bools, first: int) -> int:
 
 
 @kernel
+def _label_units(rows: U32, opens: Bools, weights: I16, moves: I32) -> U8:
+    """The decoder's steps in one loop, so that rows are summed while Viterbi waits for itself."""
+    count, every_row = len(opens), unchecked(rows)
+    trail = scratch(count * LABELS, np.uint8)
+    totals = best = first_moves(moves, LABELS, LABELS)
+    # The scores so far of the last unit, this one and the next two.
+    window = lanes.load(OPENING, 0, WIDTH, np.int16)
+    for at in range(count + REACH):
+        window = lanes.part(window, LABELS, WIDTH, np.int16)
+        if at < count:
+            prefetch(weights, every_row[PAIR * count + min(at + AHEAD, count)] * WIDTH)
+            own = lanes.load(OPENING, opens[at] * WIDTH, WIDTH, np.int16)
+            for template in range(TEMPLATES):
+                row = every_row[template * count + at] * WIDTH
+                own = lanes.add(own, lanes.load(weights, row, WIDTH, np.int16))
+            window = lanes.add(window, own)
+        if at >= REACH:
+            lanes.store(trail, (at - REACH) * LABELS, best)
+            totals = add_scores(best, lanes.part(window, 0, LABELS, np.int32))
+            best = best_moves(totals, moves, LABELS, LABELS)
+    return trace_back(trail, totals, moves, LABELS, LABELS)
+
+
+@kernel
 def _open_words(symbols: U32, cutter: Cutter, opens: Bools) -> None:
     """To the units that must begin a word, add those that the model chooses."""
-    rows = unit_rows(symbols, cutter.ngrams)
-    scores = sum_rows(cutter.weights, rows, TEMPLATES, WIDTH, WIDTH, LABELS, REACH)
-    for at in range(len(symbols)):
-        gain = lanes.load(OPENING, opens[at] * LABELS, LABELS, np.int16)
-        own = lanes.load(scores, at * LABELS, LABELS, np.int16)
-        lanes.store(scores, at * LABELS, lanes.add(own, gain))
-    labels = best_path(scores, cutter.moves, LABELS, LABELS)
+    labels = _label_units(unit_rows(symbols, cutter.ngrams), opens, cutter.weights, cutter.moves)
     for at in range(len(symbols)):
         opens[at] |= (labels[at] == B) | (labels[at] == S)
 
@@ -95,13 +120,12 @@ def split_words(chars: U32, kinds: U8, sources: I32, cutter: Cutter, user: U64) 
         _open_words(symbols[first:end], cutter, opens[first:end])
         first = end
 
-    word_starts, word_ends = np.empty_like(starts), np.empty_like(ends)
     opened = closed = 0
     for at in range(len(starts)):
-        word_starts[np.uint64(opened)], word_ends[np.uint64(closed)] = starts[at], ends[at]
+        starts[np.uint64(opened)], ends[np.uint64(closed)] = starts[at], ends[at]
         opened += opens[at]
         closed += opens[at + 1]
-    return Spans(word_starts[:closed], word_ends[:closed])
+    return Spans(starts[:closed], ends[:closed])
 
 
 @kernel

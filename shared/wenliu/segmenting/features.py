@@ -6,6 +6,7 @@ import numpy as np
 
 from wenliu.chain.lanes import choose, unchecked
 from wenliu.chain.model import place_rows, unpack_chain
+from wenliu.chain.stack import scratch
 from wenliu.chain.table import build_table, look_up_all
 from wenliu.kernels import I16, I32, U32, U64, inline, kernel
 from wenliu.models.files import Arrays
@@ -91,12 +92,13 @@ def _standing(short_row: int) -> int:
 @kernel
 def unit_rows(symbols: U32, ngrams: U64) -> U32:
     count = len(symbols)
-    rows, states = np.zeros((TEMPLATES, count), np.uint32), np.empty(count - 1, np.uint64)
+    rows = np.zeros((TEMPLATES, count), np.uint32)
+    states, entries = scratch(count - 1, np.uint64), scratch(count - 1, np.uint32)
     for at in range(count):
         rows[SYMBOL, at] = symbols[at]
     for at in range(count - 1):
         states[at] = pair_hash(symbols[at], symbols[at + 1])
-    entries = look_up_all(ngrams, states)
+    look_up_all(ngrams, states, entries)
     for at in range(count - 1):
         rows[PAIR, at] = entries[at] >> ROW_SHIFT
         rows[SHORT_WORD, at] = SHORT_ROWS + (entries[at] >> 1 & CLASS_MASK)
@@ -110,7 +112,7 @@ def _mark_long_words(symbols: U32, ngrams: U64, states: U64, entries: U32, rows:
     with no branch on what is found, so that no look-up waits for another.
     """
     short_words, long_words = unchecked(rows[SHORT_WORD]), unchecked(rows[LONG_WORD])
-    places, count = np.empty(len(states), np.uint32), 0
+    places, count = scratch(len(states), np.uint32), 0
     for at in range(len(states) - 1):
         places[np.uint64(count)] = at
         count += entries[at] & CONTINUES
@@ -122,8 +124,8 @@ def _mark_long_words(symbols: U32, ngrams: U64, states: U64, entries: U32, rows:
             break
         for index in range(count):
             states[index] = extend_hash(states[index], unchecked(symbols)[places[index] + size - 1])
-        entries = look_up_all(ngrams, states[:count])
-        found, count = keep_found(entries, states, places), 0
+        look_up_all(ngrams, states[:count], entries)
+        found, count = keep_found(entries[:count], states, places), 0
         for index in range(found):
             at, word_class = int(np.int64(places[index])), entries[index] >> 1 & CLASS_MASK
             head, tail = at + (size > 3), at + size - 2

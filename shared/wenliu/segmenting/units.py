@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.chain.lanes import unchecked
+from wenliu.chain.stack import scratch
 from wenliu.kernels import I32, U8, U32, inline, kernel
 from wenliu.text.kinds import DIGIT, EMOJI, HAN, LOWER, SPACE, SYMBOL, UNSPACED, UPPER
 
@@ -42,7 +43,8 @@ def _may_extend(code: int) -> bool:
 @kernel
 def split_units(chars: U32, kinds: U8, sources: I32) -> Spans:
     starts, ends = np.empty(len(chars), np.int32), np.empty(len(chars), np.int32)
-    alone = np.zeros(len(chars) + 1, np.bool_)
+    alone = scratch(len(chars) + 1, np.bool_)
+    alone[-1] = False
     for at in range(len(chars)):
         kind = kinds[at]
         alone[at] = ((kind == HAN) | (kind <= SYMBOL)) & ~_may_extend(chars[at])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wenliu.chain.lanes import choose, unchecked
+from wenliu.chain.stack import scratch
 from wenliu.chain.table import look_up_all
 from wenliu.kernels import I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.segmenting.phrases import CONTINUES, extend_phrase, keep_found
@@ -52,8 +53,9 @@ def find_breaks(chars: U32, kinds: U8, words: I32) -> Bools:
     A line that is merely wrapped ends in one newline, with no indent after it.
     """
     breaks = np.zeros(len(words), np.bool_)
+    cells = unchecked(words)
     for at in range(1, len(words)):
-        end, start = words[at - 1, 1], words[at, 0]
+        end, start = cells[3 * at - 2], cells[3 * at]
         if start > end:
             han = (kinds[end - 1] == HAN) + (kinds[start] == HAN)
             for space in range(end, start):
@@ -66,16 +68,18 @@ def find_breaks(chars: U32, kinds: U8, words: I32) -> Bools:
 def word_keys(chars: U32, kinds: U8, words: I32, breaks: Bools, known: U64, pos: bool) -> U64:
     count, codes, cells = len(words), unchecked(chars), unchecked(words)
     keys = np.zeros((POS_TEMPLATES if pos else ENTITY_TEMPLATES, count), np.uint64)
-    shapes = np.zeros(count + 2, np.uint8)  # with a mark at either end
-    ends, sizes = np.empty((2, count), np.int32), np.empty(count, np.int32)
+    firsts, lasts = scratch(count, np.int32), scratch(count, np.int32)
+    sizes, entries = scratch(count, np.int32), scratch(count, np.uint32)
+    shapes = scratch(count + 2, np.uint8)
+    shapes[0] = shapes[-1] = MARK
     for at in range(count):
         start, end = cells[3 * at], cells[3 * at + 1]
         shapes[at + 1] = _shape(unchecked(kinds), start, end)
-        ends[0, at], ends[1, at], sizes[at] = codes[start], codes[end - 1], end - start
+        firsts[at], lasts[at], sizes[at] = codes[start], codes[end - 1], end - start
         keys[WORD, at] = extend_phrase(GOLDEN, chars, start, end, False)
-    entries = look_up_all(known, keys[WORD])
+    look_up_all(known, keys[WORD], entries)
     _mark_names(chars, words, entries, keys, known)
-    _describe_words(ends[0], ends[1], sizes, shapes, entries, breaks, keys)
+    _describe_words(firsts, lasts, sizes, shapes, entries, breaks, keys)
 
     for at in range(count):
         shape = shapes[at + 1]
@@ -105,7 +109,8 @@ def _describe_words(
     firsts: I32, lasts: I32, sizes: I32, shapes: U8, entries: U32, breaks: Bools, keys: U64
 ) -> None:
     """The small keys that follow from each word's first and last character, size and entry."""
-    opens = np.ones(len(sizes) + 1, np.bool_)
+    opens = scratch(len(sizes) + 1, np.bool_)
+    opens[0] = True
     for at in range(len(sizes) - 1):
         opens[at + 1] = _is_stop(firsts[at]) | breaks[at + 1]
     for at in range(len(sizes)):
@@ -155,14 +160,15 @@ def _mark_names(chars: U32, words: I32, entries: U32, keys: U64, known: U64) -> 
     """Each word of the longest listed names learns the name's types, and its own place in it."""
     cells = unchecked(words)
     # Of the longest name that starts at each word: how many more words it has, then its types.
-    longest = np.empty(len(words), np.uint32)
+    longest = scratch(len(words), np.uint32)
     for at in range(len(words)):
         longest[at] = entries[at] >> 1 & NAME_MASK
     # As in the segmenter, all names grow a word at a time, so that no look-up waits for another.
-    states, places, count = np.empty(len(words), np.uint64), np.empty(len(words), np.uint32), 0
+    states, places, count = scratch(len(words), np.uint64), scratch(len(words), np.uint32), 0
     for at in range(len(words)):
         states[np.uint64(count)], places[np.uint64(count)] = keys[WORD, at], at
         count += entries[at] & CONTINUES
+    grown = scratch(count, np.uint32)
     for more in range(1, LONGEST_NAME):
         count -= count > 0 and places[count - 1] + more >= len(words)
         if not count:
@@ -171,13 +177,13 @@ def _mark_names(chars: U32, words: I32, entries: U32, keys: U64, known: U64) -> 
             cell = 3 * (places[index] + more)
             start, end, spaced = cells[cell], cells[cell + 1], cells[cell] > cells[cell - 2]
             states[index] = extend_phrase(states[index], chars, start, end, spaced)
-        entries = look_up_all(known, states[:count])
-        found, count = keep_found(entries, states, places), 0
+        look_up_all(known, states[:count], grown)
+        found, count = keep_found(grown[:count], states, places), 0
         for index in range(found):
-            first, types = places[index], entries[index] >> 1 & NAME_MASK
+            first, types = places[index], grown[index] >> 1 & NAME_MASK
             longest[first] = choose(types > 0, more << NAME_BITS | types, longest[first])
             states[np.uint64(count)], places[np.uint64(count)] = states[index], first
-            count += entries[index] & CONTINUES
+            count += grown[index] & CONTINUES
 
     last = -1
     for first in range(len(words)):
