@@ -5,6 +5,7 @@ import threading
 from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+import uvloop
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, TopicAlreadyExistsError, for_code
@@ -21,6 +22,7 @@ ANSWER_SECONDS = 30
 
 
 class Record(NamedTuple):
+    topic: str
     partition: int
     value: bytes | None
     key: bytes | None = None
@@ -31,6 +33,8 @@ class Record(NamedTuple):
 class Broker:
     def __init__(self, settings: KafkaSettings) -> None:
         self.settings = settings
+        # As a policy, so that the thread which Faust starts takes it too.
+        asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
         self.loop = asyncio.new_event_loop()
         threading.Thread(target=self.loop.run_forever, daemon=True).start()
         try:
@@ -48,9 +52,9 @@ class Broker:
         except (KafkaError, OSError) as error:
             raise Unavailable(f"Kafka at {self.settings.kafka}: {error!r}") from error
 
-    def send(self, topic: str, records: Sequence[Record]) -> list[int]:
+    def send(self, records: Sequence[Record]) -> list[int]:
         """Returns their offsets, once every in-sync replica has them."""
-        return self.wait(self._send(topic, records))
+        return self.wait(self._send(records))
 
     def ends(self, topic: str, partitions: int) -> list[int]:
         """The offset that each partition's next record will get."""
@@ -68,7 +72,7 @@ class Broker:
         try:
             while first < beyond:
                 found = self.wait(consumer.getmany(timeout_ms=ANSWER_SECONDS * 2000))[place]
-                yield [Record(partition, one.value, offset=one.offset) for one in found]
+                yield [Record(topic, partition, one.value, offset=one.offset) for one in found]
                 first = found[-1].offset + 1
         finally:
             self.wait(consumer.stop())
@@ -101,14 +105,12 @@ class Broker:
             await self._reader.stop()
             raise
 
-    async def _send(self, topic: str, records: Sequence[Record]) -> list[int]:
+    async def _send(self, records: Sequence[Record]) -> list[int]:
         sent = [
-            await self._producer.send(
-                topic, one.value, one.key, one.partition, None, [*one.headers]
-            )
-            for one in records
+            await self._producer.send(topic, value, key, partition, None, [*headers])
+            for topic, partition, value, key, headers, _ in records
         ]
-        return [(await asyncio.shield(receipt)).offset for receipt in sent]
+        return [(await receipt).offset for receipt in sent]
 
     async def _open_consumer(self, place: TopicPartition, offset: int) -> AIOKafkaConsumer:
         consumer = AIOKafkaConsumer(**self.settings.client_options(), auto_offset_reset="none")

@@ -3,8 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 
 from wenliu.errors import WenliuError
 from wenliu.kafka.broker import Record
@@ -35,9 +36,9 @@ class Head:
         self._sending = threading.Lock()
         self._active_at: dict[int, float] = {}
 
-    def receive(self, records: list[Record]) -> None:
+    def receive(self, partitions: list[list[Record]]) -> None:
         with self._sending:
-            self._pass_on(records)
+            self._relay.pass_on(chain.from_iterable(map(self._batches, partitions)))
 
     def mend(self, assigned: Callable[[], set[int]]) -> None:
         ends = self._log.ends()
@@ -53,20 +54,20 @@ class Head:
                         self._read_again(partition, position)
                     self._probe(partition, earlier[partition])
 
-    def _pass_on(self, records: list[Record], closing_gap: bool = False) -> None:
+    def _batches(self, records: list[Record], closing_gap: bool = False) -> Iterator[Batch]:
         partition, epoch = records[0].partition, self._log.epoch
         entries = [Entry(make_origin(epoch, one.offset), one.value or b"") for one in records]
         versioned = partial(self._versioner.batches, partition, entries)  # 2
         for batch in outlast(lambda: list(versioned()), self._stopping):
             if closing_gap:
                 batch.start, closing_gap = make_origin(epoch, 0), False
-            self._relay.pass_on(batch)
+            yield batch
         self._active_at[partition] = time.monotonic()
 
     def _probe(self, partition: int, end: int) -> None:
         now = time.monotonic()
         if end and now - self._active_at.setdefault(partition, now) > PROBE_SECONDS:
-            self._relay.pass_on(Batch([], partition, origin=end, start=end + 1))
+            self._relay.pass_on([Batch([], partition, origin=end, start=end + 1)])
             self._active_at[partition] = now
 
     def _read_again(self, partition: int, position: int) -> None:
@@ -83,7 +84,7 @@ class Head:
         logger.warning("reading partition %d again from offset %d", partition, first)
         end, closing_gap = self._log.ends()[partition], first > wanted
         for records in broker.read(topic, partition, first, split_origin(end)[1] + 1 if end else 0):
-            self._pass_on(records, closing_gap)
+            self._relay.pass_on(self._batches(records, closing_gap))
             closing_gap = False
         if closing_gap:
-            self._relay.pass_on(Batch([], partition, end, start=make_origin(self._log.epoch, 0)))
+            self._relay.pass_on([Batch([], partition, end, make_origin(self._log.epoch, 0))])

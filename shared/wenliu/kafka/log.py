@@ -38,7 +38,7 @@ class KafkaLog:
 
     def append(self, payloads: Sequence[tuple[int, bytes]]) -> list[int]:
         before = self._latest
-        offsets = self.broker.send(self.topic, [Record(*payload) for payload in payloads])
+        offsets = self.broker.send([Record(self.topic, *payload) for payload in payloads])
         # An offset in a recreated topic would make a receipt that looks long since fulfilled.
         latest = {partition: at for (partition, _), at in zip(payloads, offsets, strict=True)}
         went_back = any(at <= before.get(partition, at) for partition, at in latest.items())

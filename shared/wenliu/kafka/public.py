@@ -1,7 +1,8 @@
 """The two topics for users' own programs: documents in, and enriched documents out."""
 
+from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 
 import orjson
 import xxhash
@@ -9,7 +10,7 @@ from google.protobuf.message import DecodeError
 
 from wenliu.documents import document_from, parse_json
 from wenliu.errors import InvalidInput
-from wenliu.kafka.broker import Broker, Record
+from wenliu.kafka.broker import Record
 from wenliu.rpc.jsonform import to_json
 from wenliu.service import Context
 from wenliu.store.connection import key, script
@@ -22,19 +23,13 @@ from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 
 
-def publish(broker: Broker, topic: str, batch: Batch) -> None:
+def enriched(topic: str, as_json: bool, batch: Batch) -> Iterator[Record]:
     """A record a write, under its id. A delete has no value."""
-    as_json = broker.settings.kafka_output == "json"
-    records = []
     for write in batch.writes:
         document = whole_document(write)
         value = orjson.dumps(to_json(document)) if as_json else document.SerializeToString()
-        headers = [("version", b"%d" % write.version)]
-        records.append(
-            Record(batch.partition, None if write.delete else value, document.id.encode(), headers)
-        )
-    if records:
-        broker.send(topic, records)
+        id_, headers = document.id.encode(), [("version", b"%d" % write.version)]
+        yield Record(topic, batch.partition, None if write.delete else value, id_, headers)
 
 
 class Inbox:
@@ -47,8 +42,9 @@ class Inbox:
         self._dead_letters = DeadLetters(context.store, context.partitions)
         self._remember = script(context.store, "redis.call('SET', KEYS[1], ARGV[1])")
 
-    def receive(self, records: list[Record]) -> None:
-        for deleting, run in groupby(records, lambda record: record.value is None):
+    def receive(self, partitions: list[list[Record]]) -> None:
+        runs = (groupby(records, lambda record: record.value is None) for records in partitions)
+        for deleting, run in chain.from_iterable(runs):
             outlast(partial(self._admit, list(run), deleting), self._context.stopping)
 
     def _admit(self, records: list[Record], deleting: bool) -> None:

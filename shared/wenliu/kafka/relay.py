@@ -7,11 +7,11 @@ recreated or has expired) shows as a gap, and is mended by reading `documents` a
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from wenliu.errors import InvalidInput
-from wenliu.kafka.broker import Record
+from wenliu.kafka.broker import Broker, Record
 from wenliu.kafka.rewinds import Rewinds
 from wenliu.kafka.wire import decode
 from wenliu.service import Context
@@ -26,6 +26,8 @@ logger = logging.getLogger("wenliu")
 # Batches that were already under way show the same gap, and need not ask again.
 ASK_AGAIN_SECONDS = 10
 
+Output = Callable[[Batch], Iterable[Record]]
+
 
 class Relay:
     def __init__(
@@ -33,13 +35,15 @@ class Relay:
         stage: GuardedStage,
         context: Context,
         rewinds: Rewinds,
-        outputs: Sequence[Callable[[Batch], None]],
+        broker: Broker,
+        outputs: Sequence[Output],
         last_suspects: Sequence[int],
     ) -> None:
         self.name = stage.name
         self._stage = stage
         self._stopping = context.stopping
         self._rewinds = rewinds
+        self._broker = broker
         self._outputs = outputs
         self._last_suspects = last_suspects
         self._asked: dict[int, float] = {}
@@ -49,25 +53,37 @@ class Relay:
             for partition, tag in enumerate(tags)
         ]
 
-    def receive(self, records: list[Record]) -> None:
+    def receive(self, partitions: list[list[Record]]) -> None:
         """From the stage before. Returning lets their offsets be committed."""
-        for run in in_runs(self._decoded(records), BATCH_BYTES):
-            self.pass_on(run[0].joined(run[1:]) if len(run) > 1 else run[0])
+        runs = (run for own in partitions for run in in_runs(self._decoded(own), BATCH_BYTES))
+        self.pass_on(run[0].joined(run[1:]) if len(run) > 1 else run[0] for run in runs)
 
-    def pass_on(self, batch: Batch) -> None:
-        outlast(partial(self._attempt, batch), self._stopping)
+    def pass_on(self, batches: Iterable[Batch]) -> None:
+        """Small batches leave in one request, as that costs more than handling them does."""
+        unsent: list[Record] = []
+        for batch in batches:
+            if handled := outlast(partial(self._attempt, batch), self._stopping):
+                unsent += (record for output in self._outputs for record in output(handled))
+            if sum(len(record.value or b"") for record in unsent) >= BATCH_BYTES // 4:
+                self._send(unsent)
+        self._send(unsent)
 
-    def _attempt(self, batch: Batch) -> None:
+    def _send(self, unsent: list[Record]) -> None:
+        if unsent:
+            outlast(partial(self._broker.send, unsent), self._stopping)  # 5
+            unsent.clear()
+
+    def _attempt(self, batch: Batch) -> Batch | None:
         partition, position = batch.partition, self._positions[batch.partition]
         if position and position.read() < needed_before(batch):
-            return self._ask_again(partition, position)
+            self._ask_again(partition, position)
+            return None
         handled = self._stage.handle(batch, batch.start <= self._last_suspects[partition])  # 3
-        for output in self._outputs:
-            output(handled)
         if position and not position.advance(handled):  # 4
-            return self._ask_again(partition, position)
+            self._ask_again(partition, position)
+            return None
         self._asked.pop(partition, None)
-        return None
+        return handled
 
     def _ask_again(self, partition: int, position: Position) -> None:
         if time.monotonic() >= self._asked.get(partition, 0):

@@ -8,12 +8,12 @@ from wenliu.errors import WenliuError
 from wenliu.kafka.broker import Broker, Record
 from wenliu.kafka.head import Head
 from wenliu.kafka.log import KafkaLog, check_partitions, ensure_topics
-from wenliu.kafka.public import Inbox, publish
-from wenliu.kafka.relay import Relay
+from wenliu.kafka.public import Inbox, enriched
+from wenliu.kafka.relay import Output, Relay
 from wenliu.kafka.rewinds import Rewinds
 from wenliu.kafka.settings import KafkaSettings
 from wenliu.kafka.subscription import Subscription
-from wenliu.kafka.wire import encode
+from wenliu.kafka.wire import encode, load_kernels
 from wenliu.service import Context
 from wenliu.store.connection import Store
 from wenliu.stream.batch import Batch
@@ -29,8 +29,6 @@ _BETWEEN_STAGES = {
     "segment.bytes": str(256 << 20),
 }
 _WATCH_SECONDS = 2
-# A batch costs every stage a few milliseconds, however small it is.
-_HEAD_PACE_SECONDS = 0.07
 
 
 class OnKafka(KafkaLog):
@@ -47,6 +45,8 @@ class OnKafka(KafkaLog):
         ids = ensure_topics(self.broker, inner | public, context.partitions)
         for topic in [*inner, self._name("output")]:
             check_partitions(self.broker, topic, context.partitions)
+        if stages:
+            load_kernels()
         workers: list[Worker] = []
         read = {self.topic: self.topic_id}
         for name, stage in stages.items():
@@ -66,30 +66,25 @@ class OnKafka(KafkaLog):
     def _stage_workers(
         self, stage: GuardedStage, following: list[str], context: Context
     ) -> list[Worker]:
-        outputs: list[Callable[[Batch], None]] = [
-            partial(self._forward, self._source(name)) for name in following
-        ]
-        if stage.name == "indexer" and self.broker.settings.kafka_output != "none":
-            outputs.append(partial(publish, self.broker, self._name("output")))
+        outputs: list[Output] = [partial(_forwarded, self._source(name)) for name in following]
+        if stage.name == "indexer" and (form := self.broker.settings.kafka_output) != "none":
+            outputs.append(partial(enriched, self._name("output"), form == "json"))
         rewinds = Rewinds(context.store)
-        relay = Relay(stage, context, rewinds, outputs, self.ends())
+        relay = Relay(stage, context, rewinds, self.broker, outputs, self.ends())
         if stage.name != CHAIN[0]:
             subscription = Subscription(
                 self.broker, self._name(stage.name), self._source(stage.name)
             )
             return [partial(subscription.run, relay.receive, context.stopping)]
         head = Head(relay, self, rewinds, context)
-        subscription = Subscription(self.broker, self._name(stage.name), self.topic)
+        subscription = Subscription(self.broker, self._name(stage.name), self.topic, gathers=True)
         return [
-            partial(subscription.run, head.receive, context.stopping, _HEAD_PACE_SECONDS),
+            partial(subscription.run, head.receive, context.stopping),
             partial(head.mend, subscription.assigned),
         ]
 
     def _source(self, stage: str) -> str:
         return self._name(f"to-{stage}" if stage in CHAIN else "indexed")
-
-    def _forward(self, topic: str, batch: Batch) -> None:
-        self.broker.send(topic, [Record(batch.partition, encode(batch))])
 
     def _watch(self, ids: dict[str, str], stopping: threading.Event) -> None:
         """A consumer takes the offsets of a recreated topic for ones that it has seen."""
@@ -97,6 +92,10 @@ class OnKafka(KafkaLog):
             for topic, known in ids.items():
                 if self.broker.topic_id(topic) != known:
                     raise WenliuError(f"the topic {topic} was deleted; the next start renews it")
+
+
+def _forwarded(topic: str, batch: Batch) -> list[Record]:
+    return [Record(topic, batch.partition, encode(batch))]
 
 
 @cache

@@ -3,10 +3,9 @@
 import asyncio
 import logging
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import faust
 from faust.transport.drivers import aiokafka as driver
@@ -16,14 +15,26 @@ from wenliu.kafka.broker import Broker, Record
 
 # Messages that wait for the thread. A rebalance waits for all of them.
 WAITING_MESSAGES = 64
+# Faust fixes this at 1.5 s, for which an idle partition then holds up a busy one.
+_FETCH_WAIT_MS = 250
+# A round costs every later stage a few milliseconds, however little it holds. So after records have
+# come, the broker lets more gather: this long for each of them, up to a limit in time and in size.
+_GATHER_MS_EACH, _MOST_GATHER_MS, _GATHER_BYTES = 25, 100, 128 << 10
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: Any) -> Any:
         consumer = super()._create_worker_consumer(transport)
-        # Faust fixes this at 1.5 s, for which an idle partition then holds up a busy one.
-        consumer._fetch_max_wait_ms = 250
+        consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
         return consumer
+
+    async def _fetch_records(self, consumer: Any, *arguments: Any, **options: Any) -> Any:
+        found = await super()._fetch_records(consumer, *arguments, **options)
+        if cast(_App, self.app).gathers:
+            wait = min(_GATHER_MS_EACH * sum(map(len, found.values())), _MOST_GATHER_MS)
+            consumer._fetcher._fetch_min_bytes = _GATHER_BYTES if wait else 1
+            consumer._fetcher._fetch_max_wait_ms = wait or _FETCH_WAIT_MS
+        return found
 
 
 class _Consumer(driver.Consumer):
@@ -36,6 +47,8 @@ class _Transport(driver.Transport):
 
 
 class _App(faust.App):
+    gathers = False
+
     def _new_transport(self) -> _Transport:
         return _Transport(self.conf.broker_consumer, self, loop=self.loop)
 
@@ -44,13 +57,14 @@ class _App(faust.App):
 
 
 class Subscription:
-    def __init__(self, broker: Broker, group: str, topic: str) -> None:
+    def __init__(self, broker: Broker, group: str, topic: str, gathers: bool = False) -> None:
         # The subclasses above log under the name of this module.
         for library in ("faust", "mode", "aiokafka", __name__):
             logging.getLogger(library).setLevel(logging.CRITICAL)
         self._broker = broker
         self._events: asyncio.Queue[Any] = asyncio.Queue(WAITING_MESSAGES)
         self._app = broker.wait(self._make_app(group, topic))
+        self._app.gathers = gathers
 
     def assigned(self) -> set[int]:
         """The partitions that this replica holds now."""
@@ -58,13 +72,8 @@ class Subscription:
             return set()
         return {place.partition for place in self._app.assignor.assigned_actives()}
 
-    def run(
-        self, handle: Callable[[list[Record]], None], stopping: threading.Event, pace: float = 0
-    ) -> None:
-        """Give `handle` each partition's records in order. If it raises, the process must end.
-
-        Rounds begin at least `pace` seconds apart, so that a stream of small records piles up.
-        """
+    def run(self, handle: Callable[[list[list[Record]]], None], stopping: threading.Event) -> None:
+        """Give `handle` what has come, by partition. If it raises, the process must end."""
         running = asyncio.run_coroutine_threadsafe(self._run_app(), self._broker.loop)
         finished: list[Any] = []
         while not stopping.is_set():
@@ -72,15 +81,11 @@ class Subscription:
                 raise WenliuError(f"the Kafka consumer stopped: {running.exception()!r}")
             exchange = self._exchange(finished)
             finished = asyncio.run_coroutine_threadsafe(exchange, self._broker.loop).result()
-            next_round = time.monotonic() + pace
             by_partition: dict[int, list[Record]] = {}
-            for message in (event.message for event in finished):
-                record = Record(message.partition, message.value, message.key, (), message.offset)
-                by_partition.setdefault(message.partition, []).append(record)
-            for records in by_partition.values():
-                handle(records)
-            if finished:
-                stopping.wait(next_round - time.monotonic())
+            for one in (event.message for event in finished):
+                record = Record(one.topic, one.partition, one.value, one.key, (), one.offset)
+                by_partition.setdefault(one.partition, []).append(record)
+            handle(list(by_partition.values()))
         with suppress(Unavailable):
             self._broker.wait(self._leave(finished), seconds=3)
 
@@ -122,12 +127,14 @@ class Subscription:
     async def _exchange(self, finished: list[Any]) -> list[Any]:
         """Acknowledge what is finished, and take all that has come meanwhile."""
         for event in finished:
-            event.ack()  # step 5 of docs/delivery.md
+            event.ack()  # step 6 of docs/delivery.md
         try:
             async with asyncio.timeout(0.5):
                 events = [await self._events.get()]
         except TimeoutError:
             return []
+        # Faust hands over the records of one fetch singly.
+        await asyncio.sleep(0.001)
         return events + [self._events.get_nowait() for _ in range(self._events.qsize())]
 
     async def _leave(self, finished: list[Any]) -> None:

@@ -15,6 +15,7 @@ from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS, Column, Rows
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.v1 import batch_pb2
+from wenliu.v1.document_pb2 import Document
 
 # A character's bits say that a word begins with it, and that one ends with it.
 _BEGINS, _ENDS = 1, 2
@@ -43,6 +44,12 @@ def decode(payload: bytes, partition: int) -> Received:
     except DecodeError as error:
         raise InvalidInput(f"not a batch: {error}") from error
     return Received(message.writes, partition, message.origin, message.start)
+
+
+def load_kernels() -> None:
+    batch = Batch.of([Document(text="a")])
+    batch[WORDS] = Rows(np.zeros(0, WORDS.dtype), np.zeros(3, np.int32))
+    decode(encode(batch), 0)[WORDS]
 
 
 def _byte_bounds(batch: Batch) -> I32:
