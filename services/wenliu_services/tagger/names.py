@@ -4,15 +4,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from wenliu.addresses.places import division_names, resolve_places
+from wenliu.addresses.atlas import Atlas, atlas, full_names
+from wenliu.addresses.places import find_places
 from wenliu.chain.stack import scratch
-from wenliu.chain.table import look_up
-from wenliu.kernels import I32, U8, U32, U64, inline, kernel
+from wenliu.kernels import I32, U8, U32, kernel
 from wenliu.segmenting.cutting import as_matrix
-from wenliu.segmenting.phrases import CONTINUES
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import ENTITIES, ENTITY_TYPES
-from wenliu.text.folding import Folded, as_text, code_points
+from wenliu.text.folding import Folded, code_points
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.text.kinds import SPACE, UPPER
 from wenliu_services.tagger.wire import END, KIND, START, TEXT, encode_names
@@ -27,30 +26,27 @@ CAPITALS, MENTIONS, VOTES = range(KIND + 1, KIND + 4)
 
 def describe_documents(batch: Batch) -> None:
     mentions, stored = batch[ENTITIES], code_points("".join(batch.texts))
-    message, ends, places = _describe(
-        batch.folded, stored, as_matrix(mentions), mentions.bounds, division_names()
+    message, ends, places, place_ends = _describe(
+        batch.folded, stored, as_matrix(mentions), mentions.bounds, atlas()
     )
-    encoded = message.tobytes()
-    for document, (start, end), own in zip(
-        batch.documents, pairwise(ends.tolist()), as_text(places).split("\f"), strict=False
+    encoded, spelled = message.tobytes(), full_names()[places].tolist()
+    for document, (start, end), (first, last) in zip(
+        batch.documents, pairwise(ends.tolist()), pairwise(place_ends.tolist()), strict=True
     ):
         document.ClearField("entities")
         document.ClearField("places")
         document.MergeFromString(encoded[start:end])
-        if len(own) > 1:
-            locations, _, organisations = own.partition("\v")
-            document.places.extend(
-                resolve_places(locations.split("\0")[:-1], organisations.split("\0")[:-1])
-            )
+        if first < last:
+            document.places.extend(spelled[first:last])
 
 
 @kernel
 def _describe(
-    folded: Folded, stored: U32, mentions: I32, bounds: I32, divisions: U64
-) -> tuple[U8, I32, U32]:
+    folded: Folded, stored: U32, mentions: I32, bounds: I32, atlas: Atlas
+) -> tuple[U8, I32, I32, I32]:
     names, name_bounds = _distinct_names(folded, mentions, bounds)
     message, ends = encode_names(folded, stored, names, name_bounds)
-    return message, ends, _possible_places(folded, names, name_bounds, divisions)
+    return message, ends, *_places(folded, names, name_bounds, atlas)
 
 
 @kernel
@@ -115,39 +111,20 @@ def _tally(folded: Folded, mentions: I32, bounds: I32, title: int) -> I32:
 
 
 @kernel
-def _possible_places(folded: Folded, names: I32, bounds: I32, divisions: U64) -> U32:
-    """The folded names that start with a division's, each with a NUL after it.
-
-    A vertical tab ends a document's locations, and a form feed its organisations. Folded text has
-    none of the three.
-    """
-    chars = folded.chars
-    spelled, size = np.empty((MAX_NAME_LENGTH + 1) * len(names) + 2 * len(bounds), np.uint32), 0
+def _places(folded: Folded, names: I32, bounds: I32, atlas: Atlas) -> tuple[I32, I32]:
+    places, ends = np.empty(atlas.lineages.shape[1] * len(names), np.int32), np.zeros_like(bounds)
+    spans = np.empty((len(names) + 1, 2), np.int32)
     for document in range(len(bounds) - 1):
-        for kind, mark in ((_LOC, ord("\v")), (_ORG, ord("\f"))):
+        count = locations = 0
+        for kind in (_LOC, _ORG):
             for name in range(bounds[document], bounds[document + 1]):
-                if names[name, KIND] != kind:
-                    continue
                 first = folded.bounds[names[name, TEXT]]
-                start, end = first + names[name, START], first + names[name, END]
-                listed = _listed_until(divisions, chars, start, end)
-                if listed > start:
-                    # The rest of an organisation's name has no say, and would defeat the cache.
-                    for at in range(start, end if kind == _LOC else listed):
-                        spelled[size], size = chars[at], size + 1
-                    spelled[size], size = 0, size + 1
-            spelled[size], size = mark, size + 1
-    return spelled[:size]
-
-
-@inline
-def _listed_until(phrases: U64, chars: U32, start: int, end: int) -> int:
-    """Where the run of phrases ends that this span starts with, each as long as can be."""
-    at, listed = -1, start
-    while at < listed:
-        at, state = listed, GOLDEN
-        for last in range(at, end):
-            state = extend_hash(state, chars[last])
-            if look_up(phrases, state) > CONTINUES:
-                listed = last + 1
-    return listed
+                spans[count, 0] = first + names[name, START]
+                spans[count, 1] = first + names[name, END]
+                count += names[name, KIND] == kind
+            locations = count if kind == _LOC else locations
+        found = find_places(atlas, folded.chars, spans[:count], locations)
+        for at in range(len(found)):
+            places[ends[document] + at] = found[at]
+        ends[document + 1] = ends[document] + len(found)
+    return places[: ends[-1]], ends

@@ -1,87 +1,123 @@
 """Which divisions a document is about, from the names of places and bodies in it."""
 
-import re
-from collections.abc import Iterable
-from functools import cache, lru_cache
-from typing import NamedTuple, Self
+from collections.abc import Sequence
 
-from wenliu.addresses.divisions import CITY, DISTRICT, Division, divisions
-from wenliu.kernels import U64
-from wenliu.segmenting.phrases import phrase_table
+import numpy as np
 
-# Cities' short names that more often mean a sea, a direction, a person or a place abroad.
-_USUALLY_ELSE = """北海 东方 中山 朝阳 大同 来宾 白银 普洱 阿里 日照 山南 海东 海西 海北 怒江
-红河 安康 大安 东港 新民 长乐 永安 海城 太保 兴安 白山 灯塔 华亭 明光 天长 ali""".split()  # noqa: SIM905
-# Names of districts that are everyday words as well: the old town, the east side, the suburbs.
-_GENERIC = re.compile(".区|[老新古]城区|城.区|市.区|港口区|.*(开发|工业|管理)区")
-_CHINA = "中国"
-# Enough for any run of divisions, and it bounds what the cache keeps.
-MAX_NAME_LENGTH = 40
+from wenliu.addresses.atlas import (
+    CITIES,
+    END,
+    ENGLISH,
+    FIRST,
+    FULL,
+    GENERIC,
+    SORT,
+    Atlas,
+    atlas,
+    full_names,
+)
+from wenliu.chain.stack import scratch
+from wenliu.chain.table import look_up
+from wenliu.kernels import I32, U32, U64, inline, kernel
+from wenliu.segmenting.phrases import CONTINUES
+from wenliu.text.folding import fold
+from wenliu.text.hashing import GOLDEN, extend_hash
 
-
-class Mention(NamedTuple):
-    # For each division that it may be: that one and those around it, with their names.
-    lineages: list[dict[Division, str]]
-    # Whether it is a division even if nothing else in the document says so.
-    is_sure: bool
-
-    @classmethod
-    def of(cls, candidates: list[Division], is_sure: bool) -> Self:
-        return cls([{above: above.name for above in one.lineage} for one in candidates], is_sure)
+_CHINA = (ord("中"), ord("国"))
+_STREETS = (ord("路"), ord("街"), ord("道"))
+_LAST_ASCII = 127
 
 
-@cache
-def division_names() -> U64:
-    """A name that starts with none of these phrases mentions no division."""
-    names = divisions(DISTRICT).named
-    return phrase_table({lead + name: 1 for lead in ("", _CHINA) for name in names})
+def resolve_places(locations: Sequence[str], organisations: Sequence[str] = ()) -> list[str]:
+    """The full names of the divisions that these names mention, each after those around it."""
+    chars, _, _, bounds, _ = fold([*locations, *organisations])
+    spans = np.column_stack([bounds[:-1], bounds[1:]])
+    return list(full_names()[find_places(atlas(), chars, spans, len(locations))])
 
 
-def resolve_places(locations: Iterable[str], organisations: Iterable[str] = ()) -> list[str]:
-    """The full names of the divisions that folded names mention, each after those around it."""
-    places: dict[Division, str] = {}
-    doubtful = []
-    for names, is_location in ((locations, True), (organisations, False)):
-        for name in names:
-            if mention := _mention(name[:MAX_NAME_LENGTH], is_location):
-                if mention.is_sure and len(mention.lineages) == 1:
-                    places |= mention.lineages[0]
-                else:
-                    doubtful.append(mention)
-    if doubtful:
-        settled = set(places)
-        for lineages, is_sure in doubtful:
+@kernel
+def find_places(atlas: Atlas, chars: U32, spans: I32, locations: int) -> I32:
+    """From a row of start and end for each name. The first few are locations."""
+    _, names, bearers, lineages, namesakes = atlas
+    # A division is settled, or chosen by those that are. A full name is listed once.
+    settled, listed = scratch(len(lineages), np.bool_), scratch(len(lineages), np.bool_)
+    settled[:] = listed[:] = False
+    mentions = scratch(3 * len(spans), np.int64)
+    for at in range(len(spans)):
+        mention = _mention(atlas, chars, spans[at, 0], spans[at, 1], at < locations)
+        mentions[3 * at], mentions[3 * at + 1], mentions[3 * at + 2] = mention
+    places, count = np.empty(lineages.shape[1] * len(spans), np.int32), 0
+    for settling in (True, False):
+        for at in range(len(spans)):
+            name, meant, is_sure = mentions[3 * at], mentions[3 * at + 1], mentions[3 * at + 2]
+            if not meant or settling != (is_sure and meant & meant - 1 == 0):
+                continue
             # The one that shares the most with the other places. Among equals, the lowest code.
-            shared = [len(settled.intersection(lineage)) for lineage in lineages]
-            if is_sure or max(shared):
-                places |= lineages[shared.index(max(shared))]
-    return list(dict.fromkeys(places.values()))
+            best, most = 0, -1
+            for bit in range(names[name, END] - names[name, FIRST]):
+                division, shared, last = bearers[names[name, FIRST] + bit], 0, -1
+                for depth in range(lineages.shape[1]):
+                    shared += settled[lineages[division, depth]] and last != division
+                    last = lineages[division, depth]
+                if meant >> bit & 1 and shared > most:
+                    best, most = division, shared
+            for depth in range(lineages.shape[1] if is_sure or most else 0):
+                settled[lineages[best, depth]] |= settling
+                place = places[count] = namesakes[lineages[best, depth]]
+                count += not listed[place]
+                listed[place] = True
+    return places[:count]
 
 
-@lru_cache(maxsize=1 << 15)
-def _mention(name: str, is_location: bool) -> Mention | None:
-    """The last of the divisions that a name starts with, as in 浙江杭州西湖区 or 杭州市公安局."""
-    table = divisions(DISTRICT)
-    found: list[Division] = []
-    is_nested = False
-    last, at = "", len(_CHINA) if name.startswith(_CHINA) else 0
-    while part := next(table.names_at(name, at), ""):
-        inside = [d for d in table.named[part] if not found or set(found) & set(d.ancestors)]
+@inline
+def _mention(
+    atlas: Atlas, chars: U32, start: int, end: int, is_location: bool
+) -> tuple[int, int, int]:
+    """The last of the divisions that a span starts with, as in 浙江杭州西湖区 or 杭州市公安局.
+
+    That is its name, a bit for each bearer that may be meant, and whether it is a division even if
+    nothing else in the document says so.
+    """
+    phrases, names, bearers, lineages, _ = atlas
+    in_china = end - start > 1 and chars[start] == _CHINA[0] and chars[start + 1] == _CHINA[1]
+    at, name, meant, is_nested = start + len(_CHINA) * in_china, 0, 0, False
+    while True:
+        part, stop = _longest_phrase(phrases, chars, at, end)
+        inside = 0
+        for bit in range(names[part, END] - names[part, FIRST]):
+            division, fits = bearers[names[part, FIRST] + bit], not meant
+            for outer in range(names[name, END] - names[name, FIRST]):
+                around = bearers[names[name, FIRST] + outer]
+                if meant >> outer & 1 and around != division:
+                    fits |= lineages[division, 0] == around or lineages[division, 1] == around
+            inside |= fits << bit
         if not inside:
             break
-        is_nested = bool(found)
-        found, last, at = inside, part, at + len(part)
-    if not found:
-        return None
+        at, name, meant, is_nested = stop, part, inside, meant > 0
 
-    rest = name[at:]
-    if is_nested or any(last != d.short and last.endswith(d.full[-1]) for d in found):
-        return Mention.of(found, is_nested or not _GENERIC.fullmatch(last))
+    sort, rest, is_sure = names[name, SORT], end - at, False
+    if not meant or is_nested or sort in (FULL, GENERIC):
+        is_sure = is_nested or sort == FULL
     # Streets, and companies, are named for places far away: 南京路 is in Shanghai.
-    if not is_location or rest.endswith(("路", "街", "道")) or (last.isascii() and rest):
-        return None
-    top = min(division.level for division in found)
-    cities = [d for d in found if d.level == top and (top <= CITY or d.full.endswith("市"))]
-    if cities and last not in _USUALLY_ELSE and len(rest) != 1:
-        return Mention.of(cities, True)
-    return None if rest else Mention.of(found, False)
+    elif not is_location or (rest and (sort == ENGLISH or chars[end - 1] in _STREETS)):
+        meant = 0
+    elif names[name, CITIES] and rest != 1:
+        meant, is_sure = names[name, CITIES], True
+    elif rest:
+        meant = 0
+    return name, meant, int(is_sure)
+
+
+@inline
+def _longest_phrase(phrases: U64, chars: U32, start: int, end: int) -> tuple[int, int]:
+    """Its value, or 0, and its end."""
+    state, value, stop = GOLDEN, 0, start
+    for at in range(start, end):
+        state = extend_hash(state, chars[at])
+        entry = look_up(phrases, state)
+        if entry > CONTINUES:
+            value, stop = entry >> 1, at + 1
+        # A table has no entry for a part of a Latin word.
+        if not entry & CONTINUES and chars[at] > _LAST_ASCII:
+            break
+    return value, stop
