@@ -22,7 +22,7 @@ DIRECT_KEYS = 1 << 18
 # A row is a whole number of runs of this many weights.
 RUN = 16
 # How many positions ahead rows are fetched.
-AHEAD = 12
+AHEAD = 24
 
 # A path's score carries the label that it came from in its low bits, so that one `maximum` finds
 # both. That leaves 24 bits for scores, so now and then they are made relative to the best path.

@@ -16,7 +16,7 @@ from wenliu.chain.decoder import (
     pack_moves,
     stride_for,
 )
-from wenliu.chain.table import build_table
+from wenliu.chain.table import aligned_zeros, build_table
 from wenliu.errors import InvalidInput
 from wenliu.kernels import F32, I16, I32, U32, U64, Records
 from wenliu.models.files import Arrays, unpack
@@ -25,7 +25,6 @@ Model = TypeVar("Model")
 
 # The largest weight of a `Chain`. At a byte each, a row is one cache line.
 PRECISION = 127
-CACHE_LINE = 64
 
 
 class Weights(NamedTuple):
@@ -96,8 +95,6 @@ def load_chain(arrays: Arrays, labels: int, prefix: str = "") -> Chain:
 
 def place_rows(weights: Records, rows: U32, count: int) -> Records:
     """`count` rows, zero but for these. They start on a cache line, so as to span the fewest."""
-    room = np.zeros(count * weights.shape[1] + CACHE_LINE, weights.dtype)
-    skipped = -room.ctypes.data % CACHE_LINE // room.itemsize
-    placed = room[skipped : skipped - CACHE_LINE].reshape(count, -1)
+    placed = aligned_zeros(count * weights.shape[1], weights.dtype.type).reshape(count, -1)
     placed[rows] = weights
     return placed

@@ -8,12 +8,24 @@ A slot holds the key's low half and then its value. The pilots come after the sl
 import numpy as np
 
 from wenliu.chain.lanes import choose, prefetch, unchecked
-from wenliu.kernels import I64, U32, U64, inline, kernel
+from wenliu.kernels import I64, U32, U64, Records, inline, kernel
 
 # With each group of slots goes one more item of the table, which holds a few pilots.
 SLOTS_A_GROUP, PILOTS_A_GROUP = 16, 4
 LOADS = (0.85, 0.6, 0.3)
 HALF = np.uint64(32)
+CACHE_LINE, HUGE_PAGE = 64, 1 << 21
+
+
+def aligned_zeros(count: int, dtype: type[np.generic]) -> Records:
+    """Room that starts on a cache line, and fills whole huge pages if it is large.
+
+    NumPy asks for huge pages for an array of two or more.
+    """
+    size = count * np.dtype(dtype).itemsize
+    unit = HUGE_PAGE if size > HUGE_PAGE // 4 else CACHE_LINE
+    room = np.zeros((size // unit + 2) * unit, np.uint8)
+    return room[-room.ctypes.data % unit :][:size].view(dtype)
 
 
 def build_table(hashes: U64, values: U32) -> U64:
@@ -22,7 +34,7 @@ def build_table(hashes: U64, values: U32) -> U64:
     hashes, values = hashes[order], values[order]
     for load in LOADS:
         groups = 1 + int(np.ceil(len(hashes) / load / SLOTS_A_GROUP))
-        table = np.zeros(groups * (SLOTS_A_GROUP + 1), np.uint64)
+        table = aligned_zeros(groups * (SLOTS_A_GROUP + 1), np.uint64)
         buckets = (hashes.astype(np.uint32) * np.int64(groups * PILOTS_A_GROUP)) >> 32
         bounds = np.flatnonzero(np.diff(buckets, prepend=-1, append=-1))
         # Full buckets go first, while there is most room.

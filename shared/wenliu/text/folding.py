@@ -68,23 +68,33 @@ def fold_all(stored: U32, lengths: I32, table: U32) -> tuple[U32, U8, I32, I32]:
     bounds = np.zeros(len(lengths) + 1, np.int32)
     first = at = 0
     for text in range(len(lengths)):
-        for source in range(lengths[text]):
-            entry = table[stored[first + source]]
-            count = entry >> COUNT_SHIFT
-            if count == 1:
-                chars[at] = entry & CODE_MASK
-                kinds[at] = (entry >> CODE_BITS) & 15
-                sources[at] = source
-                at += 1
-                continue
-            for letter in range(count):
-                chars[at] = (entry >> (LETTER_BITS * letter)) & 127
-                kinds[at] = (entry >> CODE_BITS) & 15
-                sources[at] = source
-                at += 1
+        own = stored[first : first + lengths[text]]
+        if at + len(own) <= size and _fold_plain(own, table, chars[at:], kinds[at:], sources[at:]):
+            at += len(own)
+        else:
+            for source in range(len(own)):
+                entry = table[own[source]]
+                count = entry >> COUNT_SHIFT
+                for letter in range(count):
+                    chars[at] = entry >> LETTER_BITS * letter & (CODE_MASK if count == 1 else 127)
+                    kinds[at], sources[at] = entry >> CODE_BITS & 15, source
+                    at += 1
         first += lengths[text]
         bounds[text + 1] = at
     return chars, kinds, sources, bounds
+
+
+@inline
+def _fold_plain(stored: U32, table: U32, chars: U32, kinds: U8, sources: I32) -> bool:
+    """As if each character folded to one, which is many times quicker. Returns whether it does."""
+    for at in range(len(stored)):
+        chars[at] = table[stored[at]]
+    odd = np.uint32(0)
+    for at in range(len(stored)):
+        entry = chars[at]
+        odd = np.uint32(odd | (entry >> COUNT_SHIFT ^ 1))
+        chars[at], kinds[at], sources[at] = entry & CODE_MASK, entry >> CODE_BITS & 15, at
+    return not odd
 
 
 @inline
