@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 import redis
 
@@ -230,3 +231,9 @@ def test_similarity_is_close_to_the_jaccard_index_and_simhash_follows_it(context
         assert (likeness.exact, likeness.copy) == (shift == 0, shift < 500)
         distances.append(likeness.hamming_distance)
     assert 0 == distances[0] < distances[1] < distances[2]
+
+
+def test_unrelated_short_texts_seldom_share_a_band():
+    minhash = sketch_documents(batch_of(*(prose(n, 10) for n in range(1000))))["minhash"]
+    bands = np.ascontiguousarray(minhash).view(np.uint32).T
+    assert sum(len(band) - len(set(band)) for band in bands) < 5

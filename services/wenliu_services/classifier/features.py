@@ -51,7 +51,7 @@ def _count_terms(chars: U32, kinds: U8, texts: I32) -> tuple[U32, F32, I32, I32]
     most = 2 * (MOST_TERMS + ENDING_CHARACTERS)
     terms = np.empty(min(len(chars), most * len(bounds)), np.uint32)
     weights, places = np.empty(len(terms), np.float32), np.empty(len(terms), np.int32)
-    slots = counting_slots(most)
+    slots = counting_slots(wide(most))
     for document in range(len(bounds) - 1):
         first = count = wide(bounds[document])
         for text in range(2 * document, 2 * document + 2):

@@ -68,7 +68,7 @@ def reads_alike(one: Sketch, other: Sketch, alike: float) -> bool:
     return bool(smaller >= TELLING_SHINGLES and (is_cut or alike >= ALIKE_UNDER_ANOTHER_TITLE))
 
 
-@loop
+@inline
 def _each_has_more(ours: U64, theirs: U64) -> bool:
     only_ours = only_theirs = np.uint64(0)
     for at in range(len(ours)):

@@ -2,7 +2,7 @@
 
 from wenliu.service import Context, Service
 from wenliu.store.journal import Journal
-from wenliu.store.ledger import Ledger, Stamps
+from wenliu.store.ledger import Ledger, stamps_of
 from wenliu.stream.batch import Batch
 from wenliu.v1.dedup_pb2 import CompareTextsRequest
 from wenliu.v1.document_pb2 import Document
@@ -18,7 +18,7 @@ def build(context: Context) -> Service:
 
     table, batch = SketchTable(), Batch.of([Document(text="文流")])
     sample = sketch_documents(batch)
-    table.restore(table.assign(Stamps.of(batch), sample).entry or b"")
+    table.restore(table.assign(stamps_of(batch), sample).entry or b"")
     table.nearest(sample[0], 0.5, 1)
     servicer.compare_texts(CompareTextsRequest(first="文流", second="文流 2"))
     return Service(DedupStage(ledger), {"Dedup": servicer}, [lambda: ledger.tend(context.stopping)])

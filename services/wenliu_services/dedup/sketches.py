@@ -64,16 +64,17 @@ def sketch_documents(batch: Batch) -> Records:
 
 @kernel
 def _fill_sketches(chars: U32, kinds: U8, bounds: I32, sketches: Records) -> None:
-    least = np.empty(BINS, np.uint64)
+    least, of_title = np.empty(BINS, np.uint64), np.empty(BINS, np.uint64)
     for document in range(len(sketches)):
         sketch = sketches[document]
         title, body, end = bounds[2 * document], bounds[2 * document + 1], bounds[2 * document + 2]
-        least[:] = _EMPTY
-        _read_text(chars[title:body], kinds[title:body], least, sketch.title_figures, sketch.title)
-        of_title = least.copy()
-        least[:] = _EMPTY
+        for at in range(BINS):
+            least[at] = of_title[at] = _EMPTY
+        _read_text(
+            chars[title:body], kinds[title:body], of_title, sketch.title_figures[:], sketch.title[:]
+        )
         sketch.size = _read_text(
-            chars[body:end], kinds[body:end], least, sketch.figures, sketch.title[:0]
+            chars[body:end], kinds[body:end], least, sketch.figures[:], sketch.title[:0]
         )
         if sketch.size < MIN_SHINGLES:
             for at in range(BINS):
@@ -162,5 +163,6 @@ def _fill_bins(least: U64, minhash: U8) -> None:
     for at in range(BINS - 1, -1, -1):
         if least[at] != _EMPTY:
             nearest = least[at]
-        bits = extend_hash(nearest, at) >> np.uint64(57)
+        # Mixed twice, or the bins that borrow from one would be too alike to make a band.
+        bits = extend_hash(extend_hash(nearest, at), 0) >> np.uint64(57)
         minhash[at] = bits | np.uint64(BORROWED if least[at] == _EMPTY else 0)

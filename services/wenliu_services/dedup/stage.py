@@ -1,6 +1,6 @@
 """Sets each document's `duplicate_group`."""
 
-from wenliu.store.ledger import Ledger, Stamps, hex_names
+from wenliu.store.ledger import Ledger, hex_names, stamps_of
 from wenliu.stream.batch import Batch
 from wenliu.stream.stage import Stage
 from wenliu_services.dedup.sketches import sketch_documents
@@ -16,7 +16,7 @@ class DedupStage(Stage):
     def handle(self, batch: Batch) -> None:
         if not batch.writes:
             return
-        stamps, sketches = Stamps.of(batch), sketch_documents(batch)
+        stamps, sketches = stamps_of(batch), sketch_documents(batch)
         groups = self.ledger.commit(lambda table: table.assign(stamps, sketches))
         for document, group in zip(batch.documents, hex_names(groups), strict=True):
             document.duplicate_group = group

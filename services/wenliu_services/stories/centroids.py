@@ -54,9 +54,11 @@ def _day(written: str) -> int:
 
 @kernel
 def _fill_stories(stories: Records, days: I32, counts: Vectors, idf: F32, rooms: Records) -> None:
-    terms, weights, _, bounds = counts
-    # The damped count comes in twice, since what a text repeats is what it is about.
-    weights = weights * weights * idf
+    terms, damped, _, bounds = counts
+    weights = np.empty_like(idf)
+    for at in range(len(idf)):
+        # The count comes in twice, since what a text repeats is what it is about.
+        weights[at] = damped[at] * damped[at] * idf[at]
     for at, story in enumerate(stories):
         story.size, story.mass, story.first_day, story.last_day = 1, 1, days[at], days[at]
         first, end = bounds[at], bounds[at + 1]

@@ -2,7 +2,7 @@
 
 from wenliu.service import Context, Service
 from wenliu.store.journal import Journal
-from wenliu.store.ledger import Ledger, Stamps
+from wenliu.store.ledger import Ledger, stamps_of
 from wenliu.story_aliases import TAG
 from wenliu.v1.document_pb2 import Document
 from wenliu.vectors.subjects import segmented
@@ -13,7 +13,7 @@ from wenliu_services.stories.stage import StoriesStage
 
 def build(context: Context) -> Service:
     members, batch = Members(context.store), segmented([Document(text="文流")])
-    members.restore(members.assign(Stamps.of(batch), stories_of_one(batch)).entry or b"")
+    members.restore(members.assign(stamps_of(batch), stories_of_one(batch)).entry or b"")
     members.table.leave([])
     ledger = Ledger(Journal(context.store, TAG, "journal"), lambda: Members(context.store))
     return Service(StoriesStage(ledger), workers=[lambda: ledger.tend(context.stopping)])

@@ -1,6 +1,6 @@
 """Sets each document's `story`."""
 
-from wenliu.store.ledger import Ledger, Stamps, hex_names
+from wenliu.store.ledger import Ledger, hex_names, stamps_of
 from wenliu.story_aliases import TAG
 from wenliu.stream.batch import Batch
 from wenliu.stream.stage import Stage
@@ -15,7 +15,7 @@ class StoriesStage(Stage):
     def handle(self, batch: Batch) -> None:
         if not batch.writes:
             return
-        stamps, documents = Stamps.of(batch), stories_of_one(batch)
+        stamps, documents = stamps_of(batch), stories_of_one(batch)
         stories = self.ledger.commit(lambda members: members.assign(stamps, documents))
         for document, story in zip(batch.documents, hex_names(stories), strict=True):
             document.story = story

@@ -6,7 +6,7 @@ import numpy as np
 
 from wenliu.chain.lanes import choose, prefetch
 from wenliu.index.loops import accessor, loop, wide
-from wenliu.kernels import I32, I64, U16, U32, U64, Bools, Records
+from wenliu.kernels import I32, I64, U16, U32, U64, Bools, Records, inline
 from wenliu.vectors.rows import aligned_zeros
 from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, Record, absorb
 
@@ -87,7 +87,7 @@ class StoryTable:
         _restore(self.arrays, slots, stories, stories["used"].argsort(kind="stable"))
 
 
-@loop
+@inline
 def begin(table: Table) -> None:
     """Start a decision, which can be undone."""
     for slot in table.touched[: table.counters[TOUCHED]]:
@@ -95,14 +95,14 @@ def begin(table: Table) -> None:
     table.counters[TOUCHED] = table.counters[MERGED] = 0
 
 
-@accessor
+@inline
 def expect(table: Table, document: Record) -> None:
     """Start to load what placing this document will need."""
     for at in range(KEY_TERMS):
         prefetch(table.postings, (document.entries[at] >> 16) * BUCKET_SIZE)
 
 
-@loop
+@inline
 def place(table: Table, document: Record) -> np.uint64:
     """The id of the story that it joins or founds. A founder's `id` seeds that."""
     stories, counters, room = table.stories, table.counters, table.rooms[0]
@@ -175,7 +175,7 @@ def _restore(table: Table, slots: U16, stories: Records, order: I64) -> None:
         _post(table, slot)
 
 
-@accessor
+@inline
 def _take_slot(table: Table) -> int:
     """The next that is free or quiet. At most half of them can have grown that lately."""
     counters = table.counters
@@ -233,7 +233,7 @@ def _nearest(table: Table, sought: Record, least: float) -> int:
     return nearest
 
 
-@accessor
+@inline
 def _shortlist(table: Table, sought: Record) -> int:
     """Put first in `found` the slots for which its heaviest words vote most. Returns how many."""
     postings, votes, found, count = table.postings, table.votes, table.found, 0

@@ -8,7 +8,8 @@ lone one pays one round trip for a batch.
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -31,12 +32,18 @@ class Stamps(NamedTuple):
     versions: I64
     deletes: Bools
 
-    @classmethod
-    def of(cls, batch: Batch) -> Self:
+
+# Several stages of one process read the same batch.
+_stamps: WeakKeyDictionary[Batch, Stamps] = WeakKeyDictionary()
+
+
+def stamps_of(batch: Batch) -> Stamps:
+    if (stamps := _stamps.get(batch)) is None:
         ids = [document.id.encode() for document in batch.documents]
         versions = np.array([write.version for write in batch.writes], np.int64)
         deletes = np.array([write.delete for write in batch.writes], np.bool_)
-        return cls(ids, encoded_keys(ids), versions, deletes)
+        stamps = _stamps[batch] = Stamps(ids, encoded_keys(ids), versions, deletes)
+    return stamps
 
 
 class Decision(NamedTuple):

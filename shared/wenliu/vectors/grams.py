@@ -49,7 +49,10 @@ def _list_terms(
     chars: U32, kinds: U8, texts: I32, ends: Ends, han_ends: Ends
 ) -> tuple[U32, F32, I32, I32]:
     bounds = np.zeros(len(texts) // 2 + 1, np.int32)
-    read = min(len(chars), (len(bounds) - 1) * (_TITLE_CHARACTERS + max(sum(ends), sum(han_ends))))
+    read = min(
+        len(chars),
+        (len(bounds) - 1) * (_TITLE_CHARACTERS + max(ends[0] + ends[1], han_ends[0] + han_ends[1])),
+    )
     terms = np.empty(_MOST_TERMS_A_CHARACTER * read, np.uint32)
     places = np.empty(len(terms), np.int32)
     seen = np.zeros(1 << TERM_BITS >> 6, np.uint64)

@@ -71,7 +71,7 @@ def _count_words(
     weights = np.empty(len(words), np.float32)
     places = np.empty(len(words), np.int32)
     bounds = np.zeros(len(rows) // 2 + 1, np.int32)
-    most = 0
+    most = wide(0)
     for text in range(0, len(rows) - 1, 2):
         most = max(most, rows[text + 2] - rows[text])
     slots, mask = counting_slots(most), np.uint32(len(table) - 1)
