@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from wenliu.text.folding import CODE_MASK, COUNT_SHIFT, fold, fold_table, fold_text
+from wenliu.text.folding import CODE_MASK, COUNT_SHIFT, as_text, fold, fold_table, fold_text
+from wenliu.text.wide import read_wide, to_wide
 
 
 @pytest.mark.parametrize(
@@ -28,3 +31,11 @@ def test_each_character_knows_where_it_was_stored():
     folded = fold(["𠮷\u200bﬁ", "", "a"])
     assert folded.sources.tolist() == [0, 2, 2, 0]
     assert folded.bounds.tolist() == [0, 3, 3, 4]
+
+
+@settings(deadline=None)
+@given(st.lists(st.text() | st.text("𠮷文😀a"), max_size=5))
+def test_texts_in_utf_16_fold_as_strings_do(texts):
+    wide = read_wide([*map(to_wide, texts)])
+    assert as_text(wide.chars) == "".join(texts)
+    assert all(map(np.array_equal, wide.fold(), fold(texts)))

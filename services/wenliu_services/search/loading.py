@@ -1,6 +1,7 @@
 """Keeps one partition's segments in memory as the manifest lists them."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -9,12 +10,12 @@ from wenliu.index.manifest import NO_MANIFEST, Manifest, read_manifest, read_seg
 from wenliu.index.ragged import Ragged, take_rows
 from wenliu.index.segment import Segment
 from wenliu.index.stamps import Stamps
-from wenliu.index.stored import read_records, split_record, stamp_of
+from wenliu.index.stored import read_records, stamp_of, wide_texts
 from wenliu.index.tokens import tokenize
 from wenliu.kernels import F32, I64, Bools
 from wenliu.query.snapshot import Loaded, Part, spell_documents
 from wenliu.store.connection import Store
-from wenliu.text.folding import fold
+from wenliu.text.wide import read_wide
 
 _ATTEMPTS = 50
 # Few enough that their text stays in the processor's cache.
@@ -124,6 +125,6 @@ class PartitionLoader:
         stamps = segment.columns.stamps[places].tobytes()
         current = [stamp_of(record) == stamps[8 * n : 8 * n + 8] for n, record in enumerate(stored)]
         records = [record for record, same in zip(stored, current, strict=True) if record and same]
-        texts = [text for d, body in map(split_record, records) for text in (d.title, body)]
+        texts = read_wide([*chain.from_iterable(map(wide_texts, records))])
         joined = Ragged.of(np.frombuffer(b"".join(records), np.uint8), list(map(len, records)))
-        return places[current], spell_documents(tokenize(fold(texts))), joined
+        return places[current], spell_documents(tokenize(texts.fold())), joined

@@ -14,8 +14,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import zstandard
 
 from wenliu.store.connection import Store, key, partition_tag
-from wenliu.stream.texts import decode_wide
 from wenliu.stream.versions import partition_of
+from wenliu.text.wide import from_wide, to_wide
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 
@@ -52,19 +52,30 @@ def stamp_of(record: bytes | None) -> bytes:
     return record[VERSION.size : VERSION.size + 8] if record else b""
 
 
+def _split(record: bytes | memoryview) -> tuple[Document, memoryview | None]:
+    """The document, and its text if that is kept beside it."""
+    if not (size := _HEAD.unpack_from(record)[2]):
+        return Document.FromString(_codec.decompress(record[_HEAD.size :])), None
+    end = _HEAD.size + size
+    return Document.FromString(bytes(record[_HEAD.size : end])), memoryview(record)[end:]
+
+
 def split_record(record: bytes | memoryview) -> tuple[Document, str]:
     """The document, which may lack its text, and the text."""
-    if not (size := _HEAD.unpack_from(record)[2]):
-        document = Document.FromString(_codec.decompress(record[_HEAD.size :]))
-        return document, document.text
-    end = _HEAD.size + size
-    return Document.FromString(bytes(record[_HEAD.size : end])), decode_wide(record[end:])
+    document, wide = _split(record)
+    return document, from_wide(wide) if wide else document.text
 
 
 def document_of(record: bytes | memoryview) -> Document:
     document, text = split_record(record)
     document.text = text
     return document
+
+
+def wide_texts(record: bytes) -> tuple[bytes, bytes | memoryview]:
+    """Its title and its body."""
+    document, wide = _split(record)
+    return to_wide(document.title), wide or to_wide(document.text)
 
 
 def read_records(store: Store, partition: int, ids: Sequence[str | bytes]) -> list[bytes | None]:

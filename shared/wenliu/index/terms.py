@@ -59,17 +59,16 @@ def word_sizes(starts: I32, bounds: I32, text_bounds: I32, words: I32, word_boun
         if first == last:
             continue
         # How many tokens start before each character of the text.
-        before = np.zeros(text_bounds[text + 1] - base + 1, np.int32)
-        for token in range(first, last):
-            before[starts[token] - base + 1] = 1
-        total = first
+        before = np.zeros(text_bounds[text + 1] - base + 1, np.uint32)
+        for start in starts[first:last]:
+            before[np.uint32(start - base + 1)] = 1
+        total = np.uint32(first)
         for at in range(len(before)):
-            total += before[at]
-            before[at] = total
-        for row in range(word_bounds[text], word_bounds[text + 1]):
-            token = before[words[row, 0]]
-            size = before[words[row, 1]] - token
-            sizes[token] = size if size <= LONGEST_WORD else 0
+            before[at] = total = np.uint32(total + before[at])
+        for row in range(np.uint32(word_bounds[text]), np.uint32(word_bounds[text + 1])):
+            token = before[np.uint32(words[row, 0])]
+            size = before[np.uint32(words[row, 1])] - token
+            sizes[token] = size * (size <= LONGEST_WORD)
     return sizes
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from wenliu.stream.columns import Column, Rows
 from wenliu.stream.texts import text_of
-from wenliu.text.folding import Folded, fold
+from wenliu.text.folding import Folded
+from wenliu.text.wide import Unfolded, read_wide, to_wide
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 
@@ -17,8 +18,8 @@ class Batch:
     """Writes of one partition, in order. It may be empty, and may hold an id more than once.
 
     Document `d` has two texts: its title is text `2 * d` and its body `2 * d + 1`. Both are empty
-    for a delete. A stage reads them from `texts` or `folded`, as `documents` may lack their bodies.
-    It sets what it finds on `documents`, or adds a column.
+    for a delete. A stage reads them from `folded`, `unfolded` or `texts`, as `documents` may lack
+    their bodies. It sets what it finds on `documents`, or adds a column.
     """
 
     def __init__(
@@ -45,8 +46,15 @@ class Batch:
         return texts
 
     @cached_property
+    def unfolded(self) -> Unfolded:
+        texts = [b""] * (2 * len(self.writes))
+        texts[::2] = [to_wide(document.title) for document in self.documents]
+        texts[1::2] = [write.wide_text or to_wide(write.document.text) for write in self.writes]
+        return read_wide(texts)
+
+    @cached_property
     def folded(self) -> Folded:
-        return fold(self.texts)
+        return self.unfolded.fold()
 
     def __getitem__(self, column: Column) -> Rows:
         return self._columns[column]

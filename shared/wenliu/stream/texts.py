@@ -4,8 +4,7 @@ Chinese text travels and is stored beside its document, in UTF-16. That is a qua
 UTF-8, quicker to decode, and protobuf passes it on unread.
 """
 
-from codecs import utf_16_le_decode, utf_16_le_encode
-
+from wenliu.text.wide import from_wide, to_wide
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 
@@ -20,7 +19,7 @@ def move_text_out(write: Write, size: int) -> int:
     if text.isascii() or 2 * len(text) >= _WORTHWHILE * size:
         return size
     document.text = ""
-    wide = utf_16_le_encode(text)[0]
+    wide = to_wide(text)
     if (smaller := document.ByteSize() + len(wide)) >= _WORTHWHILE * size:
         document.text = text
         return size
@@ -28,12 +27,8 @@ def move_text_out(write: Write, size: int) -> int:
     return smaller
 
 
-def decode_wide(wide: bytes | memoryview) -> str:
-    return utf_16_le_decode(wide, "replace", True)[0]
-
-
 def text_of(write: Write) -> str:
-    return decode_wide(wide) if (wide := write.wide_text) else write.document.text
+    return from_wide(wide) if (wide := write.wide_text) else write.document.text
 
 
 def whole_document(write: Write) -> Document:
