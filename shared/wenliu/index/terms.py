@@ -3,11 +3,13 @@
 A word of one or two tokens has no term of its own: it is counted in its token's or its pair's.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wenliu.index.loops import loop, wide
 from wenliu.index.tokens import BREAK, FORM_BITS, WORD
-from wenliu.kernels import I32, I64, U8, U32, inline, kernel
+from wenliu.kernels import I32, I64, U8, U16, U32, inline, kernel
 from wenliu.text.hashing import GOLDEN, extend_hash
 
 # A key is a hash above a kind. Keys are spread evenly, which sorting and look-up rely on.
@@ -25,8 +27,10 @@ FREQUENCIES = np.array([0, 1, 2, 3, 4, 5, 6, 7, 9, 11, 14, 18, 24, 34, 50, 80])
 _CODES = (np.searchsorted(FREQUENCIES, np.arange(FREQUENCIES[-1] + 1), "right") - 1).astype(
     np.uint8
 )
-# While a document is counted, a tally is three counts of 21 bits: uses, as a word, in the title.
-_AS_WORD, _TITLED, _FIELD = 1 << 21, 1 << 42, (1 << 21) - 1
+# While a document is counted, a tally is its uses, its uses as a word, and a bit for the title.
+_AS_WORD, _TITLED, _FIELD = 1 << 24, 1 << 48, (1 << 24) - 1
+# Characters below this are tallied by their code, which is quicker than by key.
+_CODES_TALLIED = 1 << 16
 
 
 @inline
@@ -72,51 +76,62 @@ def word_sizes(starts: I32, bounds: I32, text_bounds: I32, words: I32, word_boun
     return sizes
 
 
+class _Scratch(NamedTuple):
+    by_code: I64  # tallies; all zero between documents
+    codes: U16  # those in use
+    uses: I64  # rows of key and tally, for each use of another term
+    slots: U32  # open addressing, from a key to its place among the batch's
+    tallies: I64  # of the document's keys
+
+
 @loop
-def _list_uses(ids: I64, sizes: U8, once: int, uses: I64, count: int) -> int:
-    """Add a row of (key, tally) for each place at which a term occurs in one text."""
+def _list_uses(ids: I64, sizes: U8, scratch: _Scratch, coded: int) -> tuple[int, int]:
+    """Of one text. Returns how many codes are now in use, and how many uses were listed."""
+    by_code, codes, uses = scratch.by_code, scratch.codes, scratch.uses
+    count = 0
     for at in range(len(ids)):
         token, size = ids[at], sizes[at]
         following = ids[at + 1] if at + 1 < len(ids) else BREAK
-        state = extend_hash(GOLDEN, token >> FORM_BITS)
+        code, row = np.uint64(token >> FORM_BITS), np.uint64(count)
+        state, tally = extend_hash(GOLDEN, code), 1 + _AS_WORD * (size == 1)
         # Each row is written, and then kept or not: branches here would be guessed wrong too often.
-        row = np.uint64(count)
-        uses[row, 0], uses[row, 1] = _key_of(state, 1, token, token), once + _AS_WORD * (size == 1)
-        count += token != BREAK
+        if code < _CODES_TALLIED:
+            codes[np.uint64(coded)] = code
+            coded += (by_code[code] == 0) & (token != BREAK)
+            by_code[code] += tally
+        else:
+            uses[row, 0], uses[row, 1] = _key_of(state, 1, token, token), tally
+            count += 1
         row, state = np.uint64(count), extend_hash(state, following >> FORM_BITS)
-        uses[row, 0] = _key_of(state, 2, token, following)
-        uses[row, 1] = once + _AS_WORD * (size == 2)
+        uses[row, 0], uses[row, 1] = _key_of(state, 2, token, following), 1 + _AS_WORD * (size == 2)
         count += (token != BREAK) & (following != BREAK)
         if size > 2:
-            uses[count, 0], uses[count, 1] = run_key(ids, at, wide(size)), once + _AS_WORD
+            uses[count, 0], uses[count, 1] = run_key(ids, at, wide(size)), 1 + _AS_WORD
             count += 1
-    return count
+    return coded, count
 
 
 @loop
-def _sum_uses(uses: I64, slots: U32, keys: I64, payloads: U8) -> int:
-    """Write each distinct key with its payload. `slots` are a power of two in number."""
-    for slot in range(len(slots)):
-        slots[slot] = len(uses)
-    # The first use of each key gathers the tallies of all, and is the only one to keep any.
-    mask = np.uint64(len(slots) - 1)
+def _sum_uses(uses: I64, slots: U32, tallies: I64, keys: I64, first: int, end: int) -> int:
+    """Add to the document's keys, `first` to `end`. A slot that points before them is free."""
+    mask, own, fresh = np.uint64(len(slots) - 1), np.uint64(first), np.uint64(end)
     for use in range(len(uses)):
-        key, tally = uses[use, 0], uses[use, 1]
-        place = np.uint64(key >> KIND_BITS) & mask
-        while uses[np.uint64(min(slots[place], use)), 0] != key:
-            place = (place + np.uint64(1)) & mask
-        slots[place] = first = np.uint32(min(slots[place], use))
-        uses[use, 1] = 0
-        uses[first, 1] += tally * (uses[first, 1] & _FIELD < _FIELD)
-    count = np.uint64(0)
-    for use in range(len(uses)):
-        tally = uses[use, 1]
-        code = _CODES[np.uint64(min(tally & _FIELD, len(_CODES) - 1))]
-        as_word = min(tally // _AS_WORD & _FIELD, 7)
-        keys[count] = uses[use, 0]
-        payloads[count] = code | as_word << WORD_SHIFT | IN_TITLE * (tally >= _TITLED)
-        count += np.uint64(tally != 0)
-    return wide(count)
+        key = uses[use, 0]
+        keys[fresh], tallies[fresh - own] = key, 0
+        slot = np.uint64(key >> KIND_BITS) & mask
+        while keys[place := np.uint64(slots[slot]) if slots[slot] >= own else fresh] != key:
+            slot = (slot + np.uint64(1)) & mask
+        slots[slot] = place
+        tallies[place - own] += uses[use, 1]
+        fresh += np.uint64(place == fresh)
+    return wide(fresh)
+
+
+@inline
+def _payload(tally: int) -> int:
+    code = _CODES[np.uint64(min(tally & _FIELD, len(_CODES) - 1))]
+    as_word = min(tally // _AS_WORD & _FIELD, 7)
+    return wide(code | as_word << WORD_SHIFT | IN_TITLE * (tally >= _TITLED))
 
 
 @kernel
@@ -125,28 +140,43 @@ def count_terms(
 ) -> tuple[I64, U8, I64]:
     """Each document's distinct terms, their payloads, and the bounds of each document's.
 
-    A document is two texts, title and body, and its label keys.
+    A document is two texts, title and body, and its distinct label keys.
     """
-    documents = len(bounds) // 2
-    most = 1
+    documents, most = len(bounds) // 2, 1
     for document in range(documents):
-        tokens = bounds[2 * document + 2] - bounds[2 * document]
-        most = max(most, 3 * tokens + label_bounds[document + 1] - label_bounds[document] + 1)
-    uses, slots = np.empty((most, 2), np.int64), np.empty(8 * most, np.uint32)
-    keys = np.empty(3 * len(ids) + len(labels) + 1, np.int64)
+        most = max(most, 3 * (bounds[2 * document + 2] - bounds[2 * document]) + 1)
+    by_code, codes, uses, slots, tallies = scratch = _Scratch(
+        np.zeros(_CODES_TALLIED, np.int64),
+        np.empty(most, np.uint16),
+        np.empty((most, 2), np.int64),
+        np.zeros(4 * most, np.uint32),
+        np.empty(most, np.int64),
+    )
+    # The first place is not used, so that a slot of 0 is free.
+    keys = np.empty(3 * len(ids) + len(labels) + 2, np.int64)
     payloads = np.empty(len(keys), np.uint8)
-    term_bounds = np.zeros(documents + 1, np.int64)
+    term_bounds, end = np.zeros(documents + 1, np.int64), 1
     for document in range(documents):
-        count, done = wide(0), term_bounds[document]
-        for text in range(2 * document, 2 * document + 2):
-            first, last, once = bounds[text], bounds[text + 1], 1 + _TITLED * (text % 2 == 0)
-            count = _list_uses(ids[first:last], sizes[first:last], once, uses, count)
-        for label in range(label_bounds[document], label_bounds[document + 1]):
-            uses[count, 0], uses[count, 1] = labels[label], 1
-            count += 1
-        size = 1
-        while size < 4 * count:
+        first, coded, size = end, wide(0), 1
+        while size < 6 * (bounds[2 * document + 2] - bounds[2 * document]):
             size *= 2
-        done += _sum_uses(uses[:count], slots[:size], keys[done:], payloads[done:])
-        term_bounds[document + 1] = done
-    return keys[: term_bounds[-1]], payloads[: term_bounds[-1]], term_bounds
+        for text in range(2 * document, 2 * document + 2):
+            own = slice(bounds[text], bounds[text + 1])
+            coded, count = _list_uses(ids[own], sizes[own], scratch, coded)
+            end = _sum_uses(uses[:count], slots[:size], tallies, keys, first, end)
+            if text % 2 == 0:
+                for at in range(end - first):
+                    tallies[at] |= _TITLED
+                for code in codes[:coded]:
+                    by_code[code] |= _TITLED
+        for at in range(end - first):
+            payloads[np.uint64(first + at)] = _payload(tallies[at])
+        for code in codes[:coded]:
+            keys[np.uint64(end)] = make_key(extend_hash(GOLDEN, code), CHARACTER)
+            payloads[np.uint64(end)], by_code[code] = _payload(by_code[code]), 0
+            end += 1
+        for label in labels[label_bounds[document] : label_bounds[document + 1]]:
+            keys[end], payloads[end] = label, 1
+            end += 1
+        term_bounds[document + 1] = end - 1
+    return keys[1:end], payloads[1:end], term_bounds
