@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.benchmarks.meters import cpu, load, running, save, settled_cpu
+from wenliu_services.indexer.merger import REST_SECONDS
 
 
 def peer_rate(data):
@@ -27,21 +28,31 @@ def stage_seconds(wenliu):
     return {one.name: one.seconds for one in wenliu.client.status().services if one.stage}
 
 
-def ingest_rate(wenliu, articles):
+def at_rest(wenliu):
+    """CPU seconds so far, once the merges that wait for a pause are done too."""
+    time.sleep(REST_SECONDS + 1)
+    return settled_cpu(wenliu)
+
+
+def ingest_rates(wenliu, articles):
+    """Articles a CPU-second: until all are searchable, and with the merges at rest."""
     # Uncompressed, as the peer starts its clock after decompressing.
     path = save(wenliu.scratch / "articles.jsonl", articles)
-    stages, before, began = stage_seconds(wenliu), settled_cpu(wenliu), time.perf_counter()
+    stages, before = stage_seconds(wenliu), at_rest(wenliu)
+    began = time.perf_counter()
     wenliu.run("ingest", path).check_returncode()
     wall = time.perf_counter() - began
     spent = settled_cpu(wenliu) - before
+    merging = at_rest(wenliu) - before - spent
     each = 1e6 / len(articles)
     print(f"  {len(articles) / wall:,.0f} a second, on {spent.total() / wall:.1f} cores")
-    print("  CPU µs an article:", {name: round(each * s) for name, s in spent.most_common()})
+    for label, seconds in ("CPU µs an article", spent), ("then at rest", merging):
+        print(f"  {label}:", {name: round(each * s) for name, s in seconds.most_common()})
     in_stages = {
         name: round(each * (s - stages[name])) for name, s in stage_seconds(wenliu).items()
     }
     print("  wall µs in stages:", in_stages)
-    return len(articles) / spent.total()
+    return len(articles) / spent.total(), len(articles) / (spent + merging).total()
 
 
 def latencies(wenliu, articles, per_second):

@@ -22,6 +22,7 @@ _PEOPLES = (
 _DIVISION = re.compile(
     rf"(..+?)(?:(?:{_PEOPLES})*自治[区州县旗]|特别行政区|地区|新区|街道|[省市区县盟旗镇乡])"
 )
+_ENDS_DIVISION = np.isin(np.arange(1 << 16), code_points("省市区县盟旗镇乡州道"))
 _SPAM = "spam"
 
 
@@ -62,9 +63,10 @@ def _short_length(full_name: str) -> int:
 
 def _places_to_find(strings: Strings) -> I64:
     full = np.concatenate([strings["places"], _locations(strings)])
-    short = full.copy()
-    short[:, END] = full[:, START] + [*map(_short_length, strings.spelled(full))]
-    return np.concatenate([full, short[short[:, END] > short[:, START]]])
+    short = full[_ENDS_DIVISION[strings.chars[full[:, END] - 1] & 0xFFFF]]
+    lengths = np.fromiter(map(_short_length, strings.spelled(short)), np.int64)
+    short[:, END] = short[:, START] + lengths
+    return np.concatenate([full, short[lengths > 0]])
 
 
 def _places_to_count(strings: Strings) -> I64:
@@ -111,9 +113,12 @@ def labels_of(documents: Sequence[Document]) -> Labels:
     kinds = np.repeat(np.arange(FIRST_LABEL, len(_EXACT)), [*map(len, found)])
     keys, owners = _keys(kinds, rows, strings.chars, fold_table()), rows[:, OWNER]
     # Left out: any value that folds like an earlier one of its document.
-    kept = np.sort(np.unique(keys ^ owners << KIND_BITS, return_index=True)[1])
-    kept = kept[np.argsort(owners[kept], kind="stable")]
-    return Labels(keys[kept], np.searchsorted(owners[kept], np.arange(len(documents) + 1)))
+    order = np.argsort(owned := keys ^ owners << KIND_BITS)
+    kept = np.ones(len(keys), np.bool_)
+    kept[order[1:][np.diff(owned[order]) == 0]] = False
+    places = np.flatnonzero(kept)
+    places = places[np.argsort(owners[places].astype(np.uint16), kind="stable")]
+    return Labels(keys[places], np.searchsorted(owners[places], np.arange(len(documents) + 1)))
 
 
 def label_keys(kinds: I64, values: Sequence[str]) -> I64:

@@ -5,15 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import wide
+from wenliu.index.loops import loop, wide
 from wenliu.index.terms import KEY_BITS
-from wenliu.kernels import I64, U8, U16, U32, Bools, kernel
+from wenliu.kernels import I64, U8, U16, U32, U64, Bools, kernel
 
 # So that a document's number in its segment takes 16 bits.
 MAX_DOCUMENTS = 65_535
 _PART_BITS = 6
 MAX_PARTS = 1 << _PART_BITS
 _STRIDE = 4
+# While it is sorted, an entry is the low bits of a key above a document and a payload.
+_LOW_BITS, _POSTING_BITS = 40, 24
+_BIN_BITS = 13
 
 
 class Postings(NamedTuple):
@@ -64,45 +67,59 @@ def _thinned(part: Postings, keep: Bools) -> Postings:
 
 @kernel
 def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
-    # A counting sort on the top bits leaves few keys out of order, and insertion settles those.
-    bits = 1
-    while 1 << bits < len(keys):
-        bits += 1
-    shift = KEY_BITS - bits
-    places = np.zeros((1 << bits) + 1, np.uint32)
+    # First into buckets that fit the cache, by as many top bits as a posting needs the room of.
+    firsts = np.zeros((1 << KEY_BITS - _LOW_BITS) + 1, np.int64)
     for key in keys:
-        places[np.uint64((key >> shift) + 1)] += 1
-    for bucket in range(1 << bits):
-        places[bucket + 1] += places[bucket]
-    ordered = np.empty(len(keys), np.int64)
-    postings = np.empty(len(keys), np.uint32)
+        firsts[np.uint64((key >> _LOW_BITS) + 1)] += 1
+    firsts = firsts.cumsum()
+    entries, ends = np.empty(len(keys), np.uint64), firsts.copy()
     for document in range(len(bounds) - 1):
-        for entry in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
-            slot = np.uint64(keys[entry] >> shift)
-            place = places[slot]
-            ordered[place], postings[place] = keys[entry], document << 8 | payloads[entry]
-            places[slot] = place + 1
-    for entry in range(1, len(keys)):
-        if ordered[entry - 1] > ordered[entry]:
-            key, posting, at = ordered[entry], postings[entry], entry
-            while at and ordered[at - 1] > key:
-                ordered[at], postings[at] = ordered[at - 1], postings[at - 1]
-                at -= 1
-            ordered[at], postings[at] = key, posting
+        for at in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
+            bucket = np.uint64(keys[at] >> _LOW_BITS)
+            entry = keys[at] << _POSTING_BITS | document << 8 | payloads[at]
+            entries[np.uint64(ends[bucket])] = entry
+            ends[bucket] += 1
 
-    starts = np.empty(len(keys) + 1, np.uint32)
-    documents = np.empty(len(keys), np.uint16)
-    sorted_payloads = np.empty(len(keys), np.uint8)
-    terms, previous = 0, -1
-    for entry in range(len(keys)):
-        key = ordered[entry]
-        ordered[np.uint64(terms)], starts[np.uint64(terms)] = key, entry
-        terms += key != previous
-        previous = key
-        documents[entry], sorted_payloads[entry] = postings[entry] >> 8, postings[entry] & 0xFF
-    starts[terms] = len(keys)
+    terms, starts = np.empty(len(keys), np.int64), np.empty(len(keys) + 1, np.uint32)
+    documents, sorted_payloads = np.empty(len(keys), np.uint16), np.empty(len(keys), np.uint8)
+    ordered, places = np.empty(len(keys), np.uint64), np.empty((1 << _BIN_BITS) + 1, np.uint32)
+    count, previous = 0, -1
+    for bucket in range(len(firsts) - 1):
+        first, size = firsts[bucket], firsts[bucket + 1] - firsts[bucket]
+        _sort_bucket(entries[first : first + size], ordered, places)
+        for at in range(size):
+            entry, place = ordered[at], np.uint64(first + at)
+            key = bucket << _LOW_BITS | wide(entry >> np.uint64(_POSTING_BITS))
+            terms[np.uint64(count)], starts[np.uint64(count)] = key, place
+            count += key != previous
+            previous = key
+            documents[place], sorted_payloads[place] = entry >> np.uint64(8), entry
+    starts[count] = len(keys)
     # Copies, since a segment is kept and most of these arrays is unused.
-    return ordered[:terms].copy(), starts[: terms + 1].copy(), documents, sorted_payloads
+    return terms[:count].copy(), starts[: count + 1].copy(), documents, sorted_payloads
+
+
+@loop
+def _sort_bucket(entries: U64, ordered: U64, places: U32) -> None:
+    """A counting sort on the top bits leaves few out of order, and insertion settles those."""
+    bits = 1
+    while bits < _BIN_BITS and 1 << bits < 2 * len(entries):
+        bits += 1
+    shift, total = np.uint64(64 - bits), 0
+    for at in range((1 << bits) + 1):
+        places[at] = 0
+    for entry in entries:
+        places[(entry >> shift) + np.uint64(1)] += 1
+    for at in range(1 << bits):
+        places[at] = total = total + places[at]
+    for entry in entries:
+        ordered[places[entry >> shift]] = entry
+        places[entry >> shift] += 1
+    for end in range(1, len(entries)):
+        entry, at = ordered[end], end
+        while at and ordered[np.uint64(at - 1)] > entry:
+            ordered[np.uint64(at)], at = ordered[np.uint64(at - 1)], at - 1
+        ordered[np.uint64(at)] = entry
 
 
 @kernel

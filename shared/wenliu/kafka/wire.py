@@ -13,6 +13,7 @@ from wenliu.errors import InvalidInput
 from wenliu.kernels import I32, U8, U32, Records, kernel
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS, Column, Rows
+from wenliu.stream.log import serialized
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.v1 import batch_pb2
 from wenliu.v1.document_pb2 import Document
@@ -32,10 +33,7 @@ class Received(Batch):
 def encode(batch: Batch) -> bytes:
     if not isinstance(batch, Received):
         _pack_words(batch)
-    message = batch_pb2.Batch(start=batch.start, origin=batch.origin)
-    for write in batch.writes:
-        message.writes.add().CopyFrom(write)
-    return message.SerializeToString()
+    return serialized(batch.writes, batch.start, batch.origin)
 
 
 def decode(payload: bytes, partition: int) -> Received:

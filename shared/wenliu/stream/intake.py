@@ -13,7 +13,7 @@ from wenliu.settings import Settings
 from wenliu.store.checks import memory
 from wenliu.store.connection import Store
 from wenliu.stream.admission import check_id, prepare
-from wenliu.stream.log import BATCH_BYTES, Log, entries_between
+from wenliu.stream.log import BATCH_BYTES, Log, entries_between, serialized
 from wenliu.stream.texts import move_text_out
 from wenliu.stream.versions import MAX_BATCH_WRITES, partition_of
 from wenliu.times import now, parse_time
@@ -66,9 +66,10 @@ class Intake:
         """
         self._check_room()
         response = IngestResponse()
-        writes, ids = [], []
+        # In one message, which saves allocating each.
+        writes, ids, add_write = [], [], batch_pb2.Batch().writes.add
         for index, document in enumerate(documents):
-            write = Write()
+            write = add_write()
             (own := write.document).CopyFrom(document)
             try:
                 size = prepare(own, self._settings.timezone)
@@ -106,7 +107,7 @@ class Intake:
     def _append(self, writes: list[tuple[Write, int]], batch_id: str | None) -> str:
         payloads, ids = [], []
         for number, (partition, group) in enumerate(self._cut(writes)):
-            body = batch_pb2.Batch(writes=group).SerializeToString()
+            body = serialized(group)
             # With the content, so that an id used twice by mistake hides nothing.
             seed = xxhash.xxh3_64_intdigest(f"{number} {batch_id}".encode())
             ids.append(xxhash.xxh3_128_digest(body, seed) if batch_id else b"")

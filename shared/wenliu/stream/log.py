@@ -5,9 +5,10 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from wenliu.store.connection import Store, key, script
 from wenliu.stream.versions import split_origin
+from wenliu.v1.batch_pb2 import Batch, Write
 
 # About this much of documents makes one batch: large enough that the cost of a batch vanishes,
-# small enough that its arrays stay in the processor's cache.
+# small enough that its arrays stay in the processor's last cache.
 BATCH_BYTES = 1 << 20
 
 _EPOCH = """
@@ -59,6 +60,14 @@ class Log(Protocol):
 
     def finished(self) -> list[int]:
         """Each partition's last origin that the indexer has handled, or 0."""
+
+
+def serialized(writes: Iterable[Write], start: int = 0, origin: int = 0) -> bytes:
+    message = Batch(start=start, origin=origin)
+    # The constructor would write each one out and read it back.
+    for write in writes:
+        message.writes.add().CopyFrom(write)
+    return message.SerializeToString()
 
 
 def epoch_of(store: Store, log_identity: str) -> int:
