@@ -234,6 +234,8 @@ def test_similarity_is_close_to_the_jaccard_index_and_simhash_follows_it(context
 
 
 def test_unrelated_short_texts_seldom_share_a_band():
-    minhash = sketch_documents(batch_of(*(prose(n, 10) for n in range(1000))))["minhash"]
+    minhash = sketch_documents(batch_of(*(chr(0xAC00 + n) + prose(n, 10) for n in range(1000))))[
+        "minhash"
+    ]
     bands = np.ascontiguousarray(minhash).view(np.uint32).T
     assert sum(len(band) - len(set(band)) for band in bands) < 5

@@ -5,12 +5,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from wenliu.chain.lanes import prefetch
+from wenliu.chain.table import aligned_zeros
 from wenliu.errors import InvalidInput
 from wenliu.index.loops import loop
 from wenliu.kernels import F32, I16, I32, kernel
 from wenliu.models.files import Arrays
 from wenliu.vectors.linear import AHEAD
-from wenliu.vectors.rows import WIDTH, add_row, aligned_zeros, no_sums, store_sums
+from wenliu.vectors.rows import WIDTH, add_row, no_sums, store_sums
 from wenliu.vectors.sparse import Vectors
 from wenliu.vectors.tfidf import IDF_STEPS
 from wenliu_services.classifier.features import GRAM_WEIGHT, SHORT_TERMS, Features
@@ -61,7 +62,7 @@ class Classifier(NamedTuple):
         count = len(categories)
         if not count or shapes != [(ROWS, count), (ROWS,), (count,), (2, 2)]:
             raise ValueError("its tables have the wrong size")
-        rows = aligned_zeros(ROWS, (count // WIDTH + 1) * WIDTH, np.int16)
+        rows = aligned_zeros(ROWS * (count // WIDTH + 1) * WIDTH, np.int16).reshape(ROWS, -1)
         rows[:, :count], rows[:, -1] = arrays["weights"], arrays["idf"]
         bias, calibration = (arrays[n].astype(np.float32, "C") for n in ("bias", "calibration"))
         return cls(categories, rows, float(arrays["step"].item()), bias, calibration)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.chain.lanes import choose, prefetch
+from wenliu.chain.table import aligned_zeros
 from wenliu.index.loops import accessor, loop, wide
 from wenliu.kernels import I32, I64, U16, U32, U64, Bools, Records, inline
-from wenliu.vectors.rows import aligned_zeros
 from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, Record, absorb
 
 SLOTS = 1 << 14
@@ -58,10 +58,10 @@ class Merge(NamedTuple):
 
 class StoryTable:
     def __init__(self) -> None:
-        self.stories = np.zeros(SLOTS, STORY)
+        self.stories = aligned_zeros(SLOTS * STORY.itemsize, np.uint8).view(STORY)
         self.arrays = Table(
             self.stories,
-            aligned_zeros(BUCKETS, BUCKET_SIZE, np.uint32),
+            aligned_zeros(BUCKETS * BUCKET_SIZE, np.uint32).reshape(BUCKETS, -1),
             np.zeros(5, np.int64),
             np.zeros(SLOTS, np.uint16),
             np.zeros(SLOTS, STORY),

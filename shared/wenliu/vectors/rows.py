@@ -2,25 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-from wenliu.kernels import Records
-
 WIDTH = 16
-_CACHE_LINE = 64
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _WEIGHTS = ir.VectorType(ir.IntType(16), WIDTH)
-
-
-def aligned_zeros(rows: int, columns: int, dtype: type[np.generic]) -> Records:
-    """A table that starts on a cache line, so that a short row never straddles two."""
-    size = rows * columns * np.dtype(dtype).itemsize
-    room = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -room.ctypes.data % _CACHE_LINE
-    return room[start : start + size].view(dtype).reshape(rows, columns)
 
 
 class _SumsType(types.Type):

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from wenliu.chain.lanes import prefetch
+from wenliu.chain.table import aligned_zeros
 from wenliu.index.loops import wide
 from wenliu.kernels import F32, I32, U8, U32, Records, inline, kernel
 from wenliu.models.files import load_shipped
@@ -46,7 +47,10 @@ def words_of(batch: Batch) -> Words:
 @cache
 def _idf_table() -> U8:
     """By the low bits of a word's hash, in IDF_STEPS. Words that it never saw have the highest."""
-    return load_shipped("idf")["idf"]
+    shipped = load_shipped("idf")["idf"]
+    table = aligned_zeros(len(shipped), np.uint8)
+    table[:] = shipped
+    return table
 
 
 def idf(terms: U32) -> F32:
