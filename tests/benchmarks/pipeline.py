@@ -86,9 +86,10 @@ def main(data, runner="embedded", rounds=3):
             if runner == "kafka":
                 # A broker's first thousands of batches go mostly on compiling its Java.
                 wenliu.client.ingest(others[4000:14000])
-            rate = ingest_rate(wenliu, dev)
-            ratios.append(rate / peer)
-            print(f"{rate:,.0f} articles a CPU-second; the peer {peer:,}: {ratios[-1]:.2f} times")
+            rates = ingest_rates(wenliu, dev)
+            ratios.append([rate / peer for rate in rates])
+            print("{:,.0f} articles a CPU-second, {:,.0f} with the merges at rest".format(*rates))
+            print(f"the peer: {peer:,}")
             if round_ == int(rounds) - 1:
                 latencies(wenliu, others[:200], 20)
                 latencies(wenliu, others[200:4000], 200)
@@ -96,7 +97,8 @@ def main(data, runner="embedded", rounds=3):
                 before = settled_cpu(wenliu)
                 time.sleep(10)
                 print(f"idle: {10 * (cpu(wenliu) - before).total():.1f}% of a core")
-    print(f"median: {statistics.median(ratios):.2f} times the peer")
+    medians = map(statistics.median, zip(*ratios, strict=True))
+    print("median: {:.2f} times the peer, {:.2f} with the merges at rest".format(*medians))
 
 
 if __name__ == "__main__":

@@ -40,7 +40,10 @@ def merge_postings(parts: Sequence[Postings], keep: Sequence[Bools]) -> Postings
     firsts = np.zeros((len(parts) + 1, 2), np.int64)
     np.cumsum([(len(part.starts), len(part.documents)) for part in parts], axis=0, out=firsts[1:])
     _, starts, documents, payloads = zip(*parts, strict=True)
-    order = np.concatenate([part.keys << _PART_BITS | number for number, part in enumerate(parts)])
+    order = np.concatenate([part.keys for part in parts])
+    order <<= _PART_BITS
+    for number, own in enumerate(np.split(order, np.cumsum([len(part.keys) for part in parts]))):
+        own |= number
     order.sort()
     counts = np.array([np.count_nonzero(own) for own in keep])
     spare = np.zeros(_STRIDE, np.uint8)
