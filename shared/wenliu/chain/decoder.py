@@ -64,9 +64,15 @@ def pack_moves(transitions: I32) -> I32:
 def label_keys(chain: Chain, keys: U64) -> U8:
     """For a chain of any size."""
     rows, labels = find_rows(chain, keys), len(chain.moves) - 2
-    width, stride = chain.weights.shape[1], (labels + 3) // 4 * 4
-    scores = sum_rows(chain.weights, rows, len(keys), width, RUN, stride, chain.reach)
-    return best_path(scores, chain.moves, labels, MAX_LABELS)
+    weights, length, stride = chain.weights, keys.shape[1], (labels + 3) // 4 * 4
+    scores = np.zeros(length * stride + weights.shape[1] + MAX_LABELS, np.int32)
+    for at in range(length):
+        window = scores[at * stride :]
+        for row in rows[:, at]:
+            for column in range(weights.shape[1]):
+                window[column] += weights[row, column]
+    own = scores[chain.reach * stride : (chain.reach + length) * stride]
+    return label_scores(own.reshape(length, stride), chain.moves)
 
 
 @kernel
@@ -96,27 +102,29 @@ def find_rows(chain: Chain, keys: U64) -> U32:
 
 
 @inline
-def sum_rows(
-    weights: I8, rows: U32, templates: int, width: int, run: int, stride: int, reach: int
-) -> I16:
+def sum_rows(weights: I8, rows: U32, templates: int, width: int, stride: int, reach: int) -> I16:
     """`scores[position, label]`. Memory past the last row is readable, for whole vectors."""
     length = rows.shape[1]
-    scores: I16 = scratch(length * stride + width + MAX_LABELS, np.int16)
-    scores[:] = 0
-    # Neighbours' windows overlap, and reading back a part of what was just written stalls.
-    apart = -(-width // stride) if stride % RUN else 1
-    for first in range(apart):
-        for at in range(first, length, apart):
-            later = np.uint64(min(at + AHEAD * apart, length - 1))
-            for template in range(templates // 2):  # the first ones have the most keys
-                prefetch(weights, rows[template, later] * width)
-            for lane in range(0, width, run):
-                total = lanes.load(scores, at * stride + lane, run, np.int16)
-                for template in range(templates):
-                    row = rows[template, np.uint64(at)] * width
-                    total = lanes.add(total, lanes.load(weights, row + lane, run, np.int16))
-                lanes.store(scores, at * stride + lane, total)
+    scores: I16 = scratch((length + 2) * stride + width, np.int16)
+    window = lanes.load(weights, 0, width, np.int16)
+    for at in range(length):
+        for template in range(templates // 2):  # the first ones have the most keys
+            prefetch(weights, rows[template, np.uint64(min(at + AHEAD, length - 1))] * width)
+        window = lanes.part(window, stride, width, np.int16)
+        window = lanes.add(window, sum_at(weights, rows, at, templates, width))
+        lanes.store(scores, at * stride, lanes.part(window, 0, stride, np.int16))
+    lanes.store(scores, (length - 1) * stride, window)
     return scores[reach * stride : (reach + length) * stride].reshape(length, stride)
+
+
+@inline
+def sum_at(weights: I8 | I16, rows: U32, at: int, templates: int, width: int) -> Lanes:
+    """What the keys of one position give to its window."""
+    total = lanes.load(weights, rows[0, np.uint64(at)] * width, width, np.int16)
+    for template in range(1, templates):
+        row = lanes.load(weights, rows[template, np.uint64(at)] * width, width, np.int16)
+        total = lanes.add(total, row)
+    return total
 
 
 @inline

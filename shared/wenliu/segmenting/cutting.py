@@ -3,7 +3,15 @@
 import numpy as np
 
 from wenliu.chain import lanes
-from wenliu.chain.decoder import DECISIVE, add_scores, best_moves, first_moves, trace_back
+from wenliu.chain.decoder import (
+    AHEAD,
+    DECISIVE,
+    add_scores,
+    best_moves,
+    first_moves,
+    sum_at,
+    trace_back,
+)
 from wenliu.chain.lanes import prefetch, unchecked
 from wenliu.chain.stack import scratch
 from wenliu.chain.table import is_empty
@@ -36,8 +44,6 @@ PIECE = 512
 # What a unit's scores gain, if it may follow on from the last and if it must begin a word.
 OPENING = np.zeros((2, WINDOW, LABELS), np.int16)
 OPENING[1, REACH, [M, E]] = -DECISIVE
-# How many units ahead the row of a pair is fetched.
-AHEAD = 32
 
 
 @kernel
@@ -82,7 +88,7 @@ def piece_end(begins: Bools, first: int) -> int:
 @kernel
 def _label_units(rows: U32, opens: Bools, weights: I16, moves: I32) -> U8:
     """The decoder's steps in one loop, so that rows are summed while Viterbi waits for itself."""
-    count, every_row = len(opens), unchecked(rows)
+    count = len(opens)
     trail = scratch(count * LABELS, np.uint8)
     totals = best = first_moves(moves, LABELS, LABELS)
     # The scores so far of the last unit, this one and the next two.
@@ -90,11 +96,9 @@ def _label_units(rows: U32, opens: Bools, weights: I16, moves: I32) -> U8:
     for at in range(count + REACH):
         window = lanes.part(window, LABELS, WIDTH, np.int16)
         if at < count:
-            prefetch(weights, every_row[PAIR * count + min(at + AHEAD, count)] * WIDTH)
-            own = lanes.load(OPENING, opens[at] * WIDTH, WIDTH, np.int16)
-            for template in range(TEMPLATES):
-                row = every_row[template * count + at] * WIDTH
-                own = lanes.add(own, lanes.load(weights, row, WIDTH, np.int16))
+            prefetch(weights, rows[PAIR, np.uint64(min(at + AHEAD, count - 1))] * WIDTH)
+            opening = lanes.load(OPENING, opens[at] * WIDTH, WIDTH, np.int16)
+            own = lanes.add(opening, sum_at(weights, rows, at, TEMPLATES, WIDTH))
             window = lanes.add(window, own)
         if at >= REACH:
             lanes.store(trail, (at - REACH) * LABELS, best)

@@ -33,17 +33,14 @@ CLASS_MASK = (1 << CLASS_BITS) - 1
 
 
 @inline
-def _shape(kinds: U8, start: int, end: int) -> int:
-    kind = kinds[np.uint32(start)]
-    if not LOWER <= kind <= UPPER:
-        return int(choose(kind >= HAN, CHINESE, np.int64(kind == DIGIT)))
+def _latin_shape(kinds: U8, start: int, end: int) -> int:
     capitals = small = 0
-    for at in range(np.uint32(start), np.uint32(end)):
+    for at in range(start, end):
         capitals += kinds[at] == UPPER
         small += kinds[at] == LOWER
     if not small:
         return INITIAL if end - start == 1 else CAPITALS
-    return SMALL if not capitals else TITLED if capitals == 1 and kind == UPPER else MIXED
+    return SMALL if not capitals else TITLED if capitals == 1 and kinds[start] == UPPER else MIXED
 
 
 @kernel
@@ -74,9 +71,19 @@ def word_keys(chars: U32, kinds: U8, words: I32, breaks: Bools, known: U64, pos:
     shapes[0] = shapes[-1] = MARK
     for at in range(count):
         start, end = cells[3 * at], cells[3 * at + 1]
-        shapes[at + 1] = _shape(unchecked(kinds), start, end)
         firsts[at], lasts[at], sizes[at] = codes[start], codes[end - 1], end - start
-        keys[WORD, at] = extend_phrase(GOLDEN, chars, start, end, False)
+        shapes[at + 1] = unchecked(kinds)[start]
+    # First all are taken for short words that are not Latin, in vectors.
+    for at in range(count):
+        kind, head = shapes[at + 1], extend_hash(GOLDEN, np.uint32(firsts[at]))
+        keys[WORD, at] = extend_hash(head, np.uint32(lasts[at])) if sizes[at] > 1 else head
+        shapes[at + 1] = CHINESE if kind >= HAN else SMALL if kind >= LOWER else kind == DIGIT
+    for at in range(count):
+        if (sizes[at] > 2) | (shapes[at + 1] == SMALL):
+            start, end = cells[3 * at], cells[3 * at + 1]
+            keys[WORD, at] = span_hash(codes, start, end)
+            if shapes[at + 1] == SMALL:
+                shapes[at + 1] = _latin_shape(unchecked(kinds), start, end)
     look_up_all(known, keys[WORD], entries)
     _mark_names(chars, words, entries, keys, known)
     _describe_words(firsts, lasts, sizes, shapes, entries, breaks, keys)

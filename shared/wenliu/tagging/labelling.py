@@ -41,16 +41,14 @@ def _piece_end(chars: U32, words: I32, first: int) -> int:
 @kernel
 def _label_parts(chain: Chain, keys: U64) -> U8:
     rows = find_rows(chain, keys)
-    scores = sum_rows(chain.weights, rows, POS_TEMPLATES, WIDTH, WIDTH, POS_STRIDE, chain.reach)
+    scores = sum_rows(chain.weights, rows, POS_TEMPLATES, WIDTH, POS_STRIDE, chain.reach)
     return best_path(scores, chain.moves, POS_LABELS, POS_LANES)
 
 
 @kernel
 def _label_entities(chain: Chain, keys: U64) -> U8:
     rows = find_rows(chain, keys[:ENTITY_TEMPLATES])
-    scores = sum_rows(
-        chain.weights, rows, ENTITY_TEMPLATES, WIDTH, WIDTH, ENTITY_STRIDE, chain.reach
-    )
+    scores = sum_rows(chain.weights, rows, ENTITY_TEMPLATES, WIDTH, ENTITY_STRIDE, chain.reach)
     return sparse_path(scores, chain.moves, ENTITY_LABELS, ENTITY_STRIDE)
 
 
