@@ -6,7 +6,7 @@ import numpy as np
 
 from wenliu.addresses.atlas import Atlas, atlas, full_names
 from wenliu.addresses.places import find_places
-from wenliu.chain.stack import scratch
+from wenliu.chain.memory import borrowed, scratch
 from wenliu.kernels import I32, U8, U32, kernel
 from wenliu.segmenting.cutting import as_matrix
 from wenliu.stream.batch import Batch
@@ -44,6 +44,7 @@ def describe_documents(batch: Batch) -> None:
 def _describe(
     folded: Folded, stored: U32, mentions: I32, bounds: I32, atlas: Atlas
 ) -> tuple[U8, I32, I32, I32]:
+    folded, mentions, bounds, atlas = borrowed((folded, mentions, bounds, atlas))
     names, name_bounds = _distinct_names(folded, mentions, bounds)
     message, ends = encode_names(folded, stored, names, name_bounds)
     return message, ends, *_places(folded, names, name_bounds, atlas)

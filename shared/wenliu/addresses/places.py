@@ -16,7 +16,7 @@ from wenliu.addresses.atlas import (
     atlas,
     full_names,
 )
-from wenliu.chain.stack import scratch
+from wenliu.chain.memory import scratch
 from wenliu.chain.table import look_up
 from wenliu.kernels import I32, U32, U64, inline, kernel
 from wenliu.segmenting.phrases import CONTINUES

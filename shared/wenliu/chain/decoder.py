@@ -13,7 +13,7 @@ import numpy as np
 
 from wenliu.chain import lanes
 from wenliu.chain.lanes import Lanes, choose, prefetch
-from wenliu.chain.stack import scratch
+from wenliu.chain.memory import scratch
 from wenliu.chain.table import look_up, look_up_all
 from wenliu.kernels import I8, I16, I32, U8, U32, U64, inline, kernel
 

@@ -11,7 +11,7 @@ from wenliu.chain import lanes
 from wenliu.chain.decoder import DECISIVE, LABEL_BITS, best_path
 from wenliu.chain.examples import Task
 from wenliu.chain.lanes import unchecked
-from wenliu.chain.stack import scratch
+from wenliu.chain.memory import scratch
 from wenliu.kernels import I16, I32, U8, Bools, inline, kernel
 
 PLACES = 4

@@ -13,7 +13,7 @@ from wenliu.chain.decoder import (
     trace_back,
 )
 from wenliu.chain.lanes import prefetch, unchecked
-from wenliu.chain.stack import scratch
+from wenliu.chain.memory import borrowed, scratch
 from wenliu.chain.table import is_empty
 from wenliu.kernels import I16, I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.segmenting.features import (
@@ -145,6 +145,7 @@ def write_rows(chars: U32, words: Spans, rows: I32) -> None:
 
 @kernel
 def split_texts(folded: Folded, cutter: Cutter, user: U64) -> tuple[I32, I32]:
+    folded, cutter, user = borrowed((folded, cutter, user))
     rows = np.empty((len(folded.chars), 3), np.int32)
     bounds = np.zeros(len(folded.bounds), np.int32)
     for text in range(len(bounds) - 1):
@@ -159,6 +160,7 @@ def split_texts(folded: Folded, cutter: Cutter, user: U64) -> tuple[I32, I32]:
 @kernel
 def locate_words(folded: Folded, cutter: Cutter, user: U64) -> tuple[I32, I32]:
     """As `split_texts` and then `stored_offsets`, but with no hashes."""
+    folded, cutter, user = borrowed((folded, cutter, user))
     offsets = np.empty((len(folded.chars), 2), np.int32)
     bounds = np.zeros(len(folded.bounds), np.int32)
     for text in range(len(bounds) - 1):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.chain.lanes import unchecked
-from wenliu.chain.stack import scratch
+from wenliu.chain.memory import scratch
 from wenliu.kernels import I32, U8, U32, inline, kernel
 from wenliu.text.kinds import DIGIT, EMOJI, HAN, LOWER, SPACE, SYMBOL, UNSPACED, UPPER
 

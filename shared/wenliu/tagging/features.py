@@ -3,7 +3,7 @@
 import numpy as np
 
 from wenliu.chain.lanes import choose, unchecked
-from wenliu.chain.stack import scratch
+from wenliu.chain.memory import scratch
 from wenliu.chain.table import look_up_all
 from wenliu.kernels import I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.segmenting.phrases import CONTINUES, extend_phrase, keep_found

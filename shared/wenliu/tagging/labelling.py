@@ -3,6 +3,7 @@
 import numpy as np
 
 from wenliu.chain.decoder import Chain, best_path, find_rows, stride_for, sum_rows
+from wenliu.chain.memory import borrowed
 from wenliu.chain.spans import label_count, labelled_spans, sparse_path
 from wenliu.chain.table import is_empty, look_up
 from wenliu.kernels import I32, U8, U32, U64, inline, kernel
@@ -63,6 +64,7 @@ def tag_texts(
     wanted: tuple[bool, bool],
 ) -> tuple[U8, I32, I32]:
     """A part of speech for each word, and the rows and bounds of ENTITIES: whichever is wanted."""
+    folded, words, known, user, chains = borrowed((folded, words, known, user, chains))
     tags = np.zeros(len(words), np.uint8)
     entities, entity_bounds = np.empty((len(words), 3), np.int32), np.zeros_like(bounds)
     count = 0

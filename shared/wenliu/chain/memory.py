@@ -1,4 +1,4 @@
-"""Short-lived arrays on the stack, where they cost no `malloc` and are already in the cache."""
+"""Arrays that cost no `malloc` and no counting of references, for kernels with many small steps."""
 
 from typing import Any
 
@@ -6,12 +6,12 @@ from numba import types
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-# A larger one goes on the heap.
+# A larger scratch array goes on the heap.
 MAX_BYTES = 1 << 15
 
 
 def _scratch(_: Any, count: Any, dtype: Any) -> Any:
-    """As `np.empty`, but it lasts only until its kernel returns, and is not freed before.
+    """As `np.empty`, but on the stack: it lasts until its kernel returns, and is not freed before.
 
     So no kernel may return it, or make it in a loop.
     """
@@ -37,4 +37,24 @@ def _scratch(_: Any, count: Any, dtype: Any) -> Any:
     return kind(types.intp, dtype), emit
 
 
+def _borrowed(_: Any, arrays: Any) -> Any:
+    """The same arrays, in any nest of tuples, holding no references.
+
+    So they must be arguments of the kernel, which may not return them.
+    """
+
+    def disown(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+        if isinstance(kind, types.Array):
+            array = context.make_array(kind)(context, builder, value)
+            array.meminfo = array.meminfo.type(None)
+            return array._getvalue()
+        for at, part in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+            disowned = disown(context, builder, part, builder.extract_value(value, at))
+            value = builder.insert_value(value, disowned, at)
+        return value
+
+    return arrays(arrays), lambda context, builder, _, got: disown(context, builder, arrays, got[0])
+
+
 scratch: Any = intrinsic(_scratch)
+borrowed: Any = intrinsic(_borrowed)
