@@ -69,7 +69,7 @@ def find_places(atlas: Atlas, chars: U32, spans: I32, locations: int) -> I32:
     return places[:count]
 
 
-@inline
+@kernel
 def _mention(
     atlas: Atlas, chars: U32, start: int, end: int, is_location: bool
 ) -> tuple[int, int, int]:
@@ -108,7 +108,7 @@ def _mention(
     return name, meant, int(is_sure)
 
 
-@inline
+@kernel
 def _longest_phrase(phrases: U64, chars: U32, start: int, end: int) -> tuple[int, int]:
     """Its value, or 0, and its end."""
     state, value, stop = GOLDEN, 0, start

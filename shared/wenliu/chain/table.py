@@ -77,7 +77,7 @@ def _value(held: np.uint64, key: np.uint64) -> int:
     return int(np.int64(choose(np.uint32(held) == np.uint32(key), held >> HALF, 0)))
 
 
-@inline
+@kernel
 def look_up(table: U64, key: np.uint64) -> int:
     return _value(unchecked(table)[_place(table, key)], key)
 

@@ -108,20 +108,15 @@ def _label_units(rows: U32, opens: Bools, weights: I16, moves: I32) -> U8:
 
 
 @kernel
-def _open_words(symbols: U32, cutter: Cutter, opens: Bools) -> None:
-    """To the units that must begin a word, add those that the model chooses."""
-    labels = _label_units(unit_rows(symbols, cutter.ngrams), opens, cutter.weights, cutter.moves)
-    for at in range(len(symbols)):
-        opens[at] |= (labels[at] == B) | (labels[at] == S)
-
-
-@kernel
 def split_words(chars: U32, kinds: U8, sources: I32, cutter: Cutter, user: U64) -> Spans:
     (starts, ends), symbols, opens = prepare_units(chars, kinds, sources, user)
     first = 0
     while first < len(symbols):
         end = piece_end(opens, first)
-        _open_words(symbols[first:end], cutter, opens[first:end])
+        rows, piece = unit_rows(symbols[first:end], cutter.ngrams), opens[first:end]
+        labels = _label_units(rows, piece, cutter.weights, cutter.moves)
+        for at in range(len(piece)):
+            piece[at] |= (labels[at] == B) | (labels[at] == S)
         first = end
 
     opened = closed = 0
