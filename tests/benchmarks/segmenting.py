@@ -26,7 +26,7 @@ from wenliu.v1.document_pb2 import Document
 from wenliu_services.segmenter.language import detect_languages
 from wenliu_services.tagger.names import describe_documents
 
-ARTICLES_A_BATCH = 90
+ARTICLES_A_BATCH = 180
 
 
 def fastest(*contenders, rounds=3):

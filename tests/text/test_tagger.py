@@ -69,6 +69,11 @@ def test_offsets_slice_the_text_whatever_its_company(text, other):
     assert all(text[start:end] == found for found, start, end, _ in alone.tokens + alone.entities)
 
 
+@pytest.mark.parametrize("clauses", [1, 150, 400, 1000])
+def test_a_text_with_no_full_stop_keeps_its_names(clauses):
+    assert entities("他住在杭州，" * clauses).count("杭州/LOC") == clauses
+
+
 def test_a_long_text_is_tagged_throughout():
     assert entities("姚明出生在上海。" * 20_000) == ["姚明/PER", "上海/LOC"] * 20_000
 

@@ -11,7 +11,7 @@ from wenliu.kernels import I32, U8, U32, kernel
 from wenliu.segmenting.cutting import as_matrix
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import ENTITIES, ENTITY_TYPES
-from wenliu.text.folding import Folded, code_points
+from wenliu.text.folding import Folded
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.text.kinds import SPACE, UPPER
 from wenliu_services.tagger.wire import END, KIND, START, TEXT, encode_names
@@ -25,7 +25,7 @@ CAPITALS, MENTIONS, VOTES = range(KIND + 1, KIND + 4)
 
 
 def describe_documents(batch: Batch) -> None:
-    mentions, stored = batch[ENTITIES], code_points("".join(batch.texts))
+    mentions, stored = batch[ENTITIES], batch.unfolded.chars
     message, ends, places, place_ends = _describe(
         batch.folded, stored, as_matrix(mentions), mentions.bounds, atlas()
     )

@@ -19,8 +19,8 @@ from wenliu.kernels import I8, I16, I32, U8, U32, U64, inline, kernel
 
 # Smaller keys, such as characters and classes, are their own rows. Larger ones are hashes.
 DIRECT_KEYS = 1 << 18
-# A row is a whole number of runs of this many weights.
-RUN = 16
+# A row is padded to a multiple of this many weights.
+PADDING = 16
 # How many positions ahead rows are fetched.
 AHEAD = 24
 
@@ -38,7 +38,7 @@ DECISIVE = 1 << 14
 class Chain(NamedTuple):
     direct: int  # the keys below this are their own rows; row 0 is all zeros
     hashed: U64  # a table of the rows of other keys
-    weights: I8  # [row, place in the window * stride + label], padded to whole runs
+    weights: I8  # [row, place in the window * stride + label], then padding
     moves: I32  # see `pack_moves`
     reach: int  # the window starts this many places before its position
 

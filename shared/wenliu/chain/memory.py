@@ -48,7 +48,7 @@ def _borrowed(_: Any, arrays: Any) -> Any:
             array = context.make_array(kind)(context, builder, value)
             array.meminfo = array.meminfo.type(None)
             return array._getvalue()
-        for at, part in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+        for at, part in enumerate(getattr(kind, "types", ())):
             disowned = disown(context, builder, part, builder.extract_value(value, at))
             value = builder.insert_value(value, disowned, at)
         return value

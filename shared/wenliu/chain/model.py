@@ -11,7 +11,7 @@ from wenliu.chain.decoder import (
     DIRECT_KEYS,
     FORBIDDEN,
     MAX_LABELS,
-    RUN,
+    PADDING,
     Chain,
     pack_moves,
     stride_for,
@@ -74,7 +74,7 @@ def unpack_chain(arrays: Arrays, labels: int, prefix: str = "") -> tuple[U64, I1
     ):
         raise ValueError("its arrays do not fit together")
     stride = stride_for(labels)
-    weights = np.zeros((count, -(-window * stride // RUN) * RUN), np.int16)
+    weights = np.zeros((count, -(-window * stride // PADDING) * PADDING), np.int16)
     for place in range(window):
         weights[:, place * stride : place * stride + labels] = emissions[:, place]
     moves = pack_moves(transitions.clip(FORBIDDEN, -FORBIDDEN).astype(np.int32))

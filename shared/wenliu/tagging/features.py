@@ -73,7 +73,7 @@ def word_keys(chars: U32, kinds: U8, words: I32, breaks: Bools, known: U64, pos:
         start, end = cells[3 * at], cells[3 * at + 1]
         firsts[at], lasts[at], sizes[at] = codes[start], codes[end - 1], end - start
         shapes[at + 1] = unchecked(kinds)[start]
-    # First all are taken for short words that are not Latin, in vectors.
+    # Vectors do what is right for short words that are not Latin. The others are then redone.
     for at in range(count):
         kind, head = shapes[at + 1], extend_hash(GOLDEN, np.uint32(firsts[at]))
         keys[WORD, at] = extend_hash(head, np.uint32(lasts[at])) if sizes[at] > 1 else head
