@@ -1,5 +1,6 @@
 """The words of a batch as TF-IDF vectors, with the title, the opening and the ending weighted."""
 
+from codecs import utf_32_le_decode
 from functools import cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -13,7 +14,7 @@ from wenliu.kernels import F32, I32, U8, U32, Records, inline, kernel
 from wenliu.models.files import load_shipped
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
-from wenliu.text.folding import stored_span
+from wenliu.text.folding import Folded, stored_span
 from wenliu.text.kinds import DIGIT
 from wenliu.vectors.sparse import Vectors, counting_slots, log_counts
 
@@ -23,6 +24,7 @@ OPENING_WEIGHT, OPENING_WORDS = 2.0, 50
 ENDING_WEIGHT, ENDING_WORDS = 2.0, 30
 
 IDF_STEPS = 16  # the shipped table holds bytes, in sixteenths
+_NEWLINE, _SPACE = map(ord, "\n ")
 
 
 class Words(NamedTuple):
@@ -60,11 +62,9 @@ def idf(terms: U32) -> F32:
 
 def spell(batch: Batch, places: I32) -> list[str]:
     """These rows of the batch's words, as they stand in the stored text."""
-    folded, texts = batch.folded, batch.texts
-    spans = _stored_spans(
-        *batch[WORDS], np.asarray(places, np.int32), folded.sources, folded.bounds, folded.lengths
-    )
-    return [texts[text][start:end] for text, start, end in zip(*spans.tolist(), strict=True)]
+    rows = np.asarray(places, np.int32)
+    lines = _spell_lines(*batch[WORDS], rows, batch.folded, batch.unfolded.chars)
+    return utf_32_le_decode(lines.data, "replace")[0].split("\n")[:-1]
 
 
 @kernel
@@ -100,17 +100,27 @@ def _count_words(
 
 
 @kernel
-def _stored_spans(
-    words: Records, rows: I32, places: I32, sources: I32, starts: I32, lengths: I32
-) -> I32:
-    """Three rows: each word's text, and its start and end there."""
-    spans = np.empty((3, len(places)), np.int32)
+def _spell_lines(words: Records, rows: I32, places: I32, folded: Folded, stored: U32) -> U32:
+    """A word a line, since splitting one string is quicker than slicing many."""
+    _, _, sources, starts, lengths = folded
+    offsets, spans = np.zeros(len(starts), np.int64), np.empty((len(places), 2), np.int64)
+    for text, length in enumerate(lengths):
+        offsets[text + 1] = offsets[text] + length
+    size = len(places)
     for at, place in enumerate(places):
         text = _text_of(rows, place)
         own, word = sources[starts[text] : starts[text + 1]], words[place]
-        spans[0, at] = text
-        spans[1, at], spans[2, at] = stored_span(own, lengths[text], word.start, word.end)
-    return spans
+        start, end = stored_span(own, lengths[text], word.start, word.end)
+        spans[at, 0], spans[at, 1] = offsets[text] + start, offsets[text] + end
+        prefetch(stored, spans[at, 0])
+        size += end - start
+    lines, size = np.full(size, _NEWLINE, np.uint32), 0
+    for at in range(len(places)):
+        for source in range(spans[at, 0], spans[at, 1]):
+            lines[size] = stored[source] if stored[source] != _NEWLINE else _SPACE
+            size += 1
+        size += 1
+    return lines
 
 
 @inline
