@@ -1,5 +1,6 @@
 """Starts a server process that hosts the named services."""
 
+import ctypes
 import faulthandler
 import logging
 import os
@@ -13,10 +14,19 @@ from wenliu.hosting.host import Host, Ports, Runner, open_context
 from wenliu.settings import Settings
 from wenliu.store.connection import Store
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
 
 def start_logging(label: str) -> None:
     logging.basicConfig(format=f"%(asctime)s {label}: %(message)s", datefmt="%H:%M:%S", force=True)
     logging.getLogger("wenliu").setLevel(logging.INFO)
+
+
+def _keep_freed_memory() -> None:
+    """By default glibc gives back a batch's arrays, and the next pays for every page again."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 def serve(
@@ -29,6 +39,7 @@ def serve(
 ) -> NoReturn:
     faulthandler.enable()
     start_logging(label)
+    _keep_freed_memory()
     context, runner = open_context(settings, open_runner)
     builders = {name: import_module(f"wenliu_services.{name}.service").build for name in names}
     Host(context, runner, builders).run(private_socket, on_ready)
