@@ -11,7 +11,6 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 import bm25s
-import numpy as np
 import rjieba
 import tantivy
 
@@ -56,7 +55,7 @@ def top_ten(snapshot, query, total):
         packed, _, _ = snapshot.rank(query, shortlist_depth(10), shortlist=True, total=total)
         if is_enough(best := unpacked(packed, CANDIDATE), 10):
             return combine(best, 10, True)
-    return np.frombuffer(snapshot.rank(query, 10, total=total)[0], CANDIDATE)
+    return unpacked(snapshot.rank(query, 10, total=total)[0], CANDIDATE)
 
 
 def wenliu_search(snapshot):
@@ -119,7 +118,7 @@ def share_of_exact_top(snapshot, titles):
     kept = 0
     for title in titles:
         query = Query(title, match_any=True)
-        exact = np.frombuffer(snapshot.rank(query, 10)[0], CANDIDATE)
+        exact = unpacked(snapshot.rank(query, 10)[0], CANDIDATE)
         kept += len({*exact["identity"]} & {*top_ten(snapshot, query, True)["identity"]}) / len(
             exact
         )

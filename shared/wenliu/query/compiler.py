@@ -16,10 +16,7 @@ from wenliu.query.linking import NO_STEMS, TEXT, WANTED, link
 from wenliu.query.machine import entry_point
 from wenliu.query.outline import Outline, StoryIds, pack_row
 from wenliu.query.program import EXACT, PERIOD, Program, Reading, open_program, open_reading
-from wenliu.query.syntax import (
-    MAX_CHARACTERS,
-    MAX_CLAUSES,
-)
+from wenliu.query.syntax import MAX_CHARACTERS, MAX_CLAUSES
 from wenliu.segmenting.features import load_cutter
 from wenliu.segmenting.user_words import UserDictionary
 from wenliu.text.folding import fold_table, fold_text

@@ -5,26 +5,13 @@ import numpy as np
 from wenliu.index.loops import loop
 from wenliu.index.terms import IN_TITLE, WORD_SHIFT
 from wenliu.kernels import F32, I64, U8, U16, kernel
-from wenliu.query.collecting import (
-    Best,
-    floor_of,
-)
+from wenliu.query.collecting import Best, floor_of
 from wenliu.query.machine import scratch
 from wenliu.query.offering import collect_highest
 from wenliu.query.program import Program
-from wenliu.query.scoring import (
-    CURVES,
-    Scorer,
-    term_score,
-)
+from wenliu.query.scoring import CURVES, Scorer, term_score
 from wenliu.query.selecting import SPARE, WIDER, list_reaching
-from wenliu.query.views import (
-    END,
-    START,
-    fetch,
-    is_member,
-    open_view,
-)
+from wenliu.query.views import END, START, fetch, is_member, open_view
 
 
 @kernel
@@ -56,9 +43,9 @@ def collect_lone_term(
             scores[at] = term_score(weight, scores[at], base + slope * lengths[at], scorer.cosine)
         steps, units = program.steps[:0], program.units
         collect_highest(table, segment, steps, found, units, documents[:count], scores, best)
-        if not guess:
+        if not guess or count == len(holders):
             return
-        sample //= WIDER
+        sample = sample // WIDER if count < len(best.rows) else 0
 
 
 @kernel

@@ -4,31 +4,14 @@ import numpy as np
 
 from wenliu.index.loops import accessor, truth, wide
 from wenliu.kernels import F32, I64, U16, Records, kernel
-from wenliu.query.collecting import (
-    BY_SCORE,
-    Best,
-    collect,
-    expect,
-    floor_of,
-)
+from wenliu.query.collecting import BY_SCORE, Best, collect, expect, floor_of
 from wenliu.query.intersecting import intersect, keep_runs, rarest_term
 from wenliu.query.machine import scratch
 from wenliu.query.matching import match_set, members
 from wenliu.query.program import Program
-from wenliu.query.scoring import (
-    Known,
-    Scorer,
-    add_scores,
-    nothing_known,
-)
+from wenliu.query.scoring import Known, Scorer, add_scores, nothing_known
 from wenliu.query.selecting import SPARE, WIDER, likely_floor, list_reaching
-from wenliu.query.views import (
-    DENSE,
-    END,
-    START,
-    fill,
-    open_view,
-)
+from wenliu.query.views import DENSE, END, START, fill, open_view
 
 
 @kernel
@@ -45,7 +28,8 @@ def collect_matches(
     """Returns how many there are, or fewer unless it must `count_all`."""
     rarest = rarest_term(program.steps, found)
     if rarest >= 0 and len(terms) > 1 and not scorer.cosine:
-        # The top mostly has its words side by side, and the holders of that pair are few.
+        # The top mostly has its words side by side, and the holders of that pair are few. If they
+        # lift the bar above all that the other terms can add up to, nothing else need be scored.
         pair = terms[0]
         if len(best.rows) <= _size(found[pair]) < _size(found[rarest]) // 2:
             _collect_holders(
@@ -128,8 +112,8 @@ def collect_highest(
     depth, taken = len(best.rows) - 1, np.inf
     while floor_of(best) < taken:
         bar = max(likely_floor(values, depth), floor_of(best))
-        count = 0
-        for at in range(list_reaching(values, np.float32(bar), chosen)):
+        count, listed = 0, list_reaching(values, np.float32(bar), chosen)
+        for at in range(listed):
             place = chosen[at]
             own[count], chosen[count] = scores[place], documents[place]
             expect(table, segment, documents[place])
@@ -137,4 +121,4 @@ def collect_highest(
         if len(steps):
             count = keep_runs(table, segment, steps, found, units, chosen[:count], own)
         collect(table, segment, chosen[:count], own, best)
-        depth, taken = WIDER * depth, bar
+        depth, taken = WIDER * max(depth, listed), bar if listed < len(values) else -np.inf

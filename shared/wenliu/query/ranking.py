@@ -4,12 +4,7 @@ import numpy as np
 
 from wenliu.index.loops import loop, wide
 from wenliu.kernels import I64, Records, kernel
-from wenliu.query.collecting import (
-    BY_SCORE,
-    NEWEST_BUT_SPAM,
-    SPAM_SCORE,
-    new_best,
-)
+from wenliu.query.collecting import BY_SCORE, NEWEST_BUT_SPAM, SPAM_SCORE, new_best
 from wenliu.query.lone_term import collect_lone_term, count_living
 from wenliu.query.machine import from_bytes, scratch, to_bytes
 from wenliu.query.matching import count_members, match_set
@@ -25,14 +20,7 @@ from wenliu.query.scoring import (
     nothing_known,
 )
 from wenliu.query.shortlist import collect_leaders, count_leading
-from wenliu.query.views import (
-    END,
-    START,
-    fill,
-    find_terms,
-    locate_terms,
-    open_view,
-)
+from wenliu.query.views import END, START, fill, find_terms, locate_terms, open_view
 
 # The packed candidates in order, the number of matches, and the packed statistics that were used.
 Ranked = tuple[bytes, int, bytes]

@@ -65,11 +65,11 @@ def collect_leaders(
     depth, taken = len(best.rows) - 1, np.inf
     while floor_of(best) < taken and taken > _LEAST:
         bar = max(likely_floor(values, depth), floor_of(best), _LEAST)
-        count = 0
-        for at in range(list_reaching(values, np.float32(bar), documents)):
+        count, listed = 0, list_reaching(values, np.float32(bar), documents)
+        for at in range(listed):
             document = documents[count] = documents[at]
             own[count] = scores[document]
             expect(table, segment, document)
             count += (values[document] < taken) & is_member(matches, document)
         collect(table, segment, documents[:count], own, best)
-        depth, taken = WIDER * depth, bar
+        depth, taken = WIDER * max(depth, listed), bar
