@@ -3,7 +3,6 @@
 import gzip
 import json
 import re
-import resource
 import subprocess
 from pathlib import Path
 
@@ -24,8 +23,9 @@ from tests.support.processes import WENLIU, environment
 from tests.support.servers import Up
 from tests.support.site import Answer, Site, article
 
-# The address space that `ingest` may write to, and what a server process's peak may grow by.
-COMMAND_BYTES = 500 * MB
+# Runs a command with 500 MB to write to. gRPC does not survive the fork that `preexec_fn` needs.
+CAPPED = ["sh", "-c", 'ulimit -d 512000 && exec "$@"', "sh"]
+# What a server process's peak may grow by.
 GROWTH_BYTES = 400 * MB
 DEEP = b"[" * 200_000
 CHUNKED = b"Transfer-Encoding: chunked\r\n"
@@ -105,9 +105,8 @@ def report(up, tmp_path_factory):
         (folder / name).write_bytes(content())
     (folder / "z.jsonl").write_bytes(record())
     done = subprocess.run(
-        [*WENLIU, "ingest", folder, "--json"],
+        [*CAPPED, *WENLIU, "ingest", folder, "--json"],
         env=environment(address=up.address),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (COMMAND_BYTES,) * 2),
         capture_output=True,
         text=True,
         timeout=300,

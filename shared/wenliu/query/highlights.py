@@ -153,8 +153,10 @@ def _snippet(text: str, marks: I64) -> tuple[int, str]:
 @kernel
 def _densest(marks: I64, width: int) -> int:
     """The start of the first mark from which `width` characters hold the most distinct runs."""
-    best = anchor = 0
-    last_seen = np.zeros(marks[:, 2].max() + 1, np.int64)
+    best = anchor = runs = 0
+    for mark in range(len(marks)):
+        runs = max(runs, marks[mark, 2] + 1)
+    last_seen = np.zeros(runs, np.int64)
     for first in range(len(marks)):
         distinct, last = 0, first
         while last < len(marks) and (last == first or marks[last, 1] <= marks[first, 0] + width):
