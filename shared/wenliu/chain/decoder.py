@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.chain import lanes
-from wenliu.chain.lanes import Lanes, choose, prefetch
+from wenliu.chain.lanes import Lanes, choose, prefetch, unchecked
 from wenliu.chain.memory import scratch
 from wenliu.chain.table import look_up, look_up_all
 from wenliu.kernels import I8, I16, I32, U8, U32, U64, inline, kernel
@@ -173,5 +173,8 @@ def trace_back(trail: U8, totals: Lanes, moves: I32, labels: int, size: int) -> 
     path = np.empty(len(trail) // size, np.uint8)
     for at in range(len(path) - 1, -1, -1):
         path[np.uint64(at)] = last
-        last = trail[np.uint64(at * size + last)]
+        if size == 4:  # a shift waits half as long for `last` as a load does
+            last = unchecked(trail, np.uint32)[at] >> 8 * last & 3
+        else:
+            last = trail[np.uint64(at * size + last)]
     return path
