@@ -65,6 +65,7 @@ services:
     image: redis:8.8
     restart: unless-stopped
     command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "",
+              --auto-aof-rewrite-min-size, 256mb,
               --maxmemory, "${REDIS_MAXMEMORY:-4gb}", --maxmemory-policy, noeviction]
     volumes:
       - redis:/data

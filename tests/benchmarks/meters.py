@@ -38,7 +38,8 @@ def running(runner):
         else:
             kafka, redis = (
                 KafkaServer(folder / "kafka", java_options=()),
-                RedisServer(folder / "redis"),
+                # As in docker-compose.yml.
+                RedisServer(folder / "redis", "--auto-aof-rewrite-min-size", "256mb"),
             )
             stack.callback(kafka.kill)
             stack.callback(redis.kill)
