@@ -10,6 +10,8 @@ from wenliu.v1.document_pb2 import Document
 
 MAX_TEXT_BYTES = 4 << 20
 MAX_OTHER_BYTES = 1 << 20
+# More than any document has. Each may stand for an object that takes twenty times its room.
+MAX_JSON_MARKS = 6_000_000
 
 TEXT_FIELDS = frozenset({"id", "url", "title", "text", "published", "source"})
 SENT_FIELDS = TEXT_FIELDS | {"links", "metadata"}
@@ -20,7 +22,13 @@ JSON_DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 
 
+def count_marks(text: str) -> int:
+    return sum(map(text.count, ",[{"))
+
+
 def parse_json(text: str) -> Any:
+    if len(text) > MAX_JSON_MARKS and count_marks(text) > MAX_JSON_MARKS:
+        raise InvalidInput(f"JSON may hold at most {MAX_JSON_MARKS:,} commas and opening brackets")
     try:
         return JSON_DECODER.decode(text)
     except json.JSONDecodeError as error:

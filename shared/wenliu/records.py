@@ -20,6 +20,7 @@ FORMAT_OF_SUFFIX = {
     ".warc": "warc",
 }
 FORMATS = tuple(dict.fromkeys(FORMAT_OF_SUFFIX.values()))
+MAX_PIPED_WORKBOOK_BYTES = 100 << 20
 
 # What a file begins with, where that settles its format whatever its name.
 _OPENINGS = {b'{"': "json", b"[{": "json", b"PK\x03\x04": "xlsx", b"WARC/": "warc"}
@@ -51,7 +52,7 @@ def records_of(
         case "csv":
             yield from read_delimited(file.text(encoding), columns)
         case "xlsx":
-            seekable = file.bytes if file.stored.seekable() else io.BytesIO(file.bytes.read())
+            seekable = file.bytes if file.stored.seekable() else _in_memory(file)
             yield from read_workbook(seekable, columns)
         case "text":
             yield 1, _named_after(file.path) | _text_record(file, encoding)
@@ -77,6 +78,12 @@ def _format_of(file: UserFile) -> str:
     if opened := [kind for opening, kind in _OPENINGS.items() if bare.startswith(opening)]:
         return opened[0]
     return format_by_name(file.path) or ("html" if bare.startswith(b"<") else "csv")
+
+
+def _in_memory(file: UserFile) -> io.BytesIO:
+    if len(content := file.bytes.read(MAX_PIPED_WORKBOOK_BYTES + 1)) > MAX_PIPED_WORKBOOK_BYTES:
+        raise InvalidInput("a workbook from a pipe may take 100 MB; name its file instead")
+    return io.BytesIO(content)
 
 
 def _named_after(path: Path) -> Record:

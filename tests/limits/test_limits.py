@@ -22,6 +22,7 @@ from tests.support.http import fetch
 from tests.support.processes import WENLIU, environment
 from tests.support.servers import Up
 from tests.support.site import Answer, Site, article
+from wenliu.records import read_records
 
 # Runs a command with 500 MB to write to. gRPC does not survive the fork that `preexec_fn` needs.
 CAPPED = ["sh", "-c", 'ulimit -d 512000 && exec "$@"', "sh"]
@@ -56,6 +57,8 @@ FILES = {
     "deep.jsonl": (lambda: b'{"text": ' + DEEP, "not JSON"),
     "deep.json": (lambda: b'[{"text": ' + DEEP, "not JSON"),
     "line.jsonl.zst": (lambda: bomb("zst", b'{}\n{"text": "', megabytes=100), LINE),
+    "lists.jsonl.zst": (lambda: bomb("zst", b'{"a": [', b"[],", megabytes=30), "6,000,000"),
+    "lists.json.zst": (lambda: bomb("zst", b'[{"a": [', b"[],", megabytes=30), "6,000,000"),
     "array.json.zst": (lambda: bomb("zst", b'[{"text": "'), "nothing after this"),
     "line.csv.zst": (lambda: bomb("zst", b"text\n"), LINE),
     "lines.csv.zst": (lambda: bomb("zst", unit=b"a" * (MB - 1) + b"\n"), "no column"),
@@ -120,6 +123,18 @@ def test_a_file(report, name):
     reasons = [one["reason"] for one in report["failures"] if Path(one["file"]).name == name]
     assert FILES[name][1] in reasons[-1]
     assert report["ingested"] == 1
+
+
+def test_the_lines_after_an_overlong_first_one_keep_their_numbers(tmp_path):
+    (file := tmp_path / "long.jsonl").write_bytes(record(text="a" * 70 * MB) + b"\n" + record())
+    (first, error), second = read_records(file)
+    assert (first, second) == (1, (2, {"text": "a"})) and LINE in str(error)
+
+
+def test_a_piped_workbook(up):
+    command = [*CAPPED, *WENLIU, "ingest", "-", "--address", up.address]
+    done = subprocess.run(command, input=bomb("zst", b"PK\x03\x04"), capture_output=True)
+    assert done.returncode == 1 and b"100 MB" in done.stderr
 
 
 CALLS = [

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
-from wenliu.documents import JSON_DECODER, parse_json
+from wenliu.documents import JSON_DECODER, MAX_JSON_MARKS, count_marks, parse_json
 from wenliu.errors import InvalidInput
 from wenliu.files import MAX_LINE_CHARS, bounded_lines, check_line
 from wenliu.reading.fields import Numbered, Record
@@ -22,9 +22,10 @@ def read_json(text: io.TextIOWrapper) -> Iterator[Numbered]:
         number, first = number + 1, text.readline(_CHUNK_CHARS)
     if _spans_lines(first):
         return _read_values(text, first, number)
+    lines = bounded_lines(text)
     if len(first) == _CHUNK_CHARS and not first.endswith("\n"):
-        first += next(bounded_lines(text), "")
-    return _read_lines(chain([first], bounded_lines(text)), number, text.encoding)
+        first += next(lines, "")
+    return _read_lines(chain([first], lines), number, text.encoding)
 
 
 def _spans_lines(first_line: str) -> bool:
@@ -54,9 +55,10 @@ def _read_values(text: io.TextIOWrapper, buffer: str, line: int) -> Iterator[Num
             yield line, _checked(value, buffer[at:end], text.encoding)
             line, at = line + buffer.count("\n", at, end), end
             continue
-        if complete or len(buffer) - at > MAX_LINE_CHARS:
+        room = MAX_JSON_MARKS - count_marks(buffer[at:])
+        if complete or len(buffer) - at > MAX_LINE_CHARS or room < 0:
             break
-        more = text.read(max(_CHUNK_CHARS, len(buffer) - at))
+        more = text.read(max(_CHUNK_CHARS, min(len(buffer) - at, room)))
         buffer, at, complete = buffer[at:] + more, 0, not more
     try:
         if at < len(buffer):
