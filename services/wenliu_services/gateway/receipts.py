@@ -1,7 +1,10 @@
 """Waiting until admitted writes have taken effect."""
 
+import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+from typing import NamedTuple
 
 from wenliu.errors import InvalidInput, Unavailable
 from wenliu.service import Context
@@ -16,10 +19,22 @@ from wenliu.v1.search_pb2 import AwaitOriginsRequest, AwaitOriginsResponse
 STALLED_SECONDS = 30
 
 
+class _Progress(NamedTuple):
+    origins: Mapping[int, int]  # how far search has come in each partition
+    has_dead_letters: bool  # in the one that was asked about
+
+
+class _Question(NamedTuple):
+    origin: int
+    answer: Future[_Progress]
+
+
 class Receipts:
     def __init__(self, context: Context) -> None:
         self._context = context
         self.dead = DeadLetters(context.store, context.partitions)
+        self._lock = threading.Lock()
+        self._questions: dict[int, _Question] = {}
 
     def settle(self, receipt: str) -> list[pb.DeadLetter]:
         """Wait until every write is searchable or a dead letter, and return the letters."""
@@ -27,8 +42,7 @@ class Receipts:
         if any(not 0 <= placed.partition < self._context.partitions for placed in batches):
             raise InvalidInput("this receipt is from another server")
         # A partition's origins come in rising order, so its last one stands.
-        self.await_origins({placed.partition: placed.origin for placed in batches})
-        troubled = {p for p in {placed.partition for placed in batches} if self.dead.count(p)}
+        troubled = self.await_origins({placed.partition: placed.origin for placed in batches})
         return [
             shown(letter)
             for placed in batches
@@ -36,20 +50,39 @@ class Receipts:
             for letter in self._letters_of(placed)
         ]
 
+    def await_origins(self, origins: Mapping[int, int]) -> set[int]:
+        """Returns those of the partitions that hold dead letters."""
+        troubled, seen, deadline = set(), None, 0.0
+        for partition, origin in origins.items():
+            while (progress := self._progress(partition, origin)).origins[partition] < origin:
+                if (own := [min(progress.origins[p], end) for p, end in origins.items()]) != seen:
+                    seen, deadline = own, time.monotonic() + STALLED_SECONDS
+                if time.monotonic() > deadline or self._context.stopping.is_set():
+                    raise Unavailable(
+                        "the writes are safe, but the pipeline is not moving; see `wenliu status`"
+                    )
+            if progress.has_dead_letters:
+                troubled.add(partition)
+        return troubled
+
+    def _progress(self, partition: int, origin: int) -> _Progress:
+        """A caller shares the question about an earlier write, so many cost no more than one."""
+        own = _Question(origin, Future())
+        with self._lock:
+            asked = self._questions.get(partition)
+            if not asked or asked.answer.done() or asked.origin > origin:
+                asked = self._questions[partition] = own
+        if asked is own:
+            try:
+                request = AwaitOriginsRequest(origins={partition: origin})
+                reached = dict(self._context.peers.call(request, AwaitOriginsResponse).origins)
+                own.answer.set_result(_Progress(reached, self.dead.count(partition) > 0))
+            except Exception as error:
+                own.answer.set_exception(error)
+        return asked.answer.result()
+
     def _letters_of(self, placed: Placed) -> Iterable[DeadWrite]:
         return self.dead.of_entry(placed.partition, first_origin(self._context.store, *placed))
-
-    def await_origins(self, origins: dict[int, int]) -> None:
-        request = AwaitOriginsRequest(origins=origins)
-        seen, deadline = None, 0.0
-        while origins and not self._context.peers.call(request, AwaitOriginsResponse).reached:
-            finished = self._context.intake.log.finished()
-            if (progress := [min(finished[p], end) for p, end in origins.items()]) != seen:
-                seen, deadline = progress, time.monotonic() + STALLED_SECONDS
-            if time.monotonic() > deadline or self._context.stopping.is_set():
-                raise Unavailable(
-                    "the writes are safe, but the pipeline is not moving; see `wenliu status`"
-                )
 
 
 def shown(letter: DeadWrite) -> pb.DeadLetter:

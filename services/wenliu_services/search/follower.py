@@ -52,12 +52,15 @@ class Follower:
             for number, loader in self._loaders.items()
         }
 
-    def await_origins(self, origins: Mapping[int, int]) -> bool:
+    def await_origins(self, origins: Mapping[int, int]) -> dict[int, int]:
+        """Those that it has reached, after a second at most."""
+
         def reached() -> bool:
             return all(self._origins.get(number, at) >= at for number, at in origins.items())
 
         with self._changed:
-            return self._changed.wait_for(reached, AWAIT_SECONDS)
+            self._changed.wait_for(reached, AWAIT_SECONDS)
+            return dict(self._origins)
 
     def run(self) -> None:
         with self._store.pubsub() as hints:

@@ -12,7 +12,7 @@ from wenliu.index.segment import Segment
 from wenliu.index.stamps import Stamps
 from wenliu.index.stored import read_records, stamp_of, wide_texts
 from wenliu.index.tokens import tokenize
-from wenliu.kernels import F32, I64, Bools
+from wenliu.kernels import F32, I64, Bools, Records
 from wenliu.query.snapshot import Loaded, Part, spell_documents
 from wenliu.store.connection import Store
 from wenliu.text.wide import read_wide
@@ -93,13 +93,13 @@ class PartitionLoader:
     ) -> Loaded:
         """Documents come from the segments that this one replaces, or else from Redis."""
         units = [Ragged(np.zeros(0, np.uint16), _ONE_EMPTY_ROW)]
-        records = [Ragged(np.zeros(0, np.uint8), _ONE_EMPTY_ROW)]
+        records = np.full(segment.size, b"", object)
         source_of, rows = np.zeros((2, segment.size), np.int64)
 
-        def adopt(places: I64, own_rows: I64, own_units: Ragged, own_records: Ragged) -> None:
+        def adopt(places: I64, own_rows: I64, own_units: Ragged, own_records: Records) -> None:
             source_of[places], rows[places] = len(units), own_rows
             units.append(own_units)
-            records.append(own_records)
+            records[places] = own_records[own_rows]
 
         for donor in donors:
             places = stamps.find(donor.segment.columns.stamps)
@@ -107,13 +107,12 @@ class PartitionLoader:
             adopt(places[held], held, donor.units, donor.records)
         missing = np.flatnonzero(alive & (source_of == 0))
         for first in range(0, len(missing), _DOCUMENTS_AT_ONCE):
-            places, *contents = self._fetch(segment, missing[first : first + _DOCUMENTS_AT_ONCE])
-            adopt(places, np.arange(len(places)), *contents)
-        return Loaded(
-            segment, take_rows(units, source_of, rows), take_rows(records, source_of, rows)
-        )
+            some = missing[first : first + _DOCUMENTS_AT_ONCE]
+            places, own_units, own_records = self._fetch(segment, some)
+            adopt(places, np.arange(len(places)), own_units, own_records)
+        return Loaded(segment, take_rows(units, source_of, rows), records)
 
-    def _fetch(self, segment: Segment, places: I64) -> tuple[I64, Ragged, Ragged]:
+    def _fetch(self, segment: Segment, places: I64) -> tuple[I64, Ragged, Records]:
         """Those of the documents that are still stored as they were indexed."""
         ids = segment.ids.items.data
         spans = zip(
@@ -126,5 +125,4 @@ class PartitionLoader:
         current = [stamp_of(record) == stamps[8 * n : 8 * n + 8] for n, record in enumerate(stored)]
         records = [record for record, same in zip(stored, current, strict=True) if record and same]
         texts = read_wide([*chain.from_iterable(map(wide_texts, records))])
-        joined = Ragged.of(np.frombuffer(b"".join(records), np.uint8), list(map(len, records)))
-        return places[current], spell_documents(tokenize(texts.fold())), joined
+        return places[current], spell_documents(tokenize(texts.fold())), np.array(records, object)

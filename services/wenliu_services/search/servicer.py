@@ -69,8 +69,12 @@ class Index:
         return pb.CountDocumentsResponse(documents=sum(counts.values()))
 
     def await_origins(self, request: pb.AwaitOriginsRequest) -> pb.AwaitOriginsResponse:
-        answers = self._router.survey(request.origins).values()
-        return pb.AwaitOriginsResponse(reached=all(answer.reached for answer in answers))
+        lowest: dict[int, int] = {}
+        for answer in self._router.survey(request.origins).values():
+            for partition, origin in answer.origins.items():
+                lowest[partition] = min(origin, lowest.get(partition, origin))
+        reached = all(lowest.get(partition, at) >= at for partition, at in request.origins.items())
+        return pb.AwaitOriginsResponse(reached=reached, origins=lowest)
 
     def _stored(self, document_id: str) -> Document:
         for write in read_stored(self._context.store, self._context.partitions, [document_id]):

@@ -33,8 +33,8 @@ class Shard:
         self._label_names: dict[int, str] = {}
 
     def describe_shard(self, call: shard.DescribeShardRequest) -> shard.DescribeShardResponse:
-        reached = self._follower.await_origins(call.origins)
-        return shard.DescribeShardResponse(documents=self._follower.counts(), reached=reached)
+        origins = self._follower.await_origins(call.origins)
+        return shard.DescribeShardResponse(documents=self._follower.counts(), origins=origins)
 
     def measure_terms(self, call: shard.MeasureTermsRequest) -> shard.MeasureTermsResponse:
         query = query_of(call.query.request, self._context)
@@ -74,7 +74,7 @@ class Shard:
         ranks = self._follower.ranks.ranks(page["identity"].astype(np.uint64)).tolist()
         hits, texts = [answer.hits[place] for place in held], []
         for hit, (place, (segment, number)) in zip(hits, held.items(), strict=True):
-            document, text = split_record(snapshot.parts[segment].loaded.records.row(number).data)
+            document, text = split_record(snapshot.parts[segment].loaded.records[number])
             texts.append(text)
             if request.with_text:
                 document.text = text
@@ -112,7 +112,7 @@ class Shard:
             loaded = snapshot.parts[segment].loaded
             answer.page.documents.append(loaded.document(number))
             answer.page.documents[-1].rank = page_rank
-            size += max(len(loaded.records.row(number)), len(loaded.units.row(number)))
+            size += max(len(loaded.records[number]), len(loaded.units.row(number)))
             if size >= EXPORT_PAGE_BYTES:
                 yield answer
                 answer, size = shard.ExportShardResponse(), 0
@@ -156,7 +156,7 @@ def _locate(snapshot: Snapshot, page: Records) -> dict[int, tuple[int, int]]:
     return {
         place: (segment, number)
         for place, (segment, number) in held.items()
-        if len(snapshot.parts[segment].loaded.records.row(number))
+        if snapshot.parts[segment].loaded.records[number]
     }
 
 

@@ -51,7 +51,8 @@ def _spam(strings: Strings) -> I64:
 def _locations(strings: Strings) -> I64:
     """An entity's text comes just before its type, and of the types only LOC ends in C."""
     types = strings.places_of("entities.type")
-    return strings.rows[types[strings.chars[strings.rows[types, END] - 1] == ord("C")] - 1]
+    rows: I64 = strings.rows[types[strings.chars[strings.rows[types, END] - 1] == ord("C")] - 1]
+    return rows
 
 
 @lru_cache(1 << 14)
@@ -119,10 +120,6 @@ def labels_of(documents: Sequence[Document]) -> Labels:
     places = np.flatnonzero(kept)
     places = places[np.argsort(owners[places].astype(np.uint16), kind="stable")]
     return Labels(keys[places], np.searchsorted(owners[places], np.arange(len(documents) + 1)))
-
-
-def label_keys(kinds: I64, values: Sequence[str]) -> I64:
-    return np.array([*map(label_key, kinds.tolist(), values)])
 
 
 def label_key(kind: int, value: str) -> int:

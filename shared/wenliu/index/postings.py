@@ -78,10 +78,9 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
     entries, ends = np.empty(len(keys), np.uint64), firsts.copy()
     for document in range(len(bounds) - 1):
         for at in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
-            bucket = np.uint64(keys[at] >> _LOW_BITS)
-            entry = keys[at] << _POSTING_BITS | document << 8 | payloads[at]
-            entries[np.uint64(ends[bucket])] = entry
-            ends[bucket] += 1
+            top = np.uint64(keys[at] >> _LOW_BITS)
+            entries[np.uint64(ends[top])] = keys[at] << _POSTING_BITS | document << 8 | payloads[at]
+            ends[top] += 1
 
     terms, starts = np.empty(len(keys), np.int64), np.empty(len(keys) + 1, np.uint32)
     documents, sorted_payloads = np.empty(len(keys), np.uint16), np.empty(len(keys), np.uint8)
@@ -90,8 +89,8 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
     for bucket in range(len(firsts) - 1):
         first, size = firsts[bucket], firsts[bucket + 1] - firsts[bucket]
         _sort_bucket(entries[first : first + size], ordered, places)
-        for at in range(size):
-            entry, place = ordered[at], np.uint64(first + at)
+        for done in range(size):
+            entry, place = ordered[done], np.uint64(first + done)
             key = bucket << _LOW_BITS | wide(entry >> np.uint64(_POSTING_BITS))
             terms[np.uint64(count)], starts[np.uint64(count)] = key, place
             count += key != previous

@@ -52,21 +52,21 @@ def stamp_of(record: bytes | None) -> bytes:
     return record[VERSION.size : VERSION.size + 8] if record else b""
 
 
-def _split(record: bytes | memoryview) -> tuple[Document, memoryview | None]:
+def _split(record: bytes) -> tuple[Document, memoryview | None]:
     """The document, and its text if that is kept beside it."""
     if not (size := _HEAD.unpack_from(record)[2]):
         return Document.FromString(_codec.decompress(record[_HEAD.size :])), None
     end = _HEAD.size + size
-    return Document.FromString(bytes(record[_HEAD.size : end])), memoryview(record)[end:]
+    return Document.FromString(record[_HEAD.size : end]), memoryview(record)[end:]
 
 
-def split_record(record: bytes | memoryview) -> tuple[Document, str]:
+def split_record(record: bytes) -> tuple[Document, str]:
     """The document, which may lack its text, and the text."""
     document, wide = _split(record)
     return document, from_wide(wide) if wide else document.text
 
 
-def document_of(record: bytes | memoryview) -> Document:
+def document_of(record: bytes) -> Document:
     document, text = split_record(record)
     document.text = text
     return document

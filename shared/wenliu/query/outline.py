@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import tzinfo
 from functools import lru_cache
 
-import numpy as np
-
-from wenliu.index.labels import FILTERS, label_keys
+from wenliu.index.labels import FILTERS, label_key
 from wenliu.query import program as ops
 from wenliu.query.linking import LABEL, LOOSE, QUESTION, TEXT, WANTED
 from wenliu.query.syntax import Label, Node, Not, Period, Text, check_length, parse
@@ -26,7 +24,7 @@ StoryIds = Callable[[str], Sequence[str]]
 
 @lru_cache(4096)
 def _label_key(field: str, value: str) -> int:
-    return int(label_keys(np.array([FILTERS[field]]), [value])[0])
+    return label_key(FILTERS[field], value)
 
 
 class Outline:

@@ -40,7 +40,8 @@ def _as_sets(rows: Records) -> U64:
 class Loaded:
     """A segment with its documents' units and records, which are empty for any that were dead."""
 
-    def __init__(self, segment: Segment, units: Ragged, records: Ragged) -> None:
+    def __init__(self, segment: Segment, units: Ragged, records: Records) -> None:
+        """`records` holds `bytes`, which a merged segment shares with its parts."""
         self.segment, self.units, self.records = segment, units, records
         self.tokens = int(segment.columns.lengths.sum(dtype=np.float64))
         _, starts, documents, payloads = segment.postings
@@ -56,13 +57,13 @@ class Loaded:
 
     @property
     def filled(self) -> Bools:
-        return np.diff(self.records.bounds) > 0
+        return np.diff(self.units.bounds) > 0
 
     def has(self, documents: Bools) -> bool:
         return bool(self.filled[documents].all())
 
     def document(self, number: int) -> Document:
-        return document_of(self.records.row(number).data)
+        return document_of(self.records[number])
 
 
 class Part:

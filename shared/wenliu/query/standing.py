@@ -20,7 +20,7 @@ def snapshot_of(batch: Batch) -> Snapshot:
     """For matching only: it holds no records."""
     tokens, segment = index_for_matching(batch)
     units = spell_documents(tokens)
-    loaded = Loaded(segment, units, records=units)
+    loaded = Loaded(segment, units, records=np.empty(0, object))
     return Snapshot([Part(loaded, np.array([not write.delete for write in batch.writes]))])
 
 

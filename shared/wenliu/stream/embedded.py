@@ -111,5 +111,5 @@ class Embedded:
             batch = next(versioner.batches(partition, entries))  # 2
             for stage in chain:
                 batch = stage.handle(batch, suspect=batch.start <= last_suspect)  # 3
-            moved = [reached, batch.origin, _entry_id(batch.origin + 1)]
+            moved = reached, batch.origin, _entry_id(batch.origin + 1)
             reached = int(self._commit([stream, position.key], moved))  # 4

@@ -232,7 +232,16 @@ class AwaitOriginsRequest(_message.Message):
     def __init__(self, origins: _Optional[_Mapping[int, int]] = ...) -> None: ...
 
 class AwaitOriginsResponse(_message.Message):
-    __slots__ = ("reached",)
+    __slots__ = ("reached", "origins")
+    class OriginsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: int
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
     REACHED_FIELD_NUMBER: _ClassVar[int]
+    ORIGINS_FIELD_NUMBER: _ClassVar[int]
     reached: bool
-    def __init__(self, reached: _Optional[bool] = ...) -> None: ...
+    origins: _containers.ScalarMap[int, int]
+    def __init__(self, reached: _Optional[bool] = ..., origins: _Optional[_Mapping[int, int]] = ...) -> None: ...

@@ -21,7 +21,7 @@ class DescribeShardRequest(_message.Message):
     def __init__(self, origins: _Optional[_Mapping[int, int]] = ...) -> None: ...
 
 class DescribeShardResponse(_message.Message):
-    __slots__ = ("documents", "reached")
+    __slots__ = ("documents", "origins")
     class DocumentsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -29,11 +29,18 @@ class DescribeShardResponse(_message.Message):
         key: int
         value: int
         def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
+    class OriginsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: int
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
-    REACHED_FIELD_NUMBER: _ClassVar[int]
+    ORIGINS_FIELD_NUMBER: _ClassVar[int]
     documents: _containers.ScalarMap[int, int]
-    reached: bool
-    def __init__(self, documents: _Optional[_Mapping[int, int]] = ..., reached: _Optional[bool] = ...) -> None: ...
+    origins: _containers.ScalarMap[int, int]
+    def __init__(self, documents: _Optional[_Mapping[int, int]] = ..., origins: _Optional[_Mapping[int, int]] = ...) -> None: ...
 
 class ShardQuery(_message.Message):
     __slots__ = ("request", "statistics", "excluded")
