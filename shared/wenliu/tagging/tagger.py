@@ -5,7 +5,7 @@
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from itertools import islice, pairwise, starmap
 from os import PathLike
 from typing import NamedTuple
@@ -48,6 +48,10 @@ class Entity(NamedTuple):
     start: int
     end: int
     type: str
+
+
+# Twice as quick as `Entity(...)`, which is a function in Python.
+_entity = partial(tuple.__new__, Entity)
 
 
 class Tagged(NamedTuple):
@@ -133,7 +137,7 @@ class Tagger:
                 spelled[rows].tolist(),
                 _POS_NAMES.take(tags[rows]).tolist(),
                 offsets[rows],
-                [Entity(text[a:b], a, b, kind) for a, b, kind in islice(mentions, count)],
+                [_entity((text[a:b], a, b, kind)) for a, b, kind in islice(mentions, count)],
             )
             for text, rows, count in zip(texts, own, counts, strict=True)
         ]
