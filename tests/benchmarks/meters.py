@@ -36,11 +36,11 @@ def running(runner):
             supervisor, *children = wenliu.process.family()
             wenliu.parts = {"supervisor": supervisor} | {_label(child): child for child in children}
         else:
-            kafka, redis = (
-                KafkaServer(folder / "kafka", java_options=()),
-                # As in docker-compose.yml.
-                RedisServer(folder / "redis", "--auto-aof-rewrite-min-size", "256mb"),
+            # Both as in docker-compose.yml.
+            kafka = KafkaServer(
+                folder / "kafka", java_options=["-Xms1g", "-XX:G1HeapRegionSize=16m"]
             )
+            redis = RedisServer(folder / "redis", "--auto-aof-rewrite-min-size", "256mb")
             stack.callback(kafka.kill)
             stack.callback(redis.kill)
             wenliu = stack.enter_context(

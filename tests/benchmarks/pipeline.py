@@ -55,7 +55,7 @@ def ingest_rates(wenliu, articles):
     return len(articles) / spent.total(), len(articles) / (spent + merging).total()
 
 
-def latencies(wenliu, articles, per_second):
+def latencies(wenliu, articles, per_second, label=""):
     """From when each document is due until it is searchable. A late one delays no other."""
 
     def send(article, due):
@@ -69,9 +69,8 @@ def latencies(wenliu, articles, per_second):
             time.sleep(max(due - time.perf_counter(), 0))
             waits.append(pool.submit(send, article, due))
         cuts = statistics.quantiles([wait.result() for wait in waits], n=100)
-    print(
-        f"{per_second} single documents a second: median {cuts[49]:.0f} ms, 99th {cuts[98]:.0f} ms"
-    )
+    spread = f"median {cuts[49]:.0f} ms, 99th {cuts[98]:.0f} ms"
+    print(f"{label}{per_second} single documents a second: {spread}")
 
 
 def main(data, runner="embedded", rounds=3):
@@ -84,8 +83,8 @@ def main(data, runner="embedded", rounds=3):
         with running(runner) as wenliu:
             print(f"ready in {time.perf_counter() - began:.1f} s")
             if runner == "kafka":
-                # A broker's first thousands of batches go mostly on compiling its Java.
-                wenliu.client.ingest(others[4000:14000])
+                # A new broker spends its first thousands of requests compiling its Java.
+                latencies(wenliu, others[4000:8000], 200, "to warm the broker, ")
             rates = ingest_rates(wenliu, dev)
             ratios.append([rate / peer for rate in rates])
             print("{:,.0f} articles a CPU-second, {:,.0f} with the merges at rest".format(*rates))

@@ -2,7 +2,10 @@
 
 import asyncio
 import threading
+from collections import deque
 from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 import uvloop
@@ -19,6 +22,7 @@ Result = TypeVar("Result")
 # Room for a 4 MB document with any number of names and events. Brokers take requests up to 100 MB.
 MAX_MESSAGE_BYTES = 96 << 20
 ANSWER_SECONDS = 30
+_BATCH_FROM = 16
 
 
 class Record(NamedTuple):
@@ -28,6 +32,9 @@ class Record(NamedTuple):
     key: bytes | None = None
     headers: Sequence[tuple[str, bytes]] = ()
     offset: int = -1
+
+    def contents(self) -> dict[str, Any]:
+        return {"key": self.key, "value": self.value, "headers": [*self.headers]}
 
 
 class Broker:
@@ -106,11 +113,20 @@ class Broker:
             raise
 
     async def _send(self, records: Sequence[Record]) -> list[int]:
-        sent = [
-            await self._producer.send(topic, value, key, partition, None, [*headers])
-            for topic, partition, value, key, headers, _ in records
-        ]
-        return [(await receipt).offset for receipt in sent]
+        sent: list[tuple[asyncio.Future[Any], int]] = []
+        for (topic, partition), run in groupby(records, itemgetter(0, 1)):
+            waiting = deque(run)
+            # A whole batch costs less for each record, but cannot share a request with others'.
+            while len(waiting) >= _BATCH_FROM:
+                batch = self._producer.create_batch()
+                while waiting and batch.append(timestamp=None, **waiting[0].contents()):
+                    waiting.popleft()
+                receipt = await self._producer.send_batch(batch, topic, partition=partition)
+                sent += ((receipt, place) for place in range(batch.record_count()))
+            for one in waiting:
+                receipt = await self._producer.send(topic, partition=partition, **one.contents())
+                sent.append((receipt, 0))
+        return [(await receipt).offset + place for receipt, place in sent]
 
     async def _open_consumer(self, place: TopicPartition, offset: int) -> AIOKafkaConsumer:
         consumer = AIOKafkaConsumer(**self.settings.client_options(), auto_offset_reset="none")
