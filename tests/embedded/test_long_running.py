@@ -4,6 +4,7 @@ import json
 import stat
 import tarfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import redis
@@ -12,8 +13,11 @@ from tests.support.clusters import Cluster
 from tests.support.endpoint import Endpoint
 from tests.support.servers import Up
 from tests.support.waiting import eventually
+from wenliu.segmenting.stored_words import LiveWords
 from wenliu.times import now
+from wenliu.v1.backup_pb2 import RestoreRequest
 from wenliu_services.cli.commands.servers import SAMPLE
+from wenliu_services.gateway.backups import BackupsServicer
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -67,6 +71,17 @@ def test_a_backup_carries_everything_from_one_machine_to_kafka(
         assert answer(cluster, "alerts")["alerts"][0]["matches"] == 0
         cluster.client.ingest({"id": "new", "text": "The ferry is late."})
         assert b"The ferry is late." in eventually(lambda: endpoint.received)[0].body
+
+
+def test_a_busy_stage_has_the_restored_dictionary_before_the_documents_come(context):
+    words, seen = LiveWords(context.store), []
+    receipts = SimpleNamespace(settle=lambda _: seen.append(words.current()) or [])
+    restore = BackupsServicer(context, receipts).restore
+    before = words.current()
+    lesson = {"name": "words:entries", "entries": {"星澜湾": "\t星澜湾".encode()}}
+    restore(RestoreRequest(part={"lesson": lesson}))
+    restore(RestoreRequest(part={"documents": [{"text": "星澜湾", "ingested": now()}]}))
+    assert seen[0] is not before
 
 
 def test_retention_deletes_by_age_and_frees_the_room(tmp_path):

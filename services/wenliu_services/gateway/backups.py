@@ -1,5 +1,6 @@
 """Backup and restore. Documents go back through the pipeline, which rebuilds all else."""
 
+import time
 import uuid
 from collections.abc import Iterator
 from itertools import islice
@@ -8,6 +9,7 @@ from wenliu.errors import InvalidInput
 from wenliu.index.stored import scan_stored
 from wenliu.service import Context
 from wenliu.store.connection import key
+from wenliu.store.followed import CHECK_SECONDS
 from wenliu.v1 import alerts_pb2 as alerts
 from wenliu.v1 import frontier_pb2 as frontier
 from wenliu.v1.backup_pb2 import (
@@ -44,6 +46,8 @@ class BackupsServicer:
         self._context = context
         self._store = context.store
         self._receipts = receipts
+        # By the monotonic clock: when every stage will have the last lesson that was restored.
+        self._followed_at = 0.0
 
     def backup(self, _: BackupRequest) -> Iterator[BackupResponse]:
         self._receipts.await_origins(dict(enumerate(self._context.intake.log.ends())))
@@ -55,6 +59,7 @@ class BackupsServicer:
         if part.HasField("lesson"):
             self._restore_lesson(part.lesson)
         if part.documents:
+            time.sleep(max(self._followed_at - time.monotonic(), 0))
             answer = self._context.intake.admit(part.documents, restoring=True)
             failures = [one.reason for one in answer.rejected]
             failures += [one.reason for one in self._receipts.settle(answer.receipt)]
@@ -113,6 +118,7 @@ class BackupsServicer:
         else:
             raise InvalidInput(f"a backup holds nothing called {lesson.name!r}")
         self._store.set(_key((_TABLES | _MODELS)[lesson.name]), uuid.uuid4().hex)
+        self._followed_at = time.monotonic() + CHECK_SECONDS
 
     def _restore_alert(self, alert: alerts.Alert) -> None:
         peers = self._context.peers
