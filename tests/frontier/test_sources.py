@@ -238,6 +238,7 @@ def test_redirects_end(crawl, serve):
         {"url": "file:///notes.txt"},
         {"url": ""},
         {"url": "http://me:secret@a.test/"},
+        {"url": "http://me:secret@a.test/?next=http://a.test/"},
         {"url": "a.test", "delay_seconds": float("nan")},
         {"url": "a.test", "every_seconds": -1},
         {"url": "a.test", "selectors": {"text": "div["}},
@@ -248,3 +249,9 @@ def test_bad_settings_are_refused(crawl, settings):
     with pytest.raises(InvalidInput):
         crawl.rpc.add_source(pb.AddSourceRequest(settings=settings))
     assert not crawl.rpc.list_sources(pb.ListSourcesRequest()).sources
+
+
+def test_an_at_sign_in_a_query_is_no_password(crawl):
+    settings = pb.SourceSettings(url="a.test?author=me@a.test")
+    added = crawl.rpc.add_source(pb.AddSourceRequest(settings=settings, paused=True))
+    assert added.source.settings.url == "https://a.test/?author=me@a.test"

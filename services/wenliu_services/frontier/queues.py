@@ -7,6 +7,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from wenliu.ranks import Ranks, rank_keys
@@ -150,10 +151,8 @@ class Queues:
             source = self.source(source_id)
             live = self.records(source_id, prints) if source and not source.paused else []
             if source and (records := [record for record in live if record]):
-                scores = self._priorities(records)
-                return source, [
-                    records[at] for at in sorted(range(len(records)), key=scores.__getitem__)
-                ]
+                scored = zip(self._priorities(records), records, strict=True)
+                return source, [record for _, record in sorted(scored, key=itemgetter(0))]
             # Its source is paused or removed. A paused one keeps its URLs as pending.
             stored = source.SerializeToString() if source else b""
             change = Change().add("EXPECT", SOURCES, source_id, stored)

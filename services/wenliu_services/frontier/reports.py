@@ -64,12 +64,9 @@ class Report:
         allowed = MAX_INVITED_ATTEMPTS if visit.rest else MAX_ATTEMPTS
         visit.retry = visit.retry and record.attempts + 1 < allowed
         unread = visit.state in (pb.URL_FAILED, pb.URL_SKIPPED) and not visit.retry
-        if (
-            unread
-            and record.title
-            and not (visit.forbidden or visit.unvisited or record.document_id)
-        ):
-            visit.documents.append(self._reader.from_feed_alone(record, record.url))
+        unwanted = visit.forbidden or visit.unvisited
+        if unread and record.title and not unwanted and not record.document_id:
+            visit.documents.append(self._reader.as_listed(record, record.url))
 
     def _stop_at_dead_ends(self, visits: list[Visit]) -> None:
         pages = [(visit, visit.digests) for visit in visits if visit.digests]

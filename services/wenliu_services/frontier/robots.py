@@ -19,13 +19,12 @@ _FOR_ROBOT = re.compile(r"\s*(?!unavailable_after|max-)([\w-]+)\s*:(.*)")
 
 
 class Robots:
-    def __init__(self, content: bytes, name: str = ROBOT_NAME) -> None:
+    def __init__(self, content: bytes) -> None:
         self._rules = Protego.parse(_MARK.sub(b"", content).decode(errors="replace"))
-        self._name = name
-        self.delay = min(self._rules.crawl_delay(name) or 0.0, LONGEST_WAIT_SECONDS)
+        self.delay = min(self._rules.crawl_delay(ROBOT_NAME) or 0.0, LONGEST_WAIT_SECONDS)
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(url, self._name)
+        return self._rules.can_fetch(url, ROBOT_NAME)
 
 
 parse_robots = lru_cache(256)(Robots)

@@ -59,21 +59,16 @@ class Sender:
                 is_free = before is None or before.startswith(_MARKED_GONE)
                 if is_free or document.id == record.url or (before or b"").endswith(giver):
                     known[document.id] = digest + giver
-                    self._change.add(
-                        "HSET", self._keys.documents, fingerprint(document.id), digest + giver
-                    )
+                    self._hold(document.id, digest + giver)
                     if before is None or not before.startswith(digest):
                         outgoing[document.id] = visit, document
             before = known.get(record.document_id)
             if before and before.endswith(giver) and _is_withdrawn(visit):
-                document_print = fingerprint(record.document_id)
                 if visit.forbidden or self._source.settings.delete_gone:
                     deleted.append(record.document_id)
-                    self._change.add("HDEL", self._keys.documents, document_print)
+                    self._drop(record.document_id)
                 elif not before.startswith(_MARKED_GONE):
-                    self._change.add(
-                        "HSET", self._keys.documents, document_print, _MARKED_GONE + giver
-                    )
+                    self._hold(record.document_id, _MARKED_GONE + giver)
                     with suppress(NotFound):
                         marked = self._patiently(partial(self._marked_gone, record.document_id))
                         outgoing[record.document_id] = visit, marked
@@ -82,13 +77,19 @@ class Sender:
         if outgoing:
             self._admit(list(outgoing.values()))
 
+    def _hold(self, document_id: str, entry: bytes) -> None:
+        self._change.add("HSET", self._keys.documents, fingerprint(document_id), entry)
+
+    def _drop(self, document_id: str) -> None:
+        self._change.add("HDEL", self._keys.documents, fingerprint(document_id))
+
     def _admit(self, outgoing: list[tuple[Visit, Document]]) -> None:
         documents = [document for _, document in outgoing]
         response = self._patiently(partial(self._context.intake.admit, documents))
         for rejection in response.rejected:
             visit, document = outgoing[rejection.index]
             visit.state, visit.reason, visit.validators = pb.URL_FAILED, rejection.reason, None
-            self._change.add("HDEL", self._keys.documents, fingerprint(document.id))
+            self._drop(document.id)
         sent = len(documents) - len(response.rejected)
         self._change.add("HINCRBY", self._keys.health, "sent", sent)
         self._note(response.receipt)

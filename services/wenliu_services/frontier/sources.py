@@ -1,12 +1,12 @@
 """The RPCs: adding, watching, pausing and removing sources."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from itertools import islice
 
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.stream.intake import Placed, write_receipt
-from wenliu.times import now
 from wenliu.urls import authority_of, canonical_url, origin_of
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu_services.frontier import keys, policy
@@ -88,15 +88,15 @@ class Frontier:
         return pb.RemoveSourceResponse()
 
     def _find(self, name: str) -> pb.StoredSource:
-        source = self._queues.source(name) or self._queues.source(keys.source_id(_url(name) or ""))
+        by_url = keys.source_id(_typed_url(name) or "")
+        source = self._queues.source(name) or self._queues.source(by_url)
         if source is None:
             raise NotFound(f"no source has the id or URL {name!r}")
         return source
 
     def _fingerprints(self, source_id: str) -> Iterator[bytes]:
-        return (
-            one for one, _ in self._store.hscan_iter(SourceKeys.of(source_id).urls, count=CHUNK)
-        )
+        urls = self._store.hscan_iter(SourceKeys.of(source_id).urls, count=CHUNK)
+        return (url_print for url_print, _ in urls)
 
     def _set_paused(self, name: str, paused: bool) -> pb.StoredSource:
         source = self._find(name)
@@ -109,9 +109,8 @@ class Frontier:
         # Pending first: once that is empty, the rest is final.
         with self._store.pipeline(transaction=False) as reads:
             reads.scard(own.pending).hlen(own.documents).hgetall(own.health)
-            queued, pages, stored, origins = reads.zrange(
-                own.origins, 0, -1, withscores=True
-            ).execute()
+            reads.zrange(own.origins, 0, -1, withscores=True)
+            queued, pages, stored, origins = reads.execute()
         health = {name.decode(): value.decode() for name, value in stored.items()}
         idle = pb.Source.WAITING if source.settings.every_seconds else pb.Source.DONE
         described = pb.Source(
@@ -132,25 +131,24 @@ class Frontier:
 
 
 def _saving(source: pb.StoredSource) -> Change:
-    source.changed = now()
     return Change().add("HSET", SOURCES, source.id, source.SerializeToString())
 
 
-def _url(given: str) -> str | None:
+def _typed_url(given: str) -> str | None:
     """As people type it, perhaps with no scheme."""
     given = given.strip()
     return canonical_url(given if "://" in given else f"https://{given}")
 
 
 def _checked(settings: pb.SourceSettings) -> pb.SourceSettings:
-    url = _url(settings.url)
+    url = _typed_url(settings.url)
     if not url or len(url) > policy.MAX_URL_LENGTH or settings.url.startswith(("/", ".")):
         raise InvalidInput(f"{settings.url[:200]!r} is not an HTTP or HTTPS address")
-    if "@" in settings.url.split("://")[-1].partition("/")[0]:
+    if re.match(r"(?:[^/?#]*//)?[^/?#]*@", settings.url):
         raise InvalidInput("a source's URL cannot hold a user name or password")
     settings.url = url
     for at, host in enumerate(settings.hosts):
-        if not (host_url := _url(host)):
+        if not (host_url := _typed_url(host)):
             raise InvalidInput(f"{host[:200]!r} is not a host")
         settings.hosts[at] = authority_of(host_url).removesuffix(":80")
     if not 0 <= settings.delay_seconds <= MAX_DELAY_SECONDS:

@@ -29,6 +29,11 @@ _MAX_LINK_BYTES = 1 << 19
 # A page with more text than this is read, even if it sends its reader on.
 _REFRESH_TEXT = 200
 _HOST_TROUBLE = (429, 502, 503, 504)
+# What the target of a redirect takes over.
+_INHERITED = (
+    *("role", "depth", "site", "fruitful_depth", "parent_shape"),
+    *("updated", "published", "title", "summary"),
+)
 
 
 @dataclass
@@ -87,8 +92,8 @@ class Reader:
             visit.validators = (_header(reply, "etag"), _header(reply, "last-modified"))
         return visit
 
-    def from_feed_alone(self, item: StoredUrl, document_id: str) -> Document:
-        """For an item with no page, or whose page cannot be read."""
+    def as_listed(self, item: StoredUrl, document_id: str) -> Document:
+        """What a feed or sitemap says of it, which is all there is if no page can be read."""
         return Document(
             id=document_id,
             url=item.url,
@@ -108,8 +113,8 @@ class Reader:
             state = pb.URL_FAILED if is_listing else pb.URL_SKIPPED
             return Visit(record, state, f"it is not a page, feed or sitemap: {content_type[:80]}")
         page = extract_page(text, record.url, self._selectors, self._zone)
-        if page.refresh not in (None, record.url) and len(page.text) < _REFRESH_TEXT:
-            return self._redirect(record, page.refresh or "")
+        if page.refresh and page.refresh != record.url and len(page.text) < _REFRESH_TEXT:
+            return self._redirect(record, page.refresh)
         if record.role == StoredUrl.SEED and not (page.title or page.text or page.links):
             raise InvalidInput("it has no text and no links; if a script builds it, render it")
         directives = page.robots | header_directives(reply.headers.get("x-robots-tag", ""))
@@ -126,13 +131,10 @@ class Reader:
         if followed and record.depth < policy.max_depth_of(self._settings):
             visit.links = links
         if directives & {"noindex", "none"} and not is_list:
-            visit.state, visit.reason, visit.forbidden = (
-                pb.URL_SKIPPED,
-                "it is marked noindex",
-                True,
-            )
+            visit.state, visit.reason = pb.URL_SKIPPED, "it is marked noindex"
+            visit.forbidden = True
         elif not is_list and (page.title or page.text or links):
-            document = self.from_feed_alone(record, document_id)
+            document = self.as_listed(record, document_id)
             document.url = document_id
             # A feed may say more than a page that a script builds or a paywall hides.
             if len(page.text) >= len(record.summary):
@@ -150,12 +152,9 @@ class Reader:
 
     def is_in_bounds(self, record: StoredUrl) -> bool:
         """By the settings of now, which may not be those under which it was queued."""
-        too_deep = record.role == StoredUrl.LINK and record.depth > policy.max_depth_of(
-            self._settings
-        )
-        return not too_deep and policy.may_visit(
-            self._settings, record.url, record.role, record.site
-        )
+        if record.role == StoredUrl.LINK and record.depth > policy.max_depth_of(self._settings):
+            return False
+        return policy.may_visit(self._settings, record.url, record.role, record.site)
 
     def may_follow(self, visit: Visit, url: str) -> bool:
         allowed = policy.may_visit(self._settings, url, StoredUrl.LINK, visit.record.site)
@@ -167,7 +166,7 @@ class Reader:
             if not entry.url:
                 if entry.title or entry.summary:
                     name = fingerprint(f"{entry.published} {entry.title or entry.summary}").hex()
-                    visit.documents.append(self.from_feed_alone(entry, f"{record.url}#{name[:16]}"))
+                    visit.documents.append(self.as_listed(entry, f"{record.url}#{name[:16]}"))
             elif policy.may_visit(self._settings, entry.url, entry.role, record.site):
                 entry.depth = entry.fruitful_depth = record.depth + 1
                 entry.site = record.site
@@ -189,12 +188,6 @@ class Reader:
         return Visit(record, pb.URL_REDIRECTED, f"to {url}", entries=[target])
 
 
-_INHERITED = (
-    *("role", "depth", "site", "fruitful_depth", "parent_shape"),
-    *("updated", "published", "title", "summary"),
-)
-
-
 def refusal(record: StoredUrl, reply: Reply, what: str = "HTTP") -> Visit:
     return Visit(
         record,
@@ -211,11 +204,8 @@ def _id_of(url: str, canonical: str | None) -> str:
     if not canonical or policy.site_of(canonical) != policy.site_of(url):
         return url
     path, own = canonical.split("/", 3)[3], url.split("/", 3)[3]
-    if len(canonical) > policy.MAX_URL_LENGTH or (
-        not path and own and not own.startswith("index.")
-    ):
-        return url
-    return canonical
+    names_home = not path and own and not own.startswith("index.")
+    return url if names_home or len(canonical) > policy.MAX_URL_LENGTH else canonical
 
 
 def _header(reply: Reply, name: str) -> str:

@@ -223,20 +223,18 @@ class RemoveSourceResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class StoredSource(_message.Message):
-    __slots__ = ("id", "settings", "paused", "revision", "salt", "changed")
+    __slots__ = ("id", "settings", "paused", "revision", "salt")
     ID_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     PAUSED_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     SALT_FIELD_NUMBER: _ClassVar[int]
-    CHANGED_FIELD_NUMBER: _ClassVar[int]
     id: str
     settings: SourceSettings
     paused: bool
     revision: int
     salt: int
-    changed: str
-    def __init__(self, id: _Optional[str] = ..., settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., paused: _Optional[bool] = ..., revision: _Optional[int] = ..., salt: _Optional[int] = ..., changed: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., paused: _Optional[bool] = ..., revision: _Optional[int] = ..., salt: _Optional[int] = ...) -> None: ...
 
 class StoredUrl(_message.Message):
     __slots__ = ("url", "state", "reason", "fetch_time", "document_id", "depth", "role", "site", "redirects", "attempts", "etag", "last_modified", "revision", "text_digest", "revisit_seconds", "fruitful_depth", "parent_shape", "patience", "updated", "published", "title", "summary")
