@@ -79,8 +79,9 @@ class Client(Connection):
         for page in self.stream(search_pb2.ExportRequest(query=query), search_pb2.ExportResponse):
             yield from page.documents
 
-    def reprocess(self, ids: Iterable[str] | None = None) -> int:
+    def reprocess(self, ids: str | Iterable[str] | None = None) -> int:
         """Label these documents afresh, or all of them. Returns how many there were."""
+        ids = [ids] if isinstance(ids, str) else ids
         request = ingest_pb2.ReprocessRequest(ids=ids, all=ids is None)
         return self.call(request, ingest_pb2.ReprocessResponse).documents
 
@@ -112,7 +113,7 @@ class AsyncClient:
             for document in page.documents:
                 yield document
 
-    async def reprocess(self, ids: Iterable[str] | None = None) -> int:
+    async def reprocess(self, ids: str | Iterable[str] | None = None) -> int:
         return await asyncio.to_thread(self._client.reprocess, ids)
 
     async def status(self) -> status_pb2.StatusResponse:

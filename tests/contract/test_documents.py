@@ -142,6 +142,7 @@ def test_reprocess_changes_nothing_that_was_sent(deployment, word):
     deployment.client.ingest({"id": word, "text": f"{word} 球队获胜", "mine": 1})
     before = deployment.client.get(word)
     assert deployment.client.reprocess([word, "no such id"]) == 1
+    assert deployment.client.reprocess(word) == 1
     after = deployment.client.get(word)
     assert (after.text, after.metadata, after.ingested) == (
         before.text,

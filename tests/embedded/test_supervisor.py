@@ -113,6 +113,8 @@ def test_a_full_redis_refuses_new_documents_and_goes_on_answering(tmp_path):
 def test_unsafe_starts_are_refused(tmp_path, redis_server):
     assert "set WENLIU_TOKEN" in refusal(tmp_path, "--host", "0.0.0.0")
     assert "WENLIU_PARTITIONS" in refusal(tmp_path, partitions="many")
+    missing = tmp_path / "missing.pem"
+    assert str(missing) in refusal(tmp_path / "tls", tls_cert=missing, tls_key=missing)
     redis_server.client.config_set("appendfsync", "everysec")
     try:
         assert "`appendfsync always`" in refusal(tmp_path, redis_url=redis_server.url)

@@ -95,8 +95,13 @@ def _tls(credentials: Credentials) -> ssl.SSLContext | None:
     if not credentials.tls_cert:
         return None
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(credentials.tls_cert, credentials.tls_key)
-    if credentials.tls_mutual:
-        context.load_verify_locations(credentials.tls_ca)
-        context.verify_mode = ssl.CERT_REQUIRED
+    try:
+        context.load_cert_chain(credentials.tls_cert, credentials.tls_key)
+        if credentials.tls_mutual:
+            context.load_verify_locations(credentials.tls_ca)
+            context.verify_mode = ssl.CERT_REQUIRED
+    except OSError as error:
+        # OpenSSL does not say which file it was.
+        files = filter(None, (credentials.tls_cert, credentials.tls_key, credentials.tls_ca))
+        raise InvalidInput(f"cannot set up TLS from {', '.join(files)}: {error}") from None
     return context
