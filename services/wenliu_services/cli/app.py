@@ -1,6 +1,7 @@
 """The command groups, and what every command shares. It must import quickly."""
 
 import sys
+from collections.abc import Iterable
 from typing import Annotated
 
 import orjson
@@ -18,10 +19,23 @@ app = typer.Typer(
 )
 
 
-def group(name: str, summary: str) -> typer.Typer:
-    commands = typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None)
+def group(name: str, summary: str, runs_alone: bool = False) -> typer.Typer:
+    commands = typer.Typer(
+        help=summary,
+        invoke_without_command=runs_alone,
+        no_args_is_help=not runs_alone,
+        rich_markup_mode=None,
+    )
     app.add_typer(commands, name=name)
     return commands
+
+
+def is_alone(invocation: typer.Context) -> bool:
+    """Whether a group has no command after it, which would not get the group's options."""
+    command, options = invocation.invoked_subcommand, invocation.command.params
+    if command and any(invocation.params[str(one.name)] != one.default for one in options):
+        raise typer.BadParameter(f"write the options after `{command}`")
+    return not command
 
 
 def has_command(name: str) -> bool:
@@ -51,3 +65,11 @@ def print_json(value: object) -> None:
     plain = to_json(value) if isinstance(value, Message) else value
     sys.stdout.buffer.write(orjson.dumps(plain, option=orjson.OPT_APPEND_NEWLINE))
     sys.stdout.buffer.flush()
+
+
+def show(answer: object, as_json: bool, lines: str | Iterable[str], nothing: str = "") -> None:
+    """The answer as JSON, or else these lines, or `nothing` if there are none."""
+    if as_json:
+        print_json(answer)
+    elif text := (lines if isinstance(lines, str) else "\n".join(lines)) or nothing:
+        print(printable(text))

@@ -30,6 +30,8 @@ def main() -> None:
         app(prog_name="wenliu")
     except (WenliuError, OSError) as error:
         sys.exit(f"wenliu: {printable(str(error))}")
+    except UnicodeEncodeError as error:
+        sys.exit(f"wenliu: {error.object[:60]!r} is not UTF-8; check the terminal's encoding")
 
 
 if __name__ == "__main__":

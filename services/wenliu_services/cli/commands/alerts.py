@@ -1,5 +1,6 @@
 """`wenliu watch` and `wenliu alerts`."""
 
+import os
 import time
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -10,12 +11,22 @@ from wenliu.client import Client
 from wenliu.errors import InvalidInput, Unavailable
 from wenliu.rpc.jsonform import to_json
 from wenliu.v1 import alerts_pb2 as pb
-from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+from wenliu_services.cli.app import (
+    Address,
+    AsJson,
+    app,
+    group,
+    is_alone,
+    print_json,
+    printable,
+    show,
+)
 from wenliu_services.cli.commands.search import (
     MINUS_IS_TEXT,
     AnyWord,
     Filter,
     Words,
+    match_of,
     print_hit,
     query_text,
 )
@@ -23,8 +34,9 @@ from wenliu_services.cli.durations import read_duration, written_duration
 
 _RECONNECT_SECONDS = 0.5
 
-alerts = typer.Typer(rich_markup_mode=None)
-app.add_typer(alerts, name="alerts")
+alerts = group(
+    "alerts", "Saved queries, and where their matches go. Alone, it lists them.", runs_alone=True
+)
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 Names = Annotated[list[str], typer.Argument(metavar="NAME...")]
@@ -36,7 +48,7 @@ Format = Annotated[
     Literal["webhook", "feishu", "dingtalk", "wecom", "slack"] | None,
     typer.Option(help="Only where the URL's host does not tell."),
 ]
-Secret = Annotated[str, typer.Option(envvar="WENLIU_WEBHOOK_SECRET", help="Signs each message.")]
+Secret = Annotated[str, typer.Option(help="Signs each message.  [default: WENLIU_WEBHOOK_SECRET]")]
 Digest = Annotated[
     str | None, typer.Option(metavar="TIME", help="Gather matches for so long, as in 10m or 1d.")
 ]
@@ -59,7 +71,7 @@ def watch(
     """Print each new document that matches, as it arrives. Copies and edits come only once."""
     request = pb.WatchRequest(
         query=query_text(words),
-        match="MATCH_ANY" if any_word else "MATCH_ALL",
+        match=match_of(any_word),
         filter=filter,
         alert=alert,
         cursor=cursor,
@@ -78,17 +90,17 @@ def watch(
 
 def _follow(client: Client, request: pb.WatchRequest) -> Iterator[pb.AlertMatch]:
     """It keeps the request's cursor current, and outlasts a restart of the server."""
-    listening = None
+    began = listening = False
     while True:
         try:
             for response in client.stream(request, pb.WatchResponse):
                 yield from response.matches
                 request.cursor = response.cursor
                 if not listening:
-                    listening = True
+                    began = listening = True
                     typer.echo(f"Listening from cursor {request.cursor}", err=True)
         except Unavailable as error:
-            if listening is None:
+            if not began:
                 raise
             if listening:
                 typer.echo(f"Waiting to resume: {printable(str(error))}", err=True)
@@ -96,10 +108,11 @@ def _follow(client: Client, request: pb.WatchRequest) -> Iterator[pb.AlertMatch]
         time.sleep(_RECONNECT_SECONDS)
 
 
-@alerts.callback(invoke_without_command=True)
-def alerts_alone(context: typer.Context, as_json: AsJson = False, address: Address = None) -> None:
-    """Saved queries, and where their matches go. Alone, it lists them."""
-    if context.invoked_subcommand is None:
+@alerts.callback()
+def list_by_default(
+    invocation: typer.Context, as_json: AsJson = False, address: Address = None
+) -> None:
+    if is_alone(invocation):
         list_alerts(as_json, address)
 
 
@@ -120,7 +133,7 @@ def add(
     request = pb.AddAlertRequest(
         name=name,
         query=query_text(words),
-        match="MATCH_ANY" if any_word else "MATCH_ALL",
+        match=match_of(any_word),
         filter=filter,
         destination=_destination(webhook, format, secret),
         digest_seconds=read_duration(digest or "0", "--digest"),
@@ -137,10 +150,12 @@ def list_alerts(as_json: AsJson = False, address: Address = None) -> None:
         request.page_token, whole.next_page_token = whole.next_page_token, ""
         whole.MergeFrom(client.call(request, pb.ListAlertsResponse))
     if as_json:
-        return print_json(whole)
-    for alert in whole.alerts:
-        _print_alert(alert)
-    return None if whole.alerts else typer.echo("No alerts yet. Try: wenliu alerts add QUERY")
+        print_json(whole)
+    elif whole.alerts:
+        for alert in whole.alerts:
+            _print_alert(alert)
+    else:
+        typer.echo("No alerts yet. Try: wenliu alerts add QUERY")
 
 
 @alerts.command()
@@ -201,7 +216,7 @@ def retry(names: Names, as_json: AsJson = False, address: Address = None) -> Non
 def test(name: Name, as_json: AsJson = False, address: Address = None) -> None:
     """Send a test message."""
     response = Client(address).call(pb.TestAlertRequest(alert=name), pb.TestAlertResponse)
-    print_json(response) if as_json else typer.echo("The test message was taken.")
+    show(response, as_json, "The test message was taken.")
 
 
 @alerts.command()
@@ -217,6 +232,7 @@ def _destination(url: str | None, format: str | None, secret: str) -> pb.Destina
         raise InvalidInput("--format and --secret go with --webhook URL")
     if not url:
         return None if url is None else pb.Destination()
+    secret = secret or os.environ.get("WENLIU_WEBHOOK_SECRET", "")
     return pb.Destination(url=url, format=format.upper() if format else None, secret=secret)
 
 
@@ -224,17 +240,18 @@ def _update(
     names: list[str], request: pb.UpdateAlertRequest, as_json: bool, address: str | None
 ) -> None:
     client = Client(address)
-    for request.alert in names:
+    for name in names:
+        request.alert = name
         _print_saved(client.call(request, pb.UpdateAlertResponse), as_json)
 
 
 def _print_saved(response: pb.AddAlertResponse | pb.UpdateAlertResponse, as_json: bool) -> None:
     if as_json:
-        return print_json(response)
+        print_json(response)
+        return
     _print_alert(response.alert)
     if response.secret:
         typer.echo(f"  Its signing secret, shown only now: {response.secret}")
-    return None
 
 
 def _print_alert(alert: pb.Alert) -> None:

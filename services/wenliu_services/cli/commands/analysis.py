@@ -23,12 +23,12 @@ LINES_AT_ONCE = 256
 
 
 def _batches(path: Path, encoding: str | None) -> Iterator[list[str]]:
-    from wenliu.files import read_lines
+    from wenliu.files import STANDARD_INPUT, read_lines
 
     lines = (line for _, line in read_lines(path, encoding))
     # A person or program at the other end of a pipe waits for each answer.
-    size = LINES_AT_ONCE if path.is_file() or (str(path) == "-" and sys.stdin.seekable()) else 1
-    while batch := list(islice(lines, size)):
+    is_file = sys.stdin.seekable() if path == STANDARD_INPUT else path.is_file()
+    while batch := list(islice(lines, LINES_AT_ONCE if is_file else 1)):
         yield batch
         sys.stdout.flush()
 

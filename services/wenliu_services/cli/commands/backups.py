@@ -14,7 +14,7 @@ from wenliu.client import Client
 from wenliu.errors import InvalidInput
 from wenliu.sending import persist
 from wenliu.v1 import backup_pb2 as pb
-from wenliu_services.cli.app import Address, AsJson, app, print_json
+from wenliu_services.cli.app import Address, AsJson, app, show
 
 # A backup is gzip around this line and then the parts, each after its length.
 HEADER = b"Wenliu backup 1\n"
@@ -24,6 +24,7 @@ LENGTH_BYTES = 4
 @app.command()
 def backup(file: Path, address: Address = None, as_json: AsJson = False) -> None:
     """Save documents, dictionary, grammars, reports, models, sources and alerts."""
+    _check_ordinary(file)
     counts = Counter[str]()
     # Beside the file and private, so that a failure spoils no earlier backup and leaks no secret.
     with Client(address) as client, tempfile.TemporaryDirectory(dir=file.parent) as folder:
@@ -49,16 +50,21 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Load a backup into a running server, on either runner."""
+    _check_ordinary(file)
     # The whole file is checked before anything is sent.
     counts = sum(map(_count, _parts(file)), Counter[str]())
-    with Client(address) as client:
-        if not merge and (present := client.status().documents):
-            raise InvalidInput(
-                f"the server holds {present:,} documents; --merge restores over them"
-            )
-        for part in _parts(file):
-            persist(client, pb.RestoreRequest(part=part), pb.RestoreResponse)
+    client = Client(address)
+    if not merge and (present := client.status().documents):
+        raise InvalidInput(f"the server holds {present:,} documents; --merge restores over them")
+    for part in _parts(file):
+        persist(client, pb.RestoreRequest(part=part), pb.RestoreResponse)
     _report("Restored", counts, as_json)
+
+
+def _check_ordinary(file: Path) -> None:
+    """A backup is moved into its place, and read twice."""
+    if str(file) == "-" or (file.exists() and not file.is_file()):
+        raise InvalidInput(f"a backup is an ordinary file, and {file} is not")
 
 
 def _parts(file: Path) -> Iterator[pb.BackupPart]:
@@ -86,7 +92,5 @@ def _count(part: pb.BackupPart) -> Counter[str]:
 
 def _report(verb: str, counts: Counter[str], as_json: bool) -> None:
     totals = {"documents": 0, **counts}
-    if as_json:
-        print_json(totals)
-    else:
-        print(f"{verb} " + ", ".join(f"{name}: {count:,}" for name, count in totals.items()))
+    listed = ", ".join(f"{name}: {count:,}" for name, count in totals.items())
+    show(totals, as_json, f"{verb} {listed}")

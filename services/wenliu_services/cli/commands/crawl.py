@@ -12,13 +12,12 @@ from wenliu.errors import InvalidInput, WenliuError
 from wenliu.sending import persist
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.ingest_pb2 import AwaitReceiptRequest, AwaitReceiptResponse
-from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+from wenliu_services.cli.app import Address, AsJson, app, group, is_alone, show
 from wenliu_services.cli.durations import read_duration
 
 _POLL_SECONDS = 0.2
 
-sources = typer.Typer(rich_markup_mode=None)
-app.add_typer(sources, name="sources")
+sources = group("sources", "List, pause, resume or remove what is crawled.", runs_alone=True)
 
 Ids = Annotated[list[str], typer.Argument(metavar="ID_OR_URL...")]
 Css = Annotated[str, typer.Option(metavar="CSS")]
@@ -78,14 +77,15 @@ def crawl(
         render=render,
         delete_gone=delete_gone,
     )
-    with Client(address) as client:
-        added = []
-        for settings.url in urls:
-            request = pb.AddSourceRequest(settings=settings, resend=resend)
-            added.append(client.call(request, pb.AddSourceResponse).source)
-        if wait:
-            added = [_finished(client, source) for source in added]
-    _show(added, as_json)
+    client = Client(address)
+    added = []
+    for url in urls:
+        settings.url = url
+        request = pb.AddSourceRequest(settings=settings, resend=resend)
+        added.append(client.call(request, pb.AddSourceResponse).source)
+    if wait:
+        added = [_finished(client, source) for source in added]
+    _show_sources(added, as_json)
     if wait and (failed := [one for one in added if not (one.healthy or one.sent)]):
         raise WenliuError("; ".join(source.last_error for source in failed))
 
@@ -105,65 +105,62 @@ def _finished(client: Client, source: pb.Source) -> pb.Source:
     return source
 
 
-def _show(found: list[pb.Source], as_json: bool) -> None:
-    if as_json:
-        return print_json(pb.ListSourcesResponse(sources=found))
-    for source in found:
-        state = pb.Source.State.Name(source.state).lower()
-        counts = [f"{source.pages:,} pages"] + [
-            f"{count:,} {name}"
-            for name in ("queued", "gone", "failed", "skipped")
-            if (count := getattr(source, name))
-        ]
-        health = "ok" if source.healthy else "failing"
-        print(f"{source.id}  {state:8}  {health:7}  {source.settings.url}  {', '.join(counts)}")
-        if source.last_error:
-            print(f"    last error, {source.last_error_time}: {printable(source.last_error)}")
-    return None if found else print("There are no sources. Add one with `wenliu crawl URL`.")
+def _show_sources(found: list[pb.Source], as_json: bool) -> None:
+    nothing = "There are no sources. Add one with `wenliu crawl URL`."
+    show(pb.ListSourcesResponse(sources=found), as_json, map(_summary, found), nothing)
 
 
-@sources.callback(invoke_without_command=True)
+def _summary(source: pb.Source) -> str:
+    state = pb.Source.State.Name(source.state).lower()
+    counts = [f"{source.pages:,} pages"] + [
+        f"{count:,} {name}"
+        for name in ("queued", "gone", "failed", "skipped")
+        if (count := getattr(source, name))
+    ]
+    health = "ok" if source.healthy else "failing"
+    line = f"{source.id}  {state:8}  {health:7}  {source.settings.url}  {', '.join(counts)}"
+    error = f"\n    last error, {source.last_error_time}: {source.last_error}"
+    return line + error if source.last_error else line
+
+
+@sources.callback()
 def list_by_default(
     invocation: typer.Context, address: Address = None, as_json: AsJson = False
 ) -> None:
-    """List, pause, resume or remove what is crawled."""
-    if not invocation.invoked_subcommand:
+    if is_alone(invocation):
         list_sources(address, as_json)
 
 
 @sources.command("list")
 def list_sources(address: Address = None, as_json: AsJson = False) -> None:
     """Show each source with its health and last error."""
-    with Client(address) as client:
-        _show(list(client.call(pb.ListSourcesRequest(), pb.ListSourcesResponse).sources), as_json)
+    listed = Client(address).call(pb.ListSourcesRequest(), pb.ListSourcesResponse)
+    _show_sources(list(listed.sources), as_json)
 
 
 @sources.command()
 def pause(ids: Ids, address: Address = None, as_json: AsJson = False) -> None:
     """Stop fetching, and keep the queue."""
-    with Client(address) as client:
-        done = [client.call(pb.PauseSourceRequest(id=one), pb.PauseSourceResponse) for one in ids]
-    _show([response.source for response in done], as_json)
+    client = Client(address)
+    done = [client.call(pb.PauseSourceRequest(id=one), pb.PauseSourceResponse) for one in ids]
+    _show_sources([response.source for response in done], as_json)
 
 
 @sources.command()
 def resume(ids: Ids, address: Address = None, as_json: AsJson = False) -> None:
     """Go on from where it was paused."""
-    with Client(address) as client:
-        done = [client.call(pb.ResumeSourceRequest(id=one), pb.ResumeSourceResponse) for one in ids]
-    _show([response.source for response in done], as_json)
+    client = Client(address)
+    done = [client.call(pb.ResumeSourceRequest(id=one), pb.ResumeSourceResponse) for one in ids]
+    _show_sources([response.source for response in done], as_json)
 
 
 @sources.command("remove")
 def remove_sources(ids: Ids, address: Address = None, as_json: AsJson = False) -> None:
     """Forget a source and its URLs. Its documents stay."""
-    with Client(address) as client:
-        for one in ids:
-            client.call(pb.RemoveSourceRequest(id=one), pb.RemoveSourceResponse)
-    if as_json:
-        print_json({"removed": len(ids)})
-    else:
-        print(f"Removed {len(ids):,}.")
+    client = Client(address)
+    for one in ids:
+        client.call(pb.RemoveSourceRequest(id=one), pb.RemoveSourceResponse)
+    show({"removed": len(ids)}, as_json, f"Removed {len(ids):,}.")
 
 
 @sources.command("urls")
@@ -182,13 +179,9 @@ def list_urls(
         )
     except ValueError:
         raise InvalidInput(f"{state!r} is not a state of a URL") from None
-    with Client(address) as client:
-        for url in _all_urls(client, request):
-            if as_json:
-                print_json(url)
-            else:
-                name = pb.UrlState.Name(url.state).removeprefix("URL_").lower()
-                print(printable(f"{name:10}  {url.url}  {url.reason}").rstrip())
+    for url in _all_urls(Client(address), request):
+        name = pb.UrlState.Name(url.state).removeprefix("URL_").lower()
+        show(url, as_json, f"{name:10}  {url.url}  {url.reason}".rstrip())
 
 
 def _all_urls(client: Client, request: pb.ListSourceUrlsRequest) -> Iterator[pb.SourceUrl]:

@@ -6,14 +6,13 @@ import typer
 
 from wenliu.client import Client
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.app import Address, AsJson, app, print_json
+from wenliu_services.cli.app import Address, AsJson, app, print_json, show
 
 
 @app.command()
 def delete(ids: list[str], address: Address = None, as_json: AsJson = False) -> None:
     """Delete documents. When it returns, no answer holds them."""
-    with Client(address) as client:
-        client.delete(ids)
+    Client(address).delete(ids)
     if as_json:
         print_json({"ids": ids})
 
@@ -25,11 +24,7 @@ def reprocess(
     as_json: AsJson = False,
 ) -> None:
     """Label stored documents afresh, with today's models and dictionary."""
-    with Client(address) as client:
-        count = client.reprocess(ids or None)
-    if as_json:
-        print_json({"documents": count})
-    else:
-        print(f"{count:,} documents have fresh labels.")
+    count = Client(address).reprocess(ids or None)
+    show({"documents": count}, as_json, f"{count:,} documents have fresh labels.")
     if ids and count < len(set(ids)):
         raise InvalidInput(f"{len(set(ids)) - count} of these ids are not stored")

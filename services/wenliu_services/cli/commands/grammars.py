@@ -17,6 +17,7 @@ from wenliu_services.cli.app import (
     group,
     print_json,
     printable,
+    show,
     train,
 )
 
@@ -36,36 +37,27 @@ def _read(file: Path, encoding: str | None) -> str:
 
 def _line(grammar: pb.EventGrammar) -> str:
     types = " ".join(f"event:{name}" for name in grammar.types)
-    return printable(f"{'on ' if grammar.on else 'off'}  {grammar.name}  {types}")
+    return f"{'on ' if grammar.on else 'off'}  {grammar.name}  {types}"
 
 
 def _report(answer: pb.PutGrammarResponse | pb.SwitchGrammarResponse, as_json: bool) -> None:
-    if as_json:
-        print_json(answer)
-    else:
-        print(_line(answer.grammar), "Stored documents follow on `wenliu reprocess`.", sep="\n")
+    show(answer, as_json, [_line(answer.grammar), "Stored documents follow on `wenliu reprocess`."])
 
 
 @grammars.command("list")
 def list_grammars(as_json: AsJson = False, address: Address = None) -> None:
     """List the shipped grammars and your own."""
     found = Client(address).call(pb.ListGrammarsRequest(), pb.ListGrammarsResponse)
-    if as_json:
-        print_json(found)
-    else:
-        print(*map(_line, found.grammars), sep="\n")
+    show(found, as_json, map(_line, found.grammars))
 
 
-@grammars.command()
-def show(name: str, as_json: AsJson = False, address: Address = None) -> None:
+@grammars.command("show")
+def show_rules(name: str, as_json: AsJson = False, address: Address = None) -> None:
     """Print a grammar's rules."""
     found = Client(address).call(pb.ListGrammarsRequest(), pb.ListGrammarsResponse)
     if not (grammar := next((one for one in found.grammars if one.name == name), None)):
         raise NotFound(f"there is no grammar {name!r}")
-    if as_json:
-        print_json(grammar)
-    else:
-        print(printable(grammar.rules.rstrip()))
+    show(grammar, as_json, grammar.rules.rstrip())
 
 
 @grammars.command()
@@ -115,14 +107,11 @@ def try_text(
         text=text, name=name, rules=_read(file, encoding) if file else ""
     )
     found = Client(address).call(request, pb.FindEventsResponse)
-    if as_json:
-        print_json(found)
-        return
     lines = []
     for event in found.events:
         lines.append(f"{event.type}: {event.text}")
         lines += (f"  {role}: {words}" for role, words in sorted(event.roles.items()))
-    print(printable("\n".join(lines) or "No events. `wenliu tag` shows a text's words and names."))
+    show(found, as_json, lines, "No events. `wenliu tag` shows a text's words and names.")
 
 
 def _parser(model: Path | None) -> "Pcfg":
@@ -160,7 +149,7 @@ def parse(
 @train.command("parser")
 def train_parser(
     files: list[Path],
-    out: Annotated[Path, typer.Option(help="Where to write the model.")],
+    output: Annotated[Path, typer.Option(help="Where to write the model.")],
     encoding: Encoding = None,
 ) -> None:
     """Learn a probabilistic grammar from trees in the Penn Treebank's brackets."""
@@ -168,7 +157,8 @@ def train_parser(
     from wenliu.grammar.trees import read_trees
     from wenliu.models.files import pack
 
-    out.write_bytes(pack(learn_pcfg(tree for file in files for tree in read_trees(file, encoding))))
+    trees = (tree for file in files for tree in read_trees(file, encoding))
+    output.write_bytes(pack(learn_pcfg(trees)))
 
 
 @evaluate.command("parser")
@@ -184,8 +174,5 @@ def evaluate_parser(
         raise InvalidInput(f"{file} has no trees of up to {MAX_WORDS} words")
     guesses = (parser.parse([leaf.word for leaf in tree.leaves()]).tree for tree in short)
     scores = score_brackets(zip(short, guesses, strict=True))._asdict()
-    counts = {"sentences": len(short), "too_long": len(trees) - len(short)}
-    if as_json:
-        print_json(scores | counts)
-    else:
-        print(*(f"{name} {round(value, 4)}" for name, value in (scores | counts).items()), sep="  ")
+    scores |= {"sentences": len(short), "too_long": len(trees) - len(short)}
+    show(scores, as_json, "  ".join(f"{name} {round(value, 4)}" for name, value in scores.items()))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from wenliu.client import Client
-from wenliu_services.cli.app import Address, AsJson, Encoding, app, print_json
+from wenliu_services.cli.app import Address, AsJson, Encoding, app, show
 
 
 @app.command()
@@ -31,12 +31,8 @@ def ingest(
     from wenliu_services.cli.ingesting import Files, ingest_files
 
     read = partial(records_of, columns=Columns(mapping or []), encoding=encoding, kind=kind)
-    with Client(address) as client:
-        report = ingest_files(client, Files(files, read), wait)
-    if as_json:
-        print_json(report)
-    else:
-        failed = f"; {len(report.failures):,} did not" if report.failures else ""
-        print(f"{report.ingested:,} documents went in{failed}.")
+    report = ingest_files(Client(address), Files(files, read), wait)
+    failed = f"; {len(report.failures):,} did not" if report.failures else ""
+    show(report, as_json, f"{report.ingested:,} documents went in{failed}.")
     if report.failures:
         raise typer.Exit(1)

@@ -4,15 +4,14 @@ from collections.abc import Iterable
 from typing import Annotated
 
 import typer
-from google.protobuf.message import Message
 
 from wenliu.client import Client
 from wenliu.rpc.jsonform import to_json
 from wenliu.v1 import insights_pb2 as pb
 from wenliu.v1 import segmenter_pb2, stories_pb2
 from wenliu.v1.search_pb2 import FacetValue
-from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
-from wenliu_services.cli.commands.search import Words
+from wenliu_services.cli.app import Address, AsJson, app, show
+from wenliu_services.cli.commands.search import MINUS_IS_TEXT, Words, query_text
 from wenliu_services.cli.commands.words import words as dictionary
 
 After = Annotated[str, typer.Option(metavar="DATE", help="From this date or time on.")]
@@ -20,14 +19,7 @@ Before = Annotated[str, typer.Option(metavar="DATE", help="Up to this date or ti
 Limit = Annotated[int, typer.Option(min=1, max=1000)]
 
 
-def _show(answer: Message, as_json: bool, lines: Iterable[str], nothing: str) -> None:
-    if as_json:
-        print_json(answer)
-    else:
-        print(printable("\n".join(lines) or nothing))
-
-
-@app.command()
+@app.command(context_settings=MINUS_IS_TEXT)
 def stories(
     words: Words = None,
     after: After = "",
@@ -38,10 +30,10 @@ def stories(
 ) -> None:
     """List the largest stories of the latest days, or of a period."""
     request = stories_pb2.ListStoriesRequest(
-        query=" ".join(words or ()), after=after, before=before, limit=limit
+        query=query_text(words), after=after, before=before, limit=limit
     )
     found = Client(address).call(request, stories_pb2.ListStoriesResponse)
-    _show(found, as_json, (f"{_summary(one)}\n" for one in found.stories), "There are no stories.")
+    show(found, as_json, (f"{_summary(one)}\n" for one in found.stories), "There are no stories.")
 
 
 @app.command()
@@ -51,7 +43,7 @@ def story(id: str, as_json: AsJson = False, address: Address = None) -> None:
     lines = [_summary(found.story), f"  {_counted(found.story.top_sources)}", ""]
     lines += (f"{one.start[:16]} {one.count:>7,}" for one in found.story.timeline if one.count)
     lines += ["", *(f"{hit.id}  {hit.title or hit.snippet}" for hit in found.hits)]
-    _show(found, as_json, lines, "")
+    show(found, as_json, lines)
 
 
 def _summary(story: stories_pb2.Story) -> str:
@@ -65,7 +57,7 @@ def _counted(values: Iterable[FacetValue]) -> str:
     return ", ".join(f"{value.value} {value.count:,}" for value in values)
 
 
-@app.command()
+@app.command(context_settings=MINUS_IS_TEXT)
 def topics(
     words: Words = None,
     after: After = "",
@@ -77,7 +69,7 @@ def topics(
 ) -> None:
     """Group a query's matches, or a period, into topics."""
     request = pb.ListTopicsRequest(
-        query=" ".join(words or ()),
+        query=query_text(words),
         after=after,
         before=before,
         count=count,
@@ -88,10 +80,10 @@ def topics(
     for topic in found.topics:
         lines.append(f"{topic.share:4.0%}  {' '.join(topic.words)}")
         lines += (f"        {one.title}  ({one.id})" for one in topic.examples)
-    _show(found, as_json, lines, "There is nothing to group.")
+    show(found, as_json, lines, "There is nothing to group.")
 
 
-@app.command()
+@app.command(context_settings=MINUS_IS_TEXT)
 def trends(
     words: Words = None,
     after: After = "",
@@ -101,14 +93,12 @@ def trends(
     address: Address = None,
 ) -> None:
     """List the words and names that rose in the latest day, or in a period, against its past."""
-    request = pb.ListTrendsRequest(
-        query=" ".join(words or ()), after=after, before=before, limit=limit
-    )
+    request = pb.ListTrendsRequest(query=query_text(words), after=after, before=before, limit=limit)
     found = Client(address).call(request, pb.ListTrendsResponse)
     past = f"{found.past_documents:,} from {found.past_after}"
     against = past if found.past_documents else "general language"
     heading = f"{found.documents:,} documents from {found.after}, against {against}"
-    _show(found, as_json, _terms(heading, found.terms) if found.terms else (), "Nothing has risen.")
+    show(found, as_json, _terms(heading, found.terms) if found.terms else (), "Nothing has risen.")
 
 
 @app.command()
@@ -129,7 +119,7 @@ def compare(
     lines = [f"Jensen-Shannon divergence {found.divergence:.3f} bits"]
     lines += _terms(f"\n{first}: {found.first_documents:,} documents", found.first_terms)
     lines += _terms(f"\n{second}: {found.second_documents:,} documents", found.second_terms)
-    _show(found, as_json, lines, "")
+    show(found, as_json, lines)
 
 
 def _terms(heading: str, terms: Iterable[pb.WeighedTerm]) -> Iterable[str]:
@@ -139,21 +129,19 @@ def _terms(heading: str, terms: Iterable[pb.WeighedTerm]) -> Iterable[str]:
         yield f"{term.score:7.2%}  {term.term}  ({', '.join(filter(None, (term.type, counts)))})"
 
 
-@app.command()
+@app.command(context_settings=MINUS_IS_TEXT)
 def suggest(
     words: Words = None, limit: Limit = 8, as_json: AsJson = False, address: Address = None
 ) -> None:
     """Correct a query's typos, homophones and pinyin, and complete it."""
-    client, query = Client(address), " ".join(words or ())
+    client, query = Client(address), query_text(words)
     meant = client.call(pb.CorrectQueryRequest(query=query), pb.CorrectQueryResponse)
     whole = client.call(pb.CompleteQueryRequest(query=query, limit=limit), pb.CompleteQueryResponse)
     found = {"corrections": meant.suggestions, "completions": whole.suggestions}
-    if as_json:
-        print_json({name: [to_json(one) for one in listed] for name, listed in found.items()})
-        return
+    answer = {name: [to_json(one) for one in listed] for name, listed in found.items()}
     lines = [f"Did you mean: {one.query}  ({one.total:,})" for one in meant.suggestions]
     lines += (f"{one.query}  ({one.total:,})" for one in whole.suggestions)
-    print(printable("\n".join(lines) or "There are no suggestions."))
+    show(answer, as_json, lines, "There are no suggestions.")
 
 
 @app.command()
@@ -162,10 +150,10 @@ def related(word: str, limit: Limit = 10, as_json: AsJson = False, address: Addr
     request = pb.ListRelatedWordsRequest(word=word, limit=limit)
     found = Client(address).call(request, pb.ListRelatedWordsResponse)
     lines = (f"{one.similarity:.3f}  {one.word}" for one in found.words)
-    _show(found, as_json, lines, f"The documents use {word} too seldom.")
+    show(found, as_json, lines, f"The documents use {word} too seldom.")
 
 
-@dictionary.command()
+@dictionary.command(context_settings=MINUS_IS_TEXT)
 def propose(
     words: Words = None,
     after: After = "",
@@ -178,11 +166,11 @@ def propose(
     """List Chinese words that the documents use and the dictionary lacks."""
     client = Client(address)
     request = pb.ProposeWordsRequest(
-        query=" ".join(words or ()), after=after, before=before, limit=limit
+        query=query_text(words), after=after, before=before, limit=limit
     )
     found = client.call(request, pb.ProposeWordsResponse)
     lines = [f"{one.score:.2f}  {one.word}  {one.count:,}×  {one.example}" for one in found.words]
     if accept and found.words:
         adding = segmenter_pb2.AddWordsRequest(words=[{"text": one.word} for one in found.words])
         lines.append(f"Added {client.call(adding, segmenter_pb2.AddWordsResponse).added}.")
-    _show(found, as_json, lines, "There are no words to propose.")
+    show(found, as_json, lines, "There are no words to propose.")

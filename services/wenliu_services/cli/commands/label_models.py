@@ -6,24 +6,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
-from google.protobuf.message import Message
 
 from wenliu.client import Client
 from wenliu.errors import InvalidInput, NotFound, Unavailable
 from wenliu.v1 import classifier_pb2, spam_pb2
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.cli.app import (
-    Address,
-    AsJson,
-    Encoding,
-    evaluate,
-    print_json,
-    printable,
-    train,
-)
+from wenliu_services.cli.app import Address, AsJson, Encoding, evaluate, printable, show, train
+from wenliu_services.cli.publishing import Destination, Output, Shipped, ToPublish, ready_made
 
 if TYPE_CHECKING:
     from wenliu.models.files import Arrays
@@ -39,10 +31,7 @@ MIN_CORRECTIONS = 5
 Files = Annotated[list[Path], typer.Argument(help="Documents with a `label`, in any format.")]
 MaybeFiles = Annotated[list[Path] | None, typer.Argument(help="Documents with a `label`.")]
 Label = Annotated[str | None, typer.Option(help="The column that holds the label.")]
-Output = Annotated[Path | None, typer.Option(help="Write the model here, and use no server.")]
-ToPublish = Annotated[Path | None, typer.Option("--model", help="Publish this; train nothing.")]
 ToScore = Annotated[Path | None, typer.Option("--model", help="In place of the server's model.")]
-Shipped = Annotated[bool, typer.Option("--shipped", help="Go back to the shipped model.")]
 
 
 class Method(StrEnum):
@@ -50,35 +39,6 @@ class Method(StrEnum):
     logistic = "logistic"
     bayes = "bayes"
     centroids = "centroids"
-
-
-class Destination(NamedTuple):
-    """Where a model goes: to a file if one is named, else into use on the server."""
-
-    output: Path | None
-    address: str | None
-    request: Callable[..., Message]
-    response: type[Message]
-
-    def check(self) -> None:
-        """Before training, which may take minutes."""
-        if self.output:
-            if not self.output.parent.is_dir():
-                raise InvalidInput(f"there is no folder {self.output.parent}")
-            return
-        try:
-            with Client(self.address) as client:
-                client.status()
-        except Unavailable as error:
-            raise Unavailable(f"{error} (--output FILE needs no server)") from None
-
-    def deliver(self, content: bytes) -> str:
-        if self.output:
-            self.output.write_bytes(content)
-            return f"Wrote {self.output}."
-        with Client(self.address) as client:
-            client.call(self.request(model=content), self.response)
-        return "The model is in use. `wenliu reprocess` applies it to stored documents."
 
 
 @train.command("classifier")
@@ -101,12 +61,11 @@ def train_categories(
 
     publish = classifier_pb2.PublishClassifierRequest, classifier_pb2.PublishClassifierResponse
     destination = Destination(output, address, *publish)
-    content = _ready_made(files, model, shipped, destination)
+    content = ready_made(files, model, shipped, destination)
     result: dict[str, Any] = {}
     if files:
         documents, labels = _read_categories(files, encoding, label)
-        with Client(address) as client:
-            corrections = 0 if output else _add_corrections(client, documents, labels)
+        corrections = 0 if output else _add_corrections(Client(address), documents, labels)
         guessable, _ = read_labelled(unlabelled or [], encoding, lambda _: "")
         methods = [method.value] if method else [one.value for one in Method]
         training = train_classifier(documents, labels, methods, guessable)
@@ -118,7 +77,7 @@ def train_categories(
             "held_out_accuracy": training.accuracies,
             "confusion": _confusion(training.truths, training.answers),
         }
-    _show(result, as_json, destination.deliver(content))
+    _show_result(result, as_json, destination.deliver(content))
 
 
 @evaluate.command("classifier")
@@ -147,7 +106,7 @@ def evaluate_categories(
         "mean_score": float(verdicts.confidence.mean()),
         "confusion": _confusion(labels, answers),
     }
-    _show(result, as_json)
+    _show_result(result, as_json)
 
 
 @train.command("spam")
@@ -168,7 +127,7 @@ def train_spam(
 
     publish = spam_pb2.PublishSpamModelRequest, spam_pb2.PublishSpamModelResponse
     destination = Destination(output, address, *publish)
-    content = _ready_made(files, model, shipped, destination)
+    content = ready_made(files, model, shipped, destination)
     result: dict[str, Any] = {}
     if files:
         vectors, is_spam = _read_spam(files, encoding, label)
@@ -176,7 +135,7 @@ def train_spam(
         result = {"documents": len(is_spam), "spam": int(is_spam.sum())}
         if min(is_spam.sum(), (~is_spam).sum()) >= FOLDS:
             result |= training.summary(training.cross_validate(vectors, is_spam), is_spam)
-    _show(result, as_json, destination.deliver(content))
+    _show_result(result, as_json, destination.deliver(content))
 
 
 @evaluate.command("spam")
@@ -196,7 +155,7 @@ def evaluate_spam(
     ask = spam_pb2.GetSpamModelRequest(), spam_pb2.GetSpamModelResponse
     origin, spam_filter = _model_to_score("spam", SpamFilter.load, model, address, ask)
     result = {"model": origin, "documents": len(is_spam), "spam": int(is_spam.sum())}
-    _show(result | summary(spam_filter.log_odds(vectors), is_spam), as_json)
+    _show_result(result | summary(spam_filter.log_odds(vectors), is_spam), as_json)
 
 
 def _read_categories(
@@ -246,18 +205,6 @@ def _add_corrections(client: Client, documents: list[Document], labels: list[str
     return used
 
 
-def _ready_made(
-    files: Sequence[Path] | None, model: Path | None, shipped: bool, destination: Destination
-) -> bytes:
-    if bool(files) + bool(model) + shipped != 1 or (destination.output and not files):
-        raise InvalidInput("give files to train on, or --model or --shipped alone")
-    content = model.read_bytes() if model else b""
-    if model and not content:
-        raise InvalidInput(f"{model} is empty")
-    destination.check()
-    return content
-
-
 def _model_to_score(
     name: str,
     load: Callable[["Arrays"], Model],
@@ -265,19 +212,17 @@ def _model_to_score(
     address: str | None,
     ask: tuple[Any, Any],
 ) -> tuple[str, Model]:
+    from wenliu.chain.model import read_model
     from wenliu.models.files import load_shipped, unpack
 
     if path:
-        try:
-            return str(path), load(unpack(path.read_bytes()))
-        except (KeyError, ValueError) as error:
-            raise InvalidInput(f"{path} is not a {name} model: {error}") from None
-    with Client(address) as client:
-        try:
-            return f"the server's at {client.address}", load(unpack(client.call(*ask).model))
-        except Unavailable:
-            if address:
-                raise
+        return str(path), read_model(path, name, load)
+    client = Client(address)
+    try:
+        return f"the server's at {client.address}", load(unpack(client.call(*ask).model))
+    except Unavailable:
+        if address:
+            raise
     return "the shipped one, as no server answers", load(load_shipped(name))
 
 
@@ -286,10 +231,7 @@ def _confusion(truths: Sequence[str], answers: Sequence[str]) -> dict[str, dict[
     return {row: {column: counts[row, column] for column in columns} for row in sorted(set(truths))}
 
 
-def _show(result: dict[str, Any], as_json: bool, *closing: str) -> None:
-    if as_json:
-        print_json(result)
-        return
+def _show_result(result: dict[str, Any], as_json: bool, *closing: str) -> None:
     lines = []
     for name, value in result.items():
         if name == "confusion":
@@ -307,4 +249,4 @@ def _show(result: dict[str, Any], as_json: bool, *closing: str) -> None:
         else:
             shown = f"{value:.2%}" if isinstance(value, float) else value
             lines.append(f"{name.replace('_', ' ')}: {shown}")
-    print(printable("\n".join([*lines, *closing])))
+    show(result, as_json, [*lines, *closing])

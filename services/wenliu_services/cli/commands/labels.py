@@ -9,7 +9,7 @@ from wenliu.client import Client
 from wenliu.errors import InvalidInput
 from wenliu.rpc.jsonform import to_json
 from wenliu.v1 import classifier_pb2, dedup_pb2, spam_pb2
-from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+from wenliu_services.cli.app import Address, AsJson, app, printable, show
 
 Id = Annotated[str, typer.Argument(metavar="[ID]", show_default=False)]
 Title = Annotated[str, typer.Option(help="In place of an id.", show_default=False)]
@@ -30,17 +30,13 @@ def similar(
     request = dedup_pb2.FindSimilarRequest(
         **_subject(id, title, text), limit=limit, min_similarity=min_similarity
     )
-    with Client(address) as client:
-        response = client.call(request, dedup_pb2.FindSimilarResponse)
-    if as_json:
-        print_json(response)
-        return
+    response = Client(address).call(request, dedup_pb2.FindSimilarResponse)
+    lines = []
     for found in response.documents:
         likeness = found.likeness
         kind = "copy" if likeness.copy else "other figures" if likeness.conflict else "similar"
-        print(printable(f"{likeness.similarity:.2f}  {kind:13}  {found.id}  {found.title}"))
-    if not response.documents:
-        print("Nothing reads like it.")
+        lines.append(f"{likeness.similarity:.2f}  {kind:13}  {found.id}  {found.title}")
+    show(response, as_json, lines, "Nothing reads like it.")
 
 
 @app.command()
@@ -53,21 +49,18 @@ def explain(
 ) -> None:
     """Show the category and spam score of a document or a text, and the words that decided."""
     subject = _subject(id, title, text)
-    with Client(address) as client:
-        topic = client.call(
-            classifier_pb2.ClassifyRequest(**subject), classifier_pb2.ClassifyResponse
-        )
-        junk = client.call(spam_pb2.CheckSpamRequest(**subject), spam_pb2.CheckSpamResponse)
-    if as_json:
-        print_json({"category": to_json(topic), "spam": to_json(junk)})
-        return
+    client = Client(address)
+    topic = client.call(classifier_pb2.ClassifyRequest(**subject), classifier_pb2.ClassifyResponse)
+    junk = client.call(spam_pb2.CheckSpamRequest(**subject), spam_pb2.CheckSpamResponse)
+    lines = []
     for name, verdict, score, answer in (
         ("category", topic.category, topic.category_score, topic),
         ("spam", "yes" if junk.spam else "no", junk.spam_score, junk),
     ):
-        print(printable(f"{name}: {verdict} ({'reported' if answer.reported else f'{score:.2f}'})"))
-        print(printable("".join(f"  {one.word} {one.weight:+.2f}" for one in answer.reasons)))
-    print(printable(f"keywords: {', '.join(topic.keywords)}"))
+        lines.append(f"{name}: {verdict} ({'reported' if answer.reported else f'{score:.2f}'})")
+        lines.append("".join(f"  {one.word} {one.weight:+.2f}" for one in answer.reasons))
+    lines.append(f"keywords: {', '.join(topic.keywords)}")
+    show({"category": to_json(topic), "spam": to_json(junk)}, as_json, lines)
 
 
 @app.command()
@@ -94,28 +87,31 @@ def report(
     if undo and not (of_spam or of_category):
         of_spam = of_category = True
     changed = False
-    with Client(address) as client:
-        if of_category:
-            request = classifier_pb2.ReportCategoryRequest(
-                id=id, category=None if undo else category, undo=undo
-            )
-            changed |= client.call(request, classifier_pb2.ReportCategoryResponse).changed
-        if category and not undo:
-            _mention_if_new(client, category)
-        if of_spam:
-            verdict = None if undo else spam_pb2.SPAM if spam else spam_pb2.HAM
-            lesson = spam_pb2.ReportSpamRequest(id=id, verdict=verdict, undo=undo)
-            changed |= client.call(lesson, spam_pb2.ReportSpamResponse).changed
-    if as_json:
-        print_json({"id": id, "changed": changed})
-    elif undo:
-        print("Withdrawn." if changed else "There was no such report.")
+    client = Client(address)
+    if of_category:
+        request = classifier_pb2.ReportCategoryRequest(
+            id=id, category=None if undo else category, undo=undo
+        )
+        changed |= client.call(request, classifier_pb2.ReportCategoryResponse).changed
+    if category and not undo:
+        _mention_if_new(client, category)
+    if of_spam:
+        verdict = None if undo else spam_pb2.SPAM if spam else spam_pb2.HAM
+        lesson = spam_pb2.ReportSpamRequest(id=id, verdict=verdict, undo=undo)
+        changed |= client.call(lesson, spam_pb2.ReportSpamResponse).changed
+    if undo:
+        outcome = "Withdrawn." if changed else "There was no such report."
     else:
-        print("Reported." if changed else "That was reported already.")
+        outcome = "Reported." if changed else "That was reported already."
+    show({"id": id, "changed": changed}, as_json, outcome)
 
 
 def _subject(id: str, title: str, text: str) -> dict[str, Any]:
-    return {"id": id, "title": title, "text": sys.stdin.read() if text == "-" else text}
+    if text == "-":
+        from wenliu.files import STANDARD_INPUT, read_lines
+
+        text = "\n".join(line for _, line in read_lines(STANDARD_INPUT))
+    return {"id": id, "title": title, "text": text}
 
 
 def _mention_if_new(client: Client, category: str) -> None:
@@ -128,13 +124,10 @@ def _mention_if_new(client: Client, category: str) -> None:
 
 
 def _list_reports(address: str | None, as_json: bool) -> None:
-    with Client(address) as client:
-        verdicts = client.call(spam_pb2.ListSpamReportsRequest(), spam_pb2.ListSpamReportsResponse)
-        request = classifier_pb2.ListCategoryReportsRequest()
-        categories = client.call(request, classifier_pb2.ListCategoryReportsResponse)
+    client = Client(address)
+    verdicts = client.call(spam_pb2.ListSpamReportsRequest(), spam_pb2.ListSpamReportsResponse)
+    request = classifier_pb2.ListCategoryReportsRequest()
+    categories = client.call(request, classifier_pb2.ListCategoryReportsResponse)
     reports = to_json(verdicts) | to_json(categories)
-    if as_json:
-        print_json(reports)
-        return
-    for id, label in sorted(pair for kind in reports.values() for pair in kind.items()):
-        print(printable(f"{id}  {label}"))
+    pairs = sorted(pair for kind in reports.values() for pair in kind.items())
+    show(reports, as_json, map("  ".join, pairs))

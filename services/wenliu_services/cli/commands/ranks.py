@@ -7,7 +7,7 @@ import typer
 from wenliu.client import Client
 from wenliu.rpc.jsonform import to_json
 from wenliu.v1 import pagerank_pb2 as pb
-from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+from wenliu_services.cli.app import Address, AsJson, app, show
 
 
 @app.command()
@@ -23,21 +23,16 @@ def ranks(
     if page is None:
         request = pb.ListTopPagesRequest(limit=limit, stored_only=stored)
         top = client.call(request, pb.ListTopPagesResponse)
-        if as_json:
-            print_json(top)
-        else:
-            print("\n".join(map(_line, top.pages)) or "There are no pages yet.")
+        show(top, as_json, map(_line, top.pages), "There are no pages yet.")
         return
     found = client.call(pb.GetRankRequest(id=page), pb.GetRankResponse).page
     inbound = client.call(
         pb.ListInboundLinksRequest(id=page, limit=limit), pb.ListInboundLinksResponse
     )
-    if as_json:
-        print_json({"page": to_json(found), "inbound": [to_json(one) for one in inbound.pages]})
-    else:
-        print(_line(found), *(f"  <- {_line(source)}" for source in inbound.pages), sep="\n")
+    answer = {"page": to_json(found), "inbound": [to_json(one) for one in inbound.pages]}
+    show(answer, as_json, [_line(found), *(f"  <- {_line(source)}" for source in inbound.pages)])
 
 
 def _line(page: pb.RankedPage) -> str:
     links = f"{page.inbound_links} in, {page.outbound_links} out" if page.stored else "not stored"
-    return f"{page.rank:.3e}  {printable(page.id)}  ({links})"
+    return f"{page.rank:.3e}  {page.id}  ({links})"

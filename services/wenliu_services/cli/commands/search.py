@@ -9,8 +9,16 @@ import typer
 
 from wenliu.client import Client
 from wenliu.rpc.jsonform import to_json
-from wenliu.v1.search_pb2 import ExportRequest, ExportResponse, Hit, SearchResponse
-from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+from wenliu.v1.search_pb2 import (
+    MATCH_ALL,
+    MATCH_ANY,
+    ExportRequest,
+    ExportResponse,
+    Hit,
+    Match,
+    SearchResponse,
+)
+from wenliu_services.cli.app import Address, AsJson, app, print_json, printable, show
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="[QUERY]", show_default=False)]
 AnyWord = Annotated[
@@ -26,6 +34,10 @@ def query_text(words: list[str] | None) -> str:
         if word.startswith("--"):
             raise typer.BadParameter(f"no such option: {word}")
     return " ".join(words or ())
+
+
+def match_of(any_word: bool) -> Match:
+    return MATCH_ANY if any_word else MATCH_ALL
 
 
 @app.command(context_settings=MINUS_IS_TEXT)
@@ -56,7 +68,7 @@ def search(
     """Search, as in: 青禾 "首次公开" -广告 (a OR b) title:词 category:sports after:2024-03-01"""
     response = Client(address).search(
         query_text(words),
-        match="MATCH_ANY" if any_word else "MATCH_ALL",
+        match=match_of(any_word),
         limit=limit,
         unfold=unfold,
         sort=f"SORT_{sort.upper()}",
@@ -78,20 +90,18 @@ def search(
 def get(id: str, as_json: AsJson = False, address: Address = None) -> None:
     """Show a stored document with its labels."""
     document = Client(address).get(id)
-    if as_json:
-        print_json(document)
-        return
-    shown = to_json(document) | {
+    fields = to_json(document) | {
         "entities": [f"{entity.text} ({entity.type})" for entity in document.entities],
+        "events": [f"{event.text} ({event.type})" for event in document.events],
         "metadata": document.metadata,
         "text": "",
     }
-    for name, value in shown.items():
-        if value not in ("", []):
-            typer.echo(
-                printable(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
-            )
-    typer.echo(f"\n{printable(document.text)}")
+    lines = [
+        f"{name}: {', '.join(value) if isinstance(value, list) else value}"
+        for name, value in fields.items()
+        if value not in ("", [])
+    ]
+    show(document, as_json, [*lines, "", document.text])
 
 
 @app.command(context_settings=MINUS_IS_TEXT)
@@ -106,7 +116,7 @@ def export(
     address: Address = None,
 ) -> None:
     """Print every match, or every document, as JSON Lines that `ingest` reads back."""
-    match = "MATCH_ANY" if any_word else "MATCH_ALL"
+    match = match_of(any_word)
     request = ExportRequest(query=query_text(words), match=match, filter=filter, sample=sample)
     for page in Client(address).stream(request, ExportResponse):
         lines = (orjson.dumps(to_json(d), option=orjson.OPT_APPEND_NEWLINE) for d in page.documents)
@@ -139,19 +149,10 @@ def print_hit(hit: Hit) -> None:
     typer.echo(f"\n{_marked(hit.title or hit.id, spans('title', 0))}")
     if hit.snippet:
         typer.echo(f"  {_marked(hit.snippet, spans('text', hit.snippet_start))}")
-    copies = f"{hit.duplicates} more cop{'y' if hit.duplicates == 1 else 'ies'}" * (
-        hit.duplicates > 0
-    )
-    facts = (
-        hit.id,
-        document.source,
-        document.published[:10],
-        document.category,
-        "spam" * document.spam,
-    )
-    typer.secho(
-        printable("  " + " · ".join(filter(None, (*facts, copies, f"{hit.score:.2f}")))), dim=True
-    )
+    copies = f"{hit.duplicates} more {'copy' if hit.duplicates == 1 else 'copies'}"
+    facts = [hit.id, document.source, document.published[:10], document.category]
+    facts += "spam" * document.spam, copies * (hit.duplicates > 0), f"{hit.score:.2f}"
+    typer.secho(printable("  " + " · ".join(filter(None, facts))), dim=True)
     for part in hit.explanation:
         title = ", in the title" * part.in_title
         why = f" ({part.count}×{title}; in {part.documents:,} documents)" * (part.count > 0)

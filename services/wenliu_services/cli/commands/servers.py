@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from wenliu.client import DEFAULT_ADDRESS
 from wenliu.errors import InvalidInput
 from wenliu_services.cli.app import app
 
@@ -43,16 +44,15 @@ def up(
 
     def on_ready(port: int, http_port: int) -> None:
         address = join_address(settings.host, port)
-        web = (
-            f"http{'s' if credentials.tls_cert else ''}://{join_address(settings.host, http_port)}"
-        )
+        scheme = "https" if credentials.tls_cert else "http"
+        web = f"{scheme}://{join_address(settings.host, http_port)}"
         if sample:
             private = f"unix:{(data / 'run/gateway.sock').resolve()}"
             main = [sys.executable, "-P", "-m", "wenliu_services.cli.main"]
             subprocess.run([*main, "ingest", SAMPLE, "--address", private], check=False)
         print(f"Wenliu is ready: gRPC on {address}, HTTP on {web}. Ctrl-C stops it.", flush=True)
         if sample:
-            elsewhere = "" if address == "127.0.0.1:7700" else f" --address {address}"
+            elsewhere = "" if address == DEFAULT_ADDRESS else f" --address {address}"
             print("In another terminal, try:")
             for query in ("青禾酸奶", "ferry"):
                 print(f"  {sys.argv[0]} search {query}{elsewhere}", flush=True)

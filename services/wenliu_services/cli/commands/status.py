@@ -6,55 +6,51 @@ import typer
 
 from wenliu.client import Client
 from wenliu.v1 import ingest_pb2
-from wenliu_services.cli.app import Address, AsJson, app, print_json, printable
+from wenliu_services.cli.app import Address, AsJson, app, group, is_alone, show
 
-dead_letters = typer.Typer(rich_markup_mode=None)
-app.add_typer(dead_letters, name="dead-letters")
+dead_letters = group(
+    "dead-letters",
+    "List, retry or discard the documents that a stage could not handle.",
+    runs_alone=True,
+)
 
 Ids = Annotated[list[str] | None, typer.Argument(help="All of them, if none.")]
+Limit = Annotated[int, typer.Option(min=1, max=2**32 - 1)]
 
 
 @app.command()
 def status(address: Address = None, as_json: AsJson = False) -> None:
     """Show the documents stored and each service's lag. Fails if something is amiss."""
-    with Client(address) as client:
-        state = client.status()
-    if as_json:
-        print_json(state)
-    else:
-        print(
-            f"{state.documents:,} documents, {state.dead_letters:,} dead letters, "
-            f"{state.redis_megabytes:,} MB in Redis\n"
-        )
-        print(f"{'service':12}{'replicas':>9}{'lag':>7}{'handled':>12}")
-        for service in state.services:
-            flow = f"{service.lag:>7,}{service.documents:>12,.0f}" if service.stage else ""
-            print(f"{service.name:12}{service.replicas or 'missing':>9}{flow}")
+    state = Client(address).status()
+    lines = [
+        f"{state.documents:,} documents, {state.dead_letters:,} dead letters, "
+        f"{state.redis_megabytes:,} MB in Redis\n",
+        f"{'service':12}{'replicas':>9}{'lag':>7}{'handled':>12}",
+    ]
+    for service in state.services:
+        flow = f"{service.lag:>7,}{service.documents:>12,.0f}" if service.stage else ""
+        lines.append(f"{service.name:12}{service.replicas or 'missing':>9}{flow}")
+    show(state, as_json, lines)
     for problem in state.problems:
         typer.echo(f"wenliu: {problem}", err=True)
     raise typer.Exit(not state.ready)
 
 
-@dead_letters.callback(invoke_without_command=True)
+@dead_letters.callback()
 def list_by_default(
-    invocation: typer.Context, limit: int = 100, address: Address = None, as_json: AsJson = False
+    invocation: typer.Context, limit: Limit = 100, address: Address = None, as_json: AsJson = False
 ) -> None:
-    """List, retry or discard the documents that a stage could not handle."""
-    if not invocation.invoked_subcommand:
+    if is_alone(invocation):
         list_letters(limit, address, as_json)
 
 
 @dead_letters.command("list")
-def list_letters(limit: int = 100, address: Address = None, as_json: AsJson = False) -> None:
+def list_letters(limit: Limit = 100, address: Address = None, as_json: AsJson = False) -> None:
     """Show each with its stage and reason."""
-    with Client(address) as client:
-        request = ingest_pb2.ListDeadLettersRequest(limit=limit)
-        found = client.call(request, ingest_pb2.ListDeadLettersResponse)
-    if as_json:
-        return print_json(found)
-    for letter in found.dead_letters:
-        print(printable(f"{letter.time}  {letter.stage}  {letter.id}  {letter.reason}"))
-    return print(f"{found.total:,} dead letters.")
+    request = ingest_pb2.ListDeadLettersRequest(limit=limit)
+    found = Client(address).call(request, ingest_pb2.ListDeadLettersResponse)
+    lines = [f"{one.time}  {one.stage}  {one.id}  {one.reason}" for one in found.dead_letters]
+    show(found, as_json, [*lines, f"{found.total:,} dead letters."])
 
 
 @dead_letters.command()
@@ -70,10 +66,6 @@ def discard(ids: Ids = None, address: Address = None, as_json: AsJson = False) -
 
 
 def _take(request: ingest_pb2.RetryDeadLettersRequest, address: str | None, as_json: bool) -> None:
-    with Client(address) as client:
-        done = client.call(request, ingest_pb2.RetryDeadLettersResponse)
-    if as_json:
-        print_json(done)
-    else:
-        verb = "Discarded" if request.discard else "Retried"
-        print(f"{verb} {done.taken:,}; {done.remaining:,} dead letters remain.")
+    done = Client(address).call(request, ingest_pb2.RetryDeadLettersResponse)
+    verb = "Discarded" if request.discard else "Retried"
+    show(done, as_json, f"{verb} {done.taken:,}; {done.remaining:,} dead letters remain.")

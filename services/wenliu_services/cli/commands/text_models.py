@@ -8,16 +8,8 @@ import typer
 
 from wenliu.errors import InvalidInput
 from wenliu.v1 import segmenter_pb2, tagger_pb2
-from wenliu_services.cli.app import (
-    Address,
-    AsJson,
-    Encoding,
-    evaluate,
-    print_json,
-    printable,
-    train,
-)
-from wenliu_services.cli.commands.label_models import Destination, Output, Shipped, ToPublish
+from wenliu_services.cli.app import Address, AsJson, Encoding, evaluate, show, train
+from wenliu_services.cli.publishing import Destination, Output, Shipped, ToPublish, ready_made
 
 if TYPE_CHECKING:
     from wenliu.models.files import Arrays
@@ -56,24 +48,15 @@ def _train(
     from wenliu.files import read_lines
     from wenliu.models.files import pack
 
-    files, model, _ = sources
-    if sum(map(bool, sources)) != 1 or (destination.output and not files):
-        raise InvalidInput("give files to learn from, or --model FILE to publish, or --shipped")
-    destination.check()
+    files, content = sources[0], ready_made(*sources, destination)
     sentences = _read(files or [], form, encoding)
     if files:
         lines = [line for path in unlabelled or () for _, line in read_lines(path, encoding)]
         content = pack(learn(sentences, lines))
-    else:
-        content = model.read_bytes() if model else b""
-    if model and not content:
-        raise InvalidInput(f"{model} is empty")
-    outcome = destination.deliver(content)
-    if as_json:
-        published = not destination.output
-        print_json({"sentences": len(sentences), "bytes": len(content), "published": published})
-    else:
-        print(printable(f"Learnt from {len(sentences):,} sentences. " * bool(files) + outcome))
+    outcome = f"Learnt from {len(sentences):,} sentences. " * bool(files)
+    outcome += destination.deliver(content)
+    result = {"sentences": len(sentences), "bytes": len(content)}
+    show(result | {"published": not destination.output}, as_json, outcome)
 
 
 @train.command("segmenter")
@@ -139,7 +122,7 @@ def evaluate_words(
     from wenliu.segmenting.segmenter import Segmenter
 
     score = score_words(Segmenter(model=model), _read(files, form, encoding))
-    _show({"words": score._asdict()}, as_json)
+    _show_scores({"words": score._asdict()}, as_json)
 
 
 @evaluate.command("tagger")
@@ -160,12 +143,12 @@ def evaluate_tags(
         scores["pos"] = {"accuracy": accuracy}
     if not scores:
         raise InvalidInput("the text has neither parts of speech nor entities")
-    _show(scores, as_json)
+    _show_scores(scores, as_json)
 
 
-def _show(scores: dict[str, dict[str, Any]], as_json: bool) -> None:
-    if as_json:
-        print_json(scores)
-        return
-    for name, figures in scores.items():
-        print(f"{name:<9}", "  ".join(f"{what} {value}" for what, value in figures.items()))
+def _show_scores(scores: dict[str, dict[str, Any]], as_json: bool) -> None:
+    lines = (
+        f"{name:<9} " + "  ".join(f"{what} {value}" for what, value in figures.items())
+        for name, figures in scores.items()
+    )
+    show(scores, as_json, lines)

@@ -9,7 +9,7 @@ import typer
 from wenliu.client import Client
 from wenliu.errors import InvalidInput
 from wenliu.v1 import segmenter_pb2 as pb
-from wenliu_services.cli.app import Address, AsJson, Encoding, group, print_json, printable
+from wenliu_services.cli.app import Address, AsJson, Encoding, group, printable, show
 
 words = group("words", "Words that always stay whole, and names that are always found.")
 
@@ -56,12 +56,8 @@ def add(
     entries = [
         pb.UserWord(text=text, tag=own or tag) for text, own in _named(word, files, encoding)
     ]
-    with Client(address) as client:
-        response = client.call(pb.AddWordsRequest(words=entries), pb.AddWordsResponse)
-    if as_json:
-        print_json(response)
-    else:
-        print(f"{response.added:,} new, of {len(entries):,}")
+    response = Client(address).call(pb.AddWordsRequest(words=entries), pb.AddWordsResponse)
+    show(response, as_json, f"{response.added:,} new, of {len(entries):,}")
 
 
 @words.command()
@@ -74,23 +70,17 @@ def remove(
 ) -> None:
     """Remove words that were added."""
     texts = [text for text, _ in _named(word, files, encoding)]
-    with Client(address) as client:
-        response = client.call(pb.RemoveWordsRequest(words=texts), pb.RemoveWordsResponse)
-    if as_json:
-        print_json(response)
-    else:
-        print(f"{response.removed:,} removed, of {len(texts):,}")
+    response = Client(address).call(pb.RemoveWordsRequest(words=texts), pb.RemoveWordsResponse)
+    show(response, as_json, f"{response.removed:,} removed, of {len(texts):,}")
 
 
 @words.command("list")
 def list_words(word: Words = None, address: Address = None, as_json: AsJson = False) -> None:
     """Print all words, or those named, in a form that `add --file` reads back."""
-    with Client(address) as client:
-        response = client.call(pb.ListWordsRequest(words=word), pb.ListWordsResponse)
-    if as_json:
-        print_json(response)
-        return
-    for entry in response.words:
-        # The tab keeps the end of "iPhone 15" from being read as a frequency.
-        is_plain = not entry.tag and entry.text.isalnum()
-        print(printable(entry.text if is_plain else f"{entry.text}\t{entry.tag}"))
+    response = Client(address).call(pb.ListWordsRequest(words=word), pb.ListWordsResponse)
+    show(response, as_json, map(_line, response.words))
+
+
+def _line(word: pb.UserWord) -> str:
+    # The tab keeps the end of "iPhone 15" from being read as a frequency.
+    return word.text if not word.tag and word.text.isalnum() else f"{word.text}\t{word.tag}"
