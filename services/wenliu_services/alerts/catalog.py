@@ -120,9 +120,8 @@ class Catalog:
         return [alert_id.decode() for alert_id in self._store.hkeys(KEYS.alerts)]
 
     def ids_by_name(self) -> dict[str, str]:
-        return {
-            name.decode(): id_.decode() for name, id_ in self._store.hgetall(KEYS.names).items()
-        }
+        stored = self._store.hgetall(KEYS.names)
+        return {name.decode(): alert_id.decode() for name, alert_id in stored.items()}
 
     def revision(self) -> bytes | None:
         revision: bytes | None = self._store.get(KEYS.revision)

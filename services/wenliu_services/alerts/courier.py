@@ -112,11 +112,13 @@ class Courier:
             tasks.pop(alert_id).result()
         due = [id_.decode() for id_ in self._store.zrangebyscore(KEYS.due, 0, time.time())]
         if (due or tasks) and not self._holds_lease():
-            return self._cancel(tasks)
+            self._cancel(tasks)
+            return
         new = [alert_id for alert_id in due if alert_id not in tasks]
         for alert_id in new[:STARTS_AT_ONCE]:
             tasks[alert_id] = asyncio.create_task(self._deliver(client, alert_id))
-        return wake.set() if len(new) > STARTS_AT_ONCE else None
+        if len(new) > STARTS_AT_ONCE:
+            wake.set()
 
     def _cancel(self, alert_ids: Iterable[str]) -> None:
         for alert_id in list(alert_ids):

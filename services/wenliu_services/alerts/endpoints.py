@@ -1,6 +1,5 @@
 """Checks a destination, sends it one message, and keeps its secrets out of all that is shown."""
 
-import binascii
 import re
 import secrets
 from base64 import b64encode
@@ -58,7 +57,7 @@ def complete(destination: Destination) -> str:
         raise InvalidInput("this service takes no secret: its URL is all that it needs")
     try:
         signing_key(destination.secret)
-    except (binascii.Error, ValueError):
+    except ValueError:
         raise InvalidInput(f"a secret that begins with {SECRET_PREFIX} goes on in Base64") from None
     if destination.secret or destination.format != Destination.WEBHOOK:
         return ""

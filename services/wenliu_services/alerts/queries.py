@@ -66,7 +66,8 @@ class StandingQueries:
         return current_stories(self._store, list(stories)) != list(stories.values())
 
     def _load(self, revision: bytes | None, have_merged: bool) -> Loaded:
-        ids, stories = set(self._catalog.ids()), {} if have_merged else dict(self._loaded.stories)
+        ids = set(self._catalog.ids())
+        stories = {} if have_merged else dict(self._loaded.stories)
         kept = [
             one
             for one in self._loaded.standing

@@ -91,10 +91,7 @@ class Watcher:
         if not (stored := self._catalog.get(alert_id)):
             raise NotFound(_GONE)
         alert = stored.alert
-        if request.query not in ("", alert.query) or request.alert not in (
-            "",
-            alert_id,
-            alert.name,
-        ):
+        names = ("", alert_id, alert.name)
+        if request.query not in ("", alert.query) or request.alert not in names:
             raise InvalidInput(f"this cursor belongs to another query: {alert.query[:200]!r}")
         return alert, reached

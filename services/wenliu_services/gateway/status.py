@@ -45,12 +45,10 @@ class MonitorServicer:
         return status
 
     def _replicas(self) -> dict[str, list[pb.ServiceProgress]]:
-        by_name = defaultdict(list)
+        by_name, request = defaultdict(list), pb.DescribeProcessRequest()
         for process in self._context.peers.replicas("MonitorShard", fresh=True):
             with suppress(Unavailable):
-                request = pb.DescribeProcessRequest()
-                for service in process.call(
-                    request, pb.DescribeProcessResponse, ANSWER_SECONDS
-                ).services:
+                answer = process.call(request, pb.DescribeProcessResponse, ANSWER_SECONDS)
+                for service in answer.services:
                     by_name[service.status.name].append(service)
         return by_name

@@ -37,6 +37,7 @@ class Analyses:
         self._archive = archive
         # One at a time, so that they never take more than one core from the stream.
         self._working = threading.Lock()
+        # A place for each recent answer, empty until it has been worked out.
         self._answers: Callable[[Hashable], list[Any]] = lru_cache(ANSWERS_KEPT)(lambda _: [])
 
     def list_trends(self, request: pb.ListTrendsRequest) -> pb.ListTrendsResponse:

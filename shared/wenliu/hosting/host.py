@@ -33,7 +33,6 @@ from wenliu.v1.status_pb2 import DescribeProcessRequest, StatusRequest, StatusRe
 
 logger = logging.getLogger("wenliu")
 
-GATEWAY_PORTS = (7700, 7701)
 SIGN_IN_SECONDS = 1.0
 STOP_SECONDS = 5.0
 
@@ -50,6 +49,9 @@ class Runner(Log, Protocol):
 class Ports(NamedTuple):
     grpc: int = 0
     http: int = 0
+
+
+GATEWAY_PORTS = Ports(7700, 7701)
 
 
 def open_context(
@@ -138,7 +140,7 @@ class Host:
 
     def _open_ports(self, server: Server) -> tuple[Ports, WebServer]:
         settings, credentials = self._context.settings, self._context.peers.credentials
-        usual = Ports(*GATEWAY_PORTS) if self._is_gateway else Ports()
+        usual = GATEWAY_PORTS if self._is_gateway else Ports()
         port = usual.grpc if settings.port is None else settings.port
         http_port = usual.http if settings.http_port is None else settings.http_port
         routes = [route for service in self._services.values() for route in service.routes]
