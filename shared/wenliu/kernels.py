@@ -1,4 +1,4 @@
-"""The one way in which hot loops are compiled, and the array types that they take."""
+"""The ways in which hot loops are compiled, and the array types that they take."""
 
 import logging
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from wenliu.kernel_cache import KernelCache
@@ -26,13 +27,31 @@ Records = NDArray[Any]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Numba compiles a kernel anew for each constant or narrow integer that it is called with, unless
+# the argument goes through one of these.
+wide = cast(Callable[[Any], int], np.int64)
+truth = cast(Callable[[Any], bool], np.bool_)
+
 
 def kernel(function: Function) -> Function:
     """Compile on first call, keep the result on disk, and run without the GIL."""
-    return cached(function, nogil=True)
+    return _cached(function, nogil=True)
 
 
-def cached(function: Function, **options: bool) -> Function:
+def loop(function: Function) -> Function:
+    """Like `kernel`, but it counts no references, which costs an atomic operation for each slice.
+
+    So it can neither make an array nor return one.
+    """
+    return _cached(function, nogil=True, _nrt=False)
+
+
+def accessor(function: Function) -> Function:
+    """A `loop` that is always compiled into its caller, which then pays only for what it uses."""
+    return _cached(function, _nrt=False, forceinline=True)
+
+
+def _cached(function: Function, **options: bool) -> Function:
     compiled: Any = numba.njit(error_model="numpy", **options)(function)  # type: ignore[call-overload]
     compiled._cache = KernelCache(function)
     return cast(Function, compiled)
@@ -41,6 +60,17 @@ def cached(function: Function, **options: bool) -> Function:
 def inline(function: Function) -> Function:
     """A small step of other kernels: as a real call it would count references to its arrays."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def instruction(definition: Callable[..., Any]) -> Any:
+    """A step of kernels that is written in LLVM's own terms: see `machine/`."""
+    return intrinsic(definition)
+
+
+def entry_point(kernel: Any, *example: object) -> Callable[..., Any]:
+    """The kernel's code for arguments like these, called without a look at their types."""
+    compiled: Callable[..., Any] = kernel.compile(tuple(map(numba.typeof, example)))
+    return compiled
 
 
 class _CompileNotice(event.Listener):

@@ -4,8 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
-from wenliu.kernels import F32, I32, U8, U32, Bools, kernel
+from wenliu.kernels import F32, I32, U8, U32, Bools, kernel, loop, wide
 from wenliu.stream.batch import Batch
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.text.kinds import DIGIT, HAN

@@ -4,14 +4,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wenliu.chain.lanes import prefetch
 from wenliu.chain.table import aligned_zeros
 from wenliu.errors import InvalidInput
-from wenliu.index.loops import loop
-from wenliu.kernels import F32, I16, I32, kernel
+from wenliu.kernels import F32, I16, I32, kernel, loop
+from wenliu.machine.instructions import prefetch
+from wenliu.machine.rows import WIDTH, add_row, no_sums, store_sums
 from wenliu.models.files import Arrays
 from wenliu.vectors.linear import AHEAD
-from wenliu.vectors.rows import WIDTH, add_row, no_sums, store_sums
 from wenliu.vectors.sparse import Vectors
 from wenliu.vectors.tfidf import IDF_STEPS
 from wenliu_services.classifier.features import GRAM_WEIGHT, SHORT_TERMS, Features

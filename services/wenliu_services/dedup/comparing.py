@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wenliu.index.loops import loop
-from wenliu.kernels import F32, U64, Records, inline, kernel
+from wenliu.kernels import F32, U64, Records, inline, kernel, loop
 from wenliu_services.dedup.sketches import BINS, BORROWED, MIN_SHINGLES
 
 Sketch = Any  # one record of SKETCH

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.lanes import prefetch
-from wenliu.index.loops import accessor, loop
-from wenliu.kernels import I32, I64, U32, U64, Bools, Records, kernel
+from wenliu.kernels import I32, I64, U32, U64, Bools, Records, accessor, kernel, loop
+from wenliu.machine.instructions import prefetch
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu_services.dedup.comparing import (
     CUT_ALIKE,

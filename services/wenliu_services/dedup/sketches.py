@@ -7,8 +7,7 @@ in a Han character, or the three that end in a word.
 import numpy as np
 import xxhash
 
-from wenliu.index.loops import loop
-from wenliu.kernels import I32, U8, U32, U64, Records, inline, kernel
+from wenliu.kernels import I32, U8, U32, U64, Records, inline, kernel, loop
 from wenliu.stream.batch import Batch
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.text.kinds import DIGIT, HAN, SPACE

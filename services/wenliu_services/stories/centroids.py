@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wenliu.index.loops import loop
-from wenliu.kernels import F32, I32, U32, Records, kernel
+from wenliu.kernels import F32, I32, U32, Records, kernel, loop
 from wenliu.stream.batch import Batch
 from wenliu.vectors.sparse import Vectors
 from wenliu.vectors.tfidf import words_of

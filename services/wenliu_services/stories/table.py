@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.lanes import choose, prefetch
 from wenliu.chain.table import aligned_zeros
-from wenliu.index.loops import accessor, loop, wide
-from wenliu.kernels import I32, I64, U16, U32, U64, Bools, Records, inline
+from wenliu.kernels import I32, I64, U16, U32, U64, Bools, Records, accessor, inline, loop, wide
+from wenliu.machine.instructions import choose, prefetch
 from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, Record, absorb
 
 SLOTS = 1 << 14

@@ -6,8 +6,8 @@ import numpy as np
 
 from wenliu.addresses.atlas import Atlas, atlas, full_names
 from wenliu.addresses.places import find_places
-from wenliu.chain.memory import borrowed, scratch
 from wenliu.kernels import I32, U8, U32, kernel
+from wenliu.machine.memory import borrowed, scratch
 from wenliu.segmenting.cutting import as_matrix
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import ENTITIES, ENTITY_TYPES

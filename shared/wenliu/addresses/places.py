@@ -16,9 +16,9 @@ from wenliu.addresses.atlas import (
     atlas,
     full_names,
 )
-from wenliu.chain.memory import scratch
 from wenliu.chain.table import look_up
 from wenliu.kernels import I32, U32, U64, kernel
+from wenliu.machine.memory import scratch
 from wenliu.segmenting.phrases import CONTINUES
 from wenliu.text.folding import fold
 from wenliu.text.hashing import GOLDEN, extend_hash

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain import lanes
-from wenliu.chain.lanes import Lanes, choose, prefetch, unchecked
-from wenliu.chain.memory import scratch
 from wenliu.chain.table import look_up, look_up_all
 from wenliu.kernels import I8, I16, I32, U8, U32, U64, inline, kernel
+from wenliu.machine import lanes
+from wenliu.machine.instructions import choose, prefetch
+from wenliu.machine.lanes import Lanes
+from wenliu.machine.memory import scratch, unchecked
 
 # Smaller keys, such as characters and classes, are their own rows. Larger ones are hashes.
 DIRECT_KEYS = 1 << 18

@@ -7,12 +7,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wenliu.chain import lanes
 from wenliu.chain.decoder import DECISIVE, LABEL_BITS, best_path
 from wenliu.chain.examples import Task
-from wenliu.chain.lanes import unchecked
-from wenliu.chain.memory import scratch
 from wenliu.kernels import I16, I32, U8, Bools, inline, kernel
+from wenliu.machine import lanes
+from wenliu.machine.memory import scratch, unchecked
 
 PLACES = 4
 BEGIN, MIDDLE, END, SINGLE = range(PLACES)

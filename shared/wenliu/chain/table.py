@@ -7,8 +7,9 @@ A slot holds the key's low half and then its value. The pilots come after the sl
 
 import numpy as np
 
-from wenliu.chain.lanes import choose, prefetch, unchecked
 from wenliu.kernels import I64, U32, U64, Records, inline, kernel
+from wenliu.machine.instructions import choose, prefetch
+from wenliu.machine.memory import unchecked
 
 # With each group of slots goes one more item of the table, which holds a few pilots.
 SLOTS_A_GROUP, PILOTS_A_GROUP = 16, 4

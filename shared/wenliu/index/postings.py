@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
 from wenliu.index.terms import KEY_BITS
-from wenliu.kernels import I64, U8, U16, U32, U64, Bools, kernel
+from wenliu.kernels import I64, U8, U16, U32, U64, Bools, kernel, loop, wide
 
 # So that a document's number in its segment takes 16 bits.
 MAX_DOCUMENTS = 65_535

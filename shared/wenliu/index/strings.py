@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import loop
 from wenliu.index.ragged import Ragged
-from wenliu.kernels import I64, U8, kernel
+from wenliu.kernels import I64, U8, kernel, loop
 from wenliu.text.folding import code_points
 from wenliu.v1.document_pb2 import Document
 

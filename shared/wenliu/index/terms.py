@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
 from wenliu.index.tokens import BREAK, FORM_BITS, WORD
-from wenliu.kernels import I32, I64, U8, U16, U32, inline, kernel
+from wenliu.kernels import I32, I64, U8, U16, U32, inline, kernel, loop, wide
 from wenliu.text.hashing import GOLDEN, extend_hash
 
 # A key is a hash above a kind. Keys are spread evenly, which sorting and look-up rely on.

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from wenliu.index.loops import loop, wide
-from wenliu.kernels import I32, I64, U8, U16, U32, kernel
+from wenliu.kernels import I32, I64, U8, U16, U32, kernel, loop, wide
 from wenliu.text.folding import Folded, as_text, code_points
 from wenliu.text.hashing import span_hash
 from wenliu.text.kinds import DIGIT, HAN, LOWER, PUNCTUATION, SPACE, UPPER

@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from wenliu.chain.lanes import choose
 from wenliu.errors import InvalidInput
 from wenliu.kernels import I32, U8, U32, Records, kernel
+from wenliu.machine.instructions import choose
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS, Column, Rows
 from wenliu.stream.log import serialized

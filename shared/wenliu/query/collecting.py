@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import accessor, loop, wide
 from wenliu.index.terms import KIND_BITS
-from wenliu.kernels import F32, I64, U16, Bools, Records, inline, kernel
-from wenliu.query.machine import prefetch, scratch
+from wenliu.kernels import F32, I64, U16, Bools, Records, accessor, inline, kernel, loop, wide
+from wenliu.machine.instructions import prefetch
+from wenliu.machine.memory import scratch
 from wenliu.query.views import fill, is_member, open_view
 
 # Candidates are ordered by `value`, highest first, and then by identity. `final` differs from it

@@ -11,9 +11,9 @@ import numpy as np
 
 from wenliu.errors import InvalidInput
 from wenliu.index.tokens import stem_hashes
+from wenliu.kernels import entry_point
 from wenliu.models.files import load_shipped
 from wenliu.query.linking import NO_STEMS, TEXT, WANTED, link
-from wenliu.query.machine import entry_point
 from wenliu.query.outline import Outline, StoryIds, pack_row
 from wenliu.query.program import EXACT, PERIOD, Program, Reading, open_program, open_reading
 from wenliu.query.syntax import MAX_CHARACTERS, MAX_CLAUSES

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
 from wenliu.index.terms import IN_TITLE
-from wenliu.kernels import F32, I64, U16, Records, kernel
+from wenliu.kernels import F32, I64, U16, Records, kernel, loop, wide
+from wenliu.machine.instructions import prefetch
+from wenliu.machine.memory import scratch
 from wenliu.query import program as ops
-from wenliu.query.machine import prefetch, scratch
 from wenliu.query.phrases import has_run, title_of
 from wenliu.query.scoring import Known, gather_payloads
 from wenliu.query.selecting import SPARE, list_reaching

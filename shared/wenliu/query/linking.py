@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
 from wenliu.index.terms import CHARACTER, KIND_MASK, LONGEST_WORD, count_terms, run_key, word_sizes
 from wenliu.index.tokens import BREAK, FORM_MASK, Tokens, cut_tokens, set_stems, spell_into
 from wenliu.index.weights import AS_WORD
-from wenliu.kernels import I16, I32, I64, U8, U16, U32, U64, Records, kernel
+from wenliu.kernels import I16, I32, I64, U8, U16, U32, U64, Records, kernel, loop, wide
+from wenliu.machine.memory import from_bytes, scratch, to_bytes
 from wenliu.query import program as ops
-from wenliu.query.machine import from_bytes, scratch, to_bytes
 from wenliu.query.program import HEADER
 from wenliu.query.splitting import mark_plain_words, piece_end, run_end
 from wenliu.query.views import fill

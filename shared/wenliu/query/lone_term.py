@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from wenliu.index.loops import loop
 from wenliu.index.terms import IN_TITLE, WORD_SHIFT
-from wenliu.kernels import F32, I64, U8, U16, kernel
+from wenliu.kernels import F32, I64, U8, U16, kernel, loop
+from wenliu.machine.memory import scratch
 from wenliu.query.collecting import Best, floor_of
-from wenliu.query.machine import scratch
 from wenliu.query.offering import collect_highest
 from wenliu.query.program import Program
 from wenliu.query.scoring import CURVES, Scorer, term_score

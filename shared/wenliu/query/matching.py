@@ -6,11 +6,10 @@ tokens of the documents in between, so a phrase is checked only where the rest l
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
 from wenliu.index.terms import IN_TITLE, KIND_MASK
-from wenliu.kernels import I64, U16, U64, Records, kernel
+from wenliu.kernels import I64, U16, U64, Records, kernel, loop, wide
+from wenliu.machine.instructions import count_bits, lowest_bit
 from wenliu.query import program as ops
-from wenliu.query.machine import count_bits, lowest_bit
 from wenliu.query.phrases import has_near, has_run, title_of
 from wenliu.query.program import Program
 from wenliu.query.views import DENSE, END, START, fill, find_terms, open_view

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from wenliu.index.loops import accessor, truth, wide
-from wenliu.kernels import F32, I64, U16, Records, kernel
+from wenliu.kernels import F32, I64, U16, Records, accessor, kernel, truth, wide
+from wenliu.machine.memory import scratch
 from wenliu.query.collecting import BY_SCORE, Best, collect, expect, floor_of
 from wenliu.query.intersecting import intersect, keep_runs, rarest_term
-from wenliu.query.machine import scratch
 from wenliu.query.matching import match_set, members
 from wenliu.query.program import Program
 from wenliu.query.scoring import Known, Scorer, add_scores, nothing_known

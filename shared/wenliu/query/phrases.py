@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from wenliu.index.loops import loop, truth, wide
 from wenliu.index.tokens import BREAK, END_OF_TEXT, FORM_BITS, HEAD, TAIL
-from wenliu.kernels import I64, U16, inline
+from wenliu.kernels import I64, U16, inline, loop, truth, wide
 
 _BREAK_UNIT = BREAK >> FORM_BITS
 # Of the unit after a HEAD, the bits that belong to the stem. The unit after that is all form.

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
-from wenliu.kernels import I64, Records, kernel
+from wenliu.kernels import I64, Records, kernel, loop, wide
+from wenliu.machine.memory import from_bytes, scratch, to_bytes
 from wenliu.query.collecting import BY_SCORE, NEWEST_BUT_SPAM, SPAM_SCORE, new_best
 from wenliu.query.lone_term import collect_lone_term, count_living
-from wenliu.query.machine import from_bytes, scratch, to_bytes
 from wenliu.query.matching import count_members, match_set
 from wenliu.query.offering import collect_matches
 from wenliu.query.program import SOME, TITLE, open_program

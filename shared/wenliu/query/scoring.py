@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenliu.chain.lanes import choose
-from wenliu.index.loops import loop, wide
 from wenliu.index.terms import KIND_MASK, LATIN
 from wenliu.index.weights import AS_WORD, COSINE_WEIGHTS, LOG_FREQUENCIES, OCCURRENCES, TITLED
-from wenliu.kernels import F32, I64, U8, U16, U64, inline, kernel
-from wenliu.query.machine import array_at, scratch
+from wenliu.kernels import F32, I64, U8, U16, U64, inline, kernel, loop, wide
+from wenliu.machine.instructions import choose
+from wenliu.machine.memory import array_at, scratch
 from wenliu.query.views import DENSE, END, START, fetch, fill, open_view
 
 # One setting for every corpus: docs/index.md has its scores.

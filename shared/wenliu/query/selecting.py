@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from wenliu.index.loops import loop, wide
-from wenliu.kernels import F32, U16, kernel
-from wenliu.query.machine import count_bits, lowest_bit, reaching, scratch
+from wenliu.kernels import F32, U16, kernel, loop, wide
+from wenliu.machine.instructions import count_bits, lowest_bit, reaching
+from wenliu.machine.memory import scratch
 
 # Each further guess is for this many times more.
 WIDER = 4

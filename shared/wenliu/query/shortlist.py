@@ -6,10 +6,9 @@ into the very one that a single shard would make.
 
 import numpy as np
 
-from wenliu.index.loops import loop
-from wenliu.kernels import I64, U64, Records, kernel
+from wenliu.kernels import I64, U64, Records, kernel, loop
+from wenliu.machine.memory import scratch
 from wenliu.query.collecting import Best, collect, expect, floor_of
-from wenliu.query.machine import scratch
 from wenliu.query.scoring import DOCUMENTS, FIRST_TERM, Scorer, score_holders
 from wenliu.query.selecting import SPARE, WIDER, likely_floor, list_reaching
 from wenliu.query.views import is_member, open_view

@@ -11,10 +11,9 @@ from wenliu.index.segment import Segment
 from wenliu.index.stamps import Stamps
 from wenliu.index.stored import document_of
 from wenliu.index.tokens import Tokens, spell
-from wenliu.kernels import F32, I64, U64, Bools, Records
+from wenliu.kernels import F32, I64, U64, Bools, Records, entry_point
 from wenliu.query.collecting import BY_SCORE
 from wenliu.query.compiler import Query
-from wenliu.query.machine import entry_point
 from wenliu.query.ranking import Ranked, measure, rank
 from wenliu.query.scoring import FIRST_TERM
 from wenliu.query.views import DENSE_SHARE, ROW_SHAPE, View, address_row, spread_terms

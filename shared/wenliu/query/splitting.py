@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from wenliu.index.loops import loop
 from wenliu.index.terms import LONGEST_WORD
 from wenliu.index.tokens import BREAK, WORD, Tokens
-from wenliu.kernels import U8
+from wenliu.kernels import U8, loop
 from wenliu.text.folding import Folded
 from wenliu.text.kinds import DIGIT, SPACE
 

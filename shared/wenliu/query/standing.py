@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wenliu.index.fresh import index_for_matching
-from wenliu.index.loops import wide
-from wenliu.kernels import I64, kernel
+from wenliu.kernels import I64, kernel, wide
 from wenliu.query import program as ops
 from wenliu.query.compiler import Query
 from wenliu.query.matching import match_set, members

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenliu.index.loops import accessor, loop, wide
 from wenliu.index.terms import KEY_BITS
-from wenliu.kernels import F32, I64, U8, U16, U32, U64, Bools, kernel
-from wenliu.query.machine import array_at, prefetch
+from wenliu.kernels import F32, I64, U8, U16, U32, U64, Bools, accessor, kernel, loop, wide
+from wenliu.machine.instructions import prefetch
+from wenliu.machine.memory import array_at
 
 
 class View(NamedTuple):

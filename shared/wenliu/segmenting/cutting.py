@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from wenliu.chain import lanes
 from wenliu.chain.decoder import (
     AHEAD,
     DECISIVE,
@@ -12,10 +11,11 @@ from wenliu.chain.decoder import (
     sum_at,
     trace_back,
 )
-from wenliu.chain.lanes import prefetch, unchecked
-from wenliu.chain.memory import borrowed, scratch
 from wenliu.chain.table import is_empty
 from wenliu.kernels import I16, I32, U8, U32, U64, Bools, inline, kernel
+from wenliu.machine import lanes
+from wenliu.machine.instructions import prefetch
+from wenliu.machine.memory import borrowed, scratch, unchecked
 from wenliu.segmenting.features import (
     LABELS,
     PAIR,

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.lanes import choose, unchecked
-from wenliu.chain.memory import scratch
 from wenliu.chain.model import place_rows, unpack_chain
 from wenliu.chain.table import build_table, look_up_all
 from wenliu.kernels import I16, I32, U32, U64, inline, kernel
+from wenliu.machine.instructions import choose
+from wenliu.machine.memory import scratch, unchecked
 from wenliu.models.files import Arrays
 from wenliu.segmenting.lexicon import (
     CEDICT_SHIFT,

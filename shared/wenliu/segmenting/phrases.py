@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.lanes import choose, unchecked
 from wenliu.chain.table import build_table, look_up
 from wenliu.kernels import I32, U8, U32, U64, inline, kernel
+from wenliu.machine.instructions import choose
+from wenliu.machine.memory import unchecked
 from wenliu.models.files import Arrays
 from wenliu.segmenting.units import Spans, is_alphanumeric
 from wenliu.text.folding import fold

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from wenliu.chain.lanes import choose
 from wenliu.kernels import I16, I32, U32, U64, Records, inline, kernel
+from wenliu.machine.instructions import choose
 from wenliu.segmenting.cutting import split_words
 from wenliu.segmenting.features import Cutter
 from wenliu.text.folding import CODE_BITS, code_points, fold_all, stored_span

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.lanes import unchecked
-from wenliu.chain.memory import scratch
 from wenliu.kernels import I32, U8, U32, inline, kernel
+from wenliu.machine.memory import scratch, unchecked
 from wenliu.text.kinds import DIGIT, EMOJI, HAN, LOWER, SPACE, SYMBOL, UNSPACED, UPPER
 
 SKIN_TONES = (0x1F3FB, 0x1F3FF)

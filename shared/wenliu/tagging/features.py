@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from wenliu.chain.lanes import choose, unchecked
-from wenliu.chain.memory import scratch
 from wenliu.chain.table import look_up_all
 from wenliu.kernels import I32, U8, U32, U64, Bools, inline, kernel
+from wenliu.machine.instructions import choose
+from wenliu.machine.memory import scratch, unchecked
 from wenliu.segmenting.phrases import CONTINUES, extend_phrase, keep_found
 from wenliu.tagging.gazetteer import CAPITALS_MASK, CLASS_BITS, NAME_BITS, NAME_MASK, SENSE_SHIFT
 from wenliu.text.hashing import GOLDEN, extend_hash, span_hash

@@ -3,10 +3,10 @@
 import numpy as np
 
 from wenliu.chain.decoder import Chain, best_path, find_rows, stride_for, sum_rows
-from wenliu.chain.memory import borrowed
 from wenliu.chain.spans import label_count, labelled_spans, sparse_path
 from wenliu.chain.table import is_empty, look_up
 from wenliu.kernels import I32, U8, U32, U64, inline, kernel
+from wenliu.machine.memory import borrowed
 from wenliu.segmenting.tags import POS_TAGS
 from wenliu.segmenting.user_words import FIRST_ENTITY_VALUE, FIRST_POS_VALUE, USER_TAGS
 from wenliu.stream.columns import ENTITY_TYPES

@@ -6,8 +6,7 @@ numbers, and signs. Pairs and runs reach across whatever stands between: 发★�
 
 import numpy as np
 
-from wenliu.index.loops import accessor, loop, wide
-from wenliu.kernels import F32, I32, U8, U32, U64, inline, kernel
+from wenliu.kernels import F32, I32, U8, U32, U64, accessor, inline, kernel, loop, wide
 from wenliu.text.folding import Folded
 from wenliu.text.hashing import GOLDEN, extend_hash
 from wenliu.text.kinds import DIGIT, HAN, SPACE

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from wenliu.chain.lanes import prefetch
-from wenliu.index.loops import loop
-from wenliu.kernels import F32, I32, U32, kernel
+from wenliu.kernels import F32, I32, U32, kernel, loop
+from wenliu.machine.instructions import prefetch
 from wenliu.vectors.sparse import Vectors, look_up
 
 # How many terms before its turn a row is asked for, to hide the wait for memory.

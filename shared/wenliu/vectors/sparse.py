@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.lanes import choose
-from wenliu.index.loops import loop
-from wenliu.kernels import F32, I32, U32, kernel
+from wenliu.kernels import F32, I32, U32, kernel, loop
+from wenliu.machine.instructions import choose
 
 # So many that a term seldom finds another in its slot, and so few that they stay in the cache.
 _LEAST_SLOTS = 8192

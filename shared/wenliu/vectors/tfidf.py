@@ -7,10 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wenliu.chain.lanes import prefetch
 from wenliu.chain.table import aligned_zeros
-from wenliu.index.loops import wide
-from wenliu.kernels import F32, I32, U8, U32, Records, inline, kernel
+from wenliu.kernels import F32, I32, U8, U32, Records, inline, kernel, wide
+from wenliu.machine.instructions import prefetch
 from wenliu.models.files import load_shipped
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS

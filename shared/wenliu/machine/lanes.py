@@ -1,7 +1,7 @@
-"""Instructions that Numba has no words for: many integers at once, prefetches, selects, pointers.
+"""Many integers at once.
 
 Numba does not vectorise loops as short as a row of labels. LLVM lowers these to whatever the
-processor has. A number of lanes is a constant. Arrays are taken as flat, and no bound is checked.
+processor has. A number of lanes is a constant. Arrays are taken as flat.
 """
 
 from collections.abc import Callable
@@ -10,6 +10,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
+
+from wenliu.machine.memory import address_of
 
 Lanes = Any
 
@@ -29,27 +31,6 @@ register_model(_Lanes)(
 )
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, target: Any) -> Any:
-    if isinstance(kind, types.Array):
-        array = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(array, [at]), target.as_pointer())
-
-
-def _unchecked(_: Any, array: Any, dtype: Any = None) -> Any:
-    """The array's items, or its bytes as another type, with no test for a negative index.
-
-    It holds no reference, and Numba frees an array after its last use. So the array must be an
-    argument of the kernel, or be used again later. An inlined step's argument may be neither.
-    """
-    pointer = types.CPointer(getattr(dtype, "dtype", array.dtype))
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        item = context.get_data_type(pointer.dtype)
-        return _address(context, builder, array, values[0], ir.IntType(64)(0), item)
-
-    return (pointer(array, dtype or types.none), emit) if array.layout == "C" else None
-
-
 def _load(_: Any, array: Any, at: Any, count: Any, dtype: Any) -> Any:
     """`count` signed items from `at` on, widened to `dtype`."""
     if not isinstance(count, types.IntegerLiteral):
@@ -57,7 +38,7 @@ def _load(_: Any, array: Any, at: Any, count: Any, dtype: Any) -> Any:
     stored = _vector(array.dtype, count.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, array, values[0], values[1], stored)
+        address = address_of(context, builder, array, values[0], values[1], stored)
         loaded = builder.load(address, align=1, typ=stored)
         return builder.sext(loaded, _vector(dtype.dtype, stored.count))
 
@@ -69,7 +50,7 @@ def _store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
     stored = _vector(array.dtype, lanes.count)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, array, values[0], values[1], stored)
+        address = address_of(context, builder, array, values[0], values[1], stored)
         builder.store(builder.trunc(values[2], stored), address, align=1)
 
     return types.void(array, types.intp, lanes), emit
@@ -92,30 +73,6 @@ def _part(_: Any, lanes: Any, first: Any, count: Any, dtype: Any) -> Any:
 def _lane(_: Any, lanes: Any, index: Any) -> Any:
     signature = lanes.item(lanes, types.intp)
     return signature, lambda _, builder, __, pair: builder.extract_element(*pair)
-
-
-def _prefetch(_: Any, array: Any, at: Any) -> Any:
-    """Start to load the cache line of this item, without waiting for it."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, array, values[0], values[1], ir.IntType(8))
-        # For reading, into every level of the cache, as data.
-        arguments = [address, *map(ir.IntType(32), (0, 3, 1))]
-        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), arguments)
-
-    return types.void(array, types.intp), emit
-
-
-def _choose(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
-    """`then if condition else otherwise`, which LLVM is told not to turn into a branch."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        chosen = builder.select(*values)
-        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return chosen
-
-    return then(types.boolean, then, then), emit
 
 
 def _pairwise(operation: Callable[[Any, Any, Any], Any]) -> Any:
@@ -143,14 +100,11 @@ def _largest(_: Any, lanes: Any) -> Any:
     return lanes.item(lanes), emit
 
 
-unchecked: Any = intrinsic(_unchecked)
 load: Any = intrinsic(prefer_literal=True)(_load)
 store: Any = intrinsic(_store)
 part: Any = intrinsic(prefer_literal=True)(_part)
 lane: Any = intrinsic(_lane)
 largest: Any = intrinsic(_largest)
-prefetch: Any = intrinsic(_prefetch)
-choose: Any = intrinsic(_choose)
 add = _pairwise(ir.IRBuilder.add)
 mask = _pairwise(ir.IRBuilder.and_)
 shift_left = _pairwise(ir.IRBuilder.shl)

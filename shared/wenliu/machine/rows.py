@@ -6,6 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
+from wenliu.machine.memory import address_of
+
 WIDTH = 16
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _WEIGHTS = ir.VectorType(ir.IntType(16), WIDTH)
@@ -19,11 +21,6 @@ _sums = _SumsType("Sums")
 register_model(_SumsType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, vector: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [at]), vector.as_pointer())
-
-
 def _no_sums(_: Any) -> Any:
     return _sums(), lambda *_: ir.Constant(_FLOATS, None)
 
@@ -32,7 +29,7 @@ def _add_row(_: Any, sums: Any, rows: Any, at: Any, factor: Any) -> Any:
     """The sums, plus `factor` times the weights from this flat index on."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, rows, values[1], values[2], _WEIGHTS)
+        address = address_of(context, builder, rows, values[1], values[2], _WEIGHTS)
         row = builder.sitofp(builder.load(address, align=1, typ=_WEIGHTS), _FLOATS)
         first = builder.insert_element(ir.Constant(_FLOATS, None), values[3], ir.IntType(32)(0))
         lanes = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None)
@@ -44,7 +41,7 @@ def _add_row(_: Any, sums: Any, rows: Any, at: Any, factor: Any) -> Any:
 
 def _store_sums(_: Any, array: Any, at: Any, sums: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, array, values[0], values[1], _FLOATS)
+        address = address_of(context, builder, array, values[0], values[1], _FLOATS)
         builder.store(values[2], address, align=1)
 
     return types.void(array, types.intp, _sums), emit

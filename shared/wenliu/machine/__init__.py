@@ -1,0 +1,1 @@
+"""What the processor can do and Numba has no words for. Nothing here checks a bound."""
