@@ -16,12 +16,11 @@ const CHAIN = [
   "alerts",
 ];
 // The step of each service in the second lane.
-const BESIDE = { frontier: 0, pagerank: 1, search: 7, insights: 8 };
+const BESIDE = { frontier: 0, pagerank: 7, search: 8, insights: 9 };
 const EDGES = [
   ...CHAIN.slice(1).map((name, step) => [CHAIN[step], name]),
-  ["gateway", "pagerank"],
   ["frontier", "segmenter"],
-  ["frontier", "pagerank"],
+  ["indexer", "pagerank"],
   ["pagerank", "search"],
   ["indexer", "search"],
   ["search", "insights"],
@@ -99,7 +98,7 @@ export function diagram(services, isNarrow) {
     );
   }
 
-  const far = corner(CHAIN.length - 1, 1);
+  const far = cornerOf("insights");
   return svg(
     "svg.diagram",
     {
