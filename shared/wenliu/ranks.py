@@ -22,12 +22,8 @@ WEIGHT = np.dtype([("key", "<u8"), ("weight", "<f4")])
 _HEADER = struct.Struct("<d32s")
 
 
-def rank_key(name: str) -> int:
-    """What stands for a document's id, or for a URL. It is part of the stored format."""
-    return xxhash.xxh3_64_intdigest(name.encode())
-
-
 def rank_keys(names: Iterable[str]) -> U64:
+    """What stands for a document's id, or for a URL. It is part of the stored format."""
     return encoded_keys(map(str.encode, names))
 
 

@@ -70,3 +70,8 @@ def origin_of(canonical: str) -> str:
 def authority_of(canonical: str) -> str:
     """The host, with its port unless that is the usual one: `example.com:8443`."""
     return canonical.split("/", 3)[2]
+
+
+def names_a_user(typed: str) -> bool:
+    """Whether a URL, with or without its scheme, holds a user name or a password."""
+    return bool(re.match(r"(?:[^/?#]*//)?[^/?#]*@", typed))

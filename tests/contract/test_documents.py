@@ -4,6 +4,7 @@ import asyncio
 import json
 import subprocess
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -66,6 +67,15 @@ def test_an_id_sent_again_replaces_and_a_delete_has_taken_effect(deployment, wor
         client.get(word)
     missing = deployment.run("get", word)
     assert missing.returncode == 1 and word in missing.stderr
+
+
+def test_each_of_many_callers_at_once_finds_its_own_write(deployment, word):
+    def ingest_and_find(number):
+        deployment.client.ingest({"id": f"{word}-{number}", "text": f"{word} {number}"})
+        return deployment.client.search(f"{word} {number}", unfold=True).total
+
+    with ThreadPoolExecutor(30) as pool:
+        assert set(pool.map(ingest_and_find, range(150))) == {1}
 
 
 def test_a_retry_after_a_lost_answer_is_not_a_newer_write(deployment, word):

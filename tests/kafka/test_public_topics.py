@@ -37,6 +37,17 @@ def test_plain_documents_go_in_and_enriched_ones_come_out(small, tmp_path):
     assert "0 dead letters remain" in small.run("dead-letters", "discard").stdout
 
 
+def test_every_document_of_a_bulk_load_comes_out_whole(small):
+    texts = {f"bulk{number}": f"第{number}班渡轮照常开航𠮷。" * 400 for number in range(200)}
+    small.client.ingest({"id": id_, "text": text} for id_, text in texts.items())
+
+    def output():
+        documents = map(json.loads, filter(None, kcat(small, "output", "-C", "-e").splitlines()))
+        return {one["id"]: one["text"] for one in documents if one["id"] in texts}
+
+    eventually(lambda: output() == texts)
+
+
 def test_strangers_records_on_internal_topics_harm_nothing(small):
     for topic in ("documents", "to-dedup", "to-indexer"):
         kcat(small, topic, "-P", "-p", "0", input=b'{"text": "wrong topic"}\n')

@@ -171,6 +171,7 @@ def test_a_call(lean, call, body, limit):
 @pytest.mark.parametrize("call", ["search", "ingest"])
 def test_an_http_body(lean, call):
     url = f"{lean.http}/v1/{call}"
+    assert fetch(url, one_gzip_stream(), {"Content-Encoding": "gzip"})[0] == 413
     assert fetch(url, b" " * (64 * MB + 1))[0] == 413
     assert fetch(url, b'{"query": ' + DEEP)[0] == 400
 

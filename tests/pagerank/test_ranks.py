@@ -6,7 +6,7 @@ import pytest
 
 from wenliu import ranks
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.ranks import Ranks, rank_key, rank_keys
+from wenliu.ranks import Ranks, rank_keys
 from wenliu.stream.batch import Batch
 from wenliu.urls import canonical_url
 from wenliu.v1 import pagerank_pb2 as pb
@@ -43,7 +43,7 @@ class Feed:
     def expected(self):
         by_url = {
             canonical_url(document.url or name): name
-            for name, document in sorted(self.documents.items(), key=lambda d: -rank_key(d[0]))
+            for name, document in sorted(self.documents.items(), key=lambda d: ~rank_keys(d[:1])[0])
         }
 
         def page(link):

@@ -8,7 +8,7 @@ import pytest
 
 from tests.search.engine import Engine
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.ranks import WEIGHT, WeightUpdate, rank_key, weights_journal
+from wenliu.ranks import WEIGHT, WeightUpdate, rank_keys, weights_journal
 from wenliu.story_aliases import ABSORBED, ALIASES
 from wenliu.v1 import search_pb2 as pb
 
@@ -79,7 +79,7 @@ def test_pagerank_moves_scores_without_reindexing(engine, monkeypatch):
     engine.restart_search()
     engine.add(a="酸奶", b="酸奶")
     last = engine.ids("酸奶")[1]
-    rows = np.array([(rank_key(last), 9)], WEIGHT)
+    rows = np.array([(rank_keys([last])[0], 9)], WEIGHT)
     weights_journal(engine.context.store).append(WeightUpdate(10, b"", rows).encode())
     hit = engine.search("酸奶", explain=True).hits[0]
     assert (hit.id, hit.document.rank, hit.explanation[-1].term) == (last, 0.9, "PageRank")

@@ -13,7 +13,7 @@ import orjson
 
 from wenliu.errors import InvalidInput
 from wenliu.settings import CommaSeparated, FromEnvironment, is_loopback
-from wenliu.urls import authority_of, origin_of, resolve_url
+from wenliu.urls import authority_of, names_a_user, origin_of, resolve_url
 from wenliu.v1.alerts_pb2 import Alert, Destination
 from wenliu.v1.search_pb2 import Hit
 from wenliu.web.client import FetchError, GuardedClient, Refused, Reply, retry_after
@@ -45,7 +45,7 @@ def complete(destination: Destination) -> str:
         raise InvalidInput(f"a URL or a secret may have {MAX_SETTING_LENGTH:,} characters")
     if not (url := resolve_url(destination.url)):
         raise InvalidInput("the destination must be an http:// or https:// URL")
-    if re.match(r"[^/]*//[^/?#]*@", destination.url):
+    if names_a_user(destination.url):
         raise InvalidInput("the URL may not hold a user name or password; use a secret")
     destination.url = url
     # A chat service would answer a plain webhook with an HTTP 200, and show nothing.

@@ -1,13 +1,12 @@
 """The RPCs: adding, watching, pausing and removing sources."""
 
-import re
 import secrets
 from collections.abc import Iterator
 from itertools import islice
 
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.stream.intake import Placed, write_receipt
-from wenliu.urls import authority_of, canonical_url, origin_of
+from wenliu.urls import authority_of, canonical_url, names_a_user, origin_of
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu_services.frontier import keys, policy
 from wenliu_services.frontier.keys import SOURCES, SourceKeys
@@ -144,7 +143,7 @@ def _checked(settings: pb.SourceSettings) -> pb.SourceSettings:
     url = _typed_url(settings.url)
     if not url or len(url) > policy.MAX_URL_LENGTH or settings.url.startswith(("/", ".")):
         raise InvalidInput(f"{settings.url[:200]!r} is not an HTTP or HTTPS address")
-    if re.match(r"(?:[^/?#]*//)?[^/?#]*@", settings.url):
+    if names_a_user(settings.url):
         raise InvalidInput("a source's URL cannot hold a user name or password")
     settings.url = url
     for at, host in enumerate(settings.hosts):

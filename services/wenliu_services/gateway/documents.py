@@ -13,6 +13,8 @@ from wenliu_services.gateway.receipts import Receipts, shown
 
 # Batches of a reprocess that may be under way, so that new documents never queue behind many.
 REPROCESS_WINDOW = 4
+# The same for dead letters, which go singly.
+RETRY_WINDOW = 100
 
 
 class DocumentsServicer:
@@ -74,7 +76,7 @@ class DocumentsServicer:
                 receipts.append(self._intake.resubmit([write]))
             self._dead.remove(partition, letter)
             taken += 1
-            if len(receipts) % 100 == 0:
-                self._receipts.settle(",".join(receipts[-100:]))
+            if len(receipts) % RETRY_WINDOW == 0:
+                self._receipts.settle(",".join(receipts[-RETRY_WINDOW:]))
         self._receipts.settle(",".join(receipts))
         return pb.RetryDeadLettersResponse(taken=taken, remaining=self._dead.count())

@@ -32,11 +32,21 @@ def api_routes(peers: Peers) -> list[web.RouteDef]:
 
 async def _answer(peers: Peers, method: Method, request: web.Request) -> web.StreamResponse:
     peers.credentials.authorize(request.headers.get("Authorization", ""), method.read_only)
-    body = await request.read()
+    body = await _read_body(request)
     if method.streams:
         answers = peers.stream(_message(_fields(body), method.request), method.response)
         return await _stream(request, answers)
     return await asyncio.to_thread(_call, peers, method, body)
+
+
+async def _read_body(request: web.Request) -> bytes:
+    """`request.read()` would unpack a compressed body 64 MB at a time, several times over."""
+    body = bytearray()
+    async for chunk in request.content.iter_any():
+        body += chunk
+        if len(body) > request.client_max_size:
+            raise web.HTTPRequestEntityTooLarge(request.client_max_size, len(body))
+    return bytes(body)
 
 
 def _call(peers: Peers, method: Method, body: bytes) -> web.Response:

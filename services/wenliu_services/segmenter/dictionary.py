@@ -20,12 +20,12 @@ class EditableWords(LiveWords):
         if self._store.hlen(WORDS_KEY) + new > MAX_WORDS:
             raise InvalidInput(f"the user dictionary holds at most {MAX_WORDS:,} words")
         self._store.hset(WORDS_KEY, mapping=entries)
-        self.announce()
+        self.announce_and_wait()
         return int(new)
 
     def remove(self, words: list[str]) -> int:
         removed = self._store.hdel(WORDS_KEY, *matching_forms(words)) if words else 0
-        self.announce()
+        self.announce_and_wait()
         return int(removed)
 
     def listed(self, words: list[str]) -> list[tuple[str, str]]:

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import time
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from importlib.resources import files
@@ -13,7 +12,7 @@ from wenliu.grammar.matching import EventFinder
 from wenliu.grammar.sentences import sentences_of
 from wenliu.segmenting.limits import check_texts
 from wenliu.store.connection import Store, key
-from wenliu.store.followed import CHECK_SECONDS, Followed
+from wenliu.store.followed import Followed
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import ENTITIES, WORDS
 from wenliu.tagging.tagger import Tagger
@@ -73,7 +72,7 @@ class Events:
 
     def remove_grammar(self, request: pb.RemoveGrammarRequest) -> pb.RemoveGrammarResponse:
         self._store.hdel(GRAMMARS, self._named(request.name).name)
-        self._announce()
+        self._finders.announce_and_wait()
         return pb.RemoveGrammarResponse()
 
     def find_events(self, request: pb.FindEventsRequest) -> pb.FindEventsResponse:
@@ -132,10 +131,5 @@ class Events:
     def _save(self, grammar: pb.EventGrammar) -> pb.EventGrammar:
         self._compile_kernels()
         self._store.hset(GRAMMARS, grammar.name, grammar.SerializeToString())
-        self._announce()
+        self._finders.announce_and_wait()
         return grammar
-
-    def _announce(self) -> None:
-        self._finders.announce()
-        # So that the documents that follow find no replica on the old grammars.
-        time.sleep(CHECK_SECONDS)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from wenliu.addresses.features import address_keys
 from wenliu.addresses.parser import PART_TYPES, part_named, split_address, visible
-from wenliu.chain.decoder import Chain
 from wenliu.chain.discriminative import Schedule, descend
 from wenliu.chain.examples import Example
 from wenliu.chain.model import to_arrays
@@ -36,7 +35,7 @@ def _example(address: Sentence) -> Example:
     return Example(address_keys(folded), span_labels(len(folded), spans))
 
 
-def score_parts(addresses: Sequence[Sentence], chain: Chain | None = None) -> Score:
-    found = ([part[1:] for part in split_address(address.text, chain)] for address in addresses)
+def score_parts(addresses: Sequence[Sentence]) -> Score:
+    found = ([part[1:] for part in split_address(address.text)] for address in addresses)
     truth = ([(a, b, part_named(label)) for a, b, label in s.entities or ()] for s in addresses)
     return score_spans(found, truth)

@@ -13,6 +13,7 @@ from wenliu.kernels import F32, F64, I32, U64
 
 # Added to every count, so that nothing allowed is impossible.
 SMOOTHING = 0.1
+BAUM_WELCH_ROUNDS = 3
 
 
 class Hmm(NamedTuple):
@@ -22,9 +23,7 @@ class Hmm(NamedTuple):
     transitions: F64  # [before, after]; the last index is either end
 
 
-def train_hmm(
-    task: Task, examples: Sequence[Example], unlabelled: Sequence[U64] = (), rounds: int = 3
-) -> Weights:
+def train_hmm(task: Task, examples: Sequence[Example], unlabelled: Sequence[U64] = ()) -> Weights:
     """Count, then adapt to the unlabelled sequences of keys by Baum-Welch."""
     every = [*(example.keys for example in examples), *unlabelled]
     keys, numbered = number_keys([sequence[:1] for sequence in every])
@@ -39,7 +38,7 @@ def train_hmm(
     counted.emissions[totals == 0] += counted.emissions[0] / max(counted.emissions[0].sum(), 1)
 
     model = estimate(counted, task)
-    for _ in range(rounds if unlabelled else 0):
+    for _ in range(BAUM_WELCH_ROUNDS if unlabelled else 0):
         # The labelled counts stay in, and weigh as much as the text: alone, the states would drift
         # from the labels to whatever explains the symbols best.
         expected = expected_counts(model, sequences[len(examples) :])

@@ -1,9 +1,6 @@
 """A linear-chain model as trainers make it, as it is stored, and as the decoder wants it."""
 
-from collections.abc import Callable
-from os import PathLike
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,11 +14,8 @@ from wenliu.chain.decoder import (
     stride_for,
 )
 from wenliu.chain.table import aligned_zeros, build_table
-from wenliu.errors import InvalidInput
 from wenliu.kernels import F32, I16, I32, U32, U64, Records
-from wenliu.models.files import Arrays, unpack
-
-Model = TypeVar("Model")
+from wenliu.models.files import Arrays
 
 # The largest weight of a `Chain`. At a byte each, a row is one cache line.
 PRECISION = 127
@@ -50,13 +44,6 @@ def to_arrays(
         f"{prefix}transitions": transitions.astype(np.int32),
         f"{prefix}reach": np.array(weights.reach),
     }
-
-
-def read_model(path: PathLike[str] | str, name: str, parse: Callable[[Arrays], Model]) -> Model:
-    try:
-        return parse(unpack(Path(path).read_bytes()))
-    except (KeyError, ValueError, InvalidInput) as error:
-        raise InvalidInput(f"{path} is not a {name} model: {error}") from error
 
 
 def unpack_chain(arrays: Arrays, labels: int, prefix: str = "") -> tuple[U64, I16, I32, int]:

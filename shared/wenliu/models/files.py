@@ -2,8 +2,10 @@
 
 import io
 import zipfile
+from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 from wenliu.errors import InvalidInput
 
 Arrays = dict[str, NDArray[Any]]
+Model = TypeVar("Model")
 
 SHIPPED = Path(__file__).with_name("shipped")
 
@@ -27,6 +30,20 @@ def unpack(content: bytes) -> Arrays:
             return dict(file)
     except (ValueError, zipfile.BadZipFile) as error:
         raise InvalidInput(f"not a Wenliu model file: {error}") from error
+
+
+def parse_model(content: bytes, name: str, parse: Callable[[Arrays], Model]) -> Model:
+    try:
+        return parse(unpack(content))
+    except (KeyError, ValueError, InvalidInput) as error:
+        raise InvalidInput(f"not a {name} model: {error}") from error
+
+
+def read_model(path: PathLike[str] | str, name: str, parse: Callable[[Arrays], Model]) -> Model:
+    try:
+        return parse_model(Path(path).read_bytes(), name, parse)
+    except InvalidInput as error:
+        raise InvalidInput(f"{path} is {error}") from error
 
 
 def load_shipped(name: str) -> Arrays:

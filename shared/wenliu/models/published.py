@@ -1,15 +1,10 @@
 """Models that users trained. They live in Redis, and take the place of the shipped ones."""
 
-import time
 from collections.abc import Callable
-from typing import TypeVar
 
-from wenliu.errors import InvalidInput
-from wenliu.models.files import Arrays, load_shipped, unpack
+from wenliu.models.files import Arrays, Model, load_shipped, parse_model, unpack
 from wenliu.store.connection import Store, key
-from wenliu.store.followed import CHECK_SECONDS, Followed
-
-Model = TypeVar("Model")
+from wenliu.store.followed import Followed
 
 
 class LiveModel(Followed[Model]):
@@ -24,14 +19,9 @@ class LiveModel(Followed[Model]):
     def publish(self, content: bytes) -> None:
         """Put a packed model in use on every replica. No content brings back the shipped one."""
         if content:
-            try:
-                self._parse(unpack(content))
-            except (KeyError, ValueError) as error:
-                raise InvalidInput(f"not a {self._name} model: {error}") from error
+            parse_model(content, self._name, self._parse)
         self._store.set(self._key, content)
-        self.announce()
-        # So that a `reprocess` that follows finds no replica on the old model.
-        time.sleep(CHECK_SECONDS)
+        self.announce_and_wait()
 
     def _read(self) -> Model:
         content = self._store.get(self._key)

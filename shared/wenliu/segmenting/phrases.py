@@ -29,28 +29,28 @@ class Matches(NamedTuple):
     values: I32
 
 
-def phrase_arrays(phrases: Mapping[str, int], prefix: str = "") -> Arrays:
+def phrase_arrays(phrases: Mapping[str, int]) -> Arrays:
     """The stored form of phrases, which are distinct once folded. Values are 1 to 2^31 - 1."""
     ordered = sorted(phrases)
     return {
-        f"{prefix}phrases": np.frombuffer("\n".join(ordered).encode(), np.uint8),
-        f"{prefix}values": np.array([phrases[phrase] for phrase in ordered], np.uint32),
+        "phrases": np.frombuffer("\n".join(ordered).encode(), np.uint8),
+        "values": np.array([phrases[phrase] for phrase in ordered], np.uint32),
     }
 
 
-def stored_phrases(arrays: Arrays, prefix: str = "") -> dict[str, int]:
-    phrases = arrays[f"{prefix}phrases"].tobytes().decode().splitlines()
-    return dict(zip(phrases, arrays[f"{prefix}values"].tolist(), strict=True))
+def stored_phrases(arrays: Arrays) -> dict[str, int]:
+    phrases = arrays["phrases"].tobytes().decode().splitlines()
+    return dict(zip(phrases, arrays["values"].tolist(), strict=True))
 
 
-def load_phrases(arrays: Arrays, prefix: str = "") -> U64:
-    return build_table(*phrase_entries(arrays, prefix))
+def load_phrases(arrays: Arrays) -> U64:
+    return build_table(*phrase_entries(arrays))
 
 
-def phrase_entries(arrays: Arrays, prefix: str = "", sought: int = -1) -> tuple[U64, U32]:
+def phrase_entries(arrays: Arrays, sought: int = -1) -> tuple[U64, U32]:
     """Only a phrase whose value has one of the `sought` bits is found by its beginnings."""
-    folded = fold([arrays[f"{prefix}phrases"].tobytes().decode()])
-    values = arrays[f"{prefix}values"].astype(np.uint32)
+    folded = fold([arrays["phrases"].tobytes().decode()])
+    values = arrays["values"].astype(np.uint32)
     if len(folded.chars) and values.shape != (np.count_nonzero(folded.chars == ord("\n")) + 1,):
         raise ValueError("its phrases and their values differ in number")
     hashes, entries = _entries(folded.chars, folded.kinds, values, sought)

@@ -15,9 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.model import read_model
 from wenliu.kernels import I32, U32
-from wenliu.models.files import Arrays, load_shipped
+from wenliu.models.files import Arrays, load_shipped, read_model
 from wenliu.segmenting import cutting
 from wenliu.segmenting.compounds import compound_sizes
 from wenliu.segmenting.dictionary import Vocabulary, load_vocabulary, split_by_vocabulary

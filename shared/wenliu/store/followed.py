@@ -38,3 +38,8 @@ class Followed(Generic[Value]):
         # Not a counter, which would repeat itself after Redis is rolled back.
         self._store.set(self._revision_key, uuid.uuid4().hex)
         self._next_check = 0.0
+
+    def announce_and_wait(self) -> None:
+        """So that no write that comes afterwards finds a replica on the old value."""
+        self.announce()
+        time.sleep(CHECK_SECONDS)

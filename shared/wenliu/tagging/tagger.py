@@ -14,9 +14,9 @@ import numpy as np
 
 from wenliu.addresses.places import resolve_places
 from wenliu.chain.decoder import Chain
-from wenliu.chain.model import load_chain, read_model
+from wenliu.chain.model import load_chain
 from wenliu.kernels import I32, U8
-from wenliu.models.files import Arrays, load_shipped
+from wenliu.models.files import Arrays, load_shipped, read_model
 from wenliu.segmenting.cutting import as_column, as_matrix, stored_offsets
 from wenliu.segmenting.segmenter import Segmenter, SegmenterModel
 from wenliu.segmenting.spelling import shared_strings

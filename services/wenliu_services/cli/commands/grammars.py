@@ -115,9 +115,8 @@ def try_text(
 
 
 def _parser(model: Path | None) -> "Pcfg":
-    from wenliu.chain.model import read_model
     from wenliu.grammar.pcfg import Pcfg
-    from wenliu.models.files import load_shipped
+    from wenliu.models.files import load_shipped, read_model
 
     return read_model(model, "parser", Pcfg) if model else Pcfg(load_shipped("parser"))
 

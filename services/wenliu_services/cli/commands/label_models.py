@@ -212,8 +212,7 @@ def _model_to_score(
     address: str | None,
     ask: tuple[Any, Any],
 ) -> tuple[str, Model]:
-    from wenliu.chain.model import read_model
-    from wenliu.models.files import load_shipped, unpack
+    from wenliu.models.files import load_shipped, read_model, unpack
 
     if path:
         return str(path), read_model(path, name, load)
