@@ -38,7 +38,7 @@ def test_plain_documents_go_in_and_enriched_ones_come_out(small, tmp_path):
 
 
 def test_every_document_of_a_bulk_load_comes_out_whole(small):
-    texts = {f"bulk{number}": f"第{number}班渡轮照常开航𠮷。" * 400 for number in range(200)}
+    texts = {f"bulk{number}": f"第{number}班客船准点离港𠮷。" * 400 for number in range(200)}
     small.client.ingest({"id": id_, "text": text} for id_, text in texts.items())
 
     def output():
