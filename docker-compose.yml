@@ -44,7 +44,7 @@ services:
     restart: unless-stopped
     environment:
       # In smaller regions, each batch would be too large for the young generation.
-      KAFKA_HEAP_OPTS: -Xms1g -Xmx1g -XX:G1HeapRegionSize=16m
+      KAFKA_HEAP_OPTS: -Xms1g -Xmx1g -XX:+AlwaysPreTouch -XX:G1HeapRegionSize=16m
       KAFKA_NODE_ID: "1"
       KAFKA_PROCESS_ROLES: broker,controller
       KAFKA_LISTENERS: PLAINTEXT://kafka:9092,CONTROLLER://kafka:9093

@@ -1,5 +1,6 @@
 """CPU time of whole process trees, and servers to measure."""
 
+import atexit
 import json
 import lzma
 import resource
@@ -7,6 +8,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 from tests.support.clusters import Cluster
@@ -26,6 +28,16 @@ def save(path, records):
     return path
 
 
+@cache
+def broker():
+    """One for the whole run, set up as in docker-compose.yml."""
+    folder = tempfile.TemporaryDirectory()
+    heap = ["-Xms1g", "-XX:+AlwaysPreTouch", "-XX:G1HeapRegionSize=16m"]
+    kafka = KafkaServer(Path(folder.name), java_options=heap)
+    atexit.register(lambda: (kafka.kill(), folder.cleanup()))
+    return kafka
+
+
 @contextmanager
 def running(runner):
     """A fresh Wenliu with every default service. Its `parts` are its processes, by name."""
@@ -36,12 +48,8 @@ def running(runner):
             supervisor, *children = wenliu.process.family()
             wenliu.parts = {"supervisor": supervisor} | {_label(child): child for child in children}
         else:
-            # Both as in docker-compose.yml.
-            kafka = KafkaServer(
-                folder / "kafka", java_options=["-Xms1g", "-XX:G1HeapRegionSize=16m"]
-            )
+            kafka = broker()
             redis = RedisServer(folder / "redis", "--auto-aof-rewrite-min-size", "256mb")
-            stack.callback(kafka.kill)
             stack.callback(redis.kill)
             wenliu = stack.enter_context(
                 Cluster(folder, kafka, redis.url, kafka_session_seconds=10)

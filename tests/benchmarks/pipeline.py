@@ -3,6 +3,7 @@
 python -m tests.benchmarks.pipeline DATA [embedded|kafka] [ROUNDS]
 """
 
+import gc
 import json
 import statistics
 import subprocess
@@ -28,22 +29,23 @@ def stage_seconds(wenliu):
     return {one.name: one.seconds for one in wenliu.client.status().services if one.stage}
 
 
-def at_rest(wenliu):
-    """CPU seconds so far, once the merges that wait for a pause are done too."""
-    time.sleep(REST_SECONDS + 1)
-    return settled_cpu(wenliu)
+def spent_resting(wenliu):
+    """CPU seconds of a pause that is long enough for the merges that wait for one."""
+    before = cpu(wenliu)
+    time.sleep(REST_SECONDS + 3)
+    return cpu(wenliu) - before
 
 
 def ingest_rates(wenliu, articles):
     """Articles a CPU-second: until all are searchable, and with the merges at rest."""
     # Uncompressed, as the peer starts its clock after decompressing.
     path = save(wenliu.scratch / "articles.jsonl", articles)
-    stages, before = stage_seconds(wenliu), at_rest(wenliu)
+    stages, before = stage_seconds(wenliu), settled_cpu(wenliu)
     began = time.perf_counter()
     wenliu.run("ingest", path).check_returncode()
     wall = time.perf_counter() - began
     spent = settled_cpu(wenliu) - before
-    merging = at_rest(wenliu) - before - spent
+    merging = spent_resting(wenliu) - spent_resting(wenliu)
     each = 1e6 / len(articles)
     print(f"  {len(articles) / wall:,.0f} a second, on {spent.total() / wall:.1f} cores")
     for label, seconds in ("CPU µs an article", spent), ("then at rest", merging):
@@ -77,14 +79,19 @@ def main(data, runner="embedded", rounds=3):
     data = Path(data)
     dev = load(data / "zh_news_thucnews/dev.jsonl.xz")
     others = load(data / "zh_news_thucnews/train-2.jsonl.xz")
+    # The collector's walks over these would count as the server's delays.
+    gc.freeze()
+    if runner == "kafka":
+        # A new broker spends its first minutes compiling its Java.
+        with running(runner) as wenliu:
+            latencies(wenliu, others[:4000], 200, "on a new broker, ")
+            latencies(wenliu, others[4000:12000], 200, "after that, ")
+            wenliu.client.ingest(others)
     ratios = []
     for round_ in range(int(rounds)):
         peer, began = peer_rate(data), time.perf_counter()
         with running(runner) as wenliu:
             print(f"ready in {time.perf_counter() - began:.1f} s")
-            if runner == "kafka":
-                # A new broker spends its first thousands of requests compiling its Java.
-                latencies(wenliu, others[4000:8000], 200, "to warm the broker, ")
             rates = ingest_rates(wenliu, dev)
             ratios.append([rate / peer for rate in rates])
             print("{:,.0f} articles a CPU-second, {:,.0f} with the merges at rest".format(*rates))

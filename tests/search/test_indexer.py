@@ -222,6 +222,17 @@ def test_a_full_redis_still_takes_what_was_admitted(engine):
         engine.context.store.config_set("maxmemory", 0)
 
 
+def test_empty_batches_do_not_put_off_the_merges_at_rest(engine, monkeypatch):
+    monkeypatch.setattr("wenliu_services.indexer.merger.REST_SECONDS", 0)
+    for version in 1, 2, 3:
+        engine.write(put("a", version, text="渡轮"))
+    monkeypatch.setattr("wenliu_services.indexer.merger.REST_SECONDS", 3600)
+    engine.write(origin=9)
+    engine.merger.work()
+    manifests = [read_manifest(engine.state.store, p) for p in range(engine.partitions)]
+    assert sum(len(manifest.segments) for manifest in manifests) == 1
+
+
 def test_workers_follow_and_merge_by_themselves_across_lost_connections(engine, context):
     for work in engine.follower.run, engine.merger.run:
         threading.Thread(target=outlast, args=[work, context.stopping], daemon=True).start()

@@ -38,7 +38,9 @@ class IndexStage(Stage):
             records.append((write.document.id, record, write.reprocess))
         upload = self._state.upload(batch.partition, segment)
         self._state.commit(batch.partition, batch.origin, upload, records)
-        self._merger.notice(batch.partition, upload.name, segment)
+        # On Kafka a quiet partition gets empty batches, which must not keep it from resting.
+        if batch.writes:
+            self._merger.notice(batch.partition, upload.name, segment)
 
 
 def _winners(writes: list[Write]) -> list[int]:

@@ -1,6 +1,7 @@
 """Wires the stages of one process to their topics."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 
@@ -29,12 +30,15 @@ _BETWEEN_STAGES = {
     "segment.bytes": str(256 << 20),
 }
 _WATCH_SECONDS = 2
+# A start waits this long to get partitions. A spare replica gets none.
+_JOIN_SECONDS = 3
 
 
 class OnKafka(KafkaLog):
     def __init__(self, store: Store, partitions: int) -> None:
         super().__init__(_connect(), store, partitions)
         self._name = self.broker.settings.name
+        self._subscriptions: dict[str, Subscription] = {}
 
     def workers(
         self, stages: Mapping[str, GuardedStage], context: Context, names: list[str]
@@ -57,10 +61,11 @@ class OnKafka(KafkaLog):
         if "gateway" in names:
             topic = self._name("input")
             read[topic] = ids[topic]
-            subscription = Subscription(self.broker, self._name("gateway"), topic)
+            subscription = self._subscribe("gateway", topic)
             workers.append(
                 partial(subscription.run, Inbox(context, ids[topic]).receive, context.stopping)
             )
+        self._join_groups()
         return [*workers, partial(self._watch, read, context.stopping)]
 
     def _stage_workers(
@@ -72,16 +77,28 @@ class OnKafka(KafkaLog):
         rewinds = Rewinds(context.store)
         relay = Relay(stage, context, rewinds, self.broker, outputs, self.ends())
         if stage.name != CHAIN[0]:
-            subscription = Subscription(
-                self.broker, self._name(stage.name), self._source(stage.name)
-            )
+            subscription = self._subscribe(stage.name, self._source(stage.name))
             return [partial(subscription.run, relay.receive, context.stopping)]
         head = Head(relay, self, rewinds, context)
-        subscription = Subscription(self.broker, self._name(stage.name), self.topic, gathers=True)
+        subscription = self._subscribe(stage.name, self.topic)
         return [
             partial(subscription.run, head.receive, context.stopping),
             partial(head.mend, subscription.assigned),
         ]
+
+    def _subscribe(self, name: str, topic: str) -> Subscription:
+        gathers = topic == self.topic
+        self._subscriptions[name] = Subscription(self.broker, self._name(name), topic, gathers)
+        return self._subscriptions[name]
+
+    def _join_groups(self) -> None:
+        """Last, as nothing may fail after it. So the first writes after a start need not wait."""
+        deadline = time.monotonic() + _JOIN_SECONDS
+        for subscription in self._subscriptions.values():
+            subscription.start()
+        for subscription in self._subscriptions.values():
+            while not subscription.assigned() and time.monotonic() < deadline:
+                time.sleep(0.05)
 
     def _source(self, stage: str) -> str:
         return self._name(f"to-{stage}" if stage in CHAIN else "indexed")

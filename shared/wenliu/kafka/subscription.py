@@ -19,7 +19,7 @@ WAITING_MESSAGES = 64
 _FETCH_WAIT_MS = 250
 # A round costs every later stage a few milliseconds, however little it holds. So after records have
 # come, the broker lets more gather: this long for each of them, up to a limit in time and in size.
-_GATHER_MS_EACH, _MOST_GATHER_MS, _GATHER_BYTES = 25, 100, 128 << 10
+_GATHER_MS_EACH, _MOST_GATHER_MS, _GATHER_BYTES = 25, 120, 128 << 10
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -57,7 +57,7 @@ class _App(faust.App):
 
 
 class Subscription:
-    def __init__(self, broker: Broker, group: str, topic: str, gathers: bool = False) -> None:
+    def __init__(self, broker: Broker, group: str, topic: str, gathers: bool) -> None:
         # The subclasses above log under the name of this module.
         for library in ("faust", "mode", "aiokafka", __name__):
             logging.getLogger(library).setLevel(logging.CRITICAL)
@@ -65,6 +65,9 @@ class Subscription:
         self._events: asyncio.Queue[Any] = asyncio.Queue(WAITING_MESSAGES)
         self._app = broker.wait(self._make_app(group, topic))
         self._app.gathers = gathers
+
+    def start(self) -> None:
+        self._running = asyncio.run_coroutine_threadsafe(self._run_app(), self._broker.loop)
 
     def assigned(self) -> set[int]:
         """The partitions that this replica holds now."""
@@ -74,11 +77,10 @@ class Subscription:
 
     def run(self, handle: Callable[[list[list[Record]]], None], stopping: threading.Event) -> None:
         """Give `handle` what has come, by partition. If it raises, the process must end."""
-        running = asyncio.run_coroutine_threadsafe(self._run_app(), self._broker.loop)
         finished: list[Any] = []
         while not stopping.is_set():
-            if running.done():
-                raise WenliuError(f"the Kafka consumer stopped: {running.exception()!r}")
+            if self._running.done():
+                raise WenliuError(f"the Kafka consumer stopped: {self._running.exception()!r}")
             exchange = self._exchange(finished)
             finished = asyncio.run_coroutine_threadsafe(exchange, self._broker.loop).result()
             by_partition: dict[int, list[Record]] = {}
@@ -107,7 +109,7 @@ class Subscription:
             consumer_max_fetch_size=4 << 20,
             broker_check_crcs=False,
             broker_commit_interval=1,
-            broker_heartbeat_interval=1,
+            broker_heartbeat_interval=settings.kafka_session_seconds / 5,
             broker_session_timeout=settings.kafka_session_seconds,
         )
 

@@ -24,6 +24,9 @@ _CHARACTERS_A_BYTE = 4
 
 
 class Received(Batch):
+    # While its writes are just those of one message, that leaves again with no copy.
+    message: batch_pb2.Batch | None = None
+
     def __getitem__(self, column: Column) -> Rows:
         if column == WORDS and column not in self._columns:
             self[WORDS] = _unpacked_words(self)
@@ -33,6 +36,8 @@ class Received(Batch):
 def encode(batch: Batch) -> bytes:
     if not isinstance(batch, Received):
         _pack_words(batch)
+    elif batch.message:
+        return batch.message.SerializeToString()
     return serialized(batch.writes, batch.start, batch.origin)
 
 
@@ -41,7 +46,9 @@ def decode(payload: bytes, partition: int) -> Received:
         message = batch_pb2.Batch.FromString(payload)
     except DecodeError as error:
         raise InvalidInput(f"not a batch: {error}") from error
-    return Received(message.writes, partition, message.origin, message.start)
+    batch = Received(message.writes, partition, message.origin, message.start)
+    batch.message = message
+    return batch
 
 
 def load_kernels() -> None:
