@@ -25,16 +25,17 @@ def counted(texts):
 
 
 @settings(deadline=None)
-@given(st.lists(st.tuples(*[st.text("文流𠮷，ab 1", max_size=7)] * 2), max_size=4))
-def test_terms_are_counted_for_each_document(documents):
-    tokens, found = counted([text for document in documents for text in document])
+@given(st.lists(st.tuples(*[st.text("文流𠮷，ab 1", max_size=7)] * 2), max_size=4), st.booleans())
+def test_terms_are_counted_for_each_document(documents, in_a_large_batch):
+    texts = [text for document in documents for text in document]
+    tokens, found = counted([*texts, "", "文" * 5000 * in_a_large_batch])
 
     def uses(text, size):
         ids = tokens.ids[tokens.bounds[text] : tokens.bounds[text + 1]]
         places = [at for at in range(len(ids) - size + 1) if BREAK not in ids[at : at + size]]
         return Counter(run_key(ids, at, size) for at in places)
 
-    for number, terms in enumerate(found):
+    for number, terms in enumerate(found[:-1]):
         title, body = (uses(text, 1) + uses(text, 2) for text in (2 * number, 2 * number + 1))
         words = uses(2 * number, 1) + uses(2 * number + 1, 1)
         assert [key for key, _ in terms] == sorted(title + body)

@@ -28,8 +28,9 @@ _CODES = (np.searchsorted(FREQUENCIES, np.arange(FREQUENCIES[-1] + 1), "right") 
 )
 # While a document is counted, a tally is its uses, its uses as a word, and a bit for the title.
 _AS_WORD, _TITLED, _FIELD = 1 << 24, 1 << 48, (1 << 24) - 1
-# Characters below this are tallied by their code, which is quicker than by key.
-_CODES_TALLIED = 1 << 16
+# Characters below this are tallied by their code, which is quicker than by key if there are enough
+# tokens to pay for the table. A query has too few.
+_CODES_TALLIED, _ENOUGH_TOKENS = 1 << 16, 2000
 
 
 @inline
@@ -94,13 +95,13 @@ def _list_uses(ids: I64, sizes: U8, scratch: _Scratch, coded: int) -> tuple[int,
         code, row = np.uint64(token >> FORM_BITS), np.uint64(count)
         state, tally = extend_hash(GOLDEN, code), 1 + _AS_WORD * (size == 1)
         # Each row is written, and then kept or not: branches here would be guessed wrong too often.
-        if code < _CODES_TALLIED:
+        if code < np.uint64(len(by_code)):
             codes[np.uint64(coded)] = code
             coded += (by_code[code] == 0) & (token != BREAK)
             by_code[code] += tally
         else:
             uses[row, 0], uses[row, 1] = _key_of(state, 1, token, token), tally
-            count += 1
+            count += token != BREAK
         row, state = np.uint64(count), extend_hash(state, following >> FORM_BITS)
         uses[row, 0], uses[row, 1] = _key_of(state, 2, token, following), 1 + _AS_WORD * (size == 2)
         count += (token != BREAK) & (following != BREAK)
@@ -145,7 +146,7 @@ def count_terms(
     for document in range(documents):
         most = max(most, 3 * (bounds[2 * document + 2] - bounds[2 * document]) + 1)
     by_code, codes, uses, slots, tallies = scratch = _Scratch(
-        np.zeros(_CODES_TALLIED, np.int64),
+        np.zeros(_CODES_TALLIED * (len(ids) >= _ENOUGH_TOKENS), np.int64),
         np.empty(most, np.uint16),
         np.empty((most, 2), np.int64),
         np.zeros(4 * most, np.uint32),

@@ -13,8 +13,8 @@ from faust.transport.drivers import aiokafka as driver
 from wenliu.errors import Unavailable, WenliuError
 from wenliu.kafka.broker import Broker, Record
 
-# Messages that wait for the thread. A rebalance waits for all of them.
-WAITING_MESSAGES = 64
+# How much may wait for the thread, and so hold up a rebalance; and what a record adds to its size.
+_WAITING_BYTES, _RECORD_BYTES = 8 << 20, 2 << 10
 # Faust fixes this at 1.5 s, for which an idle partition then holds up a busy one.
 _FETCH_WAIT_MS = 250
 # A round costs every later stage a few milliseconds, however little it holds. So after records have
@@ -62,7 +62,9 @@ class Subscription:
         for library in ("faust", "mode", "aiokafka", __name__):
             logging.getLogger(library).setLevel(logging.CRITICAL)
         self._broker = broker
-        self._events: asyncio.Queue[Any] = asyncio.Queue(WAITING_MESSAGES)
+        self._events: asyncio.Queue[Any] = asyncio.Queue()
+        self._waiting_bytes = 0
+        self._taken = asyncio.Event()
         self._app = broker.wait(self._make_app(group, topic))
         self._app.gathers = gathers
 
@@ -117,7 +119,11 @@ class Subscription:
         async def enqueue(stream: Any) -> None:
             # Left to itself, Faust would commit a message as soon as the next is asked for.
             async for event in stream.noack().events():
-                await self._events.put(event)
+                self._events.put_nowait(event)
+                self._waiting_bytes += _RECORD_BYTES + len(event.message.value or b"")
+                if self._waiting_bytes >= _WAITING_BYTES:
+                    self._taken.clear()
+                    await self._taken.wait()
 
         return app
 
@@ -137,6 +143,8 @@ class Subscription:
             return []
         # Faust hands over the records of one fetch singly.
         await asyncio.sleep(0.001)
+        self._waiting_bytes = 0
+        self._taken.set()
         return events + [self._events.get_nowait() for _ in range(self._events.qsize())]
 
     async def _leave(self, finished: list[Any]) -> None:

@@ -11,8 +11,11 @@ from numba.np.arrayobj import _empty_nd_impl, populate_array
 
 from wenliu.kernels import instruction
 
-# No multiple of a page, so that the arrays do not all compete for the same sets of the cache.
-STACK_BYTES = (32 << 10) + 320
+# Larger arrays go on the heap.
+SCRATCH_BYTES = 32 << 10
+# Each call pays for every page of this. It is no multiple of one, so that the arrays do not all
+# compete for the same sets of the cache.
+REUSED_BYTES = (8 << 10) + 320
 
 
 def address_of(context: Any, builder: Any, kind: Any, array: Any, at: Any, target: Any) -> Any:
@@ -76,27 +79,37 @@ def array_at(_: Any, address: Any, size: Any, dtype: Any) -> Any:
     return kind(numba.int64, numba.int64, dtype), emit
 
 
+def _on_stack(context: Any, builder: Any, kind: Any, size: Any, reused: bool) -> Any:
+    item = context.get_data_type(kind.dtype)
+    most = (REUSED_BYTES if reused else SCRATCH_BYTES) // context.get_abi_sizeof(item)
+    large = builder.icmp_unsigned(">", size, size.type(most))
+    if reused:
+        with builder.goto_entry_block():
+            room = builder.alloca(ir.ArrayType(item, most))
+    else:
+        room = builder.alloca(item, builder.select(large, size.type(0), size))
+    room.align = 32
+    array = cgutils.alloca_once_value(builder, _array_over(context, builder, kind, room, size))
+    with builder.if_then(large, likely=False):
+        builder.store(_empty_nd_impl(context, builder, kind, [size])._getvalue(), array)
+    return builder.load(array)
+
+
 @instruction
 def scratch(_: Any, size: Any, dtype: Any) -> Any:
-    """Like `np.empty`, but on the stack if it is small, where nothing is allocated or counted.
+    """As `np.empty`, but on the stack if it is small, until its kernel returns.
 
-    So it must outlive neither the kernel that makes it, nor that turn of a loop.
+    So no kernel may return it, or make it in a loop.
     """
     kind = types.Array(dtype.dtype, 1, "C")
+    return kind(numba.int64, dtype), lambda c, b, _, got: _on_stack(c, b, kind, got[0], False)
 
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        with builder.goto_entry_block():
-            room = builder.alloca(ir.ArrayType(ir.IntType(8), STACK_BYTES))
-            room.align = 32
-        array = cgutils.alloca_once_value(
-            builder, _array_over(context, builder, kind, room, arguments[0])
-        )
-        most = STACK_BYTES // context.get_abi_sizeof(context.get_data_type(kind.dtype))
-        with builder.if_then(builder.icmp_signed(">", arguments[0], cgutils.intp_t(most))):
-            builder.store(_empty_nd_impl(context, builder, kind, arguments[:1])._getvalue(), array)
-        return builder.load(array)
 
-    return kind(numba.int64, dtype), emit
+@instruction
+def reused_scratch(_: Any, size: Any, dtype: Any) -> Any:
+    """A `scratch` that may be made in a loop, and lasts for that turn of it."""
+    kind = types.Array(dtype.dtype, 1, "C")
+    return kind(numba.int64, dtype), lambda c, b, _, got: _on_stack(c, b, kind, got[0], True)
 
 
 @instruction

@@ -7,7 +7,7 @@ import numpy as np
 from wenliu.index.terms import KIND_BITS
 from wenliu.kernels import F32, I64, U16, Bools, Records, accessor, inline, kernel, loop, wide
 from wenliu.machine.instructions import prefetch
-from wenliu.machine.memory import scratch
+from wenliu.machine.memory import reused_scratch
 from wenliu.query.views import fill, is_member, open_view
 
 # Candidates are ordered by `value`, highest first, and then by identity. `final` differs from it
@@ -39,10 +39,10 @@ class Best(NamedTuple):
 @inline
 def new_best(depth: int, order: int, fold: bool, excluded: I64) -> Best:
     """In its caller's scratch memory."""
-    used, met = scratch(1, np.int64), scratch(1024, np.bool_)
+    used, met = reused_scratch(1, np.int64), reused_scratch(1024, np.bool_)
     used[0] = 0
     fill(met, False)
-    return Best(scratch(depth + 1, CANDIDATE), used, met, order, fold, excluded)
+    return Best(reused_scratch(depth + 1, CANDIDATE), used, met, order, fold, excluded)
 
 
 @accessor

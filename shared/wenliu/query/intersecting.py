@@ -5,7 +5,7 @@ import numpy as np
 from wenliu.index.terms import IN_TITLE
 from wenliu.kernels import F32, I64, U16, Records, kernel, loop, wide
 from wenliu.machine.instructions import prefetch
-from wenliu.machine.memory import scratch
+from wenliu.machine.memory import reused_scratch
 from wenliu.query import program as ops
 from wenliu.query.phrases import has_run, title_of
 from wenliu.query.scoring import Known, gather_payloads
@@ -29,7 +29,7 @@ def intersect(
     for at in range(len(documents)):
         into[at], known.payloads[at] = documents[at], own[at]
     known.starts[0], terms, count = start, 1, len(documents)
-    payloads, places = scratch(count, np.uint8), scratch(count + SPARE, np.uint16)
+    payloads, places = reused_scratch(count, np.uint8), reused_scratch(count + SPARE, np.uint16)
     for at in range(len(steps)):
         step = steps[at]
         least = np.uint8(IN_TITLE if step["flags"] & ops.TITLE else 1)
@@ -59,7 +59,7 @@ def keep_runs(
 ) -> int:
     """Move those that hold every run to the front, with their scores, and count them."""
     view, count = open_view(table, segment), np.uint64(len(documents))
-    payloads = scratch(len(documents), np.uint8)
+    payloads = reused_scratch(len(documents), np.uint8)
     for at in range(len(steps)):
         step = steps[at]
         if step["op"] != ops.RUN or not count:

@@ -6,7 +6,7 @@ from wenliu.index.terms import CHARACTER, KIND_MASK, LONGEST_WORD, count_terms, 
 from wenliu.index.tokens import BREAK, FORM_MASK, Tokens, cut_tokens, set_stems, spell_into
 from wenliu.index.weights import AS_WORD
 from wenliu.kernels import I16, I32, I64, U8, U16, U32, U64, Records, kernel, loop, wide
-from wenliu.machine.memory import from_bytes, scratch, to_bytes
+from wenliu.machine.memory import from_bytes, reused_scratch, to_bytes
 from wenliu.query import program as ops
 from wenliu.query.program import HEADER
 from wenliu.query.splitting import mark_plain_words, piece_end, run_end
@@ -33,7 +33,7 @@ def link(rows: bytes, text: bytes, stems: bytes, models: tuple[U32, U64, U64, I1
     """
     folding, user, ngrams, weights, moves = models
     outline, stored = from_bytes(rows, np.int64).reshape(-1, 5), from_bytes(text, np.uint32)
-    leaves, lengths = scratch(len(outline), np.int64), scratch(len(outline), np.int32)
+    leaves, lengths = reused_scratch(len(outline), np.int64), reused_scratch(len(outline), np.int32)
     count = 0
     for row in range(len(outline)):
         leaves[count], lengths[count] = outline[row, FLAGS], outline[row, FIRST]
@@ -42,12 +42,12 @@ def link(rows: bytes, text: bytes, stems: bytes, models: tuple[U32, U64, U64, I1
     folded = Folded(chars, kinds, sources, text_bounds, lengths[:count])
     ids, starts, ends, bounds, letters = cut_tokens(chars, kinds, text_bounds)
     if len(letters) and not len(stems):
-        request = scratch(1 + len(letters), np.uint32)
+        request = reused_scratch(1 + len(letters), np.uint32)
         request[0] = 0xFFFFFFFF
         _copy(letters, request, wide(1))
         return to_bytes(request)
     set_stems(ids, from_bytes(stems, np.int64))
-    tokens, sizes = Tokens(ids, starts, ends, bounds), scratch(len(ids) + 1, np.uint8)
+    tokens, sizes = Tokens(ids, starts, ends, bounds), reused_scratch(len(ids) + 1, np.uint8)
     fill(sizes, 0)
     if not _mark_plain(folded, tokens, leaves, sizes):
         words, word_bounds = split_texts(folded, Cutter(ngrams, weights, moves), user)
@@ -56,11 +56,14 @@ def link(rows: bytes, text: bytes, stems: bytes, models: tuple[U32, U64, U64, I1
     scoring, payloads = _scoring_terms(tokens, leaves, sizes)
 
     most = len(outline) + 2 * len(ids) + 2 * count
-    steps = scratch(most * len(ops.STEP_FIELDS), np.int64)
+    steps = reused_scratch(most * len(ops.STEP_FIELDS), np.int64)
     fill(steps, 0)
     steps = steps.reshape(most, len(ops.STEP_FIELDS))
-    keys = scratch(len(scoring) + len(outline) + 2 * len(ids), np.int64)
-    units, runs = scratch(4 * len(ids), np.uint16), scratch(4 * len(ids), np.int64).reshape(-1, 4)
+    keys = reused_scratch(len(scoring) + len(outline) + 2 * len(ids), np.int64)
+    units, runs = (
+        reused_scratch(4 * len(ids), np.uint16),
+        reused_scratch(4 * len(ids), np.int64).reshape(-1, 4),
+    )
     for term in range(len(scoring)):
         keys[term] = scoring[term]
     counts = _write_steps(outline, folded, tokens, sizes, len(scoring), steps, keys, units, runs)
@@ -88,8 +91,8 @@ def _mark_plain(folded: Folded, tokens: Tokens, leaves: I64, sizes: U8) -> bool:
 @kernel
 def _scoring_terms(tokens: Tokens, leaves: I64, sizes: U8) -> tuple[I64, U8]:
     """The terms of the wanted texts, taken as one, so that neighbours also score as a pair."""
-    ids, own_sizes = scratch(len(tokens.ids), np.int64), scratch(len(sizes), np.uint8)
-    bounds, no_labels, question = scratch(3, np.int32), scratch(2, np.int64), False
+    ids, own_sizes = reused_scratch(len(tokens.ids), np.int64), reused_scratch(len(sizes), np.uint8)
+    bounds, no_labels, question = reused_scratch(3, np.int32), reused_scratch(2, np.int64), False
     fill(bounds, 0)
     fill(no_labels, 0)
     for leaf in range(len(tokens.bounds) - 1):
@@ -221,7 +224,7 @@ def _pack(
     """See `open_program` and `open_reading`."""
     counts = len(steps), len(keys), len(payloads), len(units), len(tokens.ids), len(runs)
     size = HEADER + steps.size + len(keys) + len(payloads) + len(units) + 4 * len(tokens.ids)
-    packed = scratch(size + runs.size, np.int64)
+    packed = reused_scratch(size + runs.size, np.int64)
     fill(packed, 0)
     for at in range(HEADER):
         packed[at] = counts[at]

@@ -4,7 +4,7 @@ import numpy as np
 
 from wenliu.index.terms import IN_TITLE, WORD_SHIFT
 from wenliu.kernels import F32, I64, U8, U16, kernel, loop
-from wenliu.machine.memory import scratch
+from wenliu.machine.memory import reused_scratch
 from wenliu.query.collecting import Best, floor_of
 from wenliu.query.offering import collect_highest
 from wenliu.query.program import Program
@@ -22,8 +22,11 @@ def collect_lone_term(
     holders, payloads = view.documents[start:end], view.payloads[start:end]
     column, curve = view.norms if scorer.cosine else view.lengths, CURVES[scorer.curves[0]]
     fetch(holders)
-    documents = scratch(len(holders) + SPARE, np.uint16)
-    scores, lengths = scratch(len(holders), np.float32), scratch(len(holders), np.float32)
+    documents = reused_scratch(len(holders) + SPARE, np.uint16)
+    scores, lengths = (
+        reused_scratch(len(holders), np.float32),
+        reused_scratch(len(holders), np.float32),
+    )
     sample = len(holders) // (4 * len(best.rows))
     while True:
         # A hair lower, for rounding.
@@ -56,7 +59,7 @@ def _list_frequent(payloads: U8, curve: F32, least: float, places: U16) -> int:
         highest = code | min(code, 7) << WORD_SHIFT
         plain += curve[highest] < least
         titled += curve[highest | IN_TITLE] < least
-    marks, bonus = scratch(len(payloads), np.uint8), np.uint8(plain - titled)
+    marks, bonus = reused_scratch(len(payloads), np.uint8), np.uint8(plain - titled)
     for at in range(len(payloads)):
         marks[at] = (payloads[at] & 15) + (bonus if payloads[at] >= IN_TITLE else 0)
     return list_reaching(marks, np.uint8(plain), places)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wenliu.kernels import F32, I64, U16, Records, accessor, kernel, truth, wide
-from wenliu.machine.memory import scratch
+from wenliu.machine.memory import reused_scratch
 from wenliu.query.collecting import BY_SCORE, Best, collect, expect, floor_of
 from wenliu.query.intersecting import intersect, keep_runs, rarest_term
 from wenliu.query.matching import match_set, members
@@ -70,13 +70,13 @@ def _collect_holders(
         documents, steps = members(match_set(table, segment, steps, found, units)), steps[:0]
     else:
         size = _size(found[lead])
-        documents = scratch(size, np.uint16)
-        known = Known(scratch(8, np.int64), scratch(size, np.uint64))
+        documents = reused_scratch(size, np.uint16)
+        known = Known(reused_scratch(8, np.int64), reused_scratch(size, np.uint64))
         size, held = intersect(table, segment, steps, found, lead, documents, known)
         documents, known = documents[:size], Known(known.starts[:held], known.payloads)
     if not len(documents):
         return 0
-    scores = scratch(len(documents), np.float32)
+    scores = reused_scratch(len(documents), np.float32)
     fill(scores, 0)
     if len(terms):
         add_scores(table, segment, found, scorer, terms, documents, known, scores)
@@ -104,10 +104,13 @@ def collect_highest(
     """Offer those that can reach the top, if they hold the runs of these steps."""
     view, values = open_view(table, segment), scores[: len(documents)]
     if view.top_boost > 1:
-        values = scratch(len(documents), np.float32)
+        values = reused_scratch(len(documents), np.float32)
         for at in range(len(documents)):
             values[at] = scores[at] * view.boosts[documents[at]]
-    chosen, own = scratch(len(documents) + SPARE, np.uint16), scratch(len(documents), np.float32)
+    chosen, own = (
+        reused_scratch(len(documents) + SPARE, np.uint16),
+        reused_scratch(len(documents), np.float32),
+    )
     depth, taken = len(best.rows) - 1, np.inf
     while floor_of(best) < taken:
         bar = max(likely_floor(values, depth), floor_of(best))

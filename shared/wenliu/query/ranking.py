@@ -3,7 +3,7 @@
 import numpy as np
 
 from wenliu.kernels import I64, Records, kernel, loop, wide
-from wenliu.machine.memory import from_bytes, scratch, to_bytes
+from wenliu.machine.memory import from_bytes, reused_scratch, to_bytes
 from wenliu.query.collecting import BY_SCORE, NEWEST_BUT_SPAM, SPAM_SCORE, new_best
 from wenliu.query.lone_term import collect_lone_term, count_living
 from wenliu.query.matching import count_members, match_set
@@ -28,7 +28,7 @@ Ranked = tuple[bytes, int, bytes]
 @kernel
 def measure(table: I64, packed: bytes) -> bytes:
     program = open_program(from_bytes(packed, np.int64))
-    statistics = scratch(FIRST_TERM + len(program.payloads), np.int64)
+    statistics = reused_scratch(FIRST_TERM + len(program.payloads), np.int64)
     _count_holders(table, find_terms(table, program.keys), statistics)
     return to_bytes(statistics)
 
@@ -59,11 +59,11 @@ def rank(
     """See `Snapshot.rank`."""
     program = open_program(from_bytes(packed, np.int64))
     steps, keys, payloads, units = program
-    found = scratch(3 * len(table) * len(keys), np.int64).reshape(len(table), len(keys), 3)
+    found = reused_scratch(3 * len(table) * len(keys), np.int64).reshape(len(table), len(keys), 3)
     locate_terms(table, keys, found)
     statistics = from_bytes(given, np.int64)
     if not len(statistics):
-        statistics = scratch(FIRST_TERM + len(payloads), np.int64)
+        statistics = reused_scratch(FIRST_TERM + len(payloads), np.int64)
         _count_holders(table, found, statistics)
     scorer = make_scorer(keys, payloads, statistics, cosine)
     order = NEWEST_BUT_SPAM if order == BY_SCORE and not len(payloads) else order
@@ -101,8 +101,8 @@ def rank(
 @kernel
 def _add_remaining(table: I64, found: I64, scorer: Scorer, terms: I64, rows: Records) -> None:
     """Add the terms that the candidates' scores still lack."""
-    documents, scores = scratch(len(rows), np.uint16), scratch(len(rows), np.float32)
-    places, known = scratch(len(rows), np.int64), nothing_known()
+    documents, scores = reused_scratch(len(rows), np.uint16), reused_scratch(len(rows), np.float32)
+    places, known = reused_scratch(len(rows), np.int64), nothing_known()
     for segment in range(len(table)):
         count = 0
         for place in range(len(rows)):

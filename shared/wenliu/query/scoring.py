@@ -11,7 +11,7 @@ from wenliu.index.terms import KIND_MASK, LATIN
 from wenliu.index.weights import AS_WORD, COSINE_WEIGHTS, LOG_FREQUENCIES, OCCURRENCES, TITLED
 from wenliu.kernels import F32, I64, U8, U16, U64, inline, kernel, loop, wide
 from wenliu.machine.instructions import choose
-from wenliu.machine.memory import array_at, scratch
+from wenliu.machine.memory import array_at, reused_scratch
 from wenliu.query.views import DENSE, END, START, fetch, fill, open_view
 
 # One setting for every corpus: docs/index.md has its scores.
@@ -55,8 +55,11 @@ def term_score(weight: Any, frequency: Any, length: Any, cosine: bool) -> Any:
 @inline
 def make_scorer(keys: I64, payloads: U8, statistics: I64, cosine: bool) -> Scorer:
     """In its caller's scratch memory."""
-    terms, weights = scratch(len(payloads), np.int64), scratch(len(payloads), np.float32)
-    curves = scratch(len(payloads), np.uint8)
+    terms, weights = (
+        reused_scratch(len(payloads), np.int64),
+        reused_scratch(len(payloads), np.float32),
+    )
+    curves = reused_scratch(len(payloads), np.uint8)
     count = _weigh_terms(keys, payloads, statistics, cosine, terms, weights, curves)
     base = K1 * (1 - B) * (not cosine)
     slope = 1.0 if cosine else K1 * B * statistics[DOCUMENTS] / max(statistics[TOKENS], 1)
@@ -109,7 +112,7 @@ def gather_payloads(table: I64, segment: int, found: I64, documents: U16, into: 
         _search_payloads(holders, payloads, documents, into)
         return
     else:
-        row = scratch(size, np.uint8)
+        row = reused_scratch(size, np.uint8)
         if 64 * len(documents) > size:
             fill(row, 0)
         else:
@@ -126,7 +129,7 @@ def _search_payloads(holders: U16, payloads: U8, documents: U16, into: U8) -> No
     """Binary searches side by side, so that each one's wait for memory hides another's."""
     if len(holders) < 1024 + 128 * len(documents):
         fetch(holders)
-    places = scratch(len(documents), np.uint16)
+    places = reused_scratch(len(documents), np.uint16)
     fill(places, 0)
     size = np.uint64(len(holders))
     while size > 1:
@@ -164,8 +167,11 @@ def add_scores(
     scores: F32,
 ) -> None:
     """Add these terms to the score of each of these documents."""
-    lengths, payloads = scratch(len(documents), np.float32), scratch(len(documents), np.uint8)
-    view, frequencies = open_view(table, segment), scratch(len(documents), np.float32)
+    lengths, payloads = (
+        reused_scratch(len(documents), np.float32),
+        reused_scratch(len(documents), np.uint8),
+    )
+    view, frequencies = open_view(table, segment), reused_scratch(len(documents), np.float32)
     column = view.norms if scorer.cosine else view.lengths
     for at in range(len(documents)):
         lengths[at] = scorer.base + scorer.slope * column[documents[at]]

@@ -10,7 +10,7 @@ import numpy as np
 
 from wenliu.kernels import F32, U16, kernel, loop, wide
 from wenliu.machine.instructions import count_bits, lowest_bit, reaching
-from wenliu.machine.memory import scratch
+from wenliu.machine.memory import reused_scratch
 
 # Each further guess is for this many times more.
 WIDER = 4
@@ -24,7 +24,7 @@ def likely_floor(values: F32, depth: int) -> float:
     """A little below the score that `depth` of them reach, or -inf if they are hardly more."""
     if len(values) <= depth + 4:
         return -np.inf
-    peaks = scratch(min((3 * depth + 63) // 64 * 64, len(values)), np.int32)
+    peaks = reused_scratch(min((3 * depth + 63) // 64 * 64, len(values)), np.int32)
     # Floats that are not negative order as their bits do, and only a maximum of those vectorises.
     bits = values.view(np.int32)
     for at in range(len(peaks)):

@@ -7,7 +7,7 @@ into the very one that a single shard would make.
 import numpy as np
 
 from wenliu.kernels import I64, U64, Records, kernel, loop
-from wenliu.machine.memory import scratch
+from wenliu.machine.memory import reused_scratch
 from wenliu.query.collecting import Best, collect, expect, floor_of
 from wenliu.query.scoring import DOCUMENTS, FIRST_TERM, Scorer, score_holders
 from wenliu.query.selecting import SPARE, WIDER, likely_floor, list_reaching
@@ -60,7 +60,10 @@ def collect_leaders(
         values = np.empty_like(scores)
         for at in range(len(scores)):
             values[at] = scores[at] * view.boosts[at]
-    documents, own = scratch(len(scores) + SPARE, np.uint16), scratch(len(scores), np.float32)
+    documents, own = (
+        reused_scratch(len(scores) + SPARE, np.uint16),
+        reused_scratch(len(scores), np.float32),
+    )
     depth, taken = len(best.rows) - 1, np.inf
     while floor_of(best) < taken and taken > _LEAST:
         bar = max(likely_floor(values, depth), floor_of(best), _LEAST)
