@@ -11,3 +11,5 @@ done
 kill "$server"
 wait "$server"
 rm -rf "$scratch"
+# Only stages on Kafka use these.
+python -c "from wenliu.kafka.wire import load_kernels; load_kernels()"
