@@ -11,17 +11,20 @@ from hypothesis import strategies as st
 
 from wenliu import Segmenter
 from wenliu.errors import InvalidInput, Overloaded
+from wenliu.index.postings import MAX_DOCUMENTS
 from wenliu.kafka.wire import decode, encode
 from wenliu.stream.batch import Batch
 from wenliu.stream.columns import WORDS
 from wenliu.stream.dead_letters import DeadLetters
+from wenliu.stream.entry import Versioner
 from wenliu.stream.guard import GuardedStage
-from wenliu.stream.log import Span, epoch_of, in_runs
+from wenliu.stream.log import Entry, Span, epoch_of, in_runs
 from wenliu.stream.positions import Position
 from wenliu.stream.stage import Stage
 from wenliu.stream.texts import move_text_out, whole_document
-from wenliu.stream.versions import make_origin
+from wenliu.stream.versions import MAX_BATCH_WRITES, make_origin
 from wenliu.stream.watchdog import Watchdog
+from wenliu.v1 import batch_pb2
 from wenliu.v1.document_pb2 import Document
 
 
@@ -63,6 +66,15 @@ def test_a_damaged_batch_is_refused_or_safe_for_kernels(damage):
 def test_batches_are_never_joined_across_a_gap():
     spans = [Span(origin, origin, origin, 1) for origin in (1, 2, 3, 5, 6, 6)]
     assert list(in_runs(spans, most_bytes=2)) == [[1, 2], [3], [5, 6], [6]]
+
+
+@pytest.mark.parametrize("writes", [100, MAX_BATCH_WRITES])
+def test_no_batch_holds_more_writes_than_a_segment_can(store, writes):
+    tiniest = [batch_pb2.Write(document=Document(id="a"), delete=True)] * writes
+    payload = batch_pb2.Batch(writes=tiniest, admitted="t").SerializeToString()
+    entries = [Entry(make_origin(1, at), payload) for at in range(120_000 // writes)]
+    sizes = [len(batch.writes) for batch in Versioner(store).batches(0, entries)]
+    assert sum(sizes) == len(entries) * writes and max(sizes) <= MAX_DOCUMENTS
 
 
 def test_a_position_moves_only_forward_and_never_over_a_gap(store):

@@ -46,12 +46,20 @@ def _parse(entry: Entry) -> batch_pb2.Batch:
     return batch_pb2.Batch()
 
 
+def _weight(entry: Entry) -> int:
+    """More than its bytes, so that the tiniest writes cannot make a batch too many for a segment.
+
+    A write takes 9 bytes or more, and an entry holds at most 4,095: so each weighs 18 or more.
+    """
+    return len(entry.payload) + min(len(entry.payload), 64 << 10)
+
+
 class Versioner:
     def __init__(self, store: Store) -> None:
         self._first_origins = script(store, _FIRST_ORIGINS)
 
     def batches(self, partition: int, entries: Sequence[Entry]) -> Iterator[Batch]:
-        spans = (Span(entry, entry.origin, entry.origin, len(entry.payload)) for entry in entries)
+        spans = (Span(entry, entry.origin, entry.origin, _weight(entry)) for entry in entries)
         return (self._batch(partition, run) for run in in_runs(spans, BATCH_BYTES))
 
     def _batch(self, partition: int, entries: Sequence[Entry]) -> Batch:
