@@ -12,4 +12,4 @@ kill "$server"
 wait "$server"
 rm -rf "$scratch"
 # Only stages on Kafka use these.
-python -c "from wenliu.kafka.wire import load_kernels; load_kernels()"
+python -c "from wenliu.runtime.stream.kafka.wire import load_kernels; load_kernels()"

@@ -4,10 +4,10 @@ import random
 import sys
 from pathlib import Path
 
-from wenliu.addresses.parser import LEVEL_PARTS, part_named
-from wenliu.addresses.training import train_parser
-from wenliu.models.files import save_shipped
-from wenliu.segmenting.corpora import Sentence, read_corpus
+from wenliu.core.models.files import save_shipped
+from wenliu.nlp.addresses.parser import LEVEL_PARTS, part_named
+from wenliu.nlp.addresses.training import train_parser
+from wenliu.nlp.segmenter.corpora import Sentence, read_corpus
 
 
 def with_typos(addresses: list[Sentence]) -> list[Sentence]:

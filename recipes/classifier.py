@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from recipes.genres import Genre, everyday, honest_genres, read_text, sample, sentences
-from wenliu.models.files import save_shipped
+from wenliu.core.models.files import save_shipped
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.model import FLOOR, OTHER, Classifier
 from wenliu_services.classifier.training import corpus_features, train_classifier

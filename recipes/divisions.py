@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from recipes.lexicon import cedict_entries
-from wenliu.addresses.divisions import CITY, DISTRICT, PROVINCE, TOWN, stem_of
-from wenliu.files import read_lines
-from wenliu.models.files import save_shipped
+from wenliu.core.files import read_lines
+from wenliu.core.models.files import save_shipped
+from wenliu.nlp.addresses.divisions import CITY, DISTRICT, PROVINCE, TOWN, stem_of
 
 PEOPLES = """蒙古 回 藏 维吾尔 苗 彝 壮 布依 朝鲜 满 侗 瑶 白 土家 哈尼 哈萨克 傣 黎 傈僳 佤 畲
 拉祜 水 东乡 纳西 景颇 柯尔克孜 土 达斡尔 仫佬 羌 布朗 撒拉 毛南 仡佬 锡伯 普米 塔吉克 怒 保安

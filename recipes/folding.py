@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import opencc
 
-from wenliu.models.files import save_shipped
-from wenliu.text import kinds
-from wenliu.text.folding import CODE_BITS, COUNT_SHIFT, LETTER_BITS
+from wenliu.core.models.files import save_shipped
+from wenliu.core.text import kinds
+from wenliu.core.text.folding import CODE_BITS, COUNT_SHIFT, LETTER_BITS
 
 HAN = [(0x3005, 0x3007), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x3FFFF)]
 UNSPACED = [

@@ -9,12 +9,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from recipes.lexicon import RARE, cedict_entries, folded_lines
-from wenliu.files import read_lines
-from wenliu.models.files import save_shipped
-from wenliu.segmenting.phrases import phrase_arrays
-from wenliu.segmenting.user_words import matching_forms
-from wenliu.tagging.gazetteer import CLASS_BITS, NAME_BITS
-from wenliu.text.folding import fold_text
+from wenliu.core.files import read_lines
+from wenliu.core.models.files import save_shipped
+from wenliu.core.text.folding import fold_text
+from wenliu.nlp.segmenter.phrases import phrase_arrays
+from wenliu.nlp.segmenter.user_words import matching_forms
+from wenliu.nlp.tagger.gazetteer import CLASS_BITS, NAME_BITS
 
 PER, LOC, ORG, OTHER = range(4)
 # How sure a list is. jieba's tags were guessed by a program, and its rare names are often wrong.

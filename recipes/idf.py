@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from recipes.genres import honest_genres
-from wenliu.kernels import F64
-from wenliu.models.files import save_shipped
+from wenliu.core.models.files import save_shipped
+from wenliu.native.jit import F64
+from wenliu.nlp.features.tfidf import IDF_STEPS, words_of
+from wenliu.runtime.subjects import in_parts, segmented
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.subjects import in_parts, segmented
-from wenliu.vectors.tfidf import IDF_STEPS, words_of
 
 ROWS = 1 << 20
 HIGHEST = 9.0  # both languages end here, however large their corpora

@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from wenliu.files import read_lines
-from wenliu.models.files import save_shipped
-from wenliu.segmenting import lexicon
-from wenliu.segmenting.features import LONGEST_WORD
-from wenliu.segmenting.phrases import phrase_arrays
-from wenliu.text.folding import fold_text
+from wenliu.core.files import read_lines
+from wenliu.core.models.files import save_shipped
+from wenliu.core.text.folding import fold_text
+from wenliu.nlp.segmenter import lexicon
+from wenliu.nlp.segmenter.features import LONGEST_WORD
+from wenliu.nlp.segmenter.phrases import phrase_arrays
 
 SIMILAR_TAGS = {
     **{"nrfg": "nr", "vn": "v", "vd": "v", "ad": "a", "an": "a", "z": "a", "b": "a"},

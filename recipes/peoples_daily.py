@@ -6,7 +6,7 @@ has lost the brackets around compound names. These rules put the names together 
 
 import re
 
-from wenliu.segmenting.corpora import Sentence, Span
+from wenliu.nlp.segmenter.corpora import Sentence, Span
 
 ORGANISATION_END = re.compile(
     "(公司|集团|大学|学院|学校|中学|小学|委员会|银行|[支分总]行|协会|学会|研究会|基金会|联合会|理事会|商会"

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from recipes.lexicon import folded_lines
-from wenliu.models.files import save_shipped
+from wenliu.core.models.files import save_shipped
 
 ENTRY = re.compile(r"\S+ ([\u3400-\u9fff]+) \[([a-z:\d ]+)\]")
 

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from wenliu.models.files import save_shipped
-from wenliu.segmenting.corpora import read_corpus
-from wenliu.segmenting.training import train_segmenter
+from wenliu.core.models.files import save_shipped
+from wenliu.nlp.segmenter.corpora import read_corpus
+from wenliu.nlp.segmenter.training import train_segmenter
 
 if __name__ == "__main__":
     sentences = read_corpus(Path(sys.argv[1]) / "ud_zh_gsdsimp/train.seg.xz")

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from recipes.genres import Genre, everyday, honest_genres, sample, sentences, split_set
-from wenliu.kernels import F32, Bools, Records
-from wenliu.models.files import save_shipped
+from wenliu.core.models.files import save_shipped
+from wenliu.native.jit import F32, Bools, Records
+from wenliu.nlp.features.sparse import Vectors
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.sparse import Vectors
 from wenliu_services.spam.filter import SpamFilter
 from wenliu_services.spam.training import corpus_terms, train_filter
 

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recipes.peoples_daily import with_entities
-from wenliu.files import read_lines
-from wenliu.models.files import save_shipped
-from wenliu.segmenting.corpora import Sentence, Span, read_corpus
-from wenliu.tagging.training import train_tagger
-from wenliu.text.folding import fold_text
+from wenliu.core.files import read_lines
+from wenliu.core.models.files import save_shipped
+from wenliu.core.text.folding import fold_text
+from wenliu.nlp.segmenter.corpora import Sentence, Span, read_corpus
+from wenliu.nlp.tagger.training import train_tagger
 
 SHINGLE = 16
 TITLE = re.compile(r"(?:Mrs?|Ms|Dr|Prof|Sir)\b\.? ?")

@@ -4,10 +4,10 @@ from tests.support.clusters import Cluster
 from tests.support.kafka_servers import KafkaServer
 from tests.support.redis_servers import RedisServer, redis_cluster
 from tests.support.servers import Up
-from wenliu.hosting.host import open_context
-from wenliu.settings import Settings
-from wenliu.store.connection import connect
-from wenliu.stream.embedded import Embedded
+from wenliu.runtime.host import open_context
+from wenliu.runtime.settings import Settings
+from wenliu.runtime.stream.embedded import Embedded
+from wenliu.storage.connection import connect
 
 
 @pytest.fixture(scope="session")

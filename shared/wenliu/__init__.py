@@ -3,20 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from wenliu.errors import WenliuError
+from wenliu.errors import IngestError, WenliuError
 
 if TYPE_CHECKING:
-    from wenliu.client import AsyncClient, Client
-    from wenliu.segmenting.segmenter import Segmenter
-    from wenliu.tagging.tagger import Tagger
+    from wenliu.client.client import AsyncClient, Client
+    from wenliu.nlp.segmenter.segmenter import Segmenter
+    from wenliu.nlp.tagger.tagger import Tagger
 
-__all__ = ["AsyncClient", "Client", "Segmenter", "Tagger", "WenliuError"]
+__all__ = ["AsyncClient", "Client", "IngestError", "Segmenter", "Tagger", "WenliuError"]
 
 _HOMES = {
-    "AsyncClient": "wenliu.client",
-    "Client": "wenliu.client",
-    "Segmenter": "wenliu.segmenting.segmenter",
-    "Tagger": "wenliu.tagging.tagger",
+    "AsyncClient": "wenliu.client.client",
+    "Client": "wenliu.client.client",
+    "Segmenter": "wenliu.nlp.segmenter.segmenter",
+    "Tagger": "wenliu.nlp.tagger.tagger",
 }
 
 

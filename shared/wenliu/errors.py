@@ -1,5 +1,10 @@
 """Failures that users see. Each crosses gRPC as its status, and comes out as the same class."""
 
+from typing import Generic, NamedTuple, TypeVar
+
+# How the caller knows a record: its number, or its file and line.
+Place = TypeVar("Place")
+
 
 class WenliuError(Exception):
     """Its message names the cause, and is all that the command line prints."""
@@ -13,6 +18,24 @@ class InvalidInput(WenliuError):
 
     status = "INVALID_ARGUMENT"
     http_status = 400
+
+
+class Failure(NamedTuple, Generic[Place]):
+    place: Place
+    reason: str
+
+
+class IngestError(InvalidInput):
+    """Some documents did not go in; all the others did. A failure's `place` counts from 0."""
+
+    def __init__(self, failures: list[Failure[int]], ids: list[str]) -> None:
+        first = failures[0]
+        super().__init__(
+            f"{len(failures)} did not go in, and {len(ids)} did; "
+            f"document {first.place}: {first.reason}"
+        )
+        self.failures = failures
+        self.ids = ids
 
 
 class Unauthenticated(WenliuError):

@@ -4,12 +4,12 @@ import threading
 
 import numpy as np
 
-from wenliu.store.connection import key, partition_tag
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS, Rows
-from wenliu.stream.entry import Versioner
-from wenliu.stream.log import Entry
-from wenliu.stream.versions import make_origin
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS, Rows
+from wenliu.core.versions import make_origin
+from wenliu.runtime.stream.entry import Versioner
+from wenliu.runtime.stream.log import Entry
+from wenliu.storage.connection import key, partition_tag
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.alerts.service import build

@@ -1,9 +1,9 @@
 import pytest
 
+from wenliu.core.batch import Batch
+from wenliu.engine.index.stored import read_stored
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.index.stored import read_stored
-from wenliu.story_aliases import ABSORBED, ALIASES
-from wenliu.stream.batch import Batch
+from wenliu.storage.story_aliases import ABSORBED, ALIASES
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.keys import KEYS

@@ -20,7 +20,7 @@ from tests.benchmarks.labelling import (
     time_stage,
 )
 from wenliu import Segmenter
-from wenliu.stream.batch import Batch
+from wenliu.core.batch import Batch
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.model import Classifier

@@ -15,9 +15,9 @@ from pathlib import Path
 from tests.support.processes import Process, free_port
 from tests.support.redis_servers import RedisServer
 from tests.support.waiting import eventually
-from wenliu.hosting.host import open_context
-from wenliu.settings import Settings
-from wenliu.stream.embedded import Embedded
+from wenliu.runtime.host import open_context
+from wenliu.runtime.settings import Settings
+from wenliu.runtime.stream.embedded import Embedded
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu_services.frontier.service import build
 

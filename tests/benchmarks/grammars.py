@@ -9,15 +9,15 @@ import nltk
 
 from recipes.genres import documents_of, read_set
 from tests.benchmarks.labelling import cut, private_context
-from wenliu.grammar.pcfg import MAX_WORDS, Pcfg, learn_pcfg
-from wenliu.grammar.trees import read_trees, score_brackets
-from wenliu.models.files import load_shipped
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import ENTITIES, WORDS
-from wenliu.tagging.tagger import Tagger
+from wenliu.core.batch import Batch
+from wenliu.core.columns import ENTITIES, WORDS
+from wenliu.core.models.files import load_shipped
+from wenliu.nlp.tagger.tagger import Tagger
 from wenliu.v1 import events_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.tagger.events import Events
+from wenliu_services.tagger.grammar.pcfg import MAX_WORDS, Pcfg, learn_pcfg
+from wenliu_services.tagger.grammar.trees import read_trees, score_brackets
 
 WORST = {
     "left-recursive": "A -> A WORD | WORD",

@@ -18,12 +18,12 @@ from pathlib import Path
 
 from tests.search.engine import Engine, put
 from tests.support.redis_servers import RedisServer
-from wenliu.hosting.host import open_context
-from wenliu.settings import Settings
-from wenliu.stream.batch import Batch
-from wenliu.stream.embedded import Embedded
-from wenliu.stream.log import BATCH_BYTES
-from wenliu.stream.versions import partition_of
+from wenliu.core.batch import Batch
+from wenliu.core.versions import partition_of
+from wenliu.runtime.host import open_context
+from wenliu.runtime.settings import Settings
+from wenliu.runtime.stream.embedded import Embedded
+from wenliu.runtime.stream.log import BATCH_BYTES
 
 ARTICLES = 56_870
 

@@ -16,8 +16,8 @@ from google.protobuf.json_format import ParseDict
 from tests.benchmarks.meters import load, running, save
 from tests.support.http import fetch
 from tests.support.waiting import eventually
-from wenliu.documents import document_from
-from wenliu.rpc.methods import all_methods
+from wenliu.client.methods import all_methods
+from wenliu.core.documents import document_from
 from wenliu.v1.ingest_pb2 import IngestRequest, IngestResponse
 
 METHODS = {method.snake_name: method for method in all_methods()}

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.redis_servers import RedisServer
-from wenliu.hosting.host import open_context
-from wenliu.settings import Settings
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS
-from wenliu.stream.embedded import Embedded
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.runtime.host import open_context
+from wenliu.runtime.settings import Settings
+from wenliu.runtime.stream.embedded import Embedded
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 

@@ -13,9 +13,10 @@ import igraph
 import numpy as np
 
 from tests.support.redis_servers import RedisServer
-from wenliu.files import read_lines
-from wenliu.ranks import Ranks, rank_keys
-from wenliu.stream.batch import Batch
+from wenliu.core.batch import Batch
+from wenliu.core.files import read_lines
+from wenliu.core.ids import id_hashes
+from wenliu.storage.ranks import Ranks
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.pagerank import ranker
@@ -89,7 +90,7 @@ class Trial:
         linked = time.process_time()
         expected = graph.pagerank()
         seconds = time.process_time() - np.array([started, linked])
-        return np.abs(Ranks(self.store).ranks(rank_keys(numbers)) - expected).sum(), seconds
+        return np.abs(Ranks(self.store).ranks(id_hashes(numbers)) - expected).sum(), seconds
 
 
 def web_graph(store, folder):
@@ -135,7 +136,7 @@ def ldbc(store, folder):
             trial.absorb({name: links})
         lines = read_lines(path.with_name(path.name.replace("edges", "expected")))
         given = {line.split()[0]: float(line.split()[1]) for _, line in lines}
-        distance = np.abs(Ranks(store).ranks(rank_keys(given)) - list(given.values())).sum()
+        distance = np.abs(Ranks(store).ranks(id_hashes(given)) - list(given.values())).sum()
         print(f"LDBC {path.name}: L1 {trial.check()[0]:.1e} to igraph, {distance:.1e} to LDBC's")
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from tests.benchmarks.pagerank import read_links
 from tests.support.servers import Up
 from tests.support.waiting import eventually
-from wenliu.files import read_lines
+from wenliu.core.files import read_lines
 from wenliu.v1 import pagerank_pb2 as pb
 
 

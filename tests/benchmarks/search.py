@@ -15,9 +15,9 @@ import rjieba
 import tantivy
 
 from tests.benchmarks.indexing import endless, fresh_engine, index, read_news
-from wenliu.query.collecting import CANDIDATE, combine
-from wenliu.query.compiler import Query
-from wenliu.query.shortlist import is_enough, shortlist_depth
+from wenliu.engine.query.collector import CANDIDATE, combine
+from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.rescore import is_enough, shortlist_depth
 from wenliu_services.search.requests import unpacked
 
 QUERIES = 1000

@@ -19,8 +19,8 @@ from tests.benchmarks.indexing import endless, read_news
 from tests.benchmarks.meters import running, settled_cpu
 from tests.benchmarks.search import sample_queries
 from tests.support.waiting import eventually
+from wenliu.engine.index.manifest import read_manifest
 from wenliu.errors import WenliuError
-from wenliu.index.manifest import read_manifest
 
 FIRST = 50_000
 INCOMING_A_SECOND, INCOMING_A_CALL = 500, 25

@@ -14,14 +14,14 @@ import rjieba
 
 from tests.benchmarks.meters import load
 from wenliu import Tagger
-from wenliu.addresses.parser import parse_address
-from wenliu.addresses.training import score_parts
-from wenliu.segmenting.corpora import read_corpus
-from wenliu.segmenting.scoring import score_spans, score_words
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import ENTITIES
-from wenliu.tagging.scoring import pos_accuracy, score_entities
-from wenliu.text.folding import fold
+from wenliu.core.batch import Batch
+from wenliu.core.columns import ENTITIES
+from wenliu.core.text.folding import fold
+from wenliu.nlp.addresses.parser import parse_address
+from wenliu.nlp.addresses.training import score_parts
+from wenliu.nlp.segmenter.corpora import read_corpus
+from wenliu.nlp.segmenter.scoring import score_spans, score_words
+from wenliu.nlp.tagger.scoring import pos_accuracy, score_entities
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.segmenter.language import detect_languages
 from wenliu_services.tagger.names import describe_documents

@@ -10,14 +10,14 @@ from pathlib import Path
 from tests.benchmarks.meters import load
 from tests.benchmarks.segmenting import batches, fastest, peer_f1
 from wenliu import Segmenter, Tagger
-from wenliu.chain.training import CHAIN_METHODS
-from wenliu.segmenting.corpora import read_corpus
-from wenliu.segmenting.scoring import score_words
-from wenliu.segmenting.segmenter import parse_segmenter
-from wenliu.segmenting.training import METHODS, train_segmenter
-from wenliu.tagging.scoring import pos_accuracy, score_entities
-from wenliu.tagging.tagger import parse_tagger
-from wenliu.tagging.training import train_tagger
+from wenliu.nlp.segmenter.corpora import read_corpus
+from wenliu.nlp.segmenter.scoring import score_words
+from wenliu.nlp.segmenter.segmenter import parse_segmenter
+from wenliu.nlp.segmenter.training import METHODS, train_segmenter
+from wenliu.nlp.sequence.training import CHAIN_METHODS
+from wenliu.nlp.tagger.scoring import pos_accuracy, score_entities
+from wenliu.nlp.tagger.tagger import parse_tagger
+from wenliu.nlp.tagger.training import train_tagger
 
 # People's Daily is nine times the size of GSDSimp, and needs fewer passes.
 DAILY_EPOCHS = 8

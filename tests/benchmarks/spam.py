@@ -21,7 +21,7 @@ from tests.benchmarks.labelling import (
     private_context,
     time_stage,
 )
-from wenliu.vectors.fitting import FOLDS, deal_folds
+from wenliu.nlp.features.fitting import FOLDS, deal_folds
 from wenliu_services.spam.service import build
 from wenliu_services.spam.training import corpus_terms, cross_validate, summary
 

@@ -15,11 +15,11 @@ from sklearn.metrics.pairwise import cosine_distances
 
 from recipes.genres import documents_of, read_set
 from tests.benchmarks.labelling import awkward_inputs, cpu_seconds, cut, private_context
-from wenliu.segmenting.segmenter import Segmenter
-from wenliu.story_aliases import current_stories
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS
-from wenliu.vectors.tfidf import words_of
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.nlp.features.tfidf import words_of
+from wenliu.nlp.segmenter.segmenter import Segmenter
+from wenliu.storage.story_aliases import current_stories
 from wenliu_services.stories.service import build
 
 

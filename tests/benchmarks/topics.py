@@ -14,11 +14,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 from recipes.genres import documents_of, read_set
-from wenliu.models.files import load_shipped
-from wenliu.segmenting.phrases import stored_phrases
-from wenliu.segmenting.segmenter import Segmenter
-from wenliu.stream.batch import Batch
-from wenliu.text.folding import fold_text
+from wenliu.core.batch import Batch
+from wenliu.core.models.files import load_shipped
+from wenliu.core.text.folding import fold_text
+from wenliu.nlp.segmenter.phrases import stored_phrases
+from wenliu.nlp.segmenter.segmenter import Segmenter
 from wenliu_services.insights.corpus import Corpus
 from wenliu_services.insights.new_words import propose_words
 from wenliu_services.insights.topics import find_topics

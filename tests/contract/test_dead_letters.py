@@ -11,8 +11,8 @@ from tests.support.clusters import Cluster
 from tests.support.servers import Up
 from tests.support.waiting import eventually
 from wenliu import WenliuError
-from wenliu.client import IngestError
-from wenliu.stream.topology import ESSENTIAL, SERVICES
+from wenliu.errors import IngestError
+from wenliu.runtime.stream.topology import ESSENTIAL, SERVICES
 
 
 @contextmanager

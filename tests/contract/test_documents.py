@@ -12,8 +12,7 @@ from tests.support.http import fetch
 from tests.support.processes import WENLIU
 from tests.support.waiting import eventually
 from wenliu import AsyncClient
-from wenliu.client import IngestError
-from wenliu.errors import NotFound
+from wenliu.errors import IngestError, NotFound
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.ingest_pb2 import IngestRequest, IngestResponse
 from wenliu_services.cli.commands.servers import SAMPLE

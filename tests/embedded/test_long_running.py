@@ -13,8 +13,8 @@ from tests.support.clusters import Cluster
 from tests.support.endpoint import Endpoint
 from tests.support.servers import Up
 from tests.support.waiting import eventually
-from wenliu.segmenting.stored_words import LiveWords
-from wenliu.times import now
+from wenliu.core.times import now
+from wenliu.storage.user_dictionary import LiveWords
 from wenliu.v1.backup_pb2 import RestoreRequest
 from wenliu_services.cli.commands.servers import SAMPLE
 from wenliu_services.gateway.backups import BackupsServicer

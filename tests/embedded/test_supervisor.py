@@ -12,7 +12,7 @@ from tests.support.model import Model
 from tests.support.servers import Up
 from tests.support.waiting import eventually
 from wenliu.errors import Full
-from wenliu.store.checks import FORMAT_KEY
+from wenliu.storage.checks import FORMAT_KEY
 
 
 def all_gone(processes):

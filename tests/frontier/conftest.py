@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.site import Site
 from tests.support.waiting import eventually
-from wenliu.store.connection import key, partition_tag
+from wenliu.storage.connection import key, partition_tag
 from wenliu.v1 import batch_pb2
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu_services.frontier import crawler, reports, service

@@ -7,12 +7,12 @@ import nltk
 import numpy as np
 import pytest
 
+from wenliu.core.models.files import load_shipped
 from wenliu.errors import InvalidInput
-from wenliu.grammar.compiler import Grammar
-from wenliu.grammar.earley import SPAN, Budget, parse
-from wenliu.grammar.pcfg import MAX_WORDS, Pcfg, learn_pcfg
-from wenliu.grammar.trees import Tree, read_trees, score_brackets
-from wenliu.models.files import load_shipped
+from wenliu_services.tagger.grammar.compiler import Grammar
+from wenliu_services.tagger.grammar.earley import SPAN, Budget, parse
+from wenliu_services.tagger.grammar.pcfg import MAX_WORDS, Pcfg, learn_pcfg
+from wenliu_services.tagger.grammar.trees import Tree, read_trees, score_brackets
 
 BUDGET = Budget(10**8, 10**6)
 TREEBANK = """

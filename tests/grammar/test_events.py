@@ -2,16 +2,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wenliu.core.batch import Batch
+from wenliu.core.columns import ENTITIES, WORDS
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.grammar import matching
-from wenliu.grammar.compiler import Grammar
-from wenliu.segmenting.segmenter import Segmenter
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import ENTITIES, WORDS
-from wenliu.tagging.tagger import Tagger
+from wenliu.nlp.segmenter.segmenter import Segmenter
+from wenliu.nlp.tagger.tagger import Tagger
 from wenliu.v1 import events_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.tagger.events import Events
+from wenliu_services.tagger.grammar import matching
+from wenliu_services.tagger.grammar.compiler import Grammar
 
 DEAL = 'Deal -> buyer:ORG Adv* "收购" target:ORG'
 # So that these tests are of the grammars, whatever the tagger makes of a name.

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
-from wenliu.segmenting.segmenter import Segmenter
-from wenliu.stream.batch import Batch
-from wenliu.text.folding import fold
+from wenliu.core.batch import Batch
+from wenliu.core.text.folding import fold
+from wenliu.nlp.segmenter.segmenter import Segmenter
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.insights.corpus import Corpus, number_keys
 from wenliu_services.insights.divergence import Terms, telling_terms

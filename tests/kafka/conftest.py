@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.clusters import Cluster
 from tests.support.redis_servers import RedisServer
-from wenliu.stream.topology import ESSENTIAL, SERVICES
+from wenliu.runtime.stream.topology import ESSENTIAL, SERVICES
 
 
 @pytest.fixture(scope="module")

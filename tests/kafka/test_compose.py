@@ -18,8 +18,8 @@ from tests.support.processes import Process, free_port
 from tests.support.servers import START_SECONDS
 from tests.support.waiting import eventually
 from wenliu import Client, WenliuError
-from wenliu.rpc.credentials import Credentials
-from wenliu.stream.topology import SERVICES
+from wenliu.client.credentials import Credentials
+from wenliu.runtime.stream.topology import SERVICES
 from wenliu_services.cli.commands.servers import SAMPLE
 from wenliu_services.cli.embedded.conda import installed
 from wenliu_services.cli.embedded.redis_server import find_redis

@@ -14,9 +14,9 @@ from tests.support.kafka_servers import KafkaServer, single_node
 from tests.support.processes import free_port
 from tests.support.redis_servers import RedisServer
 from wenliu import Client
+from wenliu.client.credentials import Credentials
 from wenliu.errors import Forbidden, Unauthenticated, Unavailable
-from wenliu.rpc.credentials import Credentials
-from wenliu.stream.topology import ESSENTIAL, SERVICES
+from wenliu.runtime.stream.topology import ESSENTIAL, SERVICES
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 import pytest
 
 from tests.labels.texts import MATCH, tickets, write
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
 from wenliu.errors import InvalidInput
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS
+from wenliu.runtime.subjects import segmented
 from wenliu.v1.classifier_pb2 import ClassifyRequest
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.subjects import segmented
 from wenliu_services.classifier.methods import METHODS
 from wenliu_services.classifier.model import Classifier
 from wenliu_services.classifier.service import build

@@ -9,9 +9,9 @@ import pytest
 import redis
 
 from tests.labels.texts import METRO, batch_of, prose, write
-from wenliu.store.connection import key
-from wenliu.store.journal import Journal
-from wenliu.stream.batch import Batch
+from wenliu.core.batch import Batch
+from wenliu.storage.connection import key
+from wenliu.storage.journal import Journal
 from wenliu.v1.dedup_pb2 import CompareTextsRequest
 from wenliu_services.dedup.service import build
 from wenliu_services.dedup.sketches import sketch_documents

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from tests.labels.texts import INVOICES, MATCH, METRO, PILLS, batch_of, tickets
+from wenliu.core.models.files import load_shipped
 from wenliu.errors import InvalidInput
-from wenliu.models.files import load_shipped
-from wenliu.models.reports import Report
+from wenliu.runtime.feedback import Report
 from wenliu.v1.spam_pb2 import CheckSpamRequest, PublishSpamModelRequest
 from wenliu_services.spam.filter import HAM, SPAM, SpamFilter, spam_terms
 from wenliu_services.spam.service import build

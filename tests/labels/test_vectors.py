@@ -10,13 +10,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from tests.labels.texts import METRO, PILLS, batch_of
+from wenliu.nlp.features.fitting import Examples, fit
+from wenliu.nlp.features.grams import gram_vectors
+from wenliu.nlp.features.linear import score
+from wenliu.nlp.features.sparse import Vectors, counting_slots, log_counts
+from wenliu.nlp.features.tfidf import spell, words_of
+from wenliu.runtime.subjects import segmented
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.fitting import Examples, fit
-from wenliu.vectors.grams import gram_vectors
-from wenliu.vectors.linear import score
-from wenliu.vectors.sparse import Vectors, counting_slots, log_counts
-from wenliu.vectors.subjects import segmented
-from wenliu.vectors.tfidf import spell, words_of
 from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.keywords import KEYWORDS, MIN_IDF, keywords
 from wenliu_services.classifier.model import ROWS, Classifier

@@ -2,7 +2,7 @@
 
 import random
 
-from wenliu.stream.batch import Batch
+from wenliu.core.batch import Batch
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 

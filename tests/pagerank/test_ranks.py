@@ -4,11 +4,12 @@ import igraph
 import numpy as np
 import pytest
 
-from wenliu import ranks
+from wenliu.core.batch import Batch
+from wenliu.core.ids import id_hashes
+from wenliu.core.urls import canonical_url
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.ranks import Ranks, rank_keys
-from wenliu.stream.batch import Batch
-from wenliu.urls import canonical_url
+from wenliu.storage import ranks
+from wenliu.storage.ranks import Ranks
 from wenliu.v1 import pagerank_pb2 as pb
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
@@ -43,7 +44,7 @@ class Feed:
     def expected(self):
         by_url = {
             canonical_url(document.url or name): name
-            for name, document in sorted(self.documents.items(), key=lambda d: ~rank_keys(d[:1])[0])
+            for name, document in sorted(self.documents.items(), key=lambda d: ~id_hashes(d[:1])[0])
         }
 
         def page(link):
@@ -71,7 +72,7 @@ def readers_follow_at_once(monkeypatch):
 
 def distance(reader, expected):
     reader.refresh()
-    return np.abs(reader.ranks(rank_keys(expected)) - list(expected.values())).sum()
+    return np.abs(reader.ranks(id_hashes(expected)) - list(expected.values())).sum()
 
 
 def top(servicer, **fields):
@@ -142,7 +143,7 @@ def test_rpcs_describe_pages_by_id_or_url(store, feed):
 
 def test_an_empty_graph_has_no_pages(store):
     assert top(PageRank(store)).total == 0
-    assert Ranks(store).ranks(rank_keys(["a"])).tolist() == [0]
+    assert Ranks(store).ranks(id_hashes(["a"])).tolist() == [0]
 
 
 def ring(size):

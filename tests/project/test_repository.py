@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from wenliu.rpc.methods import all_methods
+from wenliu.client.methods import all_methods
 from wenliu_services.cli.commands.servers import SAMPLE
 
 ROOT = Path(__file__).parents[2]
@@ -99,7 +99,7 @@ finally:
 def test_a_kernel_follows_a_change_in_a_module_that_it_imports(tmp_path):
     (package := tmp_path / "wenliu_example").mkdir()
     (package / "outer.py").write_text(
-        "from wenliu.kernels import kernel\nfrom wenliu_example.inner import SIZE\n"
+        "from wenliu.native.jit import kernel\nfrom wenliu_example.inner import SIZE\n"
         "@kernel\ndef size():\n    return SIZE\n"
     )
     program = "from wenliu_example.outer import size; print(size(), len(size.stats.cache_hits))"

@@ -2,10 +2,10 @@
 
 import itertools
 
-from wenliu.segmenting.segmenter import Segmenter
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS
-from wenliu.stream.versions import partition_of
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.core.versions import partition_of
+from wenliu.nlp.segmenter.segmenter import Segmenter
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document

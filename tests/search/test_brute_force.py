@@ -10,11 +10,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.search.engine import Engine, put, removal
+from wenliu.core.batch import Batch
+from wenliu.core.text.folding import fold_text
+from wenliu.engine.query.compiler import Query
 from wenliu.errors import InvalidInput
-from wenliu.query.compiler import Query
-from wenliu.query.standing import QuerySet
-from wenliu.stream.batch import Batch
-from wenliu.text.folding import fold_text
+from wenliu_services.alerts.percolator import QuerySet
 from wenliu_services.indexer import state
 
 stem = Stemmer.Stemmer("english").stemWord

@@ -6,11 +6,11 @@ from redis.exceptions import ConnectionError
 
 from tests.search.engine import Engine, Indexer, put, removal, segmented
 from tests.support.waiting import eventually
+from wenliu.engine.index.manifest import Listing, chunk_names, keys_of, read_manifest
+from wenliu.engine.index.postings import MAX_DOCUMENTS
+from wenliu.engine.index.stored import read_stored, scan_stored
 from wenliu.errors import Unavailable
-from wenliu.index.manifest import Listing, chunk_names, keys_of, read_manifest
-from wenliu.index.postings import MAX_DOCUMENTS
-from wenliu.index.stored import read_stored, scan_stored
-from wenliu.store.outages import outlast
+from wenliu.storage.outages import retry_on_outage
 from wenliu.v1 import search_pb2 as pb
 from wenliu_services.indexer import state
 from wenliu_services.indexer.policy import choose_parts
@@ -235,7 +235,7 @@ def test_empty_batches_do_not_put_off_the_merges_at_rest(engine, monkeypatch):
 
 def test_workers_follow_and_merge_by_themselves_across_lost_connections(engine, context):
     for work in engine.follower.run, engine.merger.run:
-        threading.Thread(target=outlast, args=[work, context.stopping], daemon=True).start()
+        threading.Thread(target=retry_on_outage, args=[work, context.stopping], daemon=True).start()
     for version in range(1, 41):
         engine.stage.handle(segmented([put(f"d{version}", version, text="甲文")], 0, version))
         if version == 20:

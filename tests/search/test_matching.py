@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from tests.search.engine import put, removal, segmented
+from wenliu.core.batch import Batch
+from wenliu.engine.query.compiler import Query
 from wenliu.errors import InvalidInput
-from wenliu.query.compiler import Query
-from wenliu.query.standing import QuerySet
-from wenliu.stream.batch import Batch
 from wenliu.v1.document_pb2 import Document
+from wenliu_services.alerts.percolator import QuerySet
 
 CASES = Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()
 

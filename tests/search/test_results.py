@@ -7,9 +7,10 @@ import orjson
 import pytest
 
 from tests.search.engine import Engine
+from wenliu.core.ids import id_hashes
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.ranks import WEIGHT, WeightUpdate, rank_keys, weights_journal
-from wenliu.story_aliases import ABSORBED, ALIASES
+from wenliu.storage.ranks import WEIGHT, WeightUpdate, weights_journal
+from wenliu.storage.story_aliases import ABSORBED, ALIASES
 from wenliu.v1 import search_pb2 as pb
 
 ANY = {"match": "MATCH_ANY"}
@@ -75,11 +76,11 @@ def test_explain_adds_up_and_names_its_terms(engine):
 
 
 def test_pagerank_moves_scores_without_reindexing(engine, monkeypatch):
-    monkeypatch.setattr("wenliu.ranks.CHECK_SECONDS", 0)
+    monkeypatch.setattr("wenliu.storage.ranks.CHECK_SECONDS", 0)
     engine.restart_search()
     engine.add(a="酸奶", b="酸奶")
     last = engine.ids("酸奶")[1]
-    rows = np.array([(rank_keys([last])[0], 9)], WEIGHT)
+    rows = np.array([(id_hashes([last])[0], 9)], WEIGHT)
     weights_journal(engine.context.store).append(WeightUpdate(10, b"", rows).encode())
     hit = engine.search("酸奶", explain=True).hits[0]
     assert (hit.id, hit.document.rank, hit.explanation[-1].term) == (last, 0.9, "PageRank")

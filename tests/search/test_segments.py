@@ -7,12 +7,12 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wenliu.index.labels import FACETS, FILTERS, label_key, label_name, labels_of
-from wenliu.index.postings import invert
-from wenliu.index.terms import KEY_BITS, count_terms, run_key
-from wenliu.index.tokens import BREAK, tokenize
-from wenliu.index.weights import AS_WORD, OCCURRENCES, TITLED
-from wenliu.text.folding import fold
+from wenliu.core.text.folding import fold
+from wenliu.engine.index.labels import FACETS, FILTERS, label_key, label_name, labels_of
+from wenliu.engine.index.postings import invert
+from wenliu.engine.index.terms import KEY_BITS, count_terms, run_key
+from wenliu.engine.index.tokens import BREAK, tokenize
+from wenliu.engine.index.weights import AS_WORD, OCCURRENCES, TITLED
 from wenliu.v1.document_pb2 import Document, Entity, Event
 
 

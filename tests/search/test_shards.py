@@ -4,11 +4,11 @@ import pytest
 
 from tests.search.engine import Engine
 from tests.search.test_results import filler
+from wenliu.client.credentials import Credentials
+from wenliu.client.methods import all_methods
 from wenliu.errors import InvalidInput, Unavailable
-from wenliu.rpc.credentials import Credentials
-from wenliu.rpc.methods import all_methods
-from wenliu.rpc.peers import Peers
-from wenliu.rpc.server import Server
+from wenliu.runtime.rpc.peers import Peers
+from wenliu.runtime.rpc.server import Server
 from wenliu.v1 import search_pb2 as pb
 from wenliu_services.search.service import build
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from tests.search.engine import put, segmented
-from wenliu.index.segment import build_segment
-from wenliu.index.tokens import tokenize
-from wenliu.query.collecting import CANDIDATE
-from wenliu.query.compiler import Query
-from wenliu.query.snapshot import Loaded, Part, Snapshot, spell_documents
+from wenliu.engine.index.segment import build_segment
+from wenliu.engine.index.tokens import tokenize
+from wenliu.engine.query.collector import CANDIDATE
+from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.snapshot import Loaded, Part, Snapshot, spell_documents
 
 WORDS = ["市场", "酸奶", "价格", "银行", "者", "fox", "利率", "球队", "青禾", "天气", "考试"]
 QUERIES = [

@@ -6,14 +6,14 @@ from itertools import count
 import numpy as np
 import pytest
 
-from wenliu.store.connection import key
-from wenliu.store.ledger import Stamps
-from wenliu.story_aliases import ABSORBED, ALIASES, current_stories, story_ids
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.runtime.subjects import segmented
+from wenliu.storage.connection import key
+from wenliu.storage.ledger import Stamps
+from wenliu.storage.story_aliases import ABSORBED, ALIASES, current_stories, story_ids
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.subjects import segmented
 from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, keep_heaviest
 from wenliu_services.stories.members import Members
 from wenliu_services.stories.service import build

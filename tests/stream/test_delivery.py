@@ -10,20 +10,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wenliu import Segmenter
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.core.versions import MAX_BATCH_WRITES, make_origin
+from wenliu.core.writes import move_text_out, whole_document
+from wenliu.engine.index.postings import MAX_DOCUMENTS
 from wenliu.errors import InvalidInput, Overloaded
-from wenliu.index.postings import MAX_DOCUMENTS
-from wenliu.kafka.wire import decode, encode
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS
-from wenliu.stream.dead_letters import DeadLetters
-from wenliu.stream.entry import Versioner
-from wenliu.stream.guard import GuardedStage
-from wenliu.stream.log import Entry, Span, epoch_of, in_runs
-from wenliu.stream.positions import Position
-from wenliu.stream.stage import Stage
-from wenliu.stream.texts import move_text_out, whole_document
-from wenliu.stream.versions import MAX_BATCH_WRITES, make_origin
-from wenliu.stream.watchdog import Watchdog
+from wenliu.runtime.stream.dead_letters import DeadLetters
+from wenliu.runtime.stream.entry import Versioner
+from wenliu.runtime.stream.guard import GuardedStage
+from wenliu.runtime.stream.kafka.wire import decode, encode
+from wenliu.runtime.stream.log import Entry, Span, epoch_of, in_runs
+from wenliu.runtime.stream.positions import Position
+from wenliu.runtime.stream.stage import Stage
+from wenliu.runtime.stream.watchdog import Watchdog
 from wenliu.v1 import batch_pb2
 from wenliu.v1.document_pb2 import Document
 
@@ -115,7 +115,7 @@ def test_a_backlog_pushes_back_on_documents_but_not_on_deletes(context):
 def test_a_hang_ends_the_process_even_if_it_holds_the_gil():
     program = """
 import re, threading
-from wenliu.stream.watchdog import Watchdog
+from wenliu.runtime.stream.watchdog import Watchdog
 watchdog = Watchdog(0.5)
 threading.Thread(target=watchdog.run, args=[threading.Event()], daemon=True).start()
 threading.Event().wait(0.3)

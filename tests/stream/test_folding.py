@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wenliu.text.folding import CODE_MASK, COUNT_SHIFT, as_text, fold, fold_table, fold_text
-from wenliu.text.wide import read_wide, to_wide
+from wenliu.core.text.folding import CODE_MASK, COUNT_SHIFT, as_text, fold, fold_table, fold_text
+from wenliu.core.text.utf16 import read_utf16, to_utf16
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,6 @@ def test_each_character_knows_where_it_was_stored():
 @settings(deadline=None)
 @given(st.lists(st.text() | st.text("𠮷文😀a"), max_size=5))
 def test_texts_in_utf_16_fold_as_strings_do(texts):
-    wide = read_wide([*map(to_wide, texts)])
+    wide = read_utf16([*map(to_utf16, texts)])
     assert as_text(wide.chars) == "".join(texts)
     assert all(map(np.array_equal, wide.fold(), fold(texts)))

@@ -5,8 +5,8 @@ from tests.support.processes import WENLIU, Process, environment
 from tests.support.servers import START_SECONDS, Gateway
 from tests.support.waiting import eventually
 from wenliu import WenliuError
-from wenliu.settings import Settings
-from wenliu.stream.topology import switched_on
+from wenliu.runtime.settings import Settings
+from wenliu.runtime.stream.topology import switched_on
 
 
 class Cluster(Gateway):

@@ -3,7 +3,7 @@ import uuid
 
 from tests.support.waiting import eventually
 from wenliu import WenliuError
-from wenliu.sending import persist
+from wenliu.client.bulk import persist
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.ingest_pb2 import DeleteRequest, DeleteResponse, IngestRequest, IngestResponse
 from wenliu.v1.search_pb2 import SearchRequest, SearchResponse

@@ -4,7 +4,7 @@ import redis
 
 from tests.support.processes import Process, free_port
 from tests.support.waiting import eventually
-from wenliu.store.durability import REQUIRED
+from wenliu.storage.durability import REQUIRED
 from wenliu_services.cli.embedded.redis_server import find_redis
 
 

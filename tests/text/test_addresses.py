@@ -2,10 +2,10 @@ import doctest
 
 import pytest
 
-from wenliu.addresses import parser
-from wenliu.addresses.parser import parse_address
-from wenliu.addresses.places import resolve_places
 from wenliu.errors import InvalidInput
+from wenliu.nlp.addresses import parser
+from wenliu.nlp.addresses.parser import parse_address
+from wenliu.nlp.addresses.places import resolve_places
 
 
 def completed(text):

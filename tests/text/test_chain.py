@@ -6,15 +6,15 @@ import pycrfsuite
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 
-from wenliu.chain.decoder import FORBIDDEN, label_keys, label_scores, pack_moves
-from wenliu.chain.discriminative import Schedule, decode, descend
-from wenliu.chain.examples import Example, Task
-from wenliu.chain.hmm import Hmm, estimate, expected_counts, train_hmm
-from wenliu.chain.marginals import forward_backward
-from wenliu.chain.model import Weights, load_chain, to_arrays
-from wenliu.chain.spans import labelled_spans, span_labels, span_task, sparse_path
-from wenliu.chain.table import build_table, look_up, look_up_all
-from wenliu.chain.training import CHAIN_METHODS, train_chain
+from wenliu.native.perfect_hash import build_table, look_up, look_up_all
+from wenliu.nlp.sequence.decoder import FORBIDDEN, label_keys, label_scores, pack_moves
+from wenliu.nlp.sequence.discriminative import Schedule, decode, descend
+from wenliu.nlp.sequence.examples import Example, Task
+from wenliu.nlp.sequence.hmm import Hmm, estimate, expected_counts, train_hmm
+from wenliu.nlp.sequence.marginals import forward_backward
+from wenliu.nlp.sequence.model import Weights, load_chain, to_arrays
+from wenliu.nlp.sequence.spans import labelled_spans, span_labels, span_task, sparse_path
+from wenliu.nlp.sequence.training import CHAIN_METHODS, train_chain
 
 STATES, SYMBOLS = 3, 6
 FREE = Task(np.ones((STATES + 1, STATES + 1), bool), window=1, reach=0)

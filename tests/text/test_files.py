@@ -1,8 +1,8 @@
 import pytest
 
 from wenliu.errors import InvalidInput
-from wenliu.segmenting.corpora import read_corpus
-from wenliu.segmenting.word_files import read_word_file
+from wenliu.nlp.segmenter.corpora import read_corpus
+from wenliu.nlp.segmenter.word_files import read_word_file
 
 CONLLU = "# text = 他去北京\n" + "".join(
     f"{number}\t{word}\t_\t{tag}\t_\t_\t0\t_\t_\tSpaceAfter=No\n"

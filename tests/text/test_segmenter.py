@@ -7,14 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wenliu import Segmenter
+from wenliu.core.text.folding import fold, fold_text
+from wenliu.core.text.hashing import span_hash
 from wenliu.errors import InvalidInput
-from wenliu.segmenting import segmenter as module
-from wenliu.segmenting.corpora import sentence_of
-from wenliu.segmenting.scoring import score_words
-from wenliu.segmenting.segmenter import parse_segmenter
-from wenliu.segmenting.training import METHODS, train_segmenter
-from wenliu.text.folding import fold, fold_text
-from wenliu.text.hashing import span_hash
+from wenliu.nlp.segmenter import segmenter as module
+from wenliu.nlp.segmenter.corpora import sentence_of
+from wenliu.nlp.segmenter.scoring import score_words
+from wenliu.nlp.segmenter.segmenter import parse_segmenter
+from wenliu.nlp.segmenter.training import METHODS, train_segmenter
 
 PIECES = [*"北京大学生 \n\0aZ1.,'s-/:@%+#…👨🇨ﬁ²𠮷のé\u200d\u0301\ud800", "://", "2024年", "青 禾"]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=40).map("".join)

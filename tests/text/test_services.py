@@ -1,12 +1,12 @@
 import pytest
 
 from tests.support.waiting import eventually
+from wenliu.core.batch import Batch
+from wenliu.core.models.files import pack
 from wenliu.errors import InvalidInput
-from wenliu.models.files import pack
-from wenliu.segmenting.corpora import sentence_of
-from wenliu.segmenting.training import train_segmenter
-from wenliu.stream.batch import Batch
-from wenliu.tagging.training import train_tagger
+from wenliu.nlp.segmenter.corpora import sentence_of
+from wenliu.nlp.segmenter.training import train_segmenter
+from wenliu.nlp.tagger.training import train_tagger
 from wenliu.v1 import segmenter_pb2 as pb
 from wenliu.v1 import tagger_pb2
 from wenliu.v1.batch_pb2 import Write

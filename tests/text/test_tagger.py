@@ -5,13 +5,13 @@ from hypothesis import given, settings
 
 from tests.text.test_segmenter import TEXTS
 from wenliu import Tagger
-from wenliu.chain.training import CHAIN_METHODS
 from wenliu.errors import InvalidInput
-from wenliu.segmenting.corpora import Sentence, Span, sentence_of
-from wenliu.tagging import tagger as module
-from wenliu.tagging.scoring import pos_accuracy, score_entities
-from wenliu.tagging.tagger import parse_tagger
-from wenliu.tagging.training import train_tagger
+from wenliu.nlp.segmenter.corpora import Sentence, Span, sentence_of
+from wenliu.nlp.sequence.training import CHAIN_METHODS
+from wenliu.nlp.tagger import tagger as module
+from wenliu.nlp.tagger.scoring import pos_accuracy, score_entities
+from wenliu.nlp.tagger.tagger import parse_tagger
+from wenliu.nlp.tagger.training import train_tagger
 
 
 def entities(text, user_words=()):

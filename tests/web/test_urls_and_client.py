@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.site import Answer, Site
-from wenliu.urls import canonical_url, resolve_url
+from wenliu.core.urls import canonical_url, resolve_url
 from wenliu.web.addresses import is_public
 from wenliu.web.client import FetchError, GuardedClient
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from wenliu.errors import InvalidInput, NotFound, Overloaded
-from wenliu.store.connection import Store
+from wenliu.storage.connection import Store
 from wenliu.v1.alerts_pb2 import StoredAlert
 from wenliu_services.alerts.keys import KEYS, alerts_script
 from wenliu_services.alerts.matches import bounds

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from wenliu.errors import NotFound
-from wenliu.service import Context
+from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Destination
 from wenliu.web.client import GuardedClient
 from wenliu_services.alerts.catalog import Catalog

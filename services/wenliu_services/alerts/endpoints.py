@@ -11,9 +11,9 @@ from urllib.parse import unquote, urlsplit
 
 import orjson
 
+from wenliu.core.urls import authority_of, names_a_user, origin_of, resolve_url
 from wenliu.errors import InvalidInput
-from wenliu.settings import CommaSeparated, FromEnvironment, is_loopback
-from wenliu.urls import authority_of, names_a_user, origin_of, resolve_url
+from wenliu.runtime.settings import CommaSeparated, FromEnvironment, is_loopback
 from wenliu.v1.alerts_pb2 import Alert, Destination
 from wenliu.v1.search_pb2 import Hit
 from wenliu.web.client import FetchError, GuardedClient, Refused, Reply, retry_after

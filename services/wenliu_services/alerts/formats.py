@@ -10,8 +10,8 @@ from urllib.parse import quote, urlencode
 
 import orjson
 
-from wenliu.rpc.jsonform import to_json
-from wenliu.urls import resolve_url
+from wenliu.client.json_format import to_json
+from wenliu.core.urls import resolve_url
 from wenliu.v1.alerts_pb2 import Alert, Destination
 from wenliu.v1.search_pb2 import Hit
 

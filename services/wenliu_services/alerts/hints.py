@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from wenliu.store.connection import Store
+from wenliu.storage.connection import Store
 from wenliu_services.alerts.keys import CHANNEL
 
 LOOK_SECONDS = 1.0

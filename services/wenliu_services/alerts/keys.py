@@ -3,7 +3,7 @@
 from importlib.resources import files
 from typing import NamedTuple
 
-from wenliu.store.connection import Script, Store, key, script
+from wenliu.storage.connection import Script, Store, key, script
 
 TAG = "alerts"
 # Carries the ids of alerts that have new matches, with DUE if there is something to send; or

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import xxhash
 
-from wenliu.store.connection import Store
-from wenliu.times import written_time
+from wenliu.core.times import written_time
+from wenliu.storage.connection import Store
 from wenliu.v1.batch_pb2 import Write
 from wenliu_services.alerts.keys import KEYS, alerts_script, lua
 

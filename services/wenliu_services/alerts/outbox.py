@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import xxhash
 
+from wenliu.core.times import now, written_time
 from wenliu.errors import NotFound
-from wenliu.service import Context
-from wenliu.times import now, written_time
+from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Alert, AlertMatch, PlannedMessage, StoredAlert
 from wenliu.v1.search_pb2 import Hit
 from wenliu_services.alerts.catalog import Catalog

@@ -6,17 +6,17 @@ from datetime import tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
-from wenliu.index.stored import read_stored
-from wenliu.query.compiler import Query
-from wenliu.query.highlights import describe
-from wenliu.query.standing import QuerySet
-from wenliu.service import Context
-from wenliu.store.connection import Store
-from wenliu.story_aliases import current_stories, resolve_stories, story_ids
+from wenliu.engine.index.stored import read_stored
+from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.highlights import describe
+from wenliu.runtime.service import Context
+from wenliu.storage.connection import Store
+from wenliu.storage.story_aliases import current_stories, resolve_stories, story_ids
 from wenliu.v1.alerts_pb2 import Alert, AlertMatch
 from wenliu.v1.search_pb2 import MATCH_ANY, Hit
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.matches import Found, time_of
+from wenliu_services.alerts.percolator import QuerySet
 
 _compile = lru_cache(256)(Query)
 

@@ -1,10 +1,9 @@
 """The alerts service."""
 
-from wenliu.query.compiler import Query
-from wenliu.query.highlights import warm_highlights
-from wenliu.query.standing import QuerySet
-from wenliu.service import Context, Service
-from wenliu.stream.batch import Batch
+from wenliu.core.batch import Batch
+from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.highlights import warm_highlights
+from wenliu.runtime.service import Context, Service
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.courier import Courier
@@ -12,6 +11,7 @@ from wenliu_services.alerts.endpoints import EndpointSettings
 from wenliu_services.alerts.hints import Hints
 from wenliu_services.alerts.matches import Matches
 from wenliu_services.alerts.outbox import Outbox
+from wenliu_services.alerts.percolator import QuerySet
 from wenliu_services.alerts.queries import StandingQueries
 from wenliu_services.alerts.servicer import AlertsServicer
 from wenliu_services.alerts.stage import AlertStage

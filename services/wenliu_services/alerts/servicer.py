@@ -5,9 +5,9 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 
+from wenliu.core.times import now
 from wenliu.errors import InvalidInput
-from wenliu.service import Context
-from wenliu.times import now
+from wenliu.runtime.service import Context
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu.v1.search_pb2 import MATCH_ALL
 from wenliu.web.client import GuardedClient

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
-from wenliu.index.stored import VERSION, read_records
-from wenliu.store.connection import Store
-from wenliu.story_aliases import resolve_stories
-from wenliu.stream.batch import Batch
-from wenliu.stream.stage import Stage
-from wenliu.stream.versions import PLACE_BITS
+from wenliu.core.batch import Batch
+from wenliu.core.versions import PLACE_BITS
+from wenliu.engine.index.stored import VERSION, read_records
+from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.connection import Store
+from wenliu.storage.story_aliases import resolve_stories
 from wenliu_services.alerts.keys import TAG
 from wenliu_services.alerts.matches import Matches
 from wenliu_services.alerts.queries import StandingQueries

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 
 from wenliu.errors import InvalidInput, NotFound, Unavailable
-from wenliu.service import Context
+from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Alert, StoredAlert, WatchRequest, WatchResponse
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.hints import LOOK_SECONDS, Hints

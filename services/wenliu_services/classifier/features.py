@@ -4,12 +4,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wenliu.kernels import F32, I32, U8, U32, Bools, kernel, loop, wide
-from wenliu.stream.batch import Batch
-from wenliu.text.hashing import GOLDEN, extend_hash
-from wenliu.text.kinds import DIGIT, HAN
-from wenliu.vectors.grams import gram_vectors
-from wenliu.vectors.sparse import Vectors, counting_slots, log_counts, scaled
+from wenliu.core.batch import Batch
+from wenliu.core.text.hashing import GOLDEN, extend_hash
+from wenliu.core.text.kinds import DIGIT, HAN
+from wenliu.native.jit import F32, I32, U8, U32, Bools, as_int64, kernel, loop
+from wenliu.nlp.features.grams import gram_vectors
+from wenliu.nlp.features.sparse import Vectors, counting_slots, log_counts, scaled
 
 # What one use counts for: of a pair of Han characters, and of a word.
 IN_TITLE, AT_ENDS, IN_MIDDLE = (10.0, 4.0), (3.0, 2.0), (1.0, 1.0)
@@ -50,11 +50,11 @@ def _count_terms(chars: U32, kinds: U8, texts: I32) -> tuple[U32, F32, I32, I32]
     most = 2 * (MOST_TERMS + ENDING_CHARACTERS)
     terms = np.empty(min(len(chars), most * len(bounds)), np.uint32)
     weights, places = np.empty(len(terms), np.float32), np.empty(len(terms), np.int32)
-    slots = counting_slots(wide(most))
+    slots = counting_slots(as_int64(most))
     for document in range(len(bounds) - 1):
-        first = count = wide(bounds[document])
+        first = count = as_int64(bounds[document])
         for text in range(2 * document, 2 * document + 2):
-            at, end = wide(texts[text]), wide(texts[text + 1])
+            at, end = as_int64(texts[text]), as_int64(texts[text + 1])
             ends, middle = (AT_ENDS, IN_MIDDLE) if text % 2 else (IN_TITLE, IN_TITLE)
             ending, enough = end - ENDING_CHARACTERS, count + MOST_TERMS
             source = chars[:end], kinds, terms, weights, places

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from wenliu.kernels import F32, I32, Records, kernel
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS
-from wenliu.vectors.sparse import Vectors
-from wenliu.vectors.tfidf import spell, words_of
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.native.jit import F32, I32, Records, kernel
+from wenliu.nlp.features.sparse import Vectors
+from wenliu.nlp.features.tfidf import spell, words_of
 
 KEYWORDS = 8
 MIN_IDF = 2.0  # a word that one document in eight uses says nothing

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wenliu.kernels import F32
-from wenliu.vectors.fitting import Examples, fit
+from wenliu.native.jit import F32
+from wenliu.nlp.features.fitting import Examples, fit
 from wenliu_services.classifier.model import ROWS
 
 Method = Callable[[Examples], tuple[F32, F32]]

@@ -4,15 +4,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wenliu.chain.table import aligned_zeros
+from wenliu.core.models.files import Arrays
 from wenliu.errors import InvalidInput
-from wenliu.kernels import F32, I16, I32, kernel, loop
-from wenliu.machine.instructions import prefetch
-from wenliu.machine.rows import WIDTH, add_row, no_sums, store_sums
-from wenliu.models.files import Arrays
-from wenliu.vectors.linear import AHEAD
-from wenliu.vectors.sparse import Vectors
-from wenliu.vectors.tfidf import IDF_STEPS
+from wenliu.native.intrinsics import prefetch
+from wenliu.native.jit import F32, I16, I32, kernel, loop
+from wenliu.native.perfect_hash import aligned_zeros
+from wenliu.native.simd_rows import WIDTH, add_row, no_sums, store_sums
+from wenliu.nlp.features.linear import AHEAD
+from wenliu.nlp.features.sparse import Vectors
+from wenliu.nlp.features.tfidf import IDF_STEPS
 from wenliu_services.classifier.features import GRAM_WEIGHT, SHORT_TERMS, Features
 
 OTHER = "other"

@@ -1,8 +1,8 @@
 """The classifier service."""
 
-from wenliu.models.published import LiveModel
-from wenliu.models.reports import Reports
-from wenliu.service import Context, Service
+from wenliu.runtime.feedback import Reports
+from wenliu.runtime.service import Context, Service
+from wenliu.storage.live_models import LiveModel
 from wenliu.v1.classifier_pb2 import ClassifyRequest
 from wenliu_services.classifier.model import Classifier
 from wenliu_services.classifier.servicer import ClassifierServicer

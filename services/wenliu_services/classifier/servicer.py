@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from wenliu.core.batch import Batch
+from wenliu.core.models.files import pack
 from wenliu.errors import InvalidInput
-from wenliu.models.files import pack
-from wenliu.models.published import LiveModel
-from wenliu.models.reports import Report, Reports
-from wenliu.rpc.peers import Peers
-from wenliu.stream.batch import Batch
+from wenliu.nlp.features.linear import contributions
+from wenliu.nlp.features.reasons import weighed_words, words_at
+from wenliu.runtime.feedback import Report, Reports
+from wenliu.runtime.rpc.peers import Peers
+from wenliu.runtime.subjects import segmented, stored, subject_of
+from wenliu.storage.live_models import LiveModel
 from wenliu.v1 import classifier_pb2 as pb
-from wenliu.vectors.linear import contributions
-from wenliu.vectors.reasons import weighed_words, words_at
-from wenliu.vectors.subjects import segmented, stored, subject_of
 from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.model import OTHER, Classifier, checked_category
 from wenliu_services.classifier.stage import ClassifierStage

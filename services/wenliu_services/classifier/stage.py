@@ -1,9 +1,9 @@
 """Sets each document's `category`, `category_score` and `keywords`."""
 
-from wenliu.models.published import LiveModel
-from wenliu.models.reports import Reports
-from wenliu.stream.batch import Batch
-from wenliu.stream.stage import Stage
+from wenliu.core.batch import Batch
+from wenliu.runtime.feedback import Reports
+from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.live_models import LiveModel
 from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.keywords import keywords
 from wenliu_services.classifier.model import Classifier

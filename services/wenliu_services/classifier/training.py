@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenliu.core.batch import Batch
 from wenliu.errors import InvalidInput
-from wenliu.kernels import F32, Bools, Records
-from wenliu.stream.batch import Batch
+from wenliu.native.jit import F32, Bools, Records
+from wenliu.nlp.features.fitting import FOLDS, Examples, deal_folds
+from wenliu.nlp.features.linear import score
+from wenliu.nlp.features.sparse import Vectors, joined
+from wenliu.nlp.features.tfidf import IDF_STEPS
+from wenliu.runtime.subjects import in_parts
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.fitting import FOLDS, Examples, deal_folds
-from wenliu.vectors.linear import score
-from wenliu.vectors.sparse import Vectors, joined
-from wenliu.vectors.subjects import in_parts
-from wenliu.vectors.tfidf import IDF_STEPS
 from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.methods import METHODS, Method
 from wenliu_services.classifier.model import FLOOR, OTHER, ROWS, SHARPNESS, Classifier

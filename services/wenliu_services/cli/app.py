@@ -8,7 +8,7 @@ import orjson
 import typer
 from google.protobuf.message import Message
 
-from wenliu.rpc.jsonform import to_json
+from wenliu.client.json_format import to_json
 
 app = typer.Typer(
     help="A real-time pipeline and search engine for Chinese and English documents.",

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from wenliu.client import Client
+from wenliu.client.bulk import send
+from wenliu.client.client import Client
+from wenliu.core.files import STANDARD_INPUT, UserFile, open_file
 from wenliu.errors import InvalidInput, WenliuError
-from wenliu.files import STANDARD_INPUT, UserFile, open_file
-from wenliu.reading.fields import Numbered
-from wenliu.records import format_by_name
-from wenliu.sending import send
 from wenliu_services.cli.app import printable
+from wenliu_services.cli.readers.fields import Numbered
+from wenliu_services.cli.readers.records import format_by_name
 
 Item = TypeVar("Item")
 Reader = Callable[[UserFile], Iterator[Numbered]]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from wenliu.documents import checked_size, document_from
+from wenliu.core.documents import checked_size, document_from
 from wenliu.errors import InvalidInput
-from wenliu.records import read_records
 from wenliu.v1.document_pb2 import Document
+from wenliu_services.cli.readers.records import read_records
 
 LabelOf = Callable[[dict[str, Any]], str]
 

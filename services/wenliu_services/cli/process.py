@@ -10,9 +10,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from wenliu.hosting.host import Host, Ports, Runner, open_context
-from wenliu.settings import Settings
-from wenliu.store.connection import Store
+from wenliu.runtime.host import Host, Ports, Runner, open_context
+from wenliu.runtime.settings import Settings
+from wenliu.storage.connection import Store
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import typer
 from google.protobuf.message import Message
 
-from wenliu.client import Client
+from wenliu.client.client import Client
 from wenliu.errors import InvalidInput, Unavailable
 
 Output = Annotated[Path | None, typer.Option(help="Write the model here, and use no server.")]

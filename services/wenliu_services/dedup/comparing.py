@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wenliu.kernels import F32, U64, Records, inline, kernel, loop
+from wenliu.native.jit import F32, U64, Records, inline, kernel, loop
 from wenliu_services.dedup.sketches import BINS, BORROWED, MIN_SHINGLES
 
 Sketch = Any  # one record of SKETCH

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.kernels import I32, I64, U32, U64, Bools, Records, accessor, kernel, loop
-from wenliu.machine.instructions import prefetch
-from wenliu.text.hashing import GOLDEN, extend_hash
+from wenliu.core.text.hashing import GOLDEN, extend_hash
+from wenliu.native.intrinsics import prefetch
+from wenliu.native.jit import I32, I64, U32, U64, Bools, Records, accessor, kernel, loop
 from wenliu_services.dedup.comparing import (
     CUT_ALIKE,
     Sketch,

@@ -1,9 +1,9 @@
 """The dedup service."""
 
-from wenliu.service import Context, Service
-from wenliu.store.journal import Journal
-from wenliu.store.ledger import Ledger, stamps_of
-from wenliu.stream.batch import Batch
+from wenliu.core.batch import Batch
+from wenliu.runtime.service import Context, Service
+from wenliu.storage.journal import Journal
+from wenliu.storage.ledger import Ledger, stamps_of
 from wenliu.v1.dedup_pb2 import CompareTextsRequest
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.dedup.servicer import DedupServicer

@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
+from wenliu.core.batch import Batch
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.rpc.peers import Peers
-from wenliu.store.ledger import Ledger
-from wenliu.stream.batch import Batch
+from wenliu.runtime.rpc.peers import Peers
+from wenliu.runtime.subjects import segmented, stored, subject_of
+from wenliu.storage.ledger import Ledger
 from wenliu.v1 import dedup_pb2 as pb
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.subjects import segmented, stored, subject_of
 from wenliu_services.dedup.comparing import conflict, is_exact, reads_alike, similarity
 from wenliu_services.dedup.simhash import simhashes
 from wenliu_services.dedup.sketches import sketch_documents

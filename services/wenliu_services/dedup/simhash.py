@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from wenliu.stream.batch import Batch
-from wenliu.text.hashing import GOLDEN
-from wenliu.vectors.tfidf import words_of
+from wenliu.core.batch import Batch
+from wenliu.core.text.hashing import GOLDEN
+from wenliu.nlp.features.tfidf import words_of
 
 
 def simhashes(batch: Batch) -> list[int]:

@@ -7,10 +7,10 @@ in a Han character, or the three that end in a word.
 import numpy as np
 import xxhash
 
-from wenliu.kernels import I32, U8, U32, U64, Records, inline, kernel, loop
-from wenliu.stream.batch import Batch
-from wenliu.text.hashing import GOLDEN, extend_hash
-from wenliu.text.kinds import DIGIT, HAN, SPACE
+from wenliu.core.batch import Batch
+from wenliu.core.text.hashing import GOLDEN, extend_hash
+from wenliu.core.text.kinds import DIGIT, HAN, SPACE
+from wenliu.native.jit import I32, U8, U32, U64, Records, inline, kernel, loop
 
 BINS = 128
 # A bin holds 7 bits of its least shingle's hash. One that no shingle fell in takes its next

@@ -1,8 +1,8 @@
 """Sets each document's `duplicate_group`."""
 
-from wenliu.store.ledger import Ledger, hex_names, stamps_of
-from wenliu.stream.batch import Batch
-from wenliu.stream.stage import Stage
+from wenliu.core.batch import Batch
+from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.ledger import Ledger, hex_names, stamps_of
 from wenliu_services.dedup.sketches import sketch_documents
 from wenliu_services.dedup.table import SketchTable
 

@@ -5,10 +5,10 @@ from itertools import compress, pairwise
 
 import numpy as np
 
-from wenliu.kernels import Records
-from wenliu.ranks import KeyedRows
-from wenliu.store.journal import pack_arrays, unpack_arrays
-from wenliu.store.ledger import Decision, Stamps
+from wenliu.native.hash_table import KeyedRows
+from wenliu.native.jit import Records
+from wenliu.storage.journal import pack_arrays, unpack_arrays
+from wenliu.storage.ledger import Decision, Stamps
 from wenliu_services.dedup.comparing import Sketch, similarities
 from wenliu_services.dedup.grouping import HELD, assign_groups, empty_slots, take_in
 from wenliu_services.dedup.sketches import SKETCH

@@ -4,9 +4,9 @@ import asyncio
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-from wenliu.service import Context
-from wenliu.settings import FromEnvironment
-from wenliu.store.followed import CHECK_SECONDS
+from wenliu.runtime.service import Context
+from wenliu.runtime.settings import FromEnvironment
+from wenliu.storage.followed import CHECK_SECONDS
 from wenliu.web.client import USER_AGENT, GuardedClient
 from wenliu_services.frontier.queues import Lease, Queues
 from wenliu_services.frontier.rendering import Renderer

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import xxhash
 
-from wenliu.store.connection import key
+from wenliu.storage.connection import key
 
 TAG = "frontier"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import feedparser
 
-from wenliu.urls import canonical_url
+from wenliu.core.urls import canonical_url
 from wenliu.v1.frontier_pb2 import StoredUrl
 from wenliu.web.dates import find_time, zone_of_text
 from wenliu.web.pages import fragment_text

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
-from wenliu.urls import authority_of
+from wenliu.core.urls import authority_of
 from wenliu.v1.frontier_pb2 import SourceSettings, StoredUrl
 from wenliu.web.pages import Selectors
 

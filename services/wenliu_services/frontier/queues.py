@@ -10,9 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from wenliu.ranks import Ranks, rank_keys
-from wenliu.store.connection import Store, script
-from wenliu.urls import authority_of
+from wenliu.core.ids import id_hashes
+from wenliu.core.urls import authority_of
+from wenliu.storage.connection import Store, script
+from wenliu.storage.ranks import Ranks
 from wenliu.v1.frontier_pb2 import StoredSource, StoredUrl
 from wenliu_services.frontier import keys
 from wenliu_services.frontier.keys import HOSTS, LEASES, REVISITS, SOURCES, SourceKeys
@@ -197,7 +198,7 @@ class Queues:
         # Not before it is needed: it holds every page's weight in memory.
         self._ranks = self._ranks or Ranks(self.store)
         self._ranks.refresh()
-        weights = self._ranks.weights(rank_keys(one.document_id or one.url for one in records))
+        weights = self._ranks.weights(id_hashes(one.document_id or one.url for one in records))
         return list(map(priority, records, weights.tolist()))
 
 

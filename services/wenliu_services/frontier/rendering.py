@@ -11,7 +11,7 @@ from collections.abc import Container
 from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
-from wenliu.urls import origin_of, resolve_url
+from wenliu.core.urls import origin_of, resolve_url
 from wenliu.web.client import TIMEOUT_SECONDS, FetchError, GuardedClient, Refused, Reply
 from wenliu.web.decoding import MAX_PAGE_BYTES, decode_page
 from wenliu_services.frontier.robots import Robots

@@ -6,8 +6,8 @@ A crash after any step repeats the turn, which sends the same documents under th
 import time
 from itertools import compress, islice
 
-from wenliu.service import Context
-from wenliu.times import now
+from wenliu.core.times import now
+from wenliu.runtime.service import Context
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.frontier_pb2 import StoredUrl
 from wenliu_services.frontier import keys, policy, traps

@@ -9,11 +9,11 @@ from typing import TypeVar
 import orjson
 import xxhash
 
+from wenliu.core.times import now
 from wenliu.errors import NotFound, Overloaded, Unavailable
-from wenliu.service import Context
-from wenliu.store.outages import Stopping
-from wenliu.stream.intake import read_receipt
-from wenliu.times import now
+from wenliu.runtime.service import Context
+from wenliu.runtime.stream.intake import read_receipt
+from wenliu.storage.outages import Stopping
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.search_pb2 import GetDocumentRequest, GetDocumentResponse

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from wenliu.ranks import load_key_kernels
-from wenliu.service import Context, Service
-from wenliu.store.followed import CHECK_SECONDS
+from wenliu.native.hash_table import load_key_kernels
+from wenliu.runtime.service import Context, Service
+from wenliu.storage.followed import CHECK_SECONDS
 from wenliu_services.frontier.queues import Queues
 from wenliu_services.frontier.sources import Frontier
 

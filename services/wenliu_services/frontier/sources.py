@@ -4,9 +4,9 @@ import secrets
 from collections.abc import Iterator
 from itertools import islice
 
+from wenliu.core.urls import authority_of, canonical_url, names_a_user, origin_of
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.stream.intake import Placed, write_receipt
-from wenliu.urls import authority_of, canonical_url, names_a_user, origin_of
+from wenliu.runtime.stream.intake import Placed, write_receipt
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu_services.frontier import keys, policy
 from wenliu_services.frontier.keys import SOURCES, SourceKeys

@@ -6,8 +6,8 @@ import time
 from collections import deque
 from typing import NamedTuple
 
-from wenliu.service import Context
-from wenliu.urls import origin_of
+from wenliu.core.urls import origin_of
+from wenliu.runtime.service import Context
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.frontier_pb2 import StoredUrl
 from wenliu.web.client import FetchError, GuardedClient, Refused, Reply

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from itertools import accumulate
 
+from wenliu.core.urls import authority_of, canonical_url
 from wenliu.errors import InvalidInput
-from wenliu.urls import authority_of, canonical_url
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.frontier_pb2 import StoredUrl

@@ -5,11 +5,11 @@ import uuid
 from collections.abc import Iterator
 from itertools import islice
 
+from wenliu.engine.index.stored import scan_stored
 from wenliu.errors import InvalidInput
-from wenliu.index.stored import scan_stored
-from wenliu.service import Context
-from wenliu.store.connection import key
-from wenliu.store.followed import CHECK_SECONDS
+from wenliu.runtime.service import Context
+from wenliu.storage.connection import key
+from wenliu.storage.followed import CHECK_SECONDS
 from wenliu.v1 import alerts_pb2 as alerts
 from wenliu.v1 import frontier_pb2 as frontier
 from wenliu.v1.backup_pb2 import (

@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Iterable
 from itertools import chain, islice
 
+from wenliu.engine.index.stored import read_stored, scan_stored
 from wenliu.errors import InvalidInput
-from wenliu.index.stored import read_stored, scan_stored
-from wenliu.service import Context
+from wenliu.runtime.service import Context
 from wenliu.v1 import ingest_pb2 as pb
 from wenliu.v1.batch_pb2 import Write
 from wenliu_services.gateway.receipts import Receipts, shown

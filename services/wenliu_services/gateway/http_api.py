@@ -11,13 +11,13 @@ from aiohttp import web
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from wenliu.documents import document_from, parse_json
+from wenliu.client.json_format import to_json
+from wenliu.client.methods import Method, all_methods
+from wenliu.core.documents import document_from, parse_json
 from wenliu.errors import InvalidInput, WenliuError
-from wenliu.rpc.jsonform import to_json
-from wenliu.rpc.methods import Method, all_methods
-from wenliu.rpc.peers import Peers
-from wenliu.rpc.server import only_wenliu_errors
-from wenliu.rpc.web import error_json, json_response
+from wenliu.runtime.rpc.peers import Peers
+from wenliu.runtime.rpc.server import only_wenliu_errors
+from wenliu.runtime.rpc.web import error_json, json_response
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.ingest_pb2 import IngestRequest, IngestResponse
 

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 
-from wenliu.index.stored import read_stored
-from wenliu.service import Context
-from wenliu.settings import FromEnvironment
+from wenliu.engine.index.stored import read_stored
+from wenliu.runtime.service import Context
+from wenliu.runtime.settings import FromEnvironment
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.search_pb2 import ExportRequest, ExportResponse

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from wenliu.service import Context, Service
+from wenliu.runtime.service import Context, Service
 from wenliu_services.gateway.backups import BackupsServicer
 from wenliu_services.gateway.console import console_routes
 from wenliu_services.gateway.documents import DocumentsServicer

@@ -4,12 +4,12 @@ from collections import defaultdict
 from contextlib import suppress
 
 from wenliu.errors import Unavailable
-from wenliu.hosting.monitoring import summarize
-from wenliu.service import Context
-from wenliu.store.checks import memory
-from wenliu.store.connection import FORMAT_VERSION
-from wenliu.stream.dead_letters import DeadLetters
-from wenliu.stream.topology import switched_on
+from wenliu.runtime.monitoring import summarize
+from wenliu.runtime.service import Context
+from wenliu.runtime.stream.dead_letters import DeadLetters
+from wenliu.runtime.stream.topology import switched_on
+from wenliu.storage.checks import memory
+from wenliu.storage.connection import FORMAT_VERSION
 from wenliu.v1 import status_pb2 as pb
 from wenliu.v1.search_pb2 import CountDocumentsRequest, CountDocumentsResponse
 

@@ -6,9 +6,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from wenliu.index.manifest import NO_MANIFEST, Manifest, read_manifest, read_segment
-from wenliu.index.segment import Segment, merge_segments
-from wenliu.index.stamps import Stamps
+from wenliu.engine.index.manifest import NO_MANIFEST, Manifest, read_manifest, read_segment
+from wenliu.engine.index.segment import Segment, merge_segments
+from wenliu.engine.index.stamps import Stamps
 from wenliu_services.indexer.policy import choose_parts
 from wenliu_services.indexer.state import IndexState
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from wenliu.index.manifest import Listing
-from wenliu.index.postings import MAX_DOCUMENTS, MAX_PARTS
+from wenliu.engine.index.manifest import Listing
+from wenliu.engine.index.postings import MAX_DOCUMENTS, MAX_PARTS
 
 # Bounds the memory and the time of one merge, however long the documents are.
 MAX_POSTINGS = 80_000_000

@@ -1,10 +1,10 @@
 import numpy as np
 
-from wenliu.index.fresh import index_batch
-from wenliu.index.segment import merge_segments
-from wenliu.service import Context, Service
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS, Rows
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS, Rows
+from wenliu.engine.index.fresh import index_batch
+from wenliu.engine.index.segment import merge_segments
+from wenliu.runtime.service import Context, Service
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.indexer.merger import Merger
 from wenliu_services.indexer.stage import IndexStage

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from wenliu.index.fresh import index_batch
-from wenliu.index.segment import merge_segments
-from wenliu.index.stored import make_record
-from wenliu.store.connection import partition_tag
-from wenliu.stream.batch import Batch
-from wenliu.stream.stage import Stage
+from wenliu.core.batch import Batch
+from wenliu.engine.index.fresh import index_batch
+from wenliu.engine.index.segment import merge_segments
+from wenliu.engine.index.stored import make_record
+from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.connection import partition_tag
 from wenliu.v1.batch_pb2 import Write
 from wenliu_services.indexer.merger import Merger
 from wenliu_services.indexer.state import IndexState

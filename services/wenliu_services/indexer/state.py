@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from redis.exceptions import OutOfMemoryError
 
-from wenliu.errors import Unavailable
-from wenliu.index.manifest import (
+from wenliu.engine.index.manifest import (
     CHANNEL,
     CHUNK_BYTES,
     Listing,
@@ -19,11 +18,12 @@ from wenliu.index.manifest import (
     keys_of,
     read_manifest,
 )
-from wenliu.index.packing import pack_segment
-from wenliu.index.segment import Segment
-from wenliu.index.stored import VERSION, records_key
-from wenliu.kernels import I64
-from wenliu.store.connection import Script, Store, script
+from wenliu.engine.index.packing import pack_segment
+from wenliu.engine.index.segment import Segment
+from wenliu.engine.index.stored import VERSION, records_key
+from wenliu.errors import Unavailable
+from wenliu.native.jit import I64
+from wenliu.storage.connection import Script, Store, script
 
 # In a stream, a smaller segment is soon merged, and would cost more to compress than to send.
 COMPRESS_POSTINGS = 2_000_000

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
+from wenliu.core.models.files import load_shipped
 from wenliu.errors import InvalidInput
-from wenliu.models.files import load_shipped
-from wenliu.segmenting.phrases import stored_phrases
+from wenliu.nlp.segmenter.phrases import stored_phrases
 from wenliu.v1 import insights_pb2 as pb
 from wenliu_services.insights.archive import Archive, Scope
 from wenliu_services.insights.corpus import headline_of

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from wenliu.index.manifest import keys_of
-from wenliu.models.published import LiveModel
-from wenliu.segmenting.segmenter import Segmenter, SegmenterModel, parse_segmenter
-from wenliu.segmenting.stored_words import LiveWords
-from wenliu.service import Context
+from wenliu.engine.index.manifest import keys_of
+from wenliu.nlp.segmenter.segmenter import Segmenter, SegmenterModel, parse_segmenter
+from wenliu.runtime.service import Context
+from wenliu.storage.live_models import LiveModel
+from wenliu.storage.user_dictionary import LiveWords
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.insights.corpus import Corpus

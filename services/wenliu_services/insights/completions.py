@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wenliu.kernels import Records
-from wenliu.text.folding import fold_text
+from wenliu.core.text.folding import fold_text
+from wenliu.native.jit import Records
 from wenliu_services.insights.corpus import highest
 from wenliu_services.insights.corrections import LEFT_AS_PINYIN, PIECE
 from wenliu_services.insights.vocabulary import Vocabulary

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.kernels import I32, U8, U32, U64, Bools, Records, kernel
-from wenliu.segmenting.segmenter import Segmenter
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS
-from wenliu.text.hashing import GOLDEN
-from wenliu.text.kinds import DIGIT, HAN, UPPER
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.core.text.hashing import GOLDEN
+from wenliu.core.text.kinds import DIGIT, HAN, UPPER
+from wenliu.native.jit import I32, U8, U32, U64, Bools, Records, kernel
+from wenliu.nlp.features.tfidf import idf, spell
+from wenliu.nlp.segmenter.segmenter import Segmenter
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.tfidf import idf, spell
 
 # A word that a quarter of all texts use names nothing.
 MIN_TELLING_IDF = 1.4

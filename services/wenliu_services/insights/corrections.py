@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.index.labels import FILTERS
-from wenliu.text.folding import fold_text
+from wenliu.core.text.folding import fold_text
+from wenliu.engine.index.labels import FILTERS
 from wenliu_services.insights.pinyin import LONGEST_SYLLABLE, pinyin
 from wenliu_services.insights.vocabulary import Vocabulary
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.kernels import F64, I32, U32, Records, kernel
-from wenliu.text.folding import fold
-from wenliu.text.hashing import span_hash
+from wenliu.core.text.folding import fold
+from wenliu.core.text.hashing import span_hash
+from wenliu.native.jit import F64, I32, U32, Records, kernel
+from wenliu.nlp.features.tfidf import idf
 from wenliu.v1.insights_pb2 import WeighedTerm
-from wenliu.vectors.tfidf import idf
 from wenliu_services.insights.corpus import Corpus, highest
 
 # The past is smoothed with so many documents of general language, and half a use of every term.

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.kernels import F64, I32, Records
-from wenliu.stream.batch import Batch
-from wenliu.text.folding import CODE_BITS, as_text
-from wenliu.text.kinds import HAN
+from wenliu.core.batch import Batch
+from wenliu.core.text.folding import CODE_BITS, as_text
+from wenliu.core.text.kinds import HAN
+from wenliu.native.jit import F64, I32, Records
 from wenliu.v1.insights_pb2 import ProposedWord
 from wenliu_services.insights.corpus import number_keys
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.kernels import F64, Records
+from wenliu.native.jit import F64, Records
 
 # Counts above this are reliable as they are.
 MAX_DISCOUNTED = 5

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from wenliu.models.files import load_shipped
+from wenliu.core.models.files import load_shipped
 
 # Sounds that many speakers do not tell apart: zh/z, ch/c, sh/s, and -ng/-n.
 _BLURRED = re.compile(r"(?<=[zcs])h|(?<=n)g")

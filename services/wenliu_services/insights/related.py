@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from wenliu.core.text.folding import fold_text
+from wenliu.core.text.kinds import DIGIT
 from wenliu.errors import InvalidInput
-from wenliu.segmenting.user_words import matching_forms
-from wenliu.text.folding import fold_text
-from wenliu.text.kinds import DIGIT
+from wenliu.nlp.segmenter.user_words import matching_forms
 from wenliu_services.insights.corpus import Corpus
 
 DIMENSIONS = 64

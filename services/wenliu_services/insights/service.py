@@ -1,6 +1,6 @@
 """The insights service. It has no stage and no worker, so it costs nothing until it is asked."""
 
-from wenliu.service import Context, Service
+from wenliu.runtime.service import Context, Service
 from wenliu_services.insights.analyses import Analyses
 from wenliu_services.insights.archive import Archive
 from wenliu_services.insights.stories import Stories

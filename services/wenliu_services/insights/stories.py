@@ -3,8 +3,8 @@
 from collections import Counter
 
 from wenliu.errors import NotFound
-from wenliu.store.connection import Store
-from wenliu.story_aliases import current_stories
+from wenliu.storage.connection import Store
+from wenliu.storage.story_aliases import current_stories
 from wenliu.v1 import search_pb2 as search
 from wenliu.v1 import stories_pb2 as pb
 from wenliu_services.insights.archive import MAX_HITS, Archive, Scope

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+from wenliu.engine.query.syntax import check_length
 from wenliu.errors import InvalidInput
-from wenliu.query.syntax import check_length
 from wenliu.v1 import insights_pb2 as pb
 from wenliu_services.insights.archive import Archive, Scope
 from wenliu_services.insights.completions import completions

@@ -8,8 +8,8 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from wenliu.kernels import F32, Records
-from wenliu.vectors.tfidf import idf, words_of
+from wenliu.native.jit import F32, Records
+from wenliu.nlp.features.tfidf import idf, words_of
 from wenliu_services.insights.corpus import Corpus, highest
 
 DIMENSIONS_A_TOPIC, MAX_DIMENSIONS = 2, 120

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wenliu.kernels import I32, U32, Records, kernel
-from wenliu.segmenting.user_words import matching_forms
-from wenliu.stream.columns import WORDS
-from wenliu.text.folding import fold
-from wenliu.text.kinds import DIGIT, HAN, LOWER, UPPER
+from wenliu.core.columns import WORDS
+from wenliu.core.text.folding import fold
+from wenliu.core.text.kinds import DIGIT, HAN, LOWER, UPPER
+from wenliu.native.jit import I32, U32, Records, kernel
+from wenliu.nlp.segmenter.user_words import matching_forms
 from wenliu_services.insights.corpus import Corpus
 from wenliu_services.insights.ngrams import NgramModel
 from wenliu_services.insights.pinyin import blurred, pinyin

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import zstandard
 
-from wenliu.kernels import I32, U8, Records
-from wenliu.ranks import encoded_keys
-from wenliu.store.journal import pack_arrays, unpack_arrays
-from wenliu.urls import canonical_url
+from wenliu.core.ids import encoded_id_hashes
+from wenliu.core.urls import canonical_url
+from wenliu.native.jit import I32, U8, Records
+from wenliu.storage.journal import pack_arrays, unpack_arrays
 from wenliu.v1.batch_pb2 import Write
 
 NONE = -1
@@ -68,7 +68,7 @@ class Changes(NamedTuple):
         hidden = [*deletes, *(name not in shown for name in numbers)]
         spellings = [b"" if hide else name for name, hide in zip(encoded, hidden, strict=True)]
         names = np.empty(len(encoded), NAME)
-        names["key"], names["size"] = encoded_keys(encoded), list(map(len, spellings))
+        names["key"], names["size"] = encoded_id_hashes(encoded), list(map(len, spellings))
         names["canonical"] = NONE
         if canonicals:
             names["canonical"][list(canonicals)] = list(canonicals.values())

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.kernels import F32, F64, I32, I64, U8, U64, Records, inline, kernel
-from wenliu.ranks import KeyIndex, grown
+from wenliu.native.hash_table import KeyIndex, grown
+from wenliu.native.jit import F32, F64, I32, I64, U8, U64, Records, inline, kernel
 from wenliu_services.pagerank.changes import NAME, NONE, WRITE, Changes
 from wenliu_services.pagerank.push import BLOCK, Flow, push, spread, tolerance_for
 

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from wenliu.kernels import F32, F64, I32, Bools, Records, inline, kernel
-from wenliu.ranks import grown
+from wenliu.native.hash_table import grown
+from wenliu.native.jit import F32, F64, I32, Bools, Records, inline, kernel
 
 DAMPING = 0.85
 # Pages are flagged, and their residuals tested, a block at a time, which compiles to SIMD.

@@ -6,10 +6,11 @@ compare-and-set, how its weights differ from the published ones. So there is no 
 
 import numpy as np
 
-from wenliu.kernels import F32, F64, I32, kernel
-from wenliu.ranks import TAG, WEIGHT, WeightUpdate, grown, weights_journal
-from wenliu.store.connection import Store
-from wenliu.store.journal import Journal
+from wenliu.native.hash_table import grown
+from wenliu.native.jit import F32, F64, I32, kernel
+from wenliu.storage.connection import Store
+from wenliu.storage.journal import Journal
+from wenliu.storage.ranks import TAG, WEIGHT, WeightUpdate, weights_journal
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.pagerank.changes import Changes

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from wenliu.core.batch import Batch
+from wenliu.core.ids import id_hashes
+from wenliu.core.urls import canonical_url
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.kernels import Records
-from wenliu.ranks import TAG, rank_keys
-from wenliu.service import Context, Service
-from wenliu.store.connection import Store
-from wenliu.store.followed import CHECK_SECONDS
-from wenliu.stream.batch import Batch
-from wenliu.stream.stage import Stage
-from wenliu.urls import canonical_url
+from wenliu.native.jit import Records
+from wenliu.runtime.service import Context, Service
+from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.connection import Store
+from wenliu.storage.followed import CHECK_SECONDS
+from wenliu.storage.ranks import TAG
 from wenliu.v1 import pagerank_pb2 as pb
 from wenliu_services.pagerank.changes import Changes
 from wenliu_services.pagerank.graph import Graph
@@ -88,7 +89,7 @@ class PageRank:
 
 
 def _page_named(graph: Graph, name: str) -> int:
-    for node in graph.index.find(rank_keys([name, canonical_url(name) or name])):
+    for node in graph.index.find(id_hashes([name, canonical_url(name) or name])):
         if node >= 0 and graph.nodes["present"][page := graph.page_of(node)]:
             return page
     raise NotFound(f"no document has the id or URL {name!r}, and none links to it")

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from wenliu.engine.index.manifest import CHANNEL
+from wenliu.engine.index.segment import Segment
+from wenliu.engine.query.snapshot import Snapshot
 from wenliu.errors import Unavailable
-from wenliu.index.manifest import CHANNEL
-from wenliu.index.segment import Segment
-from wenliu.kernels import F32
-from wenliu.query.snapshot import Snapshot
-from wenliu.ranks import Ranks
-from wenliu.store.connection import Store
+from wenliu.native.jit import F32
+from wenliu.storage.connection import Store
+from wenliu.storage.ranks import Ranks
 from wenliu_services.search.loading import PartitionLoader
 
 # A score is multiplied by 1 + this * the logarithm of the page's PageRank weight.

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 import numpy as np
 
-from wenliu.kernels import Records
+from wenliu.native.jit import Records
 from wenliu.v1 import search_pb2 as pb
 from wenliu_services.search.requests import QUARTER_HOUR
 

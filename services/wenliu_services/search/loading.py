@@ -5,17 +5,17 @@ from itertools import chain
 
 import numpy as np
 
+from wenliu.core.text.utf16 import read_utf16
+from wenliu.engine.index.manifest import NO_MANIFEST, Manifest, read_manifest, read_segment
+from wenliu.engine.index.segment import Segment
+from wenliu.engine.index.stamps import Stamps
+from wenliu.engine.index.stored import read_records, stamp_of, utf16_texts
+from wenliu.engine.index.tokens import tokenize
+from wenliu.engine.query.snapshot import Loaded, Part, spell_documents
 from wenliu.errors import Unavailable
-from wenliu.index.manifest import NO_MANIFEST, Manifest, read_manifest, read_segment
-from wenliu.index.ragged import Ragged, take_rows
-from wenliu.index.segment import Segment
-from wenliu.index.stamps import Stamps
-from wenliu.index.stored import read_records, stamp_of, wide_texts
-from wenliu.index.tokens import tokenize
-from wenliu.kernels import F32, I64, Bools, Records
-from wenliu.query.snapshot import Loaded, Part, spell_documents
-from wenliu.store.connection import Store
-from wenliu.text.wide import read_wide
+from wenliu.native.jit import F32, I64, Bools, Records
+from wenliu.native.ragged import Ragged, take_rows
+from wenliu.storage.connection import Store
 
 _ATTEMPTS = 50
 # Few enough that their text stays in the processor's cache.
@@ -124,5 +124,5 @@ class PartitionLoader:
         stamps = segment.columns.stamps[places].tobytes()
         current = [stamp_of(record) == stamps[8 * n : 8 * n + 8] for n, record in enumerate(stored)]
         records = [record for record, same in zip(stored, current, strict=True) if record and same]
-        texts = read_wide([*chain.from_iterable(map(wide_texts, records))])
+        texts = read_utf16([*chain.from_iterable(map(utf16_texts, records))])
         return places[current], spell_documents(tokenize(texts.fold())), np.array(records, object)

@@ -7,7 +7,7 @@ import xxhash
 from google.protobuf.message import DecodeError
 
 from wenliu.errors import InvalidInput
-from wenliu.kernels import Records
+from wenliu.native.jit import Records
 from wenliu.v1.search_pb2 import SearchRequest
 from wenliu.v1.shard_pb2 import PageToken
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from wenliu.engine.index.labels import FACETS
+from wenliu.engine.query.compiler import Query
 from wenliu.errors import InvalidInput
-from wenliu.index.labels import FACETS
-from wenliu.kernels import I64, Records
-from wenliu.query.compiler import Query
-from wenliu.service import Context
-from wenliu.story_aliases import story_ids
+from wenliu.native.jit import I64, Records
+from wenliu.runtime.service import Context
+from wenliu.storage.story_aliases import story_ids
 from wenliu.v1 import search_pb2 as pb
 
 COUNTED = np.dtype([("value", "i8"), ("count", "i8")])

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from wenliu.client.connection import Response
 from wenliu.errors import Unavailable
-from wenliu.rpc.connection import Response
-from wenliu.rpc.peers import Peers, Replica
+from wenliu.runtime.rpc.peers import Peers, Replica
 from wenliu.v1.shard_pb2 import DescribeShardRequest, DescribeShardResponse
 
 SERVICE = "IndexShard"

@@ -1,10 +1,10 @@
 import re
 
+from wenliu.engine.query.warming import warm_search
 from wenliu.errors import InvalidInput
-from wenliu.query.warming import warm_search
-from wenliu.service import Context, Service
-from wenliu.settings import FromEnvironment
-from wenliu.store.outages import outlast
+from wenliu.runtime.service import Context, Service
+from wenliu.runtime.settings import FromEnvironment
+from wenliu.storage.outages import retry_on_outage
 from wenliu_services.search.follower import Follower
 from wenliu_services.search.routing import SERVICE, Router
 from wenliu_services.search.servicer import Index
@@ -30,7 +30,7 @@ def build(context: Context) -> Service:
     warm_search()
     follower = Follower(context.store, own, context.stopping)
     # Before it answers anything, so that no answer is short.
-    outlast(follower.refresh, context.stopping)
+    retry_on_outage(follower.refresh, context.stopping)
     index = Index(context, Router(context.peers, context.partitions, own), follower.ranks)
     shard = Shard(follower, context)
     return Service(servicers={"Index": index, SERVICE: shard}, workers=[follower.run])

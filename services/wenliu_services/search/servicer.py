@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wenliu.core.ids import id_hashes
+from wenliu.engine.index.labels import labels_of
+from wenliu.engine.index.stored import read_stored
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.index.labels import labels_of
-from wenliu.index.stored import read_stored
-from wenliu.ranks import Ranks, rank_keys
-from wenliu.service import Context
-from wenliu.story_aliases import resolve_stories
+from wenliu.runtime.service import Context
+from wenliu.storage.ranks import Ranks
+from wenliu.storage.story_aliases import resolve_stories
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.search.gathering import Gathering
+from wenliu_services.search.coordinator import Coordinator
 from wenliu_services.search.requests import facet_kinds
 from wenliu_services.search.routing import Route, Router
 
@@ -34,12 +35,14 @@ class Index:
         facet_kinds(request)
         request, excluded = self._like(request) if request.like else (request, b"")
         return self._router.routed(
-            lambda route: Gathering(self._router, route, request, excluded, self._context).answer()
+            lambda route: Coordinator(
+                self._router, route, request, excluded, self._context
+            ).answer()
         )
 
     def get_document(self, request: pb.GetDocumentRequest) -> pb.GetDocumentResponse:
         document = self._stored(request.id)
-        document.rank = self._ranks.ranks(rank_keys([request.id]))[0]
+        document.rank = self._ranks.ranks(id_hashes([request.id]))[0]
         resolve_stories(self._context.store, [document])
         return pb.GetDocumentResponse(document=document)
 
@@ -91,5 +94,5 @@ class Index:
         # With the full stop, even a document with no text is a question.
         question.query = f"{document.title}。{document.text}"[:LIKE_CHARACTERS]
         question.match, question.scoring = pb.MATCH_ANY, pb.SCORING_TFIDF
-        own = rank_keys([document.id]) if request.unfold else labels_of([document]).groups
+        own = id_hashes([document.id]) if request.unfold else labels_of([document]).groups
         return question, own.tobytes()

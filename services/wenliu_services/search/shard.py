@@ -5,17 +5,17 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
-from wenliu.index.labels import label_name
-from wenliu.index.stored import split_record
-from wenliu.kernels import Records
-from wenliu.query.collecting import BY_SCORE, CANDIDATE, NEWEST, OLDEST
-from wenliu.query.explanation import explain
-from wenliu.query.highlights import describe
-from wenliu.query.matching import list_labels, list_matches
-from wenliu.query.program import Program, narrowed
-from wenliu.query.snapshot import Snapshot
-from wenliu.query.views import END, START, find_terms
-from wenliu.service import Context
+from wenliu.engine.index.labels import label_name
+from wenliu.engine.index.stored import split_record
+from wenliu.engine.query.collector import BY_SCORE, CANDIDATE, NEWEST, OLDEST
+from wenliu.engine.query.explanation import explain
+from wenliu.engine.query.highlights import describe
+from wenliu.engine.query.matching import list_labels, list_matches
+from wenliu.engine.query.program import Program, narrowed
+from wenliu.engine.query.snapshot import Snapshot
+from wenliu.engine.query.views import END, START, find_terms
+from wenliu.native.jit import Records
+from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.follower import Follower

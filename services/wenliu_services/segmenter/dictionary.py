@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from wenliu.errors import InvalidInput
-from wenliu.segmenting.stored_words import WORDS_KEY, LiveWords
-from wenliu.segmenting.user_words import checked_words, matching_forms
+from wenliu.nlp.segmenter.user_words import checked_words, matching_forms
+from wenliu.storage.user_dictionary import WORDS_KEY, LiveWords
 
 # Every replica reads all the words again after a change.
 MAX_WORDS = 500_000

@@ -4,14 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from wenliu.chain.table import look_up
-from wenliu.kernels import I32, U8, U64, inline, kernel
-from wenliu.segmenting.cutting import as_matrix
-from wenliu.segmenting.phrases import phrase_table
-from wenliu.stream.columns import Rows
-from wenliu.text.folding import Folded
-from wenliu.text.hashing import span_hash
-from wenliu.text.kinds import HAN, LOWER, UNSPACED
+from wenliu.core.columns import Rows
+from wenliu.core.text.folding import Folded
+from wenliu.core.text.hashing import span_hash
+from wenliu.core.text.kinds import HAN, LOWER, UNSPACED
+from wenliu.native.jit import I32, U8, U64, inline, kernel
+from wenliu.native.perfect_hash import look_up
+from wenliu.nlp.segmenter.cutting import as_matrix
+from wenliu.nlp.segmenter.phrases import phrase_table
 
 LANGUAGES = ("und", "zh", "en")
 UNDETERMINED, CHINESE, ENGLISH = range(3)

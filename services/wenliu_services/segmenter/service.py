@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from wenliu.models.published import LiveModel
-from wenliu.segmenting.limits import check_texts
-from wenliu.segmenting.segmenter import Segmenter, Word, parse_segmenter
-from wenliu.service import Context, Service
-from wenliu.store.connection import Store
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import WORDS
-from wenliu.stream.stage import Stage
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.nlp.segmenter.limits import check_texts
+from wenliu.nlp.segmenter.segmenter import Segmenter, Word, parse_segmenter
+from wenliu.runtime.service import Context, Service
+from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.connection import Store
+from wenliu.storage.live_models import LiveModel
 from wenliu.v1 import segmenter_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.segmenter.dictionary import EditableWords

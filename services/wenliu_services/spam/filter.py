@@ -5,14 +5,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wenliu.kernels import F32, kernel
-from wenliu.models.files import Arrays
-from wenliu.models.reports import Report
-from wenliu.stream.batch import Batch
-from wenliu.vectors.fitting import Examples, fit
-from wenliu.vectors.grams import TERM_BITS, gram_vectors
-from wenliu.vectors.linear import contributions, score
-from wenliu.vectors.sparse import Vectors
+from wenliu.core.batch import Batch
+from wenliu.core.models.files import Arrays
+from wenliu.native.jit import F32, kernel
+from wenliu.nlp.features.fitting import Examples, fit
+from wenliu.nlp.features.grams import TERM_BITS, gram_vectors
+from wenliu.nlp.features.linear import contributions, score
+from wenliu.nlp.features.sparse import Vectors
+from wenliu.runtime.feedback import Report
 
 SPAM, HAM = "spam", "ham"
 

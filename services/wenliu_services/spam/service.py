@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wenliu.models.reports import Report
-from wenliu.service import Context, Service
+from wenliu.runtime.feedback import Report
+from wenliu.runtime.service import Context, Service
 from wenliu.v1.spam_pb2 import CheckSpamRequest
 from wenliu_services.spam.filter import SPAM
 from wenliu_services.spam.servicer import SpamServicer

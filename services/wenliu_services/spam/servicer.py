@@ -1,13 +1,13 @@
 """The Spam RPCs."""
 
+from wenliu.core.batch import Batch
+from wenliu.core.models.files import pack
 from wenliu.errors import InvalidInput
-from wenliu.models.files import pack
-from wenliu.models.reports import Report
-from wenliu.rpc.peers import Peers
-from wenliu.stream.batch import Batch
+from wenliu.nlp.features.reasons import weighed_words, words_at
+from wenliu.runtime.feedback import Report
+from wenliu.runtime.rpc.peers import Peers
+from wenliu.runtime.subjects import segmented, stored, subject_of
 from wenliu.v1 import spam_pb2 as pb
-from wenliu.vectors.reasons import weighed_words, words_at
-from wenliu.vectors.subjects import segmented, stored, subject_of
 from wenliu_services.spam.filter import HAM, SPAM, spam_terms
 from wenliu_services.spam.stage import SpamStage
 from wenliu_services.spam.state import LiveFilter

@@ -1,7 +1,7 @@
 """Sets each document's `spam` and `spam_score`."""
 
-from wenliu.stream.batch import Batch
-from wenliu.stream.stage import Stage
+from wenliu.core.batch import Batch
+from wenliu.runtime.stream.stage import Stage
 from wenliu_services.spam.filter import SPAM, spam_terms
 from wenliu_services.spam.state import LiveFilter
 

@@ -2,10 +2,10 @@
 
 import threading
 
-from wenliu.models.published import LiveModel
-from wenliu.models.reports import Report, Reports
-from wenliu.rpc.peers import Peers
-from wenliu.store.connection import Store
+from wenliu.runtime.feedback import Report, Reports
+from wenliu.runtime.rpc.peers import Peers
+from wenliu.storage.connection import Store
+from wenliu.storage.live_models import LiveModel
 from wenliu_services.spam.filter import SpamFilter
 
 

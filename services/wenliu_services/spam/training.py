@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wenliu.core.batch import Batch
 from wenliu.errors import InvalidInput
-from wenliu.kernels import F32, Bools
-from wenliu.stream.batch import Batch
+from wenliu.native.jit import F32, Bools
+from wenliu.nlp.features.fitting import FOLDS, Examples, deal_folds, fit
+from wenliu.nlp.features.sparse import Vectors, joined, scaled
+from wenliu.runtime.subjects import in_parts
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.fitting import FOLDS, Examples, deal_folds, fit
-from wenliu.vectors.sparse import Vectors, joined, scaled
-from wenliu.vectors.subjects import in_parts
 from wenliu_services.spam.filter import PADDING, RATIO_STEPS, ROWS, SpamFilter, spam_terms
 
 SMOOTHING = 1.0  # uses of each term that are assumed, shared between the classes by their sizes

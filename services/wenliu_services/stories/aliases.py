@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import orjson
 
-from wenliu.store.connection import Store
-from wenliu.story_aliases import ABSORBED, current_stories
+from wenliu.storage.connection import Store
+from wenliu.storage.story_aliases import ABSORBED, current_stories
 from wenliu_services.stories.table import Merge
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from wenliu.kernels import F32, I32, U32, Records, kernel, loop
-from wenliu.stream.batch import Batch
-from wenliu.vectors.sparse import Vectors
-from wenliu.vectors.tfidf import words_of
+from wenliu.core.batch import Batch
+from wenliu.native.jit import F32, I32, U32, Records, kernel, loop
+from wenliu.nlp.features.sparse import Vectors
+from wenliu.nlp.features.tfidf import words_of
 
 TERMS = 48
 # An entry is the top 24 bits of a word's hash, then its weight in a unit vector, in 255ths.

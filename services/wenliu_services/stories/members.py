@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wenliu.kernels import I32, I64, U64, Bools, Records, kernel
-from wenliu.ranks import KeyedRows
-from wenliu.store.connection import Store
-from wenliu.store.journal import pack_arrays, unpack_arrays
-from wenliu.store.ledger import Decision, Stamps
-from wenliu.story_aliases import ABSORBED, ALIASES
-from wenliu.text.hashing import GOLDEN
+from wenliu.core.text.hashing import GOLDEN
+from wenliu.native.hash_table import KeyedRows
+from wenliu.native.jit import I32, I64, U64, Bools, Records, kernel
+from wenliu.storage.connection import Store
+from wenliu.storage.journal import pack_arrays, unpack_arrays
+from wenliu.storage.ledger import Decision, Stamps
+from wenliu.storage.story_aliases import ABSORBED, ALIASES
 from wenliu_services.stories.aliases import AliasChanges
 from wenliu_services.stories.centroids import STORY
 from wenliu_services.stories.table import (

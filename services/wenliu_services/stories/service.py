@@ -1,11 +1,11 @@
 """The stories service. What a story says is read from the index, by `insights`."""
 
-from wenliu.service import Context, Service
-from wenliu.store.journal import Journal
-from wenliu.store.ledger import Ledger, stamps_of
-from wenliu.story_aliases import TAG
+from wenliu.runtime.service import Context, Service
+from wenliu.runtime.subjects import segmented
+from wenliu.storage.journal import Journal
+from wenliu.storage.ledger import Ledger, stamps_of
+from wenliu.storage.story_aliases import TAG
 from wenliu.v1.document_pb2 import Document
-from wenliu.vectors.subjects import segmented
 from wenliu_services.stories.centroids import stories_of_one
 from wenliu_services.stories.members import Members
 from wenliu_services.stories.stage import StoriesStage

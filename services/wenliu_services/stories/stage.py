@@ -1,9 +1,9 @@
 """Sets each document's `story`."""
 
-from wenliu.store.ledger import Ledger, hex_names, stamps_of
-from wenliu.story_aliases import TAG
-from wenliu.stream.batch import Batch
-from wenliu.stream.stage import Stage
+from wenliu.core.batch import Batch
+from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.ledger import Ledger, hex_names, stamps_of
+from wenliu.storage.story_aliases import TAG
 from wenliu_services.stories.centroids import stories_of_one
 from wenliu_services.stories.members import Members
 

@@ -4,9 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.chain.table import aligned_zeros
-from wenliu.kernels import I32, I64, U16, U32, U64, Bools, Records, accessor, inline, loop, wide
-from wenliu.machine.instructions import choose, prefetch
+from wenliu.native.intrinsics import choose, prefetch
+from wenliu.native.jit import (
+    I32,
+    I64,
+    U16,
+    U32,
+    U64,
+    Bools,
+    Records,
+    accessor,
+    as_int64,
+    inline,
+    loop,
+)
+from wenliu.native.perfect_hash import aligned_zeros
 from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, Record, absorb
 
 SLOTS = 1 << 14
@@ -156,7 +168,7 @@ def _free(table: Table, story: Record) -> None:
 @loop
 def _leave(table: Table, story_ids: U64) -> None:
     for story_id in story_ids:
-        slot = wide(story_id) & SLOT_MASK
+        slot = as_int64(story_id) & SLOT_MASK
         if table.stories[slot].id == story_id:
             story = _touch(table, slot)
             story.size -= 1
@@ -183,7 +195,7 @@ def _take_slot(table: Table) -> int:
         story = table.stories[slot]
         if not story.id or counters[PLACED] - story.used >= SLOTS // 2:
             counters[HELD] += not story.id
-            return wide(slot)
+            return as_int64(slot)
 
 
 @loop
@@ -226,7 +238,7 @@ def _nearest(table: Table, sought: Record, least: float) -> int:
         cosine = product / WEIGHT**2
         broad = shared >= MIN_SHARED_TERMS and strongest <= MAX_ONE_TERM * product
         if cosine > least and (broad or cosine >= SURE_COSINE):
-            nearest, least = wide(slot), cosine
+            nearest, least = as_int64(slot), cosine
     for entry in sought.entries:
         scratch[np.uint32(entry >> 20)] = 0
     return nearest

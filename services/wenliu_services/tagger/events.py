@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from importlib.resources import files
 
+from wenliu.core.batch import Batch
+from wenliu.core.columns import ENTITIES, WORDS
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.grammar.compiler import Grammar
-from wenliu.grammar.matching import EventFinder
-from wenliu.grammar.sentences import sentences_of
-from wenliu.segmenting.limits import check_texts
-from wenliu.store.connection import Store, key
-from wenliu.store.followed import Followed
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import ENTITIES, WORDS
-from wenliu.tagging.tagger import Tagger
+from wenliu.nlp.segmenter.limits import check_texts
+from wenliu.nlp.tagger.tagger import Tagger
+from wenliu.storage.connection import Store, key
+from wenliu.storage.followed import Followed
 from wenliu.v1 import events_pb2 as pb
 from wenliu.v1.document_pb2 import Document
+from wenliu_services.tagger.grammar.compiler import Grammar
+from wenliu_services.tagger.grammar.matching import EventFinder
+from wenliu_services.tagger.grammar.sentences import sentences_of
 
 GRAMMARS = key("grammars", "entries")  # a hash from name to EventGrammar
 MAX_GRAMMARS = 32
@@ -29,7 +29,7 @@ _finder = lru_cache(2 * MAX_GRAMMARS)(EventFinder)
 def _shipped() -> dict[str, pb.EventGrammar]:
     texts = {
         file.name.removesuffix(".grammar"): file.read_text("utf-8")
-        for file in files("wenliu.grammar").joinpath("shipped").iterdir()
+        for file in files("wenliu_services.tagger.grammar").joinpath("shipped").iterdir()
     }
     return {
         name: pb.EventGrammar(name=name, rules=rules, shipped=True, types=Grammar(rules).types)

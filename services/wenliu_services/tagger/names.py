@@ -4,16 +4,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from wenliu.addresses.atlas import Atlas, atlas, full_names
-from wenliu.addresses.places import find_places
-from wenliu.kernels import I32, U8, U32, kernel
-from wenliu.machine.memory import borrowed, scratch
-from wenliu.segmenting.cutting import as_matrix
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import ENTITIES, ENTITY_TYPES
-from wenliu.text.folding import Folded
-from wenliu.text.hashing import GOLDEN, extend_hash
-from wenliu.text.kinds import SPACE, UPPER
+from wenliu.core.batch import Batch
+from wenliu.core.columns import ENTITIES, ENTITY_TYPES
+from wenliu.core.text.folding import Folded
+from wenliu.core.text.hashing import GOLDEN, extend_hash
+from wenliu.core.text.kinds import SPACE, UPPER
+from wenliu.native.jit import I32, U8, U32, kernel
+from wenliu.native.memory import borrowed, scratch
+from wenliu.nlp.addresses.atlas import Atlas, atlas, full_names
+from wenliu.nlp.addresses.places import find_places
+from wenliu.nlp.segmenter.cutting import as_matrix
 from wenliu_services.tagger.wire import END, KIND, START, TEXT, encode_names
 
 _PER, _LOC, _ORG = range(len(ENTITY_TYPES))

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 
-from wenliu.addresses.messages import address_message
-from wenliu.addresses.parser import parse_address
-from wenliu.models.published import LiveModel
-from wenliu.segmenting.limits import check_texts
-from wenliu.segmenting.segmenter import Segmenter, parse_segmenter
-from wenliu.segmenting.stored_words import LiveWords
-from wenliu.service import Context, Service
-from wenliu.store.connection import Store
-from wenliu.stream.batch import Batch
-from wenliu.stream.columns import ENTITIES, WORDS
-from wenliu.stream.stage import Stage
-from wenliu.tagging.tagger import Tagger, parse_tagger
+from wenliu.core.batch import Batch
+from wenliu.core.columns import ENTITIES, WORDS
+from wenliu.nlp.addresses.messages import address_message
+from wenliu.nlp.addresses.parser import parse_address
+from wenliu.nlp.segmenter.limits import check_texts
+from wenliu.nlp.segmenter.segmenter import Segmenter, parse_segmenter
+from wenliu.nlp.tagger.tagger import Tagger, parse_tagger
+from wenliu.runtime.service import Context, Service
+from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.connection import Store
+from wenliu.storage.live_models import LiveModel
+from wenliu.storage.user_dictionary import LiveWords
 from wenliu.v1 import tagger_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.tagger.events import Events

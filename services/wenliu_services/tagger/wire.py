@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from wenliu.kernels import I32, U8, U32, inline, kernel
-from wenliu.stream.columns import ENTITY_TYPES
-from wenliu.text.folding import Folded, stored_span
-from wenliu.text.kinds import SPACE
+from wenliu.core.columns import ENTITY_TYPES
+from wenliu.core.text.folding import Folded, stored_span
+from wenliu.core.text.kinds import SPACE
+from wenliu.native.jit import I32, U8, U32, inline, kernel
 from wenliu.v1.document_pb2 import Document, Entity
 
 # A name's row: its text, a span of that text's folded characters, and an index of ENTITY_TYPES.

@@ -1,1 +1,1 @@
-"""Chinese addresses, and the administrative divisions that they and documents name."""
+"""The public name of the address parser, which lives in `wenliu.nlp.addresses`."""

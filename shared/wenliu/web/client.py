@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import aiohttp
 from yarl import URL
 
-from wenliu.urls import authority_of, resolve_url
+from wenliu.core.urls import authority_of, resolve_url
 from wenliu.web.addresses import is_public
 from wenliu.web.decoding import MAX_PAGE_BYTES
 

@@ -4,7 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
-from wenliu.files import guess_encoding
+from wenliu.core.files import guess_encoding
 
 # After decompression.
 MAX_PAGE_BYTES = 20 << 20

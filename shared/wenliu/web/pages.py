@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from wenliu.core.urls import canonical_url
 from wenliu.errors import InvalidInput
-from wenliu.urls import canonical_url
 from wenliu.web.article import main_lines
 from wenliu.web.dates import find_time, zone_of_text
 from wenliu.web.headline import find_headline

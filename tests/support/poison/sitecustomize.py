@@ -4,7 +4,7 @@ import os
 import signal
 from pathlib import Path
 
-from wenliu.stream.guard import GuardedStage
+from wenliu.runtime.stream.guard import GuardedStage
 
 guard = GuardedStage.__init__
 

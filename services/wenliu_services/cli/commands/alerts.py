@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.client import Client
+from wenliu.client.json_format import to_json
 from wenliu.errors import InvalidInput, Unavailable
-from wenliu.rpc.jsonform import to_json
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu_services.cli.app import (
     Address,

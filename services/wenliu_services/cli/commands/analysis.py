@@ -23,7 +23,7 @@ LINES_AT_ONCE = 256
 
 
 def _batches(path: Path, encoding: str | None) -> Iterator[list[str]]:
-    from wenliu.files import STANDARD_INPUT, read_lines
+    from wenliu.core.files import STANDARD_INPUT, read_lines
 
     lines = (line for _, line in read_lines(path, encoding))
     # A person or program at the other end of a pipe waits for each answer.
@@ -54,7 +54,7 @@ def segment(
     as_json: AsJson = False,
 ) -> None:
     """Split each line into words, with no server. JSON has both levels, with offsets."""
-    from wenliu.segmenting.segmenter import Segmenter
+    from wenliu.nlp.segmenter.segmenter import Segmenter
 
     segmenter = Segmenter(dict(read_words(words, encoding)), model)
     for lines in _batches(file, encoding):
@@ -78,7 +78,7 @@ def tag(
     as_json: AsJson = False,
 ) -> None:
     """Find each line's parts of speech and entities, with no server."""
-    from wenliu.tagging.tagger import Tagged, Tagger
+    from wenliu.nlp.tagger.tagger import Tagged, Tagger
 
     def in_json(tagged: Tagged) -> str:
         columns = zip(tagged.words, tagged.offsets.tolist(), tagged.pos, strict=True)
@@ -104,9 +104,9 @@ def address(
     as_json: AsJson = False,
 ) -> None:
     """Split addresses into their parts and complete their divisions, with no server."""
-    from wenliu.addresses.messages import address_message
-    from wenliu.addresses.parser import parse_address
-    from wenliu.files import read_lines
+    from wenliu.core.files import read_lines
+    from wenliu.nlp.addresses.messages import address_message
+    from wenliu.nlp.addresses.parser import parse_address
 
     for number, line in enumerate(text, 1) if text else read_lines(file, encoding):
         try:

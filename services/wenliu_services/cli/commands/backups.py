@@ -10,9 +10,9 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.bulk import persist
+from wenliu.client.client import Client
 from wenliu.errors import InvalidInput
-from wenliu.sending import persist
 from wenliu.v1 import backup_pb2 as pb
 from wenliu_services.cli.app import Address, AsJson, app, show
 
@@ -70,7 +70,7 @@ def _check_ordinary(file: Path) -> None:
 def _parts(file: Path) -> Iterator[pb.BackupPart]:
     from google.protobuf.message import DecodeError
 
-    from wenliu.files import open_file
+    from wenliu.core.files import open_file
 
     with open_file(file) as opened:
         if opened.bytes.read(len(HEADER)) != HEADER:

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.bulk import persist
+from wenliu.client.client import Client
 from wenliu.errors import InvalidInput, WenliuError
-from wenliu.sending import persist
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.ingest_pb2 import AwaitReceiptRequest, AwaitReceiptResponse
 from wenliu_services.cli.app import Address, AsJson, app, group, is_alone, show

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.client import Client
 from wenliu.errors import InvalidInput
 from wenliu_services.cli.app import Address, AsJson, app, print_json, show
 

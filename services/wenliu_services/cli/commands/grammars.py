@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.client import Client
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.v1 import events_pb2 as pb
 from wenliu_services.cli.app import (
@@ -22,7 +22,7 @@ from wenliu_services.cli.app import (
 )
 
 if TYPE_CHECKING:
-    from wenliu.grammar.pcfg import Pcfg
+    from wenliu_services.tagger.grammar.pcfg import Pcfg
 
 grammars = group("grammars", "Manage the grammars that find events in documents.")
 
@@ -30,7 +30,7 @@ ParserModel = Annotated[Path | None, typer.Option(help="A file from `wenliu trai
 
 
 def _read(file: Path, encoding: str | None) -> str:
-    from wenliu.files import read_lines
+    from wenliu.core.files import read_lines
 
     return "\n".join(line for _, line in read_lines(file, encoding)) + "\n"
 
@@ -115,8 +115,8 @@ def try_text(
 
 
 def _parser(model: Path | None) -> "Pcfg":
-    from wenliu.grammar.pcfg import Pcfg
-    from wenliu.models.files import load_shipped, read_model
+    from wenliu.core.models.files import load_shipped, read_model
+    from wenliu_services.tagger.grammar.pcfg import Pcfg
 
     return read_model(model, "parser", Pcfg) if model else Pcfg(load_shipped("parser"))
 
@@ -130,8 +130,8 @@ def parse(
     as_json: AsJson = False,
 ) -> None:
     """Print each sentence's most probable tree. The shipped grammar is English. Needs no server."""
-    from wenliu.files import read_lines
-    from wenliu.segmenting.segmenter import Segmenter
+    from wenliu.core.files import read_lines
+    from wenliu.nlp.segmenter.segmenter import Segmenter
 
     parser, split = _parser(model), str.split if spaced else Segmenter().cut
     for number, line in read_lines(file, encoding):
@@ -152,9 +152,9 @@ def train_parser(
     encoding: Encoding = None,
 ) -> None:
     """Learn a probabilistic grammar from trees in the Penn Treebank's brackets."""
-    from wenliu.grammar.pcfg import learn_pcfg
-    from wenliu.grammar.trees import read_trees
-    from wenliu.models.files import pack
+    from wenliu.core.models.files import pack
+    from wenliu_services.tagger.grammar.pcfg import learn_pcfg
+    from wenliu_services.tagger.grammar.trees import read_trees
 
     trees = (tree for file in files for tree in read_trees(file, encoding))
     output.write_bytes(pack(learn_pcfg(trees)))
@@ -165,8 +165,8 @@ def evaluate_parser(
     file: Path, model: ParserModel = None, encoding: Encoding = None, as_json: AsJson = False
 ) -> None:
     """Score labelled brackets against a treebank, from its words alone."""
-    from wenliu.grammar.pcfg import MAX_WORDS
-    from wenliu.grammar.trees import read_trees, score_brackets
+    from wenliu_services.tagger.grammar.pcfg import MAX_WORDS
+    from wenliu_services.tagger.grammar.trees import read_trees, score_brackets
 
     parser, trees = _parser(model), list(read_trees(file, encoding))
     if not (short := [tree for tree in trees if len(tree.leaves()) <= MAX_WORDS]):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.client import Client
 from wenliu_services.cli.app import Address, AsJson, Encoding, app, show
 
 
@@ -26,9 +26,9 @@ def ingest(
     as_json: AsJson = False,
 ) -> None:
     """Send documents. An id that is sent again replaces its document."""
-    from wenliu.reading.fields import Columns
-    from wenliu.records import records_of
     from wenliu_services.cli.ingesting import Files, ingest_files
+    from wenliu_services.cli.readers.fields import Columns
+    from wenliu_services.cli.readers.records import records_of
 
     read = partial(records_of, columns=Columns(mapping or []), encoding=encoding, kind=kind)
     report = ingest_files(Client(address), Files(files, read), wait)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client import Client
-from wenliu.rpc.jsonform import to_json
+from wenliu.client.client import Client
+from wenliu.client.json_format import to_json
 from wenliu.v1 import insights_pb2 as pb
 from wenliu.v1 import segmenter_pb2, stories_pb2
 from wenliu.v1.search_pb2 import FacetValue

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.client import Client
 from wenliu.errors import InvalidInput, NotFound, Unavailable
 from wenliu.v1 import classifier_pb2, spam_pb2
 from wenliu.v1.document_pb2 import Document
@@ -18,7 +18,7 @@ from wenliu_services.cli.app import Address, AsJson, Encoding, evaluate, printab
 from wenliu_services.cli.publishing import Destination, Output, Shipped, ToPublish, ready_made
 
 if TYPE_CHECKING:
-    from wenliu.models.files import Arrays
+    from wenliu.core.models.files import Arrays
 
 Model = TypeVar("Model")
 
@@ -55,7 +55,7 @@ def train_categories(
     as_json: AsJson = False,
 ) -> None:
     """Learn your own categories, with the server's corrections, and put the model in use."""
-    from wenliu.models.files import pack
+    from wenliu.core.models.files import pack
     from wenliu_services.classifier.training import train_classifier
     from wenliu_services.cli.labelled import read_labelled
 
@@ -121,8 +121,8 @@ def train_spam(
     as_json: AsJson = False,
 ) -> None:
     """Learn a filter from your own spam and ham, and put it in use. Reports go on teaching it."""
-    from wenliu.models.files import pack
-    from wenliu.vectors.fitting import FOLDS
+    from wenliu.core.models.files import pack
+    from wenliu.nlp.features.fitting import FOLDS
     from wenliu_services.spam import training
 
     publish = spam_pb2.PublishSpamModelRequest, spam_pb2.PublishSpamModelResponse
@@ -212,7 +212,7 @@ def _model_to_score(
     address: str | None,
     ask: tuple[Any, Any],
 ) -> tuple[str, Model]:
-    from wenliu.models.files import load_shipped, read_model, unpack
+    from wenliu.core.models.files import load_shipped, read_model, unpack
 
     if path:
         return str(path), read_model(path, name, load)

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.client import Client
+from wenliu.client.json_format import to_json
 from wenliu.errors import InvalidInput
-from wenliu.rpc.jsonform import to_json
 from wenliu.v1 import classifier_pb2, dedup_pb2, spam_pb2
 from wenliu_services.cli.app import Address, AsJson, app, printable, show
 
@@ -108,7 +108,7 @@ def report(
 
 def _subject(id: str, title: str, text: str) -> dict[str, Any]:
     if text == "-":
-        from wenliu.files import STANDARD_INPUT, read_lines
+        from wenliu.core.files import STANDARD_INPUT, read_lines
 
         text = "\n".join(line for _, line in read_lines(STANDARD_INPUT))
     return {"id": id, "title": title, "text": text}

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client import Client
-from wenliu.rpc.jsonform import to_json
+from wenliu.client.client import Client
+from wenliu.client.json_format import to_json
 from wenliu.v1 import pagerank_pb2 as pb
 from wenliu_services.cli.app import Address, AsJson, app, show
 

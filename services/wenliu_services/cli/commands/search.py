@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import orjson
 import typer
 
-from wenliu.client import Client
-from wenliu.rpc.jsonform import to_json
+from wenliu.client.client import Client
+from wenliu.client.json_format import to_json
 from wenliu.v1.search_pb2 import (
     MATCH_ALL,
     MATCH_ANY,

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client import DEFAULT_ADDRESS
+from wenliu.client.client import DEFAULT_ADDRESS
 from wenliu.errors import InvalidInput
 from wenliu_services.cli.app import app
 
@@ -34,8 +34,8 @@ def up(
     sample: Annotated[bool, typer.Option("--sample", help="Load a fictional sample.")] = False,
 ) -> None:
     """Run everything on this machine, in the foreground."""
-    from wenliu.rpc.credentials import Credentials
-    from wenliu.settings import Settings, join_address
+    from wenliu.client.credentials import Credentials
+    from wenliu.runtime.settings import Settings, join_address
     from wenliu_services.cli.embedded.supervisor import supervise
 
     _override(host=host, port=port, http_port=http_port)
@@ -68,11 +68,11 @@ def run(
     host: Host = None,
 ) -> None:
     """Run services on Kafka. Needs WENLIU_KAFKA and WENLIU_REDIS_URL."""
-    from wenliu.hosting.host import Ports
-    from wenliu.kafka.runner import OnKafka
-    from wenliu.kafka.settings import KafkaSettings
-    from wenliu.settings import Settings
-    from wenliu.stream.topology import switched_on
+    from wenliu.runtime.host import Ports
+    from wenliu.runtime.settings import Settings
+    from wenliu.runtime.stream.kafka.runner import OnKafka
+    from wenliu.runtime.stream.kafka.settings import KafkaSettings
+    from wenliu.runtime.stream.topology import switched_on
     from wenliu_services.cli.process import serve
 
     _override(host=host, port=port, http_port=http_port)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.client import Client
 from wenliu.v1 import ingest_pb2
 from wenliu_services.cli.app import Address, AsJson, app, group, is_alone, show
 

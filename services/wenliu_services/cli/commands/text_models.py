@@ -12,8 +12,8 @@ from wenliu_services.cli.app import Address, AsJson, Encoding, evaluate, show, t
 from wenliu_services.cli.publishing import Destination, Output, Shipped, ToPublish, ready_made
 
 if TYPE_CHECKING:
-    from wenliu.models.files import Arrays
-    from wenliu.segmenting.corpora import Sentence
+    from wenliu.core.models.files import Arrays
+    from wenliu.nlp.segmenter.corpora import Sentence
 
 ChainMethod = Literal["hmm", "perceptron", "crf", "svm"]
 SegmenterMethod = Literal[ChainMethod, "longest-match", "fewest-words", "ngram"]
@@ -31,7 +31,7 @@ ToScore = Annotated[Path | None, typer.Option("--model", help="In place of the s
 
 
 def _read(files: Sequence[Path], form: str | None, encoding: str | None) -> list["Sentence"]:
-    from wenliu.segmenting.corpora import read_corpus
+    from wenliu.nlp.segmenter.corpora import read_corpus
 
     return [sentence for path in files for sentence in read_corpus(path, form, encoding)]
 
@@ -45,8 +45,8 @@ def _train(
     destination: Destination,
     as_json: bool,
 ) -> None:
-    from wenliu.files import read_lines
-    from wenliu.models.files import pack
+    from wenliu.core.files import read_lines
+    from wenliu.core.models.files import pack
 
     files, content = sources[0], ready_made(*sources, destination)
     sentences = _read(files or [], form, encoding)
@@ -74,7 +74,7 @@ def train_words(
     as_json: AsJson = False,
 ) -> None:
     """Learn your own standard of words, and put the model in use."""
-    from wenliu.segmenting.training import EPOCHS, train_segmenter
+    from wenliu.nlp.segmenter.training import EPOCHS, train_segmenter
 
     def learn(sentences: list["Sentence"], lines: list[str]) -> "Arrays":
         return train_segmenter(sentences, method, epochs or EPOCHS, lines)
@@ -99,7 +99,7 @@ def train_tags(
     as_json: AsJson = False,
 ) -> None:
     """Learn parts of speech, entities or both, and put the model in use."""
-    from wenliu.tagging.training import EPOCHS, train_tagger
+    from wenliu.nlp.tagger.training import EPOCHS, train_tagger
 
     def learn(sentences: list["Sentence"], lines: list[str]) -> "Arrays":
         return train_tagger(sentences, method, epochs or EPOCHS, lines)
@@ -118,8 +118,8 @@ def evaluate_words(
     as_json: AsJson = False,
 ) -> None:
     """Score a segmenter by exact words, with no server."""
-    from wenliu.segmenting.scoring import score_words
-    from wenliu.segmenting.segmenter import Segmenter
+    from wenliu.nlp.segmenter.scoring import score_words
+    from wenliu.nlp.segmenter.segmenter import Segmenter
 
     score = score_words(Segmenter(model=model), _read(files, form, encoding))
     _show_scores({"words": score._asdict()}, as_json)
@@ -134,8 +134,8 @@ def evaluate_tags(
     as_json: AsJson = False,
 ) -> None:
     """Score parts of speech on the given words, and entities from raw text, with no server."""
-    from wenliu.tagging.scoring import pos_accuracy, score_entities
-    from wenliu.tagging.tagger import Tagger
+    from wenliu.nlp.tagger.scoring import pos_accuracy, score_entities
+    from wenliu.nlp.tagger.tagger import Tagger
 
     tagger, sentences = Tagger(model=model), _read(files, form, encoding)
     scores = {name: score._asdict() for name, score in score_entities(tagger, sentences).items()}

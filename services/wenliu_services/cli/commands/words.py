@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client import Client
+from wenliu.client.client import Client
 from wenliu.errors import InvalidInput
 from wenliu.v1 import segmenter_pb2 as pb
 from wenliu_services.cli.app import Address, AsJson, Encoding, group, printable, show
@@ -21,7 +21,7 @@ WordFiles = Annotated[
 
 
 def read_words(files: list[Path] | None, encoding: str | None) -> list[tuple[str, str]]:
-    from wenliu.segmenting.word_files import read_word_file
+    from wenliu.nlp.segmenter.word_files import read_word_file
 
     found = []
     for path in files or ():

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from wenliu.errors import InvalidInput
-from wenliu.store.durability import REQUIRED
+from wenliu.storage.durability import REQUIRED
 from wenliu_services.cli.embedded.conda import installed
 
 OLDEST_MAJOR = 7

@@ -12,8 +12,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from wenliu.errors import Unavailable
-from wenliu.settings import Settings
-from wenliu.stream.topology import STAGES, switched_on
+from wenliu.runtime.settings import Settings
+from wenliu.runtime.stream.topology import STAGES, switched_on
 from wenliu_services.cli.embedded.children import Child
 from wenliu_services.cli.embedded.folder import Folder, held
 from wenliu_services.cli.embedded.redis_server import prepare_folder, redis_command
@@ -88,17 +88,17 @@ def _start_redis(folder: Folder, settings: Settings) -> Child:
 def _load_what_all_need() -> None:
     """Once, before the children are forked: it is most of the time that a start takes."""
     gc.disable()
-    import_module("wenliu.stream.embedded")
+    import_module("wenliu.runtime.stream.embedded")
     import_module("wenliu_services.cli.process").start_logging("wenliu")
     # The first kernel brings in the rest of Numba.
-    import_module("wenliu.text.folding").fold_text("")
+    import_module("wenliu.core.text.folding").fold_text("")
     gc.freeze()
     gc.enable()
 
 
 def _start_services(folder: Folder, label: str, names: list[str]) -> Child:
-    from wenliu.hosting.host import Ports
-    from wenliu.stream.embedded import Embedded
+    from wenliu.runtime.host import Ports
+    from wenliu.runtime.stream.embedded import Embedded
     from wenliu_services.cli.process import serve
 
     ready, socket = folder.run / f"{label}.ready", folder.run / f"{label}.sock"

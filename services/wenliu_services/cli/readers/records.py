@@ -1,0 +1,100 @@
+"""The records of a user's file of documents, whatever its format."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from wenliu.core.documents import MAX_TEXT_BYTES
+from wenliu.core.files import COMPRESSED_SUFFIXES, STANDARD_INPUT, UserFile, check_line, open_file
+from wenliu.errors import InvalidInput
+from wenliu_services.cli.readers.fields import Columns, Numbered, Record
+from wenliu_services.cli.readers.json_records import read_json
+from wenliu_services.cli.readers.tables import read_delimited, read_workbook
+
+FORMAT_OF_SUFFIX = {
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json"),
+    **dict.fromkeys([".csv", ".tsv", ".tab"], "csv"),
+    **dict.fromkeys([".xlsx", ".xlsm"], "xlsx"),
+    **dict.fromkeys([".txt", ".md"], "text"),
+    **dict.fromkeys([".html", ".htm"], "html"),
+    ".warc": "warc",
+}
+FORMATS = tuple(dict.fromkeys(FORMAT_OF_SUFFIX.values()))
+MAX_PIPED_WORKBOOK_BYTES = 100 << 20
+
+# What a file begins with, where that settles its format whatever its name.
+_OPENINGS = {b'{"': "json", b"[{": "json", b"PK\x03\x04": "xlsx", b"WARC/": "warc"}
+_UNREADABLE = {b"\xd0\xcf\x11\xe0": "an old or locked Office file", b"%PDF": "a PDF"}
+_PADDING = b"\0\t\r\n \xef\xbb\xbf\xff\xfe"
+
+
+def format_by_name(path: Path) -> str | None:
+    bare = path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path
+    return FORMAT_OF_SUFFIX.get(bare.suffix.lower())
+
+
+def read_records(path: Path, encoding: str | None = None) -> Iterator[Numbered]:
+    """Each record with its line, or why that line holds none."""
+    with open_file(path) as file:
+        yield from records_of(file, Columns(), encoding)
+
+
+def records_of(
+    file: UserFile, columns: Columns, encoding: str | None = None, kind: str | None = None
+) -> Iterator[Numbered]:
+    match kind or _format_of(file):
+        case "json":
+            for number, record in read_json(file.text(encoding)):
+                try:
+                    yield number, columns.renamed(record) if isinstance(record, dict) else record
+                except InvalidInput as error:
+                    yield number, error
+        case "csv":
+            yield from read_delimited(file.text(encoding), columns)
+        case "xlsx":
+            seekable = file.bytes if file.stored.seekable() else _in_memory(file)
+            yield from read_workbook(seekable, columns)
+        case "text":
+            yield 1, _named_after(file.path) | _text_record(file, encoding)
+        case "html":
+            from wenliu_services.cli.readers.pages import page_record
+
+            page = page_record(file.bytes, None, f"charset={encoding}" if encoding else "")
+            yield 1, page if page["url"] else _named_after(file.path) | page
+        case "warc":
+            from wenliu_services.cli.readers.pages import read_warc
+
+            yield from read_warc(file.bytes)
+        case other:
+            raise InvalidInput(f"no format {other!r}; there are: {', '.join(FORMATS)}")
+
+
+def _format_of(file: UserFile) -> str:
+    head = file.bytes.peek()[:200]
+    for opening, what in _UNREADABLE.items():
+        if head.startswith(opening):
+            raise InvalidInput(f"this is {what}; save it as xlsx, CSV or text")
+    bare = head.translate(None, _PADDING)
+    if opened := [kind for opening, kind in _OPENINGS.items() if bare.startswith(opening)]:
+        return opened[0]
+    return format_by_name(file.path) or ("html" if bare.startswith(b"<") else "csv")
+
+
+def _in_memory(file: UserFile) -> io.BytesIO:
+    if len(content := file.bytes.read(MAX_PIPED_WORKBOOK_BYTES + 1)) > MAX_PIPED_WORKBOOK_BYTES:
+        raise InvalidInput("a workbook from a pipe may take 100 MB; name its file instead")
+    return io.BytesIO(content)
+
+
+def _named_after(path: Path) -> Record:
+    """So that a file that is sent again replaces its document."""
+    return {} if path == STANDARD_INPUT else {"id": f"file://{path.resolve()}", "title": path.stem}
+
+
+def _text_record(file: UserFile, encoding: str | None) -> Record:
+    reader = file.text(encoding)
+    text = reader.read(MAX_TEXT_BYTES + 1)
+    if len(text) > MAX_TEXT_BYTES:
+        raise InvalidInput("a text file is one document, and the limit is 4 MB")
+    check_line(text, reader.encoding)
+    return {"text": text}

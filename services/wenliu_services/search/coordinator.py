@@ -1,0 +1,150 @@
+"""One search over all shards: measure the terms, rank by the sum, then describe the page."""
+
+from collections import Counter
+from contextlib import suppress
+
+import numpy as np
+
+from wenliu.engine.index.terms import KIND_MASK
+from wenliu.engine.query.collector import CANDIDATE, combine
+from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.rescore import is_enough, shortlist_depth
+from wenliu.native.jit import Records
+from wenliu.runtime.service import Context
+from wenliu.storage.outages import OUTAGES
+from wenliu.storage.story_aliases import current_stories
+from wenliu.v1 import search_pb2 as pb
+from wenliu.v1 import shard_pb2 as shard
+from wenliu_services.search.histogram import histogram
+from wenliu_services.search.paging import MAX_DEPTH, count_shown, read_token, write_token
+from wenliu_services.search.requests import facet_kinds, query_of, summed, unpacked
+from wenliu_services.search.routing import Route, Router
+
+DEFAULT_LIMIT = 10
+# For a longer page, a shortlist saves little.
+LONGEST_SHORTLIST_PAGE = 100
+# A merged story is counted from its parts that are among this many of the most frequent.
+MOST_STORIES = 1000
+
+
+class Coordinator:
+    def __init__(
+        self,
+        router: Router,
+        route: Route,
+        request: pb.SearchRequest,
+        excluded: bytes,
+        context: Context,
+    ) -> None:
+        self._router, self._route, self._request, self._context = router, route, request, context
+        self._limit = request.limit if request.HasField("limit") else DEFAULT_LIMIT
+        self._facet_limit = request.facet_limit or DEFAULT_LIMIT
+        self._token = read_token(request)
+        self._token.excluded = self._token.excluded or excluded
+
+    def answer(self) -> pb.SearchResponse:
+        request, token = self._request, self._token
+        query = query_of(request, self._context)
+        if not token.statistics and len(self._route) > 1:
+            call = shard.MeasureTermsRequest(query=shard.ShardQuery(request=request))
+            measured = self._router.ask(self._route, call, shard.MeasureTermsResponse)
+            token.statistics = np.add.reduce([unpacked(m.statistics) for m in measured]).tobytes()
+        asked = shard.ShardQuery(
+            request=request, statistics=token.statistics, excluded=token.excluded
+        )
+
+        ranked, page, more = self._choose_page(asked, query)
+        token.statistics = asked.statistics
+        response = pb.SearchResponse(total=sum(answer.total for answer in ranked))
+        if more:
+            response.next_page_token = write_token(token)
+        if request.histogram:
+            quarters = summed([answer.times for answer in ranked])
+            zone = self._context.settings.timezone
+            response.interval, buckets = histogram(quarters, request.histogram, zone)
+            response.histogram.extend(buckets)
+        if request.explain and not request.like:
+            response.understood = query.understood()
+        self._describe(asked, page, self._facets(ranked) if request.facets else {}, response)
+        return response
+
+    def _choose_page(
+        self, asked: shard.ShardQuery, query: Query
+    ) -> tuple[list[shard.RankMatchesResponse], Records, bool]:
+        """Also moves the token past the page. The flag says whether more follows."""
+        request, token, limit = self._request, self._token, self._limit
+        by_score = request.sort <= pb.SORT_RELEVANCE and query.question
+        if by_score and not request.page_token and 0 < limit <= LONGEST_SHORTLIST_PAGE:
+            ranked, best = self._rank(asked, shortlist_depth(limit), shortlist=True)
+            if is_enough(best, limit):
+                # Later pages score every match, so they hold whatever the shortlist missed.
+                page = combine(best, limit, True)
+                token.excluded += page["group"].tobytes()
+                return ranked, page, True
+
+        depth = token.shown + limit + 1 if limit else 0
+        while True:
+            ranked, best = self._rank(asked, depth, shortlist=False)
+            shown = count_shown(best, token)
+            # New documents may have come in above the pages so far.
+            if len(best) - shown > limit or len(best) < depth or not 0 < depth <= 2 * MAX_DEPTH:
+                break
+            depth *= 2
+        page = best[shown : shown + limit]
+        if len(page):
+            token.value, token.identity = page[["value", "identity"]][-1].tolist()
+            token.shown = shown + len(page)
+        return ranked, page, len(best) > shown + limit
+
+    def _rank(
+        self, asked: shard.ShardQuery, depth: int, shortlist: bool
+    ) -> tuple[list[shard.RankMatchesResponse], Records]:
+        call = shard.RankMatchesRequest(query=asked, depth=depth, shortlist=shortlist)
+        ranked = self._router.ask(self._route, call, shard.RankMatchesResponse)
+        asked.statistics = ranked[0].statistics
+        candidates = unpacked(b"".join(answer.candidates for answer in ranked), CANDIDATE)
+        return ranked, combine(candidates, depth, False) if len(ranked) > 1 else candidates
+
+    def _facets(self, ranked: list[shard.RankMatchesResponse]) -> dict[str, list[tuple[int, int]]]:
+        """Each facet's most frequent label keys, with their counts."""
+        facets = {}
+        labels = summed([answer.labels for answer in ranked])
+        for name, kind in facet_kinds(self._request).items():
+            own = labels[labels["value"] & KIND_MASK == kind]
+            most = MOST_STORIES if name == "story" else self._facet_limit
+            facets[name] = own[np.argsort(-own["count"], kind="stable")[:most]].tolist()
+        return facets
+
+    def _describe(
+        self,
+        asked: shard.ShardQuery,
+        page: Records,
+        facets: dict[str, list[tuple[int, int]]],
+        response: pb.SearchResponse,
+    ) -> None:
+        labels = [key for values in facets.values() for key, _ in values]
+        call = shard.DescribeHitsRequest(query=asked, candidates=page.tobytes(), labels=labels)
+        described = self._router.ask(self._route, call, shard.DescribeHitsResponse)
+        hits = {place: hit for answer in described for place, hit in answer.hits.items()}
+        for place, score in enumerate(page["score"].tolist()):
+            # Missing only if it was deleted and merged away since it was ranked.
+            if hit := hits.get(place):
+                hit.score = score
+                hit.duplicates = max(sum(a.copies[place] for a in described if a.copies) - 1, 0)
+                response.hits.add().CopyFrom(hit)
+        names = {key: name for answer in described for key, name in answer.labels.items()}
+        for facet, values in facets.items():
+            named = [(names[key], count) for key, count in values if key in names]
+            counts: Counter[str] = Counter()
+            for name, (_, count) in zip(self._current(facet, named), named, strict=True):
+                counts[name] += count
+            most = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[: self._facet_limit]
+            response.facets.add(
+                name=facet, values=(pb.FacetValue(value=v, count=n) for v, n in most)
+            )
+
+    def _current(self, facet: str, named: list[tuple[str, int]]) -> list[str]:
+        names = [name for name, _ in named]
+        with suppress(*OUTAGES):
+            return current_stories(self._context.store, names) if facet == "story" else names
+        return names

@@ -1,0 +1,1 @@
+"""The client: its connection, its credentials and bulk sending."""

@@ -1,0 +1,124 @@
+"""The Python client."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, Self
+
+from google.protobuf.message import Message
+
+from wenliu.client.bulk import new_batch_id, persist, send
+from wenliu.client.connection import Connection, Response
+from wenliu.client.credentials import Credentials
+from wenliu.errors import Failure, IngestError
+from wenliu.v1 import ingest_pb2, search_pb2, status_pb2
+from wenliu.v1.document_pb2 import Document
+
+DEFAULT_ADDRESS = "127.0.0.1:7700"
+_IDS_A_CALL = 4096
+
+Documents = Iterable[Mapping[str, Any] | Document]
+
+
+class Client(Connection):
+    """Safe to share between threads. `call` and `stream` reach every RPC that has no method here.
+
+    What is left unsaid comes from WENLIU_ADDRESS, WENLIU_TOKEN and the WENLIU_TLS variables.
+    """
+
+    def __init__(self, address: str | None = None, credentials: Credentials | None = None) -> None:
+        super().__init__(
+            address or os.environ.get("WENLIU_ADDRESS") or DEFAULT_ADDRESS,
+            credentials or Credentials.from_environment(),
+        )
+
+    def ingest(self, documents: Documents, *, wait: bool = True) -> list[str]:
+        """Returns their ids once they are searchable; with `wait=False`, once durable."""
+        if isinstance(documents, Mapping | Document):
+            documents = [documents]
+        ids: list[str] = []
+        failures: list[Failure[int]] = []
+        for outcome in send(self, enumerate(documents), wait):
+            ids += outcome.ids
+            failures += outcome.failures
+        if failures:
+            raise IngestError(sorted(failures), ids)
+        return ids
+
+    def search(self, query: str, **options: Any) -> search_pb2.SearchResponse:
+        """The options are the fields of `SearchRequest`, such as `limit` or `match="MATCH_ANY"`."""
+        request = search_pb2.SearchRequest(query=query, **options)
+        return self.call(request, search_pb2.SearchResponse)
+
+    def get(self, id: str) -> Document:
+        """Raises `NotFound`."""
+        request = search_pb2.GetDocumentRequest(id=id)
+        return self.call(request, search_pb2.GetDocumentResponse).document
+
+    def delete(self, ids: str | Iterable[str]) -> None:
+        remaining = iter([ids] if isinstance(ids, str) else ids)
+        while some := list(islice(remaining, _IDS_A_CALL)):
+            request = ingest_pb2.DeleteRequest(ids=some, batch_id=new_batch_id())
+            persist(self, request, ingest_pb2.DeleteResponse)
+
+    def export(self, query: str = "") -> Iterator[Document]:
+        for page in self.stream(search_pb2.ExportRequest(query=query), search_pb2.ExportResponse):
+            yield from page.documents
+
+    def reprocess(self, ids: str | Iterable[str] | None = None) -> int:
+        """Label these documents afresh, or all of them. Returns how many there were."""
+        ids = [ids] if isinstance(ids, str) else ids
+        request = ingest_pb2.ReprocessRequest(ids=ids, all=ids is None)
+        return self.call(request, ingest_pb2.ReprocessResponse).documents
+
+    def status(self) -> status_pb2.StatusResponse:
+        return self.call(status_pb2.StatusRequest(), status_pb2.StatusResponse)
+
+
+class AsyncClient:
+    """`Client` for asyncio. Each call waits in a thread, and never blocks the loop."""
+
+    def __init__(self, address: str | None = None, credentials: Credentials | None = None) -> None:
+        self._client = Client(address, credentials)
+
+    async def ingest(self, documents: Documents, *, wait: bool = True) -> list[str]:
+        return await asyncio.to_thread(self._client.ingest, documents, wait=wait)
+
+    async def search(self, query: str, **options: Any) -> search_pb2.SearchResponse:
+        return await asyncio.to_thread(self._client.search, query, **options)
+
+    async def get(self, id: str) -> Document:
+        return await asyncio.to_thread(self._client.get, id)
+
+    async def delete(self, ids: str | Iterable[str]) -> None:
+        await asyncio.to_thread(self._client.delete, ids)
+
+    async def export(self, query: str = "") -> AsyncIterator[Document]:
+        request = search_pb2.ExportRequest(query=query)
+        async for page in self.stream(request, search_pb2.ExportResponse):
+            for document in page.documents:
+                yield document
+
+    async def reprocess(self, ids: str | Iterable[str] | None = None) -> int:
+        return await asyncio.to_thread(self._client.reprocess, ids)
+
+    async def status(self) -> status_pb2.StatusResponse:
+        return await asyncio.to_thread(self._client.status)
+
+    async def call(self, request: Message, response: type[Response]) -> Response:
+        return await asyncio.to_thread(self._client.call, request, response)
+
+    async def stream(self, request: Message, response: type[Response]) -> AsyncIterator[Response]:
+        answers = self._client.stream(request, response)
+        while (answer := await asyncio.to_thread(lambda: next(answers, None))) is not None:
+            yield answer
+
+    async def close(self) -> None:
+        self._client.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

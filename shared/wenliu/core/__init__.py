@@ -1,0 +1,1 @@
+"""What every layer works on: documents, ids, times, URLs, folded text, model files, batches."""

@@ -1,0 +1,60 @@
+"""Texts in UTF-16, as they travel and are stored, read with no Python string for each."""
+
+from codecs import utf_16_le_decode, utf_16_le_encode
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wenliu.core.text.folding import Folded, fold_all, fold_table
+from wenliu.native.jit import I32, U16, U32, kernel
+
+_HIGH, _LOW, _HALF_BITS = 0xD800, 0xDC00, 10
+
+
+class Unfolded(NamedTuple):
+    """Texts end to end, as they were sent."""
+
+    chars: U32
+    lengths: I32
+
+    def fold(self) -> Folded:
+        return Folded(*fold_all(self.chars, self.lengths, fold_table()), self.lengths)
+
+
+def to_utf16(text: str) -> bytes:
+    return utf_16_le_encode(text)[0]
+
+
+def from_utf16(wide: bytes | memoryview) -> str:
+    return utf_16_le_decode(wide, "replace", True)[0]
+
+
+def read_utf16(texts: Sequence[bytes | memoryview]) -> Unfolded:
+    lengths = np.fromiter(map(len, texts), np.int32, len(texts)) // 2
+    units = np.frombuffer(b"".join(texts), np.uint16, int(lengths.sum()))
+    return Unfolded(_join_pairs(units, lengths), lengths)
+
+
+@kernel
+def _join_pairs(units: U16, lengths: I32) -> U32:
+    """`lengths` come in units, and leave in code points."""
+    chars = np.empty(len(units), np.uint32)
+    first = count = 0
+    for text in range(len(lengths)):
+        source = units[first : first + lengths[text]]
+        own, paired = chars[count : count + len(source)], False
+        for at in range(len(source)):
+            own[at] = source[at]
+            paired |= source[at] >> _HALF_BITS == _LOW >> _HALF_BITS
+        if paired:
+            size = 0
+            for unit in source:
+                high, low = own[size - 1] - _HIGH, unit - _LOW
+                if size and 0 <= high < 1 << _HALF_BITS and 0 <= low < 1 << _HALF_BITS:
+                    own[size - 1] = 0x10000 + (high << _HALF_BITS | low)
+                else:
+                    own[size], size = unit, size + 1
+            lengths[text] = size
+        first, count = first + len(source), count + lengths[text]
+    return chars[:count]

@@ -1,0 +1,107 @@
+"""A segment: the immutable index of some documents of one partition."""
+
+import os
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.core.ids import id_hashes
+from wenliu.engine.index.labels import FACETS, labels_of
+from wenliu.engine.index.postings import Postings, invert, merge_postings
+from wenliu.engine.index.terms import KIND_MASK, count_terms, word_sizes
+from wenliu.engine.index.tokens import Tokens
+from wenliu.engine.index.weights import COSINE_WEIGHTS, LOG_FREQUENCIES
+from wenliu.native.jit import F32, I64, U8, Bools, kernel
+from wenliu.native.ragged import Ragged, take_rows
+from wenliu.nlp.segmenter.cutting import as_matrix
+from wenliu.v1.document_pb2 import Document
+
+_IS_FACET = np.isin(np.arange(KIND_MASK + 1), list(FACETS.values()))
+
+
+class Columns(NamedTuple):
+    """One value for each document."""
+
+    stamps: I64  # random, so it names this one copy even after Redis is rolled back
+    identities: I64  # the hash of its id, which ranks are kept by
+    groups: I64  # the key of its duplicate group
+    times: I64  # milliseconds
+    lengths: F32  # tokens
+    norms: F32  # of its vector of term frequencies
+    spam: Bools
+
+
+class Segment(NamedTuple):
+    postings: Postings
+    columns: Columns
+    ids: Ragged  # UTF-8
+    facets: Ragged  # label keys
+
+    @property
+    def size(self) -> int:
+        return len(self.columns.stamps)
+
+
+def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
+    """Of every write, in order. Only one that is to be `scored` needs the column of words."""
+    documents = batch.documents
+    sizes = np.zeros(len(tokens.ids), np.uint8)
+    if scored:
+        words = as_matrix(batch[WORDS]), batch[WORDS].bounds
+        sizes = word_sizes(tokens.starts, tokens.bounds, batch.folded.bounds, *words)
+    labels = labels_of(documents)
+    keys, payloads, bounds = count_terms(
+        tokens.ids, sizes, tokens.bounds, labels.keys, labels.bounds
+    )
+    columns = Columns(
+        stamps=np.frombuffer(bytearray(os.urandom(8 * len(documents))), np.int64),
+        identities=id_hashes(document.id for document in documents).view(np.int64),
+        groups=labels.groups,
+        times=np.array([_time(document) for document in documents], np.int64),
+        lengths=np.diff(tokens.bounds[::2]).astype(np.float32),
+        norms=_norms(keys, payloads, bounds),
+        spam=np.array([document.spam for document in documents], np.bool_),
+    )
+    ids = [document.id.encode() for document in documents]
+    facets = np.flatnonzero(_IS_FACET[labels.keys & KIND_MASK])
+    return Segment(
+        invert(keys, payloads, bounds),
+        columns,
+        Ragged.of(np.frombuffer(b"".join(ids), np.uint8), list(map(len, ids))),
+        Ragged(labels.keys[facets], np.searchsorted(facets, labels.bounds)),
+    )
+
+
+def merge_segments(segments: Sequence[Segment], keep: Sequence[Bools]) -> Segment:
+    kept = np.concatenate(keep)
+    sizes = [segment.size for segment in segments]
+    source_of = np.repeat(np.arange(len(segments)), sizes)[kept]
+    rows = np.concatenate([np.flatnonzero(own) for own in keep])
+    postings, columns, ids, facets = zip(*segments, strict=True)
+    return Segment(
+        merge_postings(postings, keep),
+        Columns(*(np.concatenate(column)[kept] for column in zip(*columns, strict=True))),
+        take_rows(ids, source_of, rows),
+        take_rows(facets, source_of, rows),
+    )
+
+
+def _time(document: Document) -> int:
+    written = document.published or document.ingested
+    return round(datetime.fromisoformat(written).timestamp() * 1000) if written else 0
+
+
+@kernel
+def _norms(keys: I64, payloads: U8, bounds: I64) -> F32:
+    norms = np.empty(len(bounds) - 1, np.float32)
+    for document in range(len(norms)):
+        total = np.float32(0)
+        for term in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
+            weight = COSINE_WEIGHTS[keys[term] & KIND_MASK] * LOG_FREQUENCIES[payloads[term]]
+            total += weight * weight
+        norms[document] = np.sqrt(total) if total else 1
+    return norms

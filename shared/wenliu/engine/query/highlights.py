@@ -1,0 +1,168 @@
+"""Where a query's words stand in the stored text, and the snippet that shows most of them."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from wenliu.core.text.folding import fold, stored_span
+from wenliu.engine.index.tokens import FORM_BITS, WORD, tokenize
+from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.program import EXACT, TITLE
+from wenliu.native.jit import I32, I64, U8, kernel
+from wenliu.v1.search_pb2 import Highlight, Hit
+
+# In each field.
+MAX_HIGHLIGHTS = 200
+# A Han character is about twice as wide as a letter, and says more.
+SNIPPET_CHARACTERS = {True: 100, False: 220}
+_SENTENCE_ENDS = "。！？\n"
+_FILLER = re.compile("an?|and|are|as|at|be|by|for|from|in|is|it|of|on|or|that|the|to|was|with")
+
+
+def describe(query: Query, hits: Sequence[Hit], texts: Sequence[str]) -> None:
+    """Give each hit, which has its document, an id, a title, and highlights and a snippet."""
+    titles = [hit.document.title for hit in hits]
+    folded = fold([text for both in zip(titles, texts, strict=True) for text in both])
+    tokens = tokenize(folded)
+    marks, bounds = _mark(
+        *tokens, folded.sources, folded.bounds, folded.lengths, query.reading.ids, _runs(query)
+    )
+    limits, in_title, in_text = bounds.tolist(), _encode(marks, "title"), _encode(marks, "text")
+    for number, (hit, text) in enumerate(zip(hits, texts, strict=True)):
+        first, middle, last = limits[2 * number : 2 * number + 3]
+        hit.MergeFromString(in_title[first:middle].tobytes() + in_text[middle:last].tobytes())
+        hit.id, hit.title = hit.document.id, titles[number]
+        hit.snippet_start, hit.snippet = _snippet(text, marks[middle:last])
+
+
+def _encode(marks: I64, field: str) -> U8:
+    """For each mark, the bytes of a hit with that highlight: adding them one by one is slow."""
+    example = Hit(highlights=[Highlight(field=field, start=1 << 21, end=1 << 21)])
+    return _fill_in(np.frombuffer(example.SerializeToString(), np.uint8), marks)
+
+
+@kernel
+def _fill_in(example: U8, marks: I64) -> U8:
+    """The example ends with a varint of four bytes, a tag and another such varint."""
+    rows = np.empty((len(marks), len(example)), np.uint8)
+    for mark in range(len(marks)):
+        for at in range(len(example)):
+            rows[mark, at] = example[at]
+        for digit in range(4):
+            for side in range(2):
+                at = len(example) - 9 + 5 * side + digit
+                rows[mark, at] = example[at] & 0x80 | marks[mark, side] >> 7 * digit & 0x7F
+    return rows
+
+
+def warm_highlights() -> None:
+    describe(Query("word"), [Hit()], ["word " * 100])
+
+
+@lru_cache(256)
+def _runs(query: Query) -> I64:
+    """Rows of: first token, last token, bits of an id to ignore, title only, fallback only."""
+    rows = []
+    for flags, (first, last) in query.wanted_runs():
+        slight = query.question and last - first == 1 and _is_slight(query, first)
+        rows.append((first, last, 0 if flags & EXACT else FORM_BITS, flags & TITLE, slight))
+        if query.question and not slight:
+            # Any character of a question may be why a document matched.
+            rows += [(at, at + 1, FORM_BITS, False, True) for at in range(first, last)]
+    return np.array(rows, np.int64).reshape(-1, 5)
+
+
+def _is_slight(query: Query, token: int) -> bool:
+    return query.reading.ids[token] < WORD or bool(
+        _FILLER.fullmatch(query.spelled((token, token + 1)))
+    )
+
+
+@kernel
+def _mark(
+    ids: I64,
+    starts: I32,
+    ends: I32,
+    bounds: I32,
+    sources: I32,
+    text_bounds: I32,
+    lengths: I32,
+    query: I64,
+    runs: I64,
+) -> tuple[I64, I64]:
+    """Rows of (start, end, run) in stored code points, merged where they touch, and each text's."""
+    texts = len(bounds) - 1
+    rows = np.empty((texts * MAX_HIGHLIGHTS, 3), np.int64)
+    row_bounds = np.zeros(texts + 1, np.int64)
+    # Runs are chained by the low bits of their first stem.
+    heads, following = np.zeros(1024, np.int64), np.zeros(len(runs) + 1, np.int64)
+    for run in range(len(runs)):
+        slot = query[runs[run, 0]] >> FORM_BITS & 1023
+        following[run + 1], heads[slot] = heads[slot], run + 1
+    count = 0
+    for text in range(texts):
+        base, own = text_bounds[text], count
+        own_sources = sources[base : text_bounds[text + 1]]
+        for fallback in range(2):
+            for at in range(bounds[text], bounds[text + 1] if count == own else 0):
+                link = heads[ids[at] >> FORM_BITS & 1023]
+                while link:
+                    run, link = link - 1, following[link]
+                    first, size, shift = runs[run, 0], runs[run, 1] - runs[run, 0], runs[run, 2]
+                    if runs[run, 4] != fallback or (runs[run, 3] and text % 2):
+                        continue
+                    same = 0
+                    while same < min(size, bounds[text + 1] - at) and (
+                        ids[at + same] >> shift == query[first + same] >> shift
+                    ):
+                        same += 1
+                    if same < size:
+                        continue
+                    span = starts[at] - base, ends[at + size - 1] - base
+                    start, end = stored_span(own_sources, lengths[text], span[0], span[1])
+                    if count > own and start <= rows[count - 1, 1]:
+                        rows[count - 1, 1] = max(rows[count - 1, 1], end)
+                    elif count - own < MAX_HIGHLIGHTS:
+                        rows[count, 0], rows[count, 1], rows[count, 2] = start, end, run
+                        count += 1
+        row_bounds[text + 1] = count
+    return rows[:count], row_bounds
+
+
+def _snippet(text: str, marks: I64) -> tuple[int, str]:
+    sample = text[:200]
+    width = SNIPPET_CHARACTERS[len(sample.encode()) > 1.5 * len(sample)]
+    lead, start = width // 4, 0
+    if len(marks) and len(text) > width:
+        anchor = _densest(marks, width - lead)
+        start = max(min(anchor - lead, len(text) - width), 0)
+        # Begin with a sentence if one begins there, or else with a word.
+        sentence = max(text.rfind(end, start, anchor) for end in _SENTENCE_ENDS)
+        start = max(sentence + 1, start) if sentence >= 0 or not start else start
+        if start and sentence < 0:
+            start = max(text.find(" ", start, anchor) + 1, start)
+    end = start + width
+    if end < len(text) and (space := text.rfind(" ", end - 15, end + 1)) > 0:
+        end = space
+    snippet = text[start:end].lstrip()
+    return min(end, len(text)) - len(snippet), snippet.rstrip()
+
+
+@kernel
+def _densest(marks: I64, width: int) -> int:
+    """The start of the first mark from which `width` characters hold the most distinct runs."""
+    best = anchor = runs = 0
+    for mark in range(len(marks)):
+        runs = max(runs, marks[mark, 2] + 1)
+    last_seen = np.zeros(runs, np.int64)
+    for first in range(len(marks)):
+        distinct, last = 0, first
+        while last < len(marks) and (last == first or marks[last, 1] <= marks[first, 0] + width):
+            distinct += last_seen[marks[last, 2]] <= first
+            last_seen[marks[last, 2]] = first + 1
+            last += 1
+        if distinct > best:
+            best, anchor = distinct, marks[first, 0]
+    return anchor

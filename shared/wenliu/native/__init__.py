@@ -1,0 +1,1 @@
+"""Compiling kernels, and the low-level data structures and instructions that they share."""

@@ -1,0 +1,63 @@
+"""Single instructions."""
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+
+from wenliu.native.jit import instruction
+from wenliu.native.memory import address_of
+
+
+@instruction
+def popcount(_: Any, bits: Any) -> Any:
+    return numba.int64(bits), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+@instruction
+def trailing_zeros(_: Any, bits: Any) -> Any:
+    """Its place. Some bit is set."""
+    never_zero = ir.IntType(1)(1)
+    return numba.int64(bits), lambda _, builder, __, values: builder.cttz(values[0], never_zero)
+
+
+@instruction
+def reaching(_: Any, array: Any, first: Any, least: Any) -> Any:
+    """A bit for each of 64 items from `first` on, set if it is `least` or more."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(context.get_data_type(array.dtype), 64)
+        address = address_of(context, builder, array, arguments[0], arguments[1], kind)
+        bar = builder.insert_element(kind(None), arguments[2], ir.IntType(32)(0))
+        bars = builder.shuffle_vector(bar, bar, ir.VectorType(ir.IntType(32), 64)(None))
+        floats = isinstance(array.dtype, numba.types.Float)
+        compare = builder.fcmp_ordered if floats else builder.icmp_unsigned
+        return builder.bitcast(compare(">=", builder.load(address, align=1), bars), ir.IntType(64))
+
+    return numba.uint64(array, numba.int64, array.dtype), emit
+
+
+@instruction
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Start to load the cache line of this item, without waiting for it. Any index is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = address_of(context, builder, array, values[0], values[1], ir.IntType(8))
+        # For reading, into every level of the cache, as data.
+        arguments = [address, *map(ir.IntType(32), (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), arguments)
+
+    return numba.void(array, numba.intp), emit
+
+
+@instruction
+def choose(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
+    """`then if condition else otherwise`, which LLVM is told not to turn into a branch."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        chosen = builder.select(*values)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return then(numba.boolean, then, then), emit

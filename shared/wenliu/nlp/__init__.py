@@ -1,0 +1,1 @@
+"""Language analysis: sequence labelling, the segmenter, the tagger, addresses and features."""

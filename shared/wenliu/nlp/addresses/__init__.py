@@ -1,0 +1,1 @@
+"""Chinese addresses, and the administrative divisions that they and documents name."""

@@ -1,0 +1,71 @@
+"""Users' corrections of a model's verdicts, which every replica keeps in memory."""
+
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from wenliu.core.batch import Batch
+from wenliu.native.jit import U32
+from wenliu.nlp.features.sparse import Vectors
+from wenliu.runtime.rpc.peers import Peers
+from wenliu.storage.connection import Store, key, script
+from wenliu.storage.followed import Followed
+from wenliu.v1.ingest_pb2 import ReprocessRequest, ReprocessResponse
+
+# A report outlives an edit. It does not apply to another text that is sent under the same id.
+MIN_SHARED_TERMS = 0.5
+
+_IS_REPROCESSED = attrgetter("reprocess")
+
+_FILE = """
+if (redis.call('HGET', KEYS[1], ARGV[1]) or '') == ARGV[2] then return 0 end
+if ARGV[2] == '' then return redis.call('HDEL', KEYS[1], ARGV[1]) end
+redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+return 1
+"""
+
+
+class Report(NamedTuple):
+    label: str
+    terms: U32  # of the document as it was reported; its text is not kept
+
+
+class Reports(Followed[dict[str, Report]]):
+    """`current()` maps each id to its report, in order of id."""
+
+    def __init__(self, store: Store, peers: Peers, name: str) -> None:
+        self._peers = peers
+        self._key = key("reports", name)
+        self._file = script(store, _FILE)
+        super().__init__(store, key("reports", name, "revision"), self._read)
+
+    def file(self, document_id: str, report: Report | None) -> bool:
+        """Store or withdraw a report, then relabel its document. Returns whether it was news."""
+        record = report.label.encode() + b"\0" + report.terms.tobytes() if report else b""
+        changed = bool(self._file([self._key], [document_id, record]))
+        # Also when nothing changed: this may be the retry of a call that failed halfway.
+        self.announce()
+        self._peers.call(ReprocessRequest(ids=[document_id]), ReprocessResponse)
+        return changed
+
+    def labels(self, batch: Batch, vectors: Vectors) -> dict[int, str]:
+        """The reported label of each document that has one, by its place in the batch."""
+        if any(map(_IS_REPROCESSED, batch.writes)):
+            with self._lock:  # the report that sent it here may be a millisecond old
+                self._next_check = 0.0
+        reports, labels = self.current(), {}
+        for place, document in enumerate(batch.documents if reports else ()):
+            if report := reports.get(document.id):
+                terms = vectors.terms[vectors.span(place)]
+                shared = np.isin(terms, report.terms).sum()
+                if shared >= MIN_SHARED_TERMS * min(len(terms), len(report.terms)):
+                    labels[place] = report.label
+        return labels
+
+    def _read(self) -> dict[str, Report]:
+        reports = {}
+        for name, record in sorted(self._store.hscan_iter(self._key, count=500)):
+            label, _, terms = record.partition(b"\0")
+            reports[name.decode()] = Report(label.decode(), np.frombuffer(terms, np.uint32))
+        return reports

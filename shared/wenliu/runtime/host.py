@@ -1,0 +1,184 @@
+"""The life of a server process, on either runner."""
+
+import gc
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from wenliu.client.credentials import Credentials
+from wenliu.client.methods import all_methods
+from wenliu.errors import WenliuError
+from wenliu.runtime.monitoring import ProcessMonitor, monitoring_routes, summarize
+from wenliu.runtime.rpc.peers import Peers
+from wenliu.runtime.rpc.server import Server
+from wenliu.runtime.rpc.web import WebServer
+from wenliu.runtime.service import Context, Service
+from wenliu.runtime.settings import Settings, join_address
+from wenliu.runtime.stream.guard import GuardedStage
+from wenliu.runtime.stream.intake import Intake
+from wenliu.runtime.stream.log import Log
+from wenliu.runtime.stream.watchdog import Watchdog
+from wenliu.storage.checks import check_durability, check_format
+from wenliu.storage.connection import Store, connect
+from wenliu.storage.outages import OUTAGES, Stopping, retry_on_outage
+from wenliu.v1.status_pb2 import DescribeProcessRequest, StatusRequest, StatusResponse
+
+logger = logging.getLogger("wenliu")
+
+SIGN_IN_SECONDS = 1.0
+STOP_SECONDS = 5.0
+
+Builders = Mapping[str, Callable[[Context], Service]]
+
+
+class Runner(Log, Protocol):
+    def workers(
+        self, stages: Mapping[str, GuardedStage], context: Context, names: list[str]
+    ) -> list[Callable[[], None]]:
+        """What must run to move batches through the stages that this process hosts."""
+
+
+class Ports(NamedTuple):
+    grpc: int = 0
+    http: int = 0
+
+
+GATEWAY_PORTS = Ports(7700, 7701)
+
+
+def open_context(
+    settings: Settings, open_runner: Callable[[Store, int], Runner]
+) -> tuple[Context, Runner]:
+    """Waits for Redis, and for the broker if there is one."""
+    credentials = Credentials.from_environment()
+    settings.check_exposure(credentials)
+    stopping = threading.Event()
+
+    def attempt() -> tuple[Context, Runner]:
+        store = connect(settings.redis_url, settings.redis_cluster)
+        check_durability(store)
+        partitions = check_format(store, settings.partitions)
+        runner = open_runner(store, partitions)
+        intake = Intake(runner, store, settings, partitions)
+        peers = Peers(store, credentials)
+        return Context(settings, store, partitions, intake, peers, stopping), runner
+
+    return retry_on_outage(attempt, stopping)
+
+
+class Host:
+    def __init__(self, context: Context, runner: Runner, builders: Builders) -> None:
+        self._context = context
+        self._runner = runner
+        self._names = list(builders)
+        self._is_gateway = "gateway" in builders
+        self._watchdog = Watchdog(context.settings.stage_timeout)
+        self._services = {
+            name: retry_on_outage(partial(build, context), context.stopping)
+            for name, build in builders.items()
+        }
+        self._stages = {
+            name: GuardedStage(
+                name, service.stage, context.store, context.partitions, self._watchdog
+            )
+            for name, service in self._services.items()
+            if service.stage
+        }
+        self._monitor = ProcessMonitor(self._names, self._stages)
+        context.peers.local.servicers["MonitorShard"] = self._monitor
+        for service in self._services.values():
+            context.peers.local.servicers.update(service.servicers)
+
+    def run(self, private_socket: Path | None, on_ready: Callable[[Ports], None]) -> None:
+        """Serve until SIGINT or SIGTERM. With a private socket, only the gateway opens ports."""
+        context, stopping = self._context, self._context.stopping
+        settings, peers = context.settings, context.peers
+        hosted = peers.local.servicers
+        methods = [
+            m for m in all_methods() if m.service in hosted or (self._is_gateway and m.public)
+        ]
+        server = Server(methods, peers, lambda: self._status().ready)
+        workers = [worker for service in self._services.values() for worker in service.workers]
+        ports, address = Ports(), f"unix:{private_socket}"
+        if private_socket:
+            server.listen(address, peers.credentials)
+        if self._is_gateway or not private_socket:
+            ports, web = self._open_ports(server)
+            workers.append(partial(web.run, stopping))
+        if not private_socket:
+            address = join_address(_advertised_host(settings), ports.grpc)
+        workers += retry_on_outage(
+            lambda: self._runner.workers(self._stages, context, self._names), stopping
+        )
+        workers += [partial(self._watchdog.run, stopping), partial(self._stay_listed, address)]
+
+        # What is loaded by now stays for good, so the collector need not walk it again.
+        gc.freeze()
+        server.start()
+        retry_on_outage(partial(peers.sign_in, address), stopping)
+        threads = [threading.Thread(target=self._work, args=[w], daemon=True) for w in workers]
+        for thread in threads:
+            thread.start()
+        with suppress(KeyboardInterrupt):
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            on_ready(ports)
+            stopping.wait()
+        stopping.set()
+        peers.strike_out(address)
+        server.stop()
+        deadline = time.monotonic() + STOP_SECONDS
+        for thread in threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+
+    def _open_ports(self, server: Server) -> tuple[Ports, WebServer]:
+        settings, credentials = self._context.settings, self._context.peers.credentials
+        usual = GATEWAY_PORTS if self._is_gateway else Ports()
+        port = usual.grpc if settings.port is None else settings.port
+        http_port = usual.http if settings.http_port is None else settings.http_port
+        routes = [route for service in self._services.values() for route in service.routes]
+        routes += monitoring_routes(self._status, credentials)
+        web = WebServer((settings.host, http_port), routes, credentials, settings.allowed_hosts)
+        return Ports(server.listen(join_address(settings.host, port), credentials), web.port), web
+
+    def _work(self, worker: Callable[[], None]) -> None:
+        try:
+            retry_on_outage(worker, self._context.stopping)
+        except Stopping:
+            pass
+        except BaseException as error:
+            # At once, and with nothing committed: the next start takes up from what is stored.
+            logger.critical("stopping: %s", error, exc_info=not isinstance(error, WenliuError))
+            os._exit(1)
+
+    def _stay_listed(self, address: str) -> None:
+        while not self._context.stopping.wait(SIGN_IN_SECONDS):
+            self._context.peers.sign_in(address)
+
+    def _status(self) -> StatusResponse:
+        """The gateway speaks for the whole system, and any other process for itself."""
+        try:
+            if self._is_gateway:
+                return self._context.peers.call(StatusRequest(), StatusResponse)
+            own = self._monitor.describe_process(DescribeProcessRequest()).services
+            ends, floor = dict(enumerate(self._runner.ends())), self._runner.finished()
+        except OUTAGES as error:
+            return StatusResponse(problems=[str(error)])
+        services = [
+            summarize(one.status.name, [one], {p: ends[p] for p in one.origins}, floor)
+            for one in own
+        ]
+        return StatusResponse(ready=True, services=services)
+
+
+def _advertised_host(settings: Settings) -> str:
+    if settings.advertised_host or settings.host not in ("0.0.0.0", "::"):
+        return settings.advertised_host or settings.host
+    return socket.gethostbyname(socket.gethostname())

@@ -1,0 +1,130 @@
+"""How one service calls another, in this process or in whichever replica has signed in."""
+
+import random
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Protocol
+
+from google.protobuf.message import Message
+
+from wenliu.client.connection import Connection, Response, Unreachable
+from wenliu.client.credentials import Credentials
+from wenliu.client.methods import method_of
+from wenliu.errors import Unavailable
+from wenliu.storage.connection import Store, key, script
+from wenliu.storage.outages import OUTAGES
+
+# From a process's address to the protobuf services that it hosts. There are no heartbeats, which
+# would keep an idle disk busy: a caller strikes out an address that does not answer, and a process
+# that finds itself struck out signs in again.
+DIRECTORY = key("meta", "directory")
+DIRECTORY_SECONDS = 1.0
+
+
+class Replica(Protocol):
+    is_local: bool
+
+    def call(
+        self, request: Message, response: type[Response], timeout: float | None = None
+    ) -> Response: ...
+
+    def stream(self, request: Message, response: type[Response]) -> Iterator[Response]: ...
+
+
+class Local:
+    is_local = True
+
+    def __init__(self) -> None:
+        self.servicers: dict[str, object] = {}
+
+    def call(
+        self, request: Message, response: type[Response], timeout: float | None = None
+    ) -> Response:
+        answer: Response = self._answer(request)
+        return answer
+
+    def stream(self, request: Message, response: type[Response]) -> Iterator[Response]:
+        yield from self._answer(request)
+
+    def _answer(self, request: Message) -> Any:
+        method = method_of(request.DESCRIPTOR)
+        return getattr(self.servicers[method.service], method.snake_name)(request)
+
+
+class Remote(Connection):
+    is_local = False
+
+    def __init__(self, address: str, peers: "Peers") -> None:
+        super().__init__(address, peers.credentials)
+        self._peers = peers
+
+    def call(
+        self, request: Message, response: type[Response], timeout: float | None = None
+    ) -> Response:
+        try:
+            return super().call(request, response, timeout)
+        except Unreachable:
+            self._peers.strike_out(self.address)
+            raise
+
+
+class Peers:
+    def __init__(self, store: Store, credentials: Credentials) -> None:
+        self.local = Local()
+        self.credentials = credentials
+        self._store = store
+        self._sign_in = script(store, "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])")
+        self._address = ""
+        self._remotes: dict[str, tuple[Remote, list[str]]] = {}
+        self._next_read = 0.0
+
+    def call(self, request: Message, response: type[Response]) -> Response:
+        *others, last = self._choose(method_of(request.DESCRIPTOR).service)
+        for replica in others:
+            with suppress(Unreachable):
+                return replica.call(request, response)
+        return last.call(request, response)
+
+    def stream(self, request: Message, response: type[Response]) -> Iterator[Response]:
+        return self._choose(method_of(request.DESCRIPTOR).service)[0].stream(request, response)
+
+    def replicas(self, service: str, fresh: bool = False) -> list[Replica]:
+        """Those that host a protobuf service, this process first. One may have died since."""
+        if fresh or time.monotonic() >= self._next_read:
+            self._read_directory()
+        local: list[Replica] = [self.local] if service in self.local.servicers else []
+        return local + [remote for remote, hosted in self._remotes.values() if service in hosted]
+
+    def sign_in(self, address: str) -> None:
+        self._address = address
+        hosted = " ".join(self.local.servicers)
+        if self._store.hget(DIRECTORY, address) != hosted.encode():
+            self._sign_in([DIRECTORY], [address, hosted])
+
+    def strike_out(self, address: str) -> None:
+        with suppress(*OUTAGES):
+            self._store.hdel(DIRECTORY, address)
+        self._next_read = 0.0
+
+    def _choose(self, service: str) -> list[Replica]:
+        if service in self.local.servicers:
+            return [self.local]
+        if not (replicas := self.replicas(service) or self.replicas(service, fresh=True)):
+            raise Unavailable(f"no running service answers {service} calls")
+        return random.sample(replicas, len(replicas))
+
+    def _read_directory(self) -> None:
+        self._next_read = time.monotonic() + DIRECTORY_SECONDS
+        # What was last read stands while Redis is away, so that searches go on.
+        with suppress(*OUTAGES):
+            listed = {a.decode(): s.decode() for a, s in self._store.hgetall(DIRECTORY).items()}
+            known = self._remotes
+            self._remotes = {
+                address: (
+                    known[address][0] if address in known else Remote(address, self),
+                    s.split(),
+                )
+                for address, s in listed.items()
+                if address != self._address
+            }

@@ -1,0 +1,107 @@
+"""A process's HTTP server, and the checks that every request to it passes."""
+
+import asyncio
+import socket
+import ssl
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import orjson
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from wenliu.client.connection import MAX_REQUEST_BYTES
+from wenliu.client.credentials import Credentials
+from wenliu.errors import Forbidden, InvalidInput, WenliuError
+from wenliu.runtime.rpc.server import MAX_CALLS, only_wenliu_errors
+from wenliu.runtime.settings import is_loopback
+
+_HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
+
+
+def json_response(value: object, status: int = 200) -> web.Response:
+    body = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+    return web.Response(body=body, status=status, content_type="application/json", charset="utf-8")
+
+
+def error_json(error: WenliuError) -> dict[str, object]:
+    return {"error": {"status": error.status, "message": str(error)}}
+
+
+class WebServer:
+    def __init__(
+        self,
+        address: tuple[str, int],
+        routes: Sequence[web.AbstractRouteDef],
+        credentials: Credentials,
+        allowed_hosts: frozenset[str],
+    ) -> None:
+        family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
+        try:
+            self._socket = socket.create_server(address, family=family)
+        except OSError as error:
+            raise InvalidInput("cannot listen on {}:{}: {}".format(*address, error)) from None
+        self.port: int = self._socket.getsockname()[1]
+        self._routes = routes
+        self._credentials = credentials
+        self._allowed_hosts = allowed_hosts
+        self._tls = _tls(credentials)
+
+    def run(self, stopping: threading.Event) -> None:
+        asyncio.run(self._serve(stopping))
+
+    async def _serve(self, stopping: threading.Event) -> None:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MAX_CALLS))
+        app = web.Application(middlewares=[self._checked], client_max_size=MAX_REQUEST_BYTES)
+        app.add_routes(self._routes)
+        app.on_response_prepare.append(_add_headers)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
+        await runner.setup()
+        await web.SockSite(runner, self._socket, ssl_context=self._tls).start()
+        await asyncio.to_thread(stopping.wait)
+        await runner.cleanup()
+
+    @web.middleware
+    async def _checked(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            with only_wenliu_errors():
+                self._check_site(request)
+                try:
+                    return await handler(request)
+                except web.HTTPError as refusal:
+                    error = InvalidInput(f"{request.method} {request.path}: {refusal.text}")
+                    return json_response(error_json(error), refusal.status)
+        except WenliuError as error:
+            return json_response(error_json(error), error.http_status)
+
+    def _check_site(self, request: web.Request) -> None:
+        """Keep other sites from using their visitors' browsers against this server."""
+        host = request.host.lower()
+        name = host[1 : host.find("]")] if host.startswith("[") else host.partition(":")[0]
+        # A site can point its own name at loopback, but it cannot learn the token.
+        if not (self._credentials.token or is_loopback(name) or name in self._allowed_hosts):
+            raise Forbidden(f"the host {name!r} is not in WENLIU_ALLOWED_HOSTS")
+        origin = request.headers.get("Origin")
+        if origin is not None and origin.lower().partition("://")[2] != host:
+            raise Forbidden(f"requests from {origin!r} are not allowed")
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)
+
+
+def _tls(credentials: Credentials) -> ssl.SSLContext | None:
+    if not credentials.tls_cert:
+        return None
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        context.load_cert_chain(credentials.tls_cert, credentials.tls_key)
+        if credentials.tls_mutual:
+            context.load_verify_locations(credentials.tls_ca)
+            context.verify_mode = ssl.CERT_REQUIRED
+    except OSError as error:
+        # OpenSSL does not say which file it was.
+        files = filter(None, (credentials.tls_cert, credentials.tls_key, credentials.tls_ca))
+        raise InvalidInput(f"cannot set up TLS from {', '.join(files)}: {error}") from None
+    return context

@@ -1,0 +1,77 @@
+"""Reading `documents`: entries become one batch, and each write gets its version."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from google.protobuf.message import DecodeError
+
+from wenliu.core.batch import Batch
+from wenliu.core.versions import make_version
+from wenliu.runtime.stream.log import BATCH_BYTES, Entry, Span, in_runs
+from wenliu.storage.connection import Store, key, partition_tag, script
+from wenliu.v1 import batch_pb2
+
+# A retry is known for one as long as fewer batches than this have come between.
+REMEMBERED_BATCHES = 1 << 15
+
+# An origin has 51 bits, so a score holds it exactly.
+_FIRST_ORIGINS = f"""
+local firsts = {{}}
+for i = 1, #ARGV, 2 do
+  redis.call('ZADD', KEYS[1], 'LT', ARGV[i + 1], ARGV[i])
+  firsts[#firsts + 1] = tonumber(redis.call('ZSCORE', KEYS[1], ARGV[i]))
+end
+redis.call('ZREMRANGEBYRANK', KEYS[1], 0, -{REMEMBERED_BATCHES + 1})
+return firsts
+"""
+
+
+def _seen_key(partition: int) -> str:
+    return key(partition_tag(partition), "seen")
+
+
+def first_origin(store: Store, partition: int, origin: int, batch_id: bytes) -> int:
+    """The origin from which the writes of a batch that has been read took their versions."""
+    return int(store.zscore(_seen_key(partition), batch_id) or origin)
+
+
+def _parse(entry: Entry) -> batch_pb2.Batch:
+    with suppress(DecodeError):
+        if (sent := batch_pb2.Batch.FromString(entry.payload)).admitted:
+            return sent
+    logging.getLogger("wenliu").error(
+        "passing over an entry of `documents` that Ingest never wrote"
+    )
+    return batch_pb2.Batch()
+
+
+def _weight(entry: Entry) -> int:
+    """More than its bytes, so that the tiniest writes cannot make a batch too many for a segment.
+
+    A write takes 9 bytes or more, and an entry holds at most 4,095: so each weighs 18 or more.
+    """
+    return len(entry.payload) + min(len(entry.payload), 64 << 10)
+
+
+class Versioner:
+    def __init__(self, store: Store) -> None:
+        self._first_origins = script(store, _FIRST_ORIGINS)
+
+    def batches(self, partition: int, entries: Sequence[Entry]) -> Iterator[Batch]:
+        spans = (Span(entry, entry.origin, entry.origin, _weight(entry)) for entry in entries)
+        return (self._batch(partition, run) for run in in_runs(spans, BATCH_BYTES))
+
+    def _batch(self, partition: int, entries: Sequence[Entry]) -> Batch:
+        messages = [(entry.origin, _parse(entry)) for entry in entries]
+        named = [value for origin, sent in messages if sent.id for value in (sent.id, origin)]
+        firsts = iter(self._first_origins([_seen_key(partition)], named) if named else ())
+        writes = []
+        for origin, sent in messages:
+            first, admitted = next(firsts) if sent.id else origin, sent.admitted
+            for place, write in enumerate(sent.writes):
+                if not write.version:
+                    write.version = make_version(first, place)
+                    write.document.ingested = write.document.ingested or admitted
+                writes.append(write)
+        return Batch(writes, partition, origin=entries[-1].origin, start=entries[0].origin)

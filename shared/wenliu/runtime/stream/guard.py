@@ -1,0 +1,97 @@
+"""Runs a stage so that one bad document never holds up the others. Both runners use it."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+
+from wenliu.core.batch import Batch
+from wenliu.runtime.stream.dead_letters import DeadLetters
+from wenliu.runtime.stream.stage import Stage
+from wenliu.runtime.stream.watchdog import Watchdog
+from wenliu.storage.connection import Store, key, partition_tag, script
+from wenliu.storage.outages import OUTAGES
+from wenliu.v1.status_pb2 import ServiceProgress
+
+logger = logging.getLogger("wenliu")
+
+# After this many deaths a batch is taken singly, and a single document is given up.
+DEATHS_ALLOWED = 2
+
+_COUNT_ATTEMPT = """
+local attempts = redis.call('INCRBY', KEYS[1], ARGV[1])
+redis.call('EXPIRE', KEYS[1], attempts > 0 and 86400 or 0)
+return attempts
+"""
+
+# Suspects run one at a time, so that a death is laid at the right door.
+_suspect_running = threading.Lock()
+
+
+class GuardedStage:
+    def __init__(
+        self, name: str, stage: Stage, store: Store, partitions: int, watchdog: Watchdog
+    ) -> None:
+        self.name = name
+        self.stage = stage
+        self.progress = ServiceProgress()
+        self._watchdog = watchdog
+        self._dead_letters = DeadLetters(store, partitions)
+        self._count_attempt = script(store, _COUNT_ATTEMPT)
+
+    def handle(self, batch: Batch, suspect: bool) -> Batch:
+        """The batch as the stage leaves it, less its dead letters. Outages are raised.
+
+        A batch is a suspect if it was waiting when the process started: it may be why the last one
+        died. Only then is each attempt written down beforehand.
+        """
+        began = time.perf_counter()
+        if self._failure(batch, f"{batch.start}" if suspect and batch.writes else None):
+            batch = self._handle_singly(batch, suspect)
+        counts = self.progress.status
+        counts.documents += len(batch.writes)
+        counts.batches += bool(batch.writes)
+        counts.seconds += time.perf_counter() - began
+        origins = self.progress.origins
+        origins[batch.partition] = max(origins[batch.partition], batch.origin)
+        return batch
+
+    def _handle_singly(self, batch: Batch, suspect: bool) -> Batch:
+        survivors = []
+        for place, write in enumerate(batch.writes):
+            single = batch.single(place)
+            if reason := self._failure(single, f"{batch.start}.{place}" if suspect else None):
+                logger.error("%s gave up on %r: %s", self.name, write.document.id, reason)
+                self._dead_letters.add(batch.partition, write, self.name, reason)
+                self.progress.status.dead_letters += 1
+            else:
+                survivors.append(single)
+        # Only now may the stage record that it has seen these entries.
+        closing = batch.emptied()
+        self.stage.handle(closing)
+        return closing.joined(survivors)
+
+    def _failure(self, batch: Batch, attempt: str | None) -> str | None:
+        if attempt is None:
+            return self._try(batch)
+        counter = [key(partition_tag(batch.partition), "attempts", self.name, attempt)]
+        with _suspect_running:
+            deaths = self._count_attempt(counter, [1]) - 1
+            try:
+                if deaths >= DEATHS_ALLOWED:
+                    return "it crashed or hung its process, again and again"
+                return self._try(batch)
+            finally:
+                with suppress(*OUTAGES):
+                    self._count_attempt(counter, [-1])
+
+    def _try(self, batch: Batch) -> str | None:
+        try:
+            with self._watchdog.watching():
+                self.stage.handle(batch)
+        except OUTAGES:
+            raise
+        except Exception as error:
+            logger.exception("%s failed on a batch of %d", self.name, len(batch.writes))
+            return f"{type(error).__name__}: {error}"
+        return None

@@ -1,0 +1,146 @@
+"""The one way into `documents`. Only here is anything refused."""
+
+import time
+from collections.abc import Iterable
+from datetime import UTC
+from typing import NamedTuple
+
+import xxhash
+
+from wenliu.core.documents import COMPUTED_FIELDS
+from wenliu.core.times import now, parse_time
+from wenliu.core.versions import MAX_BATCH_WRITES, partition_of
+from wenliu.core.writes import move_text_out
+from wenliu.errors import Full, InvalidInput, Overloaded
+from wenliu.runtime.settings import Settings
+from wenliu.runtime.stream.admission import check_id, prepare
+from wenliu.runtime.stream.log import BATCH_BYTES, Log, entries_between, serialized
+from wenliu.storage.checks import memory
+from wenliu.storage.connection import Store
+from wenliu.v1 import batch_pb2
+from wenliu.v1.batch_pb2 import Write
+from wenliu.v1.document_pb2 import Document
+from wenliu.v1.ingest_pb2 import IngestResponse
+
+# The rest of Redis's memory is for the backlog to drain into, and for merges.
+ADMIT_BELOW = 0.8
+ROOM_CHECK_SECONDS = 0.1
+
+
+class Placed(NamedTuple):
+    """Where a batch went."""
+
+    partition: int
+    origin: int
+    batch_id: bytes
+
+
+def write_receipt(batches: Iterable[Placed]) -> str:
+    return ",".join(f"{part}.{origin}.{batch_id.hex()}" for part, origin, batch_id in batches)
+
+
+def read_receipt(receipt: str) -> list[Placed]:
+    try:
+        rows = [row.split(".") for row in receipt.split(",") if row]
+        return [Placed(int(part), int(origin), bytes.fromhex(id_)) for part, origin, id_ in rows]
+    except ValueError:
+        raise InvalidInput("this is not a receipt from Ingest") from None
+
+
+class Intake:
+    """Each method returns once its writes are durable."""
+
+    def __init__(self, log: Log, store: Store, settings: Settings, partitions: int) -> None:
+        self.log = log
+        self._store = store
+        self._settings = settings
+        self._partitions = partitions
+        self._next_check = 0.0
+
+    def admit(
+        self, documents: Iterable[Document], batch_id: str | None = None, restoring: bool = False
+    ) -> IngestResponse:
+        """Take the valid documents, and say what is wrong with the others.
+
+        Documents that are being restored keep the time of their first ingest.
+        """
+        self._check_room()
+        response = IngestResponse()
+        # In one message, which saves allocating each.
+        writes, ids, add_write = [], [], batch_pb2.Batch().writes.add
+        for index, document in enumerate(documents):
+            write = add_write()
+            (own := write.document).CopyFrom(document)
+            try:
+                size = prepare(own, self._settings.timezone)
+                if restoring:
+                    parse_time(document.ingested, UTC)
+                    own.ingested = document.ingested
+                writes.append((write, move_text_out(write, size)))
+                ids.append(own.id)
+            except InvalidInput as error:
+                response.rejected.add(index=index, reason=str(error))
+                ids.append("")
+        response.ids.extend(ids)
+        response.receipt = self._append(writes, batch_id)
+        return response
+
+    def delete(self, ids: Iterable[str], batch_id: str | None = None) -> str:
+        """Returns a receipt. Deletes are never pushed back: they are how room is made."""
+        writes = [Write(document=Document(id=document_id), delete=True) for document_id in ids]
+        for write in writes:
+            check_id(write.document.id)
+        return self._append([(write, write.ByteSize()) for write in writes], batch_id)
+
+    def resubmit(self, writes: list[Write]) -> str:
+        """Send writes again under their own versions, without their labels. Returns a receipt."""
+        if not all(write.delete for write in writes):
+            self._check_room()
+        sized = []
+        for write in writes:
+            for name in COMPUTED_FIELDS - {"ingested"}:
+                write.document.ClearField(name)
+            write.ClearField("words")
+            sized.append((write, move_text_out(write, write.ByteSize())))
+        return self._append(sized, None)
+
+    def _append(self, writes: list[tuple[Write, int]], batch_id: str | None) -> str:
+        payloads, ids = [], []
+        for number, (partition, group) in enumerate(self._cut(writes)):
+            body = serialized(group)
+            # With the content, so that an id used twice by mistake hides nothing.
+            seed = xxhash.xxh3_64_intdigest(f"{number} {batch_id}".encode())
+            ids.append(xxhash.xxh3_128_digest(body, seed) if batch_id else b"")
+            head = batch_pb2.Batch(id=ids[-1], admitted=now()).SerializeToString()
+            payloads.append((partition, head + body))
+        origins = self.log.append(payloads) if payloads else []  # step 1 of docs/delivery.md
+        return write_receipt(map(Placed, [partition for partition, _ in payloads], origins, ids))
+
+    def _cut(self, writes: list[tuple[Write, int]]) -> list[tuple[int, list[Write]]]:
+        groups: list[tuple[int, list[Write]]] = []
+        filling: dict[int, list[Write]] = {}
+        sizes = [0] * self._partitions
+        for write, size in writes:
+            partition = partition_of(write.document.id, self._partitions)
+            group = filling.get(partition)
+            if not group or sizes[partition] >= BATCH_BYTES or len(group) == MAX_BATCH_WRITES:
+                group = filling[partition] = []
+                sizes[partition] = 0
+                groups.append((partition, group))
+            group.append(write)
+            sizes[partition] += size
+        return groups
+
+    def _check_room(self) -> None:
+        if time.monotonic() < self._next_check:
+            return
+        backlog = max(map(entries_between, self.log.finished(), self.log.ends()))
+        if backlog >= self._settings.max_backlog:
+            raise Overloaded(f"the pipeline is {backlog} batches behind; try again shortly")
+        for used, limit in memory(self._store):
+            if limit and used > ADMIT_BELOW * limit:
+                raise (Overloaded if backlog else Full)(
+                    f"Redis holds {used >> 20} MB of its {limit >> 20} MB; "
+                    "delete documents or give it more memory"
+                )
+        self._next_check = time.monotonic() + ROOM_CHECK_SECONDS

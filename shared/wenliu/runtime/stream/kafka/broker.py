@@ -1,0 +1,159 @@
+"""Blocking calls to Kafka, which run on one event loop of their own."""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
+
+import uvloop
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.errors import KafkaError, MessageSizeTooLargeError, TopicAlreadyExistsError, for_code
+
+from wenliu.errors import InvalidInput, Unavailable
+from wenliu.runtime.stream.kafka.settings import KafkaSettings
+from wenliu.runtime.stream.kafka.topic_ids import topic_id
+
+Result = TypeVar("Result")
+
+# Room for a 4 MB document with any number of names and events. Brokers take requests up to 100 MB.
+MAX_MESSAGE_BYTES = 96 << 20
+ANSWER_SECONDS = 30
+_BATCH_FROM = 16
+
+
+class Record(NamedTuple):
+    topic: str
+    partition: int
+    value: bytes | None
+    key: bytes | None = None
+    headers: Sequence[tuple[str, bytes]] = ()
+    offset: int = -1
+
+    def contents(self) -> dict[str, Any]:
+        return {"key": self.key, "value": self.value, "headers": [*self.headers]}
+
+
+class Broker:
+    def __init__(self, settings: KafkaSettings) -> None:
+        self.settings = settings
+        # As a policy, so that the thread which Faust starts takes it too.
+        asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
+        self.loop = asyncio.new_event_loop()
+        threading.Thread(target=self.loop.run_forever, daemon=True).start()
+        try:
+            self.wait(self._connect())
+        except Unavailable:
+            self.loop.call_soon_threadsafe(self.loop.stop)
+            raise
+
+    def wait(self, work: Coroutine[Any, Any, Result], seconds: float = ANSWER_SECONDS) -> Result:
+        limited = asyncio.wait_for(work, seconds)
+        try:
+            return asyncio.run_coroutine_threadsafe(limited, self.loop).result()
+        except MessageSizeTooLargeError as error:
+            raise InvalidInput(f"each topic needs max.message.bytes={MAX_MESSAGE_BYTES}") from error
+        except (KafkaError, OSError) as error:
+            raise Unavailable(f"Kafka at {self.settings.kafka}: {error!r}") from error
+
+    def send(self, records: Sequence[Record]) -> list[int]:
+        """Returns their offsets, once every in-sync replica has them."""
+        return self.wait(self._send(records))
+
+    def ends(self, topic: str, partitions: int) -> list[int]:
+        """The offset that each partition's next record will get."""
+        places = [TopicPartition(topic, partition) for partition in range(partitions)]
+        ends = self.wait(self._reader.end_offsets(places))
+        return [ends[place] for place in places]
+
+    def beginning(self, topic: str, partition: int) -> int:
+        place = TopicPartition(topic, partition)
+        return int(self.wait(self._reader.beginning_offsets([place]))[place])
+
+    def read(self, topic: str, partition: int, first: int, beyond: int) -> Iterator[list[Record]]:
+        place = TopicPartition(topic, partition)
+        consumer = self.wait(self._open_consumer(place, first))
+        try:
+            while first < beyond:
+                found = self.wait(consumer.getmany(timeout_ms=ANSWER_SECONDS * 2000))[place]
+                yield [Record(topic, partition, one.value, offset=one.offset) for one in found]
+                first = found[-1].offset + 1
+        finally:
+            self.wait(consumer.stop())
+
+    def topic_id(self, topic: str) -> str | None:
+        return self.wait(topic_id(self._producer.client, topic))
+
+    def create(self, topics: Mapping[str, Mapping[str, str]], partitions: int) -> None:
+        """Create those that are missing, each with its own settings."""
+        self.wait(self._create(topics, partitions))
+
+    def partition_count(self, topic: str) -> int:
+        return len(self.wait(self._producer.partitions_for(topic)))
+
+    async def _connect(self) -> None:
+        options = self.settings.client_options()
+        self._producer = AIOKafkaProducer(
+            **options,
+            acks="all",
+            enable_idempotence=True,
+            max_request_size=MAX_MESSAGE_BYTES,
+            max_batch_size=1 << 20,
+        )
+        self._reader = AIOKafkaConsumer(**options)
+        try:
+            await self._producer.start()
+            await self._reader.start()
+        except BaseException:
+            await self._producer.stop()
+            await self._reader.stop()
+            raise
+
+    async def _send(self, records: Sequence[Record]) -> list[int]:
+        sent: list[tuple[asyncio.Future[Any], int]] = []
+        for (topic, partition), run in groupby(records, itemgetter(0, 1)):
+            waiting = deque(run)
+            # A whole batch costs less for each record, but cannot share a request with others'.
+            while len(waiting) >= _BATCH_FROM:
+                batch = self._producer.create_batch()
+                while waiting and batch.append(timestamp=None, **waiting[0].contents()):
+                    waiting.popleft()
+                receipt = await self._producer.send_batch(batch, topic, partition=partition)
+                sent += ((receipt, place) for place in range(batch.record_count()))
+            for one in waiting:
+                receipt = await self._producer.send(topic, partition=partition, **one.contents())
+                sent.append((receipt, 0))
+        return [(await receipt).offset + place for receipt, place in sent]
+
+    async def _open_consumer(self, place: TopicPartition, offset: int) -> AIOKafkaConsumer:
+        consumer = AIOKafkaConsumer(**self.settings.client_options(), auto_offset_reset="none")
+        await consumer.start()
+        consumer.assign([place])
+        consumer.seek(place, offset)
+        return consumer
+
+    async def _create(self, topics: Mapping[str, Mapping[str, str]], partitions: int) -> None:
+        cluster = await self._producer.client.fetch_all_metadata()
+        copies = self.settings.kafka_replication or min(len(cluster.brokers()), 3)
+        common = {
+            "max.message.bytes": str(MAX_MESSAGE_BYTES),
+            "min.insync.replicas": str(max(copies - 1, 1)),
+        }
+        missing = [
+            NewTopic(name, partitions, copies, topic_configs=common | dict(own))
+            for name, own in topics.items()
+            if name not in cluster.topics()
+        ]
+        if not missing:
+            return
+        admin = AIOKafkaAdminClient(**self.settings.client_options())
+        try:
+            await admin.start()
+            for name, code, reason in (await admin.create_topics(missing)).topic_errors:
+                if code and for_code(code) is not TopicAlreadyExistsError:
+                    raise Unavailable(f"cannot create the topic {name}: {reason}")
+        finally:
+            await admin.close()

@@ -1,0 +1,103 @@
+"""One stage between two topics. The numbers are those of the commit steps in docs/delivery.md.
+
+Each batch names the entries of `documents` that it covers, and each stateful stage keeps its
+position beside its state. So any loss on the way (a Redis that was rolled back, a topic that was
+recreated or has expired) shows as a gap, and is mended by reading `documents` again.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from wenliu.core.batch import Batch
+from wenliu.errors import InvalidInput
+from wenliu.runtime.service import Context
+from wenliu.runtime.stream.guard import GuardedStage
+from wenliu.runtime.stream.kafka.broker import Broker, Record
+from wenliu.runtime.stream.kafka.rewinds import Rewinds
+from wenliu.runtime.stream.kafka.wire import decode
+from wenliu.runtime.stream.log import BATCH_BYTES, Span, in_runs
+from wenliu.runtime.stream.positions import Position, needed_before
+from wenliu.storage.outages import retry_on_outage
+
+logger = logging.getLogger("wenliu")
+
+# Batches that were already under way show the same gap, and need not ask again.
+ASK_AGAIN_SECONDS = 10
+
+Output = Callable[[Batch], Iterable[Record]]
+
+
+class Relay:
+    def __init__(
+        self,
+        stage: GuardedStage,
+        context: Context,
+        rewinds: Rewinds,
+        broker: Broker,
+        outputs: Sequence[Output],
+        last_suspects: Sequence[int],
+    ) -> None:
+        self.name = stage.name
+        self._stage = stage
+        self._stopping = context.stopping
+        self._rewinds = rewinds
+        self._broker = broker
+        self._outputs = outputs
+        self._last_suspects = last_suspects
+        self._asked: dict[int, float] = {}
+        tags = map(stage.stage.state_tag, range(context.partitions))
+        self._positions = [
+            Position(context.store, tag, stage.name, partition) if tag else None
+            for partition, tag in enumerate(tags)
+        ]
+
+    def receive(self, partitions: list[list[Record]]) -> None:
+        """From the stage before. Returning lets their offsets be committed."""
+        runs = (run for own in partitions for run in in_runs(self._decoded(own), BATCH_BYTES))
+        self.pass_on(run[0].joined(run[1:]) if len(run) > 1 else run[0] for run in runs)
+
+    def pass_on(self, batches: Iterable[Batch]) -> None:
+        """Small batches leave in one request, as that costs more than handling them does."""
+        unsent: list[Record] = []
+        for batch in batches:
+            if handled := retry_on_outage(partial(self._attempt, batch), self._stopping):
+                unsent += (record for output in self._outputs for record in output(handled))
+            if sum(len(record.value or b"") for record in unsent) >= BATCH_BYTES // 4:
+                self._send(unsent)
+        self._send(unsent)
+
+    def _send(self, unsent: list[Record]) -> None:
+        if unsent:
+            retry_on_outage(partial(self._broker.send, unsent), self._stopping)  # 5
+            unsent.clear()
+
+    def _attempt(self, batch: Batch) -> Batch | None:
+        partition, position = batch.partition, self._positions[batch.partition]
+        if position and position.read() < needed_before(batch):
+            self._ask_again(partition, position)
+            return None
+        handled = self._stage.handle(batch, batch.start <= self._last_suspects[partition])  # 3
+        if position and not position.advance(handled):  # 4
+            self._ask_again(partition, position)
+            return None
+        self._asked.pop(partition, None)
+        return handled
+
+    def _ask_again(self, partition: int, position: Position) -> None:
+        if time.monotonic() >= self._asked.get(partition, 0):
+            logger.warning(
+                "%s lacks writes of partition %d, and asks for them", self.name, partition
+            )
+            self._rewinds.ask(partition, position.read())
+            self._asked[partition] = time.monotonic() + ASK_AGAIN_SECONDS
+
+    def _decoded(self, records: list[Record]) -> Iterator[Span[Batch]]:
+        for record in records:
+            try:
+                batch = decode(payload := record.value or b"", record.partition)
+                yield Span(batch, batch.start, batch.origin, len(payload))
+            except InvalidInput as error:
+                # If it stood for real writes, they now show as a gap.
+                logger.error("%s passes over offset %d: %s", self.name, record.offset, error)

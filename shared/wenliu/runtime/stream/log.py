@@ -1,0 +1,82 @@
+"""`documents`: the durable log that every write enters, whichever runner reads it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from wenliu.core.versions import split_origin
+from wenliu.storage.connection import Store, key, script
+from wenliu.v1.batch_pb2 import Batch, Write
+
+# About this much of documents makes one batch: large enough that the cost of a batch vanishes,
+# small enough that its arrays stay in the processor's last cache.
+BATCH_BYTES = 1 << 20
+
+_EPOCH = """
+if redis.call('HGET', KEYS[1], 'log') ~= ARGV[1] then
+  redis.call('HSET', KEYS[1], 'log', ARGV[1])
+  redis.call('HINCRBY', KEYS[1], 'epoch', 1)
+end
+return redis.call('HGET', KEYS[1], 'epoch')
+"""
+
+
+class Entry(NamedTuple):
+    origin: int
+    payload: bytes
+
+
+Item = TypeVar("Item")
+
+
+class Span(NamedTuple, Generic[Item]):
+    """Something that covers entries of the log."""
+
+    item: Item
+    start: int
+    origin: int
+    size: int
+
+
+def in_runs(spans: Iterable[Span[Item]], most_bytes: int) -> Iterator[list[Item]]:
+    """Small items that have queued up are taken together, but never across a gap."""
+    run: list[Item] = []
+    reached = size = 0
+    for span in spans:
+        if run and (span.start != reached + 1 or size + span.size > most_bytes):
+            yield run
+            run, size = [], 0
+        run.append(span.item)
+        reached, size = span.origin, size + span.size
+    if run:
+        yield run
+
+
+class Log(Protocol):
+    def append(self, payloads: Sequence[tuple[int, bytes]]) -> list[int]:
+        """Add each payload to its partition, in order. Returns their origins once durable."""
+
+    def ends(self) -> list[int]:
+        """Each partition's last origin, or 0."""
+
+    def finished(self) -> list[int]:
+        """Each partition's last origin that the indexer has handled, or 0."""
+
+
+def serialized(writes: Iterable[Write], start: int = 0, origin: int = 0) -> bytes:
+    message = Batch(start=start, origin=origin)
+    # The constructor would write each one out and read it back.
+    for write in writes:
+        message.writes.add().CopyFrom(write)
+    return message.SerializeToString()
+
+
+def epoch_of(store: Store, log_identity: str) -> int:
+    """Another log starts a new epoch, so that its offsets do not look like replays."""
+    return int(script(store, _EPOCH)([key("meta", "epoch")], [log_identity]))
+
+
+def entries_between(reached: int, end: int) -> int:
+    if reached >= end:
+        return 0
+    epoch, offset = split_origin(end)
+    return end - reached if split_origin(reached)[0] == epoch else offset + 1

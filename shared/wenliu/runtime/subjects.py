@@ -1,0 +1,53 @@
+"""Documents outside the stream, such as the subject of a call, as batches with their words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Protocol
+
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.core.documents import checked_size
+from wenliu.errors import InvalidInput
+from wenliu.nlp.segmenter.segmenter import Segmenter
+from wenliu.runtime.rpc.peers import Peers
+from wenliu.v1.document_pb2 import Document
+from wenliu.v1.search_pb2 import GetDocumentRequest, GetDocumentResponse
+
+_BATCH_DOCUMENTS = 200
+
+
+class NamesSubject(Protocol):
+    id: str
+    title: str
+    text: str
+
+
+def stored(peers: Peers, document_id: str) -> Document:
+    return peers.call(GetDocumentRequest(id=document_id), GetDocumentResponse).document
+
+
+def subject_of(peers: Peers, request: NamesSubject) -> Document:
+    if bool(request.id) == bool(request.title or request.text):
+        raise InvalidInput("give either an id or a text")
+    if request.id:
+        return stored(peers, request.id)
+    return Document(title=request.title, text=request.text)
+
+
+def segmented(documents: Iterable[Document]) -> Batch:
+    batch = Batch.of(documents)
+    for document in batch.documents:
+        checked_size(document)
+    batch[WORDS] = _segmenter().words(batch.folded)
+    return batch
+
+
+def in_parts(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
+    """A corpus in parts that are small enough to be batches."""
+    for first in range(0, len(documents), _BATCH_DOCUMENTS):
+        yield documents[first : first + _BATCH_DOCUMENTS]
+
+
+@cache
+def _segmenter() -> Segmenter:
+    return Segmenter()

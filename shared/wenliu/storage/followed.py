@@ -1,0 +1,45 @@
+"""A value that lives in Redis, which every replica keeps in memory and follows."""
+
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from wenliu.storage.connection import Store
+
+Value = TypeVar("Value")
+
+# Changes reach every replica within a second.
+CHECK_SECONDS = 0.25
+
+
+class Followed(Generic[Value]):
+    def __init__(self, store: Store, revision_key: str, load: Callable[[], Value]) -> None:
+        self._store = store
+        self._revision_key = revision_key
+        self._load = load
+        self._lock = threading.Lock()
+        self._revision = store.get(revision_key)
+        self._value = load()
+        self._next_check = 0.0
+
+    def current(self) -> Value:
+        with self._lock:
+            if time.monotonic() >= self._next_check:
+                revision = self._store.get(self._revision_key)
+                if revision != self._revision:
+                    self._value, self._revision = self._load(), revision
+                self._next_check = time.monotonic() + CHECK_SECONDS
+            return self._value
+
+    def announce(self) -> None:
+        """Call after changing what `load` reads. This replica follows at once."""
+        # Not a counter, which would repeat itself after Redis is rolled back.
+        self._store.set(self._revision_key, uuid.uuid4().hex)
+        self._next_check = 0.0
+
+    def announce_and_wait(self) -> None:
+        """So that no write that comes afterwards finds a replica on the old value."""
+        self.announce()
+        time.sleep(CHECK_SECONDS)
