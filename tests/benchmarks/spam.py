@@ -21,7 +21,7 @@ from tests.benchmarks.labelling import (
     private_context,
     time_stage,
 )
-from wenliu.nlp.features.fitting import FOLDS, deal_folds
+from wenliu.nlp.features.fitting import FOLDS, stratified_folds
 from wenliu_services.spam.service import build
 from wenliu_services.spam.training import corpus_terms, cross_validate, summary
 
@@ -42,7 +42,7 @@ def bogofilter(documents, is_spam):
         command = ["bogofilter", "-C", "-d", folder, "-M", flag]
         return subprocess.run(command, input=b"".join(mails[chosen]), stdout=subprocess.PIPE).stdout
 
-    folds, scores = deal_folds(is_spam), np.zeros(len(mails))
+    folds, scores = stratified_folds(is_spam), np.zeros(len(mails))
     for fold in range(FOLDS):
         with tempfile.TemporaryDirectory() as folder:
             run(folder, "-s", (folds != fold) & is_spam)

@@ -62,7 +62,7 @@ def test_a_report_teaches_its_variants_and_spares_the_rest(shipped):
     def report(label, text):
         return Report(label, spam_terms(batch_of(text)).terms)
 
-    taught = shipped.taught([report(SPAM, METRO), report(HAM, PILLS), report(SPAM, "")])
+    updated = shipped.with_feedback([report(SPAM, METRO), report(HAM, PILLS), report(SPAM, "")])
     metro, pills, invoices = scores(
         taught, "快讯：" + METRO[:-6], PILLS.replace("today", "soon"), INVOICES
     )

@@ -14,7 +14,7 @@ from wenliu.storage.ledger import Stamps
 from wenliu.storage.story_aliases import ABSORBED, ALIASES, current_stories, story_ids
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, keep_heaviest
+from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, keep_top_terms
 from wenliu_services.stories.members import Members
 from wenliu_services.stories.service import build
 from wenliu_services.stories.table import SLOTS
@@ -190,7 +190,7 @@ def test_quiet_stories_make_room_and_growing_ones_stay(store):
 def test_entries_are_the_heaviest_terms_as_a_unit_vector(size):
     weights = np.random.default_rng(size).exponential(size=size).astype(np.float32)
     entries = np.empty(TERMS, np.uint32)
-    keep_heaviest(
+    keep_top_terms(
         np.arange(size, dtype=np.uint32) << 8, weights, entries, np.empty(1, WORKSPACE)[0]
     )
     best = np.sort(weights)[::-1][:TERMS]

@@ -1,4 +1,4 @@
-"""What the classifier reads. It needs no segmenter, so a new dictionary word moves no category."""
+"""The classifier's features. They use no segmenter, so dictionary edits change no category."""
 
 from typing import NamedTuple, Self
 
@@ -11,14 +11,14 @@ from wenliu.native.jit import F32, I32, U8, U32, Bools, as_int64, kernel, loop
 from wenliu.nlp.features.grams import gram_vectors
 from wenliu.nlp.features.sparse import Vectors, counting_slots, log_counts, scaled
 
-# What one use counts for: of a pair of Han characters, and of a word.
+# The weight of one occurrence, as (Han bigram, word).
 IN_TITLE, AT_ENDS, IN_MIDDLE = (10.0, 4.0), (3.0, 2.0), (1.0, 1.0)
 OPENING_TERMS, ENDING_CHARACTERS = 60, 60
-# Between its opening and its ending, a long text is read only so far.
-MOST_TERMS = 500
+# The middle of a text is read only until the text has this many terms.
+MAX_TERMS = 500
 
-# Finer grams are read in the title and at the body's ends. They carry a headline, whose few words
-# are often names.
+# Character n-grams are taken from the title and both ends of the body. They help with headlines,
+# whose few words are often names.
 GRAM_ENDS = (15, 15)
 GRAM_WEIGHT = 0.7
 # Texts of fewer different terms than this, such as headlines, are calibrated apart.
@@ -26,7 +26,7 @@ SHORT_TERMS = 35
 
 
 class Features(NamedTuple):
-    words: Vectors  # spaced words, and pairs of Han characters
+    words: Vectors  # words of spaced scripts, and Han bigrams
     grams: Vectors
 
     @classmethod
@@ -46,49 +46,57 @@ class Features(NamedTuple):
 
 @kernel
 def _count_terms(chars: U32, kinds: U8, texts: I32) -> tuple[U32, F32, I32, I32]:
+    """Sublinear term frequencies, weighted by position, as the fields of `Vectors`.
+
+    Document i's title is chars[texts[2i]:texts[2i + 1]], and its body runs on to texts[2i + 2].
+    """
     bounds = np.zeros(len(texts) // 2 + 1, np.int32)
-    most = 2 * (MOST_TERMS + ENDING_CHARACTERS)
-    terms = np.empty(min(len(chars), most * len(bounds)), np.uint32)
+    capacity = 2 * (MAX_TERMS + ENDING_CHARACTERS)
+    terms = np.empty(min(len(chars), capacity * len(bounds)), np.uint32)
     weights, places = np.empty(len(terms), np.float32), np.empty(len(terms), np.int32)
-    slots = counting_slots(as_int64(most))
+    slots = counting_slots(as_int64(capacity))
     for document in range(len(bounds) - 1):
         first = count = as_int64(bounds[document])
         for text in range(2 * document, 2 * document + 2):
             at, end = as_int64(texts[text]), as_int64(texts[text + 1])
             ends, middle = (AT_ENDS, IN_MIDDLE) if text % 2 else (IN_TITLE, IN_TITLE)
-            ending, enough = end - ENDING_CHARACTERS, count + MOST_TERMS
+            ending, max_count = end - ENDING_CHARACTERS, count + MAX_TERMS
             source = chars[:end], kinds, terms, weights, places
-            at, count = _list_uses(source, at, end, count, count + OPENING_TERMS, ends)
-            at, count = _list_uses(source, at, ending, count, enough, middle)
-            at, count = _list_uses(source, max(at, ending), end, count, count + end, ends)
+            at, count = _append_terms(source, at, end, count, count + OPENING_TERMS, ends)
+            at, count = _append_terms(source, at, ending, count, max_count, middle)
+            at, count = _append_terms(source, max(at, ending), end, count, count + end, ends)
         bounds[document + 1] = log_counts(terms, weights, places, first, count, slots)
     return terms[: bounds[-1]], weights[: bounds[-1]], places[: bounds[-1]], bounds
 
 
 @loop
-def _list_uses(
+def _append_terms(
     source: tuple[U32, U8, U32, F32, I32],
     at: int,
     stop: int,
     count: int,
-    enough: int,
-    worth: tuple[float, float],
+    max_count: int,
+    term_weights: tuple[float, float],
 ) -> tuple[int, int]:
-    """Terms that start before `stop`, until there are enough. Returns `at` and `count` anew."""
+    """Append the terms that start in at:stop, until `count` reaches `max_count`.
+
+    `source` is the characters up to the text's end, their kinds, and three output arrays, which
+    must have room. Returns the new `at` and `count`.
+    """
     chars, kinds, terms, weights, places = source
     end = len(chars)
-    while at < stop and count < enough:
-        use, kind = np.uint64(count), kinds[np.uint64(at)]
-        term, places[use] = extend_hash(GOLDEN, chars[np.uint64(at)]), at
+    while at < stop and count < max_count:
+        out, kind = np.uint64(count), kinds[np.uint64(at)]
+        term, places[out] = extend_hash(GOLDEN, chars[np.uint64(at)]), at
         at += 1
         if DIGIT < kind < HAN:
             while at < end and DIGIT <= kinds[np.uint64(at)] < HAN:
                 term = extend_hash(term, chars[np.uint64(at)])
                 at += 1
-            terms[use], weights[use] = term, worth[1]
+            terms[out], weights[out] = term, term_weights[1]
             count += 1
         elif at < end:
-            # Written in any case, and counted if it is a pair: that cannot be predicted.
-            terms[use], weights[use] = extend_hash(term, chars[np.uint64(at)]), worth[0]
+            # Always written, and counted only if both are Han, to avoid an unpredictable branch.
+            terms[out], weights[out] = extend_hash(term, chars[np.uint64(at)]), term_weights[0]
             count += min(kind, kinds[np.uint64(at)]) >= HAN
     return at, count

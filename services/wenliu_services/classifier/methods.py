@@ -1,4 +1,4 @@
-"""Four ways to fill the table of a linear model. Each returns it with the bias of each class."""
+"""Four ways to train a linear model. Each returns its weights and the bias of each class."""
 
 from collections.abc import Callable
 
@@ -20,20 +20,20 @@ def svm(examples: Examples) -> tuple[F32, F32]:
 
 
 def logistic(examples: Examples) -> tuple[F32, F32]:
-    costly = examples._replace(costs=examples.costs * LOGISTIC_COST)
-    return fit(costly, ROWS, logistic=True, passes=PASSES)
+    rescaled = examples._replace(costs=examples.costs * LOGISTIC_COST)
+    return fit(rescaled, ROWS, logistic=True, passes=PASSES)
 
 
-def bayes(examples: Examples) -> tuple[F32, F32]:
-    """Multinomial, with equal priors. Each term's log probabilities are centred on zero."""
+def naive_bayes(examples: Examples) -> tuple[F32, F32]:
+    """Multinomial naive Bayes with equal priors. Each term's log probabilities are centred."""
     sums = _class_sums(examples)
     seen = sums.any(1, keepdims=True)
     logs = np.log(sums + SMOOTHING) - np.log(sums.sum(0) + SMOOTHING * int(seen.sum()))
     return (logs - logs.mean(1, keepdims=True)) * seen, np.zeros(sums.shape[1], np.float32)
 
 
-def centroids(examples: Examples) -> tuple[F32, F32]:
-    """The score is the cosine to each class's mean."""
+def nearest_centroid(examples: Examples) -> tuple[F32, F32]:
+    """Nearest centroid: the score is the cosine to each class's mean."""
     sums = _class_sums(examples)
     return sums / np.linalg.norm(sums, axis=0).clip(1e-9), np.zeros(sums.shape[1], np.float32)
 
@@ -50,6 +50,6 @@ def _class_sums(examples: Examples) -> F32:
 METHODS: dict[str, Method] = {
     "svm": svm,
     "logistic": logistic,
-    "bayes": bayes,
-    "centroids": centroids,
+    "bayes": naive_bayes,
+    "centroids": nearest_centroid,
 }

@@ -5,8 +5,8 @@ import numpy as np
 from wenliu.core.batch import Batch
 from wenliu.core.models.files import pack
 from wenliu.errors import InvalidInput
+from wenliu.nlp.features.explain import top_words, words_at
 from wenliu.nlp.features.linear import contributions
-from wenliu.nlp.features.reasons import weighed_words, words_at
 from wenliu.runtime.feedback import Report, Reports
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.runtime.subjects import segmented, stored, subject_of
@@ -47,7 +47,7 @@ class ClassifierServicer:
             words, grams = features.weighted(classifier.idf())
             rows = words_at(batch, np.concatenate([words.places, grams.places]))
             added = np.concatenate([contributions(words, weights), contributions(grams, weights)])
-            for word, weight in weighed_words(batch, rows, added, REASONS):
+            for word, weight in top_words(batch, rows, added, REASONS):
                 response.reasons.add(word=word, weight=weight)
         return response
 

@@ -9,7 +9,7 @@ import numpy as np
 from wenliu.core.batch import Batch
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import F32, Bools, Records
-from wenliu.nlp.features.fitting import FOLDS, Examples, deal_folds
+from wenliu.nlp.features.fitting import FOLDS, Examples, stratified_folds
 from wenliu.nlp.features.linear import score
 from wenliu.nlp.features.sparse import Vectors, joined
 from wenliu.nlp.features.tfidf import IDF_STEPS
@@ -23,10 +23,12 @@ MAX_CATEGORIES = 200  # each takes half a megabyte of every replica's memory
 ENOUGH_HELD_OUT = 2000  # no further fold is tried once so many documents have been held out
 # Each title is also an example on its own, of this weight, so that a headline alone can be judged.
 HEADLINE_WEIGHT = 0.3
-# Self-training takes this share of each category's surest guesses as true, round after round.
-TRUSTED_SHARES = (0.3, 0.5, 0.7, 0.9)
-GUESS_WEIGHT = 0.5
-# The floor of `other` stands somewhat below the evidence for all but these few right answers.
+# In each round, self-training takes this share of each category's most confident predictions as
+# pseudo-labels.
+PSEUDO_LABEL_SHARES = (0.3, 0.5, 0.7, 0.9)
+PSEUDO_LABEL_WEIGHT = 0.5
+# Evidence below the floor gives `other`. The floor is FLOOR_SHARE of this quantile of the evidence
+# for correct predictions.
 FLOOR_QUANTILE, FLOOR_SHARE = 0.01, 0.6
 MIN_CALIBRATION = 20
 
@@ -49,8 +51,8 @@ class _Corpus(NamedTuple):
     costs: F32
 
 
-class _Trial(NamedTuple):
-    """What a method says of each example when that example's fold is held out."""
+class _OutOfFold(NamedTuple):
+    """A method's out-of-fold scores for each example: without the bias, and with it."""
 
     evidence: F32
     scores: F32
@@ -78,28 +80,28 @@ def train_classifier(
         (n for n in range(1, FOLDS) if n * len(documents) >= FOLDS * ENOUGH_HELD_OUT), FOLDS
     )
     held_out = (corpus.folds >= 0) & (corpus.folds < folds)
-    judged = np.flatnonzero(held_out[: len(documents)])
+    evaluated = np.flatnonzero(held_out[: len(documents)])
 
     def accuracy(name: str) -> float:
-        return float(np.mean(trials[name].scores[judged].argmax(1) == columns[judged]))
+        return float(np.mean(results[name].scores[evaluated].argmax(1) == columns[evaluated]))
 
     learners = {name: METHODS[name] for name in methods}
-    trials = {name: _try(learner, corpus, folds) for name, learner in learners.items()}
+    results = {name: _cross_validate(learner, corpus, folds) for name, learner in learners.items()}
     if unlabelled:
         # First, so that it wins a tie: it has seen more words than the labelled documents hold.
-        name = f"{(plain := max(trials, key=accuracy))} + self-training"
+        name = f"{(plain := max(results, key=accuracy))} + self-training"
         learners[name] = _self_training(learners[plain], corpus.labels < 0)
-        trials = {name: _try(learners[name], corpus, folds), **trials}
-    best = max(trials, key=accuracy)
+        results = {name: _cross_validate(learners[name], corpus, folds), **results}
+    best = max(results, key=accuracy)
 
     table, bias = learners[best](_examples(corpus, corpus.costs))
-    calibration = _calibrate(trials[best], corpus, held_out, np.array(categories) != OTHER)
+    calibration = _calibrate(results[best], corpus, held_out, np.array(categories) != OTHER)
     return Training(
         Classifier.of(categories, idf, table, bias, calibration),
         best,
-        {name: accuracy(name) for name in trials},
-        [labels[at] for at in judged.tolist()],
-        [categories[column] for column in trials[best].scores[judged].argmax(1)],
+        {name: accuracy(name) for name in results},
+        [labels[at] for at in evaluated.tolist()],
+        [categories[column] for column in results[best].scores[evaluated].argmax(1)],
     )
 
 
@@ -116,15 +118,15 @@ def _prepare(
     titled = [at for at, document in enumerate(documents) if document.title and document.text]
     headlines = [Document(title=documents[at].title) for at in titled]
     features = corpus_features([*documents, *headlines, *unlabelled])
-    uses = sum(np.bincount(kind.terms & (ROWS - 1), minlength=ROWS) for kind in features)
+    doc_freq = sum(np.bincount(kind.terms & (ROWS - 1), minlength=ROWS) for kind in features)
     short = features.are_short()
-    idf = 1 + np.log((1 + len(short)) / np.minimum(1 + uses, 1 + len(short)))
+    idf = 1 + np.log((1 + len(short)) / np.minimum(1 + doc_freq, 1 + len(short)))
     idf = (np.rint(idf * IDF_STEPS).clip(max=255) / IDF_STEPS).astype(np.float32)
 
-    folds = deal_folds(columns)
+    folds = stratified_folds(columns)
     unknown = np.full(len(unlabelled), -1)
     corpus = _Corpus(
-        _side_by_side(features.weighted(idf)),
+        _concatenate_features(features.weighted(idf)),
         short,
         np.concatenate([columns, columns[titled], unknown]),
         np.concatenate([folds, folds[titled], unknown]),
@@ -133,7 +135,7 @@ def _prepare(
     return corpus, idf
 
 
-def _side_by_side(features: Features) -> Vectors:
+def _concatenate_features(features: Features) -> Vectors:
     """One vector a document, of its words and then its grams."""
     words, grams = features
     after_words = np.repeat(words.bounds[1:], np.diff(grams.bounds))
@@ -150,54 +152,59 @@ def _examples(corpus: _Corpus, costs: F32) -> Examples:
     return Examples(corpus.vectors, _signs(corpus.labels, corpus.labels.max() + 1), costs)
 
 
-def _try(method: Method, corpus: _Corpus, folds: int) -> _Trial:
+def _cross_validate(method: Method, corpus: _Corpus, folds: int) -> _OutOfFold:
     shape = len(corpus.labels), corpus.labels.max() + 1
-    trial = _Trial(np.zeros(shape, np.float32), np.zeros(shape, np.float32))
+    result = _OutOfFold(np.zeros(shape, np.float32), np.zeros(shape, np.float32))
     for fold in range(folds):
         held_out = corpus.folds == fold
         table, bias = method(_examples(corpus, corpus.costs * ~held_out))
-        trial.evidence[held_out] = score(corpus.vectors, table)[held_out]
-        trial.scores[held_out] = trial.evidence[held_out] + bias
-    return trial
+        result.evidence[held_out] = score(corpus.vectors, table)[held_out]
+        result.scores[held_out] = result.evidence[held_out] + bias
+    return result
 
 
 def _self_training(method: Method, unlabelled: Bools) -> Method:
     def learn(examples: Examples) -> tuple[F32, F32]:
         table, bias = method(examples)
-        for share in TRUSTED_SHARES:
+        for share in PSEUDO_LABEL_SHARES:
             scores = score(examples.vectors, table) + bias
-            # Or the category with most examples would draw ever more.
+            # Centre the scores, or the largest category would gain more examples in each round.
             scores -= scores[unlabelled].mean(0)
-            guesses, lead = scores.argmax(1), np.diff(np.sort(scores)[:, -2:])[:, 0]
+            predictions, margins = scores.argmax(1), np.diff(np.sort(scores)[:, -2:])[:, 0]
             costs = examples.costs.copy()
             for column in range(len(bias)):
-                guessed = np.flatnonzero(unlabelled & (guesses == column))
-                surest = guessed[np.argsort(-lead[guessed])[: round(share * len(guessed))]]
-                costs[surest] = GUESS_WEIGHT
-            signs = np.where(unlabelled[:, None], _signs(guesses, len(bias)), examples.signs)
+                predicted = np.flatnonzero(unlabelled & (predictions == column))
+                confident = predicted[
+                    np.argsort(-margins[predicted])[: round(share * len(predicted))]
+                ]
+                costs[confident] = PSEUDO_LABEL_WEIGHT
+            signs = np.where(unlabelled[:, None], _signs(predictions, len(bias)), examples.signs)
             table, bias = method(Examples(examples.vectors, signs, costs))
         return table, bias
 
     return learn
 
 
-def _calibrate(trial: _Trial, corpus: _Corpus, held_out: Bools, topical: Bools) -> F32:
+def _calibrate(result: _OutOfFold, corpus: _Corpus, held_out: Bools, topical: Bools) -> F32:
     calibration = np.zeros((2, 2), np.float32)
     for band in (0, 1):
         chosen = held_out & (corpus.short == band)
         if chosen.sum() < MIN_CALIBRATION:
             chosen = held_out
-        scores, labels = trial.scores[chosen], corpus.labels[chosen]
-        calibration[SHARPNESS, band] = _best_sharpness(scores, labels)
+        scores, labels = result.scores[chosen], corpus.labels[chosen]
+        calibration[SHARPNESS, band] = _fit_inverse_temperature(scores, labels)
         right = (scores.argmax(1) == labels) & topical[labels]
-        own = trial.evidence[chosen][right, labels[right]]
+        own = result.evidence[chosen][right, labels[right]]
         if len(own):
             calibration[FLOOR, band] = max(0, FLOOR_SHARE * np.quantile(own, FLOOR_QUANTILE))
     return calibration
 
 
-def _best_sharpness(scores: F32, labels: Records) -> float:
-    """Temperature scaling. One mistake is assumed, so that a clean sweep claims no certainty."""
+def _fit_inverse_temperature(scores: F32, labels: Records) -> float:
+    """Fit the inverse temperature, for temperature scaling.
+
+    Labels are smoothed by one example, so that perfect accuracy does not give probability 1.
+    """
     truth = (_signs(labels, scores.shape[1]) > 0) * len(labels) + 1 / scores.shape[1]
 
     def loss(sharpness: float) -> float:

@@ -9,8 +9,8 @@ from wenliu.runtime.subjects import segmented, stored, subject_of
 from wenliu.storage.ledger import Ledger
 from wenliu.v1 import dedup_pb2 as pb
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.dedup.comparing import conflict, is_exact, reads_alike, similarity
 from wenliu_services.dedup.simhash import simhashes
+from wenliu_services.dedup.similarity import conflict, is_exact, is_near_duplicate, similarity
 from wenliu_services.dedup.sketches import sketch_documents
 from wenliu_services.dedup.table import SketchTable
 
@@ -41,7 +41,7 @@ class DedupServicer:
 
         simhash, others = _compare(subject, found)
         response = pb.FindSimilarResponse(simhash=simhash)
-        for document, (its_simhash, likeness) in zip(found, others, strict=True):
+        for document, (other_simhash, likeness) in zip(found, others, strict=True):
             if request.id:
                 likeness.copy = document.duplicate_group == subject.duplicate_group
             response.documents.add(
@@ -50,7 +50,7 @@ class DedupServicer:
                 url=document.url,
                 source=document.source,
                 duplicate_group=document.duplicate_group,
-                simhash=its_simhash,
+                simhash=other_simhash,
                 likeness=likeness,
             )
         return response
@@ -71,15 +71,15 @@ def _compare(
     batch = segmented([subject, *others])
     (sketch, *sketches), (simhash, *hashes) = sketch_documents(batch), simhashes(batch)
     compared = []
-    for other, its_simhash in zip(sketches, hashes, strict=True):
-        alike, exact = similarity(sketch, other), is_exact(sketch, other)
-        differ = conflict(sketch, other)
+    for other, other_simhash in zip(sketches, hashes, strict=True):
+        jaccard, exact = similarity(sketch, other), is_exact(sketch, other)
+        has_conflict = conflict(sketch, other)
         likeness = pb.Likeness(
-            similarity=alike,
-            copy=exact or (reads_alike(sketch, other, alike) and not differ),
+            similarity=jaccard,
+            copy=exact or (is_near_duplicate(sketch, other, jaccard) and not has_conflict),
             exact=exact,
-            conflict=differ,
-            hamming_distance=(simhash ^ its_simhash).bit_count(),
+            conflict=has_conflict,
+            hamming_distance=(simhash ^ other_simhash).bit_count(),
         )
-        compared.append((f"{its_simhash:016x}", likeness))
+        compared.append((f"{other_simhash:016x}", likeness))
     return f"{simhash:016x}", compared

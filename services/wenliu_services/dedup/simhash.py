@@ -16,8 +16,8 @@ def simhashes(batch: Batch) -> list[int]:
         hashes ^= hashes >> np.uint64(32)
     found = []
     for document in range(len(batch.documents)):
-        own = vectors.span(document)
-        bits = np.unpackbits(hashes[own].view(np.uint8)).reshape(-1, 64)
-        weights = vectors.weights[own] * idf[own]
+        span = vectors.span(document)
+        bits = np.unpackbits(hashes[span].view(np.uint8)).reshape(-1, 64)
+        weights = vectors.weights[span] * idf[span]
         found.append(int.from_bytes(np.packbits(2 * weights @ bits > weights.sum()).tobytes()))
     return found

@@ -1,7 +1,7 @@
-"""What is remembered of a document so that its copies can be told. Part of the stored format.
+"""A document's MinHash signature and fingerprints. Part of the stored format.
 
-A text is read as units: a Han character, a word or a number. A shingle is the five units that end
-in a Han character, or the three that end in a word.
+A token is a Han character, a word or a number. A shingle is the five tokens that end in a Han
+character, or the three that end in a word or number.
 """
 
 import numpy as np
@@ -13,9 +13,9 @@ from wenliu.core.text.kinds import DIGIT, HAN, SPACE
 from wenliu.native.jit import I32, U8, U32, U64, Records, inline, kernel, loop
 
 BINS = 128
-# A bin holds 7 bits of its least shingle's hash. One that no shingle fell in takes its next
-# neighbour's, and is marked.
-BORROWED = 0x80
+# One-permutation MinHash with b = 7: a bin holds 7 bits of its minimum hash. An empty bin is
+# densified from the next filled one, and has this bit set.
+DENSIFIED = 0x80
 
 SKETCH = np.dtype(
     [
@@ -33,12 +33,12 @@ SKETCH = np.dtype(
     ]
 )
 
-# A shorter body ("Read more") says nothing. It is sketched with its title; only exact copies count.
+# A shorter body ("Read more") is sketched with its title, and matches only exact copies.
 MIN_SHINGLES = 8
 
-# Shifted this far at each step, a 64-bit hash forgets all but the last five, or three, units.
-_FIVE_UNITS = np.uint64(13)
-_THREE_UNITS = np.uint64(22)
+# Rolling hashes: after five, or three, shifts of this size, a token has left the 64 bits.
+_SHIFT_FOR_5 = np.uint64(13)
+_SHIFT_FOR_3 = np.uint64(22)
 _EMPTY = np.uint64(2**64 - 1)
 _LONGEST_GLOSS = 40
 _OPENING = (ord("("), ord("["), ord("【"))
@@ -47,7 +47,7 @@ _POINT, _COMMA, _ZERO, _APOSTROPHE = map(ord, ".,0'")
 
 
 def sketch_documents(batch: Batch) -> Records:
-    """What each document's text makes of its sketch."""
+    """Each document's sketch, with only the fields that depend on its text filled in."""
     chars, kinds, _, bounds, _ = batch.folded
     sketches = np.zeros(len(batch.writes), SKETCH)
     _fill_sketches(chars, kinds, bounds, sketches)
@@ -63,69 +63,81 @@ def sketch_documents(batch: Batch) -> Records:
 
 @kernel
 def _fill_sketches(chars: U32, kinds: U8, bounds: I32, sketches: Records) -> None:
-    least, of_title = np.empty(BINS, np.uint64), np.empty(BINS, np.uint64)
+    """Fill zeroed `sketches` with MinHash signatures and the number and title bitsets.
+
+    Document i's title is chars[bounds[2i]:bounds[2i + 1]]; its body runs on to bounds[2i + 2].
+    """
+    minima, title_minima = np.empty(BINS, np.uint64), np.empty(BINS, np.uint64)
     for document in range(len(sketches)):
         sketch = sketches[document]
         title, body, end = bounds[2 * document], bounds[2 * document + 1], bounds[2 * document + 2]
         for at in range(BINS):
-            least[at] = of_title[at] = _EMPTY
-        _read_text(
-            chars[title:body], kinds[title:body], of_title, sketch.title_figures[:], sketch.title[:]
+            minima[at] = title_minima[at] = _EMPTY
+        _shingle_text(
+            chars[title:body],
+            kinds[title:body],
+            title_minima,
+            sketch.title_figures[:],
+            sketch.title[:],
         )
-        sketch.size = _read_text(
-            chars[body:end], kinds[body:end], least, sketch.figures[:], sketch.title[:0]
+        sketch.size = _shingle_text(
+            chars[body:end], kinds[body:end], minima, sketch.figures[:], sketch.title[:0]
         )
         if sketch.size < MIN_SHINGLES:
             for at in range(BINS):
-                least[at] = min(least[at], of_title[at])
-        _fill_bins(least, sketch.minhash)
+                minima[at] = min(minima[at], title_minima[at])
+        _densify(minima, sketch.minhash)
 
 
 @loop
-def _read_text(chars: U32, kinds: U8, least: U64, figures: U64, wording: U64) -> int:
-    """Lower each bin to its least shingle, and mark the numbers and, if it has room, `wording`."""
+def _shingle_text(chars: U32, kinds: U8, minima: U64, figures: U64, term_bits: U64) -> int:
+    """Shingle a text, lowering each of the BINS `minima`, and return the number of shingles.
+
+    Its numbers go into the Bloom filter `figures`. Its words and Han bigrams go into the bitset
+    `term_bits`, unless that is empty.
+    """
     five = three = previous = np.uint64(0)
     shingles = at = 0
     while at < len(chars):
         kind, char = kinds[np.uint64(at)], chars[np.uint64(at)]
         if kind >= HAN:
-            unit = np.uint64(char) * GOLDEN
+            token = np.uint64(char) * GOLDEN
             at += 1
         elif kind < DIGIT:
             is_gloss = char in _OPENING and at > 0 and kinds[at - 1] == HAN
             at = _skip_gloss(chars, kinds, at) if is_gloss else at + 1
             continue
         elif kind == DIGIT:
-            unit, at = _read_number(chars, kinds, at)
-            _mark(figures, unit)
-            _mark(figures, unit * GOLDEN)
+            token, at = _read_number(chars, kinds, at)
+            _set_bit(figures, token)
+            _set_bit(figures, token * GOLDEN)
         else:
-            unit = GOLDEN
+            token = GOLDEN
             while at < len(chars) and DIGIT < kinds[np.uint64(at)] < HAN:
-                unit = extend_hash(unit, chars[np.uint64(at)])
+                token = extend_hash(token, chars[np.uint64(at)])
                 at += 1
-        five = (five << _FIVE_UNITS) + unit
-        three = (three << _THREE_UNITS) + unit
+        five = (five << _SHIFT_FOR_5) + token
+        three = (three << _SHIFT_FOR_3) + token
         shingle = extend_hash(extend_hash(GOLDEN, five if kind >= HAN else three), 0)
         # One-permutation MinHash: the low bits choose the bin.
         chosen = shingle % np.uint64(BINS)
-        least[chosen] = min(least[chosen], shingle)
+        minima[chosen] = min(minima[chosen], shingle)
         shingles += 1
-        if len(wording):
-            _mark(wording, extend_hash(previous * GOLDEN, unit) if kind >= HAN else unit)
-            previous = unit
+        if len(term_bits):
+            _set_bit(term_bits, extend_hash(previous * GOLDEN, token) if kind >= HAN else token)
+            previous = token
     return shingles
 
 
 @inline
-def _mark(bits: U64, hashed: np.uint64) -> None:
+def _set_bit(bits: U64, hashed: np.uint64) -> None:
     bit = (hashed >> np.uint64(32)) % np.uint64(64 * len(bits))
     bits[bit >> np.uint64(6)] |= np.uint64(1) << (bit & np.uint64(63))
 
 
 @inline
 def _read_number(chars: U32, kinds: U8, at: int) -> tuple[np.uint64, int]:
-    """Its hash and its end. 1,200 is 1200, and 09 is 9."""
+    """The hash and the end of the number at `at`. 1,200 equals 1200, and 09 equals 9."""
     number = GOLDEN
     while at < len(chars):
         if kinds[at] != DIGIT:
@@ -141,7 +153,7 @@ def _read_number(chars: U32, kinds: U8, at: int) -> tuple[np.uint64, int]:
 
 @inline
 def _skip_gloss(chars: U32, kinds: U8, bracket: int) -> int:
-    """Past the bracket, and past what it holds if that is spelled like pinyin: 发展(fā zhǎn)."""
+    """Skip an opening bracket, and its content too if that looks like pinyin: 发展(fā zhǎn)."""
     end = bracket + 1
     while end < min(len(chars) - 1, bracket + _LONGEST_GLOSS) and (
         DIGIT < kinds[end] < HAN
@@ -154,14 +166,15 @@ def _skip_gloss(chars: U32, kinds: U8, bracket: int) -> int:
 
 
 @inline
-def _fill_bins(least: U64, minhash: U8) -> None:
+def _densify(minima: U64, minhash: U8) -> None:
+    """Cut each minimum to 7 bits, and fill empty bins by rotation (Shrivastava and Li 2014)."""
     nearest = _EMPTY
     for at in range(BINS - 1, -1, -1):
-        if least[at] != _EMPTY:
-            nearest = least[at]
+        if minima[at] != _EMPTY:
+            nearest = minima[at]
     for at in range(BINS - 1, -1, -1):
-        if least[at] != _EMPTY:
-            nearest = least[at]
-        # Mixed twice, or the bins that borrow from one would be too alike to make a band.
+        if minima[at] != _EMPTY:
+            nearest = minima[at]
+        # Mixed twice, or bins densified from the same one would be correlated within a band.
         bits = extend_hash(extend_hash(nearest, at), 0) >> np.uint64(57)
-        minhash[at] = bits | np.uint64(BORROWED if least[at] == _EMPTY else 0)
+        minhash[at] = bits | np.uint64(DENSIFIED if minima[at] == _EMPTY else 0)

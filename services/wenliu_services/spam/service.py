@@ -15,5 +15,5 @@ def build(context: Context) -> Service:
     live = LiveFilter(context.store, context.peers)
     servicer = SpamServicer(live, context.peers)
     servicer.check_spam(CheckSpamRequest(text="文流"))
-    live.current().taught([Report(SPAM, np.zeros(1, np.uint32))])
+    live.current().with_feedback([Report(SPAM, np.zeros(1, np.uint32))])
     return Service(SpamStage(live), {"Spam": servicer})

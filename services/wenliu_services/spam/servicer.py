@@ -3,7 +3,7 @@
 from wenliu.core.batch import Batch
 from wenliu.core.models.files import pack
 from wenliu.errors import InvalidInput
-from wenliu.nlp.features.reasons import weighed_words, words_at
+from wenliu.nlp.features.explain import top_words, words_at
 from wenliu.runtime.feedback import Report
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.runtime.subjects import segmented, stored, subject_of
@@ -31,8 +31,8 @@ class SpamServicer:
         )
         rows, evidence = words_at(batch, vectors.places), self._live.current().evidence(vectors)
         side = 1 if document.spam else -1
-        for sign, most in ((side, REASONS_FOR), (-side, REASONS_AGAINST)):
-            for word, weight in weighed_words(batch, rows, sign * evidence, most):
+        for sign, limit in ((side, REASONS_FOR), (-side, REASONS_AGAINST)):
+            for word, weight in top_words(batch, rows, sign * evidence, limit):
                 response.reasons.add(word=word, weight=sign * weight)
         return response
 

@@ -1,4 +1,4 @@
-"""The filter in use: the published or shipped model, taught by users' reports."""
+"""The filter in use: the published or shipped model, updated with users' reports."""
 
 import threading
 
@@ -14,13 +14,13 @@ class LiveFilter:
         self.model = LiveModel(store, "spam", SpamFilter.load)
         self.reports = Reports(store, peers, "spam")
         self._lock = threading.Lock()
-        self._taught = self._base = self.model.current()
-        self._lessons: dict[str, Report] = {}
+        self._updated = self._base = self.model.current()
+        self._applied_reports: dict[str, Report] = {}
 
     def current(self) -> SpamFilter:
         with self._lock:
-            base, lessons = self.model.current(), self.reports.current()
-            if base is not self._base or lessons is not self._lessons:
-                self._taught = base.taught(lessons.values())
-                self._base, self._lessons = base, lessons
-            return self._taught
+            base, reports = self.model.current(), self.reports.current()
+            if base is not self._base or reports is not self._applied_reports:
+                self._updated = base.with_feedback(reports.values())
+                self._base, self._applied_reports = base, reports
+            return self._updated

@@ -1,4 +1,4 @@
-"""Changes to the story aliases, worked out in memory. An alias goes with its last document."""
+"""Changes to the story aliases, computed in memory. An alias ends with its last document."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,22 +15,32 @@ def story_name(story_id: int) -> str:
 
 class AliasChanges:
     def __init__(self, store: Store, merges: Sequence[Merge], leaving: Iterable[int]) -> None:
-        """`leaving` has the id borne by each document that left, after the merges."""
+        """`leaving` has the story id stored on each document that left, after the merges."""
         # What to write to the two hashes. An empty value removes its field.
         self.aliases: dict[str, str] = {}
         self._absorbed: dict[str, dict[str, int]] = {}
-        borne = list(map(story_name, leaving))
-        before = current_stories(store, borne)
+        stored_ids = list(map(story_name, leaving))
+        before = current_stories(store, stored_ids)
         merged = [story_name(i) for merge in merges for i in (merge.absorbed, merge.survivor)]
-        names = [*merged, *(now for own, now in zip(borne, before, strict=True) if now != own)]
+        names = [
+            *merged,
+            *(
+                current_id
+                for stored_id, current_id in zip(stored_ids, before, strict=True)
+                if current_id != stored_id
+            ),
+        ]
         for name, stored in zip(names, store.hmget(ABSORBED, names) if names else (), strict=True):
             self._absorbed[name] = orjson.loads(stored or b"{}")
         for merge in merges:
             self._merge(story_name(merge.absorbed), merge.size, story_name(merge.survivor))
-        current = [self.aliases.get(own, now) for own, now in zip(borne, before, strict=True)]
-        for own, now in zip(borne, current, strict=True):
-            if own != now:
-                self._leave(own, now)
+        current = [
+            self.aliases.get(stored_id, current_id)
+            for stored_id, current_id in zip(stored_ids, before, strict=True)
+        ]
+        for stored_id, current_id in zip(stored_ids, current, strict=True):
+            if stored_id != current_id:
+                self._leave(stored_id, current_id)
         self.left = [int(name, 16) for name in current]
 
     @property
@@ -40,8 +50,8 @@ class AliasChanges:
 
     def _merge(self, absorbed: str, size: int, survivor: str) -> None:
         moving, self._absorbed[absorbed] = self._absorbed[absorbed], {}
-        if own := size - sum(moving.values()):
-            moving[absorbed] = own
+        if direct_members := size - sum(moving.values()):
+            moving[absorbed] = direct_members
         self._absorbed[survivor] |= moving
         self.aliases |= dict.fromkeys(moving, survivor)
 

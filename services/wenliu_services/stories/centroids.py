@@ -1,4 +1,4 @@
-"""A story as the few heaviest words of its centroid. A new document is a story of one."""
+"""A story is a centroid, truncated to its top terms. A new document is a singleton story."""
 
 from datetime import date
 from functools import lru_cache
@@ -25,21 +25,22 @@ STORY = np.dtype(
         ("entries", "<u4", TERMS),  # the heaviest first, then zeros
     ]
 )
-# Past this, old documents fade: a story follows its news, and one more still shows in 8 bits.
+# The cap on `mass`. It decays old documents, so a story can drift and a new document still changes
+# the 8-bit weights.
 MAX_MASS = 32.0
-# What the kernels below would otherwise allocate for each document.
+# Scratch space, so that the kernels allocate nothing for each document.
 WORKSPACE = np.dtype(
     [
         ("terms", "u4", 2 * TERMS),
         ("weights", "f4", 2 * TERMS),
-        ("ahead", "u4", WEIGHT + 1),  # of each level of weight, how many terms come before it
-        ("order", "u4", TERMS + 1),  # the last place takes whatever does not fit
+        ("offsets", "u4", WEIGHT + 1),  # by quantised weight: how many terms are heavier
+        ("order", "u4", TERMS + 1),  # the last element receives the terms that are dropped
     ]
 )
 Record = Any  # of STORY or WORKSPACE
 
 
-def stories_of_one(batch: Batch) -> Records:
+def singleton_stories(batch: Batch) -> Records:
     stories = np.zeros(len(batch.documents), STORY)
     days = [_day((d.published or d.ingested)[:10]) for d in batch.documents]
     _fill_stories(stories, np.array(days, np.int32), *words_of(batch), np.empty(1, WORKSPACE))
@@ -52,36 +53,42 @@ def _day(written: str) -> int:
 
 
 @kernel
-def _fill_stories(stories: Records, days: I32, counts: Vectors, idf: F32, rooms: Records) -> None:
-    terms, damped, _, bounds = counts
+def _fill_stories(
+    stories: Records, days: I32, counts: Vectors, idf: F32, workspaces: Records
+) -> None:
+    """Make each document a singleton story. `idf` is parallel to the terms of `counts`."""
+    terms, tf, _, bounds = counts
     weights = np.empty_like(idf)
     for at in range(len(idf)):
-        # The count comes in twice, since what a text repeats is what it is about.
-        weights[at] = damped[at] * damped[at] * idf[at]
+        # Term frequency is squared, since repeated words show a text's subject best.
+        weights[at] = tf[at] * tf[at] * idf[at]
     for at, story in enumerate(stories):
         story.size, story.mass, story.first_day, story.last_day = 1, 1, days[at], days[at]
         first, end = bounds[at], bounds[at + 1]
-        keep_heaviest(terms[first:end], weights[first:end], story.entries, rooms[0])
+        keep_top_terms(terms[first:end], weights[first:end], story.entries, workspaces[0])
 
 
 @loop
-def keep_heaviest(terms: U32, weights: F32, entries: U32, room: Record) -> float:
-    """Fill the entries by a counting sort. Returns the length of what was kept."""
-    ahead, order, heaviest = room.ahead, room.order, np.float32(1e-9)
+def keep_top_terms(terms: U32, weights: F32, entries: U32, workspace: Record) -> float:
+    """Write the top TERMS terms to `entries` as a quantised unit vector, by counting sort.
+
+    Weights must not be negative. Returns the norm of the kept terms before normalising.
+    """
+    offsets, order, heaviest = workspace.offsets, workspace.order, np.float32(1e-9)
     for weight in weights:
         heaviest = weight if weight > heaviest else heaviest
     scale = np.float32(WEIGHT) / heaviest
-    for level in range(len(ahead)):
-        ahead[level] = 0
+    for level in range(len(offsets)):
+        offsets[level] = 0
     for weight in weights:
-        ahead[np.uint8(weight * scale)] += 1
+        offsets[np.uint8(weight * scale)] += 1
     heavier = 0
     for level in range(WEIGHT, -1, -1):
-        ahead[level], heavier = heavier, heavier + ahead[level]
+        offsets[level], heavier = heavier, heavier + offsets[level]
     for at in range(len(terms)):
-        own = np.uint8(weights[at] * scale)
-        order[min(ahead[own], np.uint32(TERMS))] = at
-        ahead[own] += 1
+        bucket = np.uint8(weights[at] * scale)
+        order[min(offsets[bucket], np.uint32(TERMS))] = at
+        offsets[bucket] += 1
     kept, squares = min(len(terms), TERMS), 0.0
     for place in range(kept):
         squares += weights[order[place]] ** 2
@@ -95,19 +102,23 @@ def keep_heaviest(terms: U32, weights: F32, entries: U32, room: Record) -> float
 
 
 @loop
-def absorb(story: Record, other: Record, room: Record) -> None:
-    terms, weights, count = room.terms, room.weights, 0
+def merge_centroids(story: Record, other: Record, workspace: Record) -> None:
+    """Add `other` to `story`: sum the centroids, weighted by mass, and truncate again."""
+    terms, weights, count = workspace.terms, workspace.weights, 0
     for part in (story, other):
         known = count
         for entry in part.entries:
             if entry & WEIGHT:
                 at, term = np.uint32(count), np.uint32(entry & ~WEIGHT)
                 terms[count], weights[count] = term, 0
+                # A branch-free search, which is vectorised. A new term stays at `count`.
                 for earlier in range(known):
                     at = min(at, np.uint32(earlier if terms[earlier] == term else count))
                 weights[at] += (entry & WEIGHT) * part.mass / WEIGHT
                 count += at == count
-    story.mass = min(keep_heaviest(terms[:count], weights[:count], story.entries, room), MAX_MASS)
+    story.mass = min(
+        keep_top_terms(terms[:count], weights[:count], story.entries, workspace), MAX_MASS
+    )
     story.size += other.size
     story.first_day = min(story.first_day, other.first_day)
     story.last_day = max(story.last_day, other.last_day)

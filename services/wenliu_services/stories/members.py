@@ -1,4 +1,4 @@
-"""Which story each document is in, and the entries that tell other replicas of it."""
+"""Which story each document is in, and the journal entries that replicate it."""
 
 from collections.abc import Sequence
 
@@ -14,18 +14,18 @@ from wenliu.storage.story_aliases import ABSORBED, ALIASES
 from wenliu_services.stories.aliases import AliasChanges
 from wenliu_services.stories.centroids import STORY
 from wenliu_services.stories.table import (
-    HELD,
+    LIVE,
     MERGED,
     Merge,
     StoryTable,
     Table,
-    begin,
-    expect,
-    place,
+    begin_batch,
+    cluster_document,
+    prefetch_postings,
 )
 
-# `next` is the lowest version that would be news. A deleted document has no story. The digest tells
-# an edit from a write that says the same again.
+# `next` is the lowest version that is not stale. A deleted document has story 0. The digest
+# distinguishes an edit from a rewrite of the same text.
 MEMBER = np.dtype([("key", "<u8"), ("next", "<i8"), ("story", "<u8"), ("digest", "<u4")])
 _ENTRY = (MEMBER, np.dtype("<u2"), STORY)  # members, then slots and what each holds
 
@@ -37,14 +37,14 @@ class Members:
         self._store = store
         self._members = KeyedRows(MEMBER)
         self.table = StoryTable()
-        # The numbers of the last decision's documents, and their rows before it.
-        self._before = np.zeros(0, np.int32), np.zeros(0, MEMBER)
+        # For undo: the last batch's row numbers, and those rows' old values.
+        self._undo = np.zeros(0, np.int32), np.zeros(0, MEMBER)
 
     def assign(self, stamps: Stamps, documents: Records) -> Decision:
-        """Apply writes in order. The verdicts are their stories, or 0 for a delete."""
+        """Apply writes in order. The result has each one's story, or 0 for a delete."""
         numbers, table = self._members.add(stamps.keys), self.table
         rows = self._members.rows
-        self._before = numbers, rows.take(numbers)
+        self._undo = numbers, rows.take(numbers)
         stories, changed, leaving, merges = _assign(
             table.arrays, rows, numbers, documents, *stamps[1:]
         )
@@ -62,7 +62,7 @@ class Members:
         return Decision(stories, entry, hashes)
 
     def undo(self) -> None:
-        numbers, rows = self._before
+        numbers, rows = self._undo
         self._members.rows[numbers] = rows
         self.table.undo()
 
@@ -75,11 +75,11 @@ class Members:
     def still_true(self, entries: Sequence[bytes]) -> bytes:
         rows, slots, stories = unpack_arrays(_ENTRY, *entries)
         rows = rows.compress(self._members.rows_of(rows["key"])["next"] == rows["next"])
-        true = (stories == self.table.stories.take(slots)) & (stories["id"] > 0)
-        return pack_arrays(rows, slots[true], stories.compress(true))
+        current = (stories == self.table.stories.take(slots)) & (stories["id"] > 0)
+        return pack_arrays(rows, slots[current], stories.compress(current))
 
     def true_bytes(self) -> int:
-        stories = int(self.table.arrays.counters[HELD])
+        stories = int(self.table.arrays.counters[LIVE])
         return self._members.count * MEMBER.itemsize + stories * (2 + STORY.itemsize)
 
 
@@ -88,14 +88,19 @@ def _assign(
     table: Table, members: Records, numbers: I32, documents: Records,
     keys: U64, versions: I64, deletes: Bools,
 ) -> tuple[U64, I32, U64, U64]:  # fmt: skip
-    """Each write's story, the members that changed, the stories that they left, and the merges."""
+    """Cluster a batch in order, skipping stale versions and unchanged texts.
+
+    Write i is documents[i], keys[i], versions[i] and deletes[i], and its id's row is
+    members[numbers[i]]. Returns each write's story, the rows that changed, the stories that
+    documents left, and the merges as [merge, 3] in the order of `Merge`.
+    """
     changed, leaving = np.empty_like(numbers), np.empty_like(keys)
     new = np.zeros(len(numbers), np.bool_)
     changes = leavers = 0
-    begin(table)
+    begin_batch(table)
     for at, number in enumerate(numbers):
         member, document = members[number], documents[at]
-        expect(table, documents[min(at + 1, len(numbers) - 1)])
+        prefetch_postings(table, documents[min(at + 1, len(numbers) - 1)])
         if versions[at] < member.next:
             continue
         member.key, member.next, new[at] = keys[at], versions[at] + 1, True
@@ -103,15 +108,17 @@ def _assign(
         if member.story and not deletes[at] and digest == member.digest:
             continue
         # An edited document joins before it leaves, so that it can stay where it is.
-        leaving[leavers] = member.story
-        leavers += member.story > 0
+        if member.story:
+            leaving[leavers] = member.story
+            leavers += 1
         document.id = (keys[at] ^ np.uint64(versions[at])) * GOLDEN
-        member.story = np.uint64(0) if deletes[at] else place(table, document)
+        member.story = np.uint64(0) if deletes[at] else cluster_document(table, document)
         member.digest = digest
     stories = np.zeros_like(keys)
     for at, number in enumerate(numbers):
         if not deletes[at]:
             stories[at] = members[number].story
-        changed[changes] = number
-        changes += new[at] and members[number].next == versions[at] + 1
+        if new[at] and members[number].next == versions[at] + 1:
+            changed[changes] = number
+            changes += 1
     return stories, changed[:changes], leaving[:leavers], table.merges[: table.counters[MERGED]]

@@ -6,14 +6,14 @@ from wenliu.storage.journal import Journal
 from wenliu.storage.ledger import Ledger, stamps_of
 from wenliu.storage.story_aliases import TAG
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.stories.centroids import stories_of_one
+from wenliu_services.stories.centroids import singleton_stories
 from wenliu_services.stories.members import Members
 from wenliu_services.stories.stage import StoriesStage
 
 
 def build(context: Context) -> Service:
     members, batch = Members(context.store), segmented([Document(text="文流")])
-    members.restore(members.assign(stamps_of(batch), stories_of_one(batch)).entry or b"")
+    members.restore(members.assign(stamps_of(batch), singleton_stories(batch)).entry or b"")
     members.table.leave([])
     ledger = Ledger(Journal(context.store, TAG, "journal"), lambda: Members(context.store))
     return Service(StoriesStage(ledger), workers=[lambda: ledger.tend(context.stopping)])

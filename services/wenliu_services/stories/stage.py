@@ -4,7 +4,7 @@ from wenliu.core.batch import Batch
 from wenliu.runtime.stream.stage import Stage
 from wenliu.storage.ledger import Ledger, hex_names, stamps_of
 from wenliu.storage.story_aliases import TAG
-from wenliu_services.stories.centroids import stories_of_one
+from wenliu_services.stories.centroids import singleton_stories
 from wenliu_services.stories.members import Members
 
 
@@ -15,7 +15,7 @@ class StoriesStage(Stage):
     def handle(self, batch: Batch) -> None:
         if not batch.writes:
             return
-        stamps, documents = stamps_of(batch), stories_of_one(batch)
+        stamps, documents = stamps_of(batch), singleton_stories(batch)
         stories = self.ledger.commit(lambda members: members.assign(stamps, documents))
         for document, story in zip(batch.documents, hex_names(stories), strict=True):
             document.story = story

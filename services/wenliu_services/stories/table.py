@@ -1,4 +1,4 @@
-"""The recent stories, and placing documents among them at a cost that the archive cannot raise."""
+"""Single-pass clustering into a fixed table of recent stories, at a bounded cost each."""
 
 from typing import NamedTuple
 
@@ -19,23 +19,30 @@ from wenliu.native.jit import (
     loop,
 )
 from wenliu.native.perfect_hash import aligned_zeros
-from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, Record, absorb
+from wenliu_services.stories.centroids import (
+    STORY,
+    TERMS,
+    WEIGHT,
+    WORKSPACE,
+    Record,
+    merge_centroids,
+)
 
 SLOTS = 1 << 14
 SLOT_MASK = SLOTS - 1  # a story's id ends in its slot
-# A story is found by its heaviest words. Each word leads to the last few stories that had it.
-KEY_TERMS = 24
+# An inverted index has each story's top terms. A bucket keeps only its most recent postings.
+INDEXED_TERMS = 24
 BUCKETS, BUCKET_SIZE = 1 << 16, 8
-# Of the stories found, so many get their exact cosine.
-SHORTLIST = 8
+# How many of the best candidates are rescored by their exact cosine.
+RESCORED = 8
 MAX_GAP_DAYS = 7
-# One shared name is no story. Short of a sure cosine, several words must be shared, and none of
-# them may make up most of it.
+# One shared name must not make a story. Below SURE_COSINE, several terms must be shared, and no one
+# term may give most of the cosine.
 SURE_COSINE, MIN_SHARED_TERMS, MAX_ONE_TERM = 0.7, 3, 0.8
 # The cosine that a document needs to join a story. The nearest of many stories is closer by chance
 # than the nearest of a few, so it rises with the logarithm of their number.
-AMONG_FEW, AMONG_MANY, FEW = 0.11, 0.40, 32
-TO_MERGE = 0.07  # two stories need this much more
+MIN_THRESHOLD, MAX_THRESHOLD, FEW_STORIES = 0.11, 0.40, 32
+MERGE_MARGIN = 0.07  # two stories need this much more
 _SCRATCH = 4096
 
 
@@ -44,21 +51,21 @@ class Table(NamedTuple):
     # A posting is a slot in its top 16 bits, 8 more bits of the word's hash, and its weight.
     postings: U32
     counters: I64
-    # Since `begin`: the slots that changed, what they held before, and the merges.
+    # The undo log since `begin_batch`: the changed slots, their old values, and the merges.
     touched: U16
     before: Records
     is_touched: Bools
     merges: U64
-    # The rest is room to work in.
-    votes: I32  # by slot; all zero between searches
-    scratch: U32  # the entries of the story sought, by the top of their hashes; likewise
-    found: I32
-    rooms: Records
+    # The rest is scratch space.
+    accumulators: I32  # by slot; all zero between searches
+    scratch: U32  # the query's entries, by their top 12 bits; also zero between searches
+    candidates: I32
+    workspaces: Records
 
 
-# Documents placed so far, stories held, the next slot to consider for a new one, and the lengths
-# of `touched` and `merges`.
-PLACED, HELD, HAND, TOUCHED, MERGED = range(5)
+# Indexes into `counters`: documents clustered, live stories, the clock hand for eviction, and the
+# lengths of `touched` and `merges`.
+CLUSTERED, LIVE, CLOCK_HAND, TOUCHED, MERGED = range(5)
 
 
 class Merge(NamedTuple):
@@ -80,7 +87,7 @@ class StoryTable:
             np.zeros((SLOTS, 3), np.uint64),
             np.zeros(SLOTS, np.int32),
             np.zeros(_SCRATCH, np.uint32),
-            np.zeros(KEY_TERMS * BUCKET_SIZE, np.int32),
+            np.zeros(INDEXED_TERMS * BUCKET_SIZE, np.int32),
             np.zeros(1, WORKSPACE),
         )
 
@@ -99,38 +106,42 @@ class StoryTable:
 
 
 @inline
-def begin(table: Table) -> None:
-    """Start a decision, which can be undone."""
+def begin_batch(table: Table) -> None:
+    """Clear the undo log for a new batch."""
     for slot in table.touched[: table.counters[TOUCHED]]:
         table.is_touched[slot] = False
     table.counters[TOUCHED] = table.counters[MERGED] = 0
 
 
 @inline
-def expect(table: Table, document: Record) -> None:
-    """Start to load what placing this document will need."""
-    for at in range(KEY_TERMS):
+def prefetch_postings(table: Table, document: Record) -> None:
+    """Prefetch the posting buckets of this document's top terms."""
+    for at in range(INDEXED_TERMS):
         prefetch(table.postings, (document.entries[at] >> 16) * BUCKET_SIZE)
 
 
 @inline
-def place(table: Table, document: Record) -> np.uint64:
-    """The id of the story that it joins or founds. A founder's `id` seeds that."""
-    stories, counters, room = table.stories, table.counters, table.rooms[0]
-    crowd = np.log(max(counters[HELD] / FEW, 1)) / np.log(SLOTS / FEW)
-    least = AMONG_FEW + crowd * (AMONG_MANY - AMONG_FEW)
-    slot = _nearest(table, document, least)
+def cluster_document(table: Table, document: Record) -> np.uint64:
+    """Add a document to the nearest story, or start one, and return that story's id.
+
+    `document` is a singleton STORY record, whose `id` seeds a new story's id. The story is then
+    merged with any that have become close to it.
+    """
+    stories, counters, workspace = table.stories, table.counters, table.workspaces[0]
+    fullness = np.log(max(counters[LIVE] / FEW_STORIES, 1)) / np.log(SLOTS / FEW_STORIES)
+    threshold = MIN_THRESHOLD + fullness * (MAX_THRESHOLD - MIN_THRESHOLD)
+    slot = _nearest(table, document, threshold)
     if slot < 0:
-        slot = _take_slot(table)
+        slot = _allocate_slot(table)
         _touch(table, slot)
         stories[slot] = document
         stories[slot].id = document.id & ~np.uint64(SLOT_MASK) | np.uint64(SLOTS | slot)
     else:
-        absorb(_touch(table, slot), document, room)
+        merge_centroids(_touch(table, slot), document, workspace)
     joined: np.uint64 = stories[slot].id
-    # Bottom-up: a story that has grown may now be close to others. The larger keeps its id.
+    # Agglomerative step: merge with stories that are now close. The larger keeps its id.
     while stories[slot].size > 1 and counters[MERGED] < len(table.merges):
-        other = _nearest(table, stories[slot], least + TO_MERGE)
+        other = _nearest(table, stories[slot], threshold + MERGE_MARGIN)
         if other < 0:
             break
         if _touch(table, other).size > stories[slot].size:
@@ -138,17 +149,17 @@ def place(table: Table, document: Record) -> np.uint64:
         merge = table.merges[counters[MERGED]]
         merge[0], merge[1], merge[2] = stories[other].id, stories[other].size, stories[slot].id
         counters[MERGED] += 1
-        absorb(stories[slot], stories[other], room)
+        merge_centroids(stories[slot], stories[other], workspace)
         _free(table, stories[other])
-    counters[PLACED] += 1
-    stories[slot].used = counters[PLACED]
-    _post(table, slot)
+    counters[CLUSTERED] += 1
+    stories[slot].used = counters[CLUSTERED]
+    _index_story(table, slot)
     return joined
 
 
 @accessor
 def _touch(table: Table, slot: int) -> Record:
-    """The story of this slot, for changing."""
+    """Save the slot's story in the undo log, once a batch, and return it for changing."""
     if not table.is_touched[slot]:
         count = table.counters[TOUCHED]
         table.touched[count], table.is_touched[slot] = slot, True
@@ -162,7 +173,7 @@ def _free(table: Table, story: Record) -> None:
     story.id, story.size = 0, 0
     for at in range(TERMS):
         story.entries[at] = 0
-    table.counters[HELD] -= 1
+    table.counters[LIVE] -= 1
 
 
 @loop
@@ -180,95 +191,113 @@ def _leave(table: Table, story_ids: U64) -> None:
 def _restore(table: Table, slots: U16, stories: Records, order: I64) -> None:
     for at in order:
         slot, story = slots[at] & SLOT_MASK, stories[at]
-        table.counters[HELD] += (story.id > 0) - (table.stories[slot].id > 0)
-        table.counters[PLACED] = max(table.counters[PLACED], story.used)
+        table.counters[LIVE] += (story.id > 0) - (table.stories[slot].id > 0)
+        table.counters[CLUSTERED] = max(table.counters[CLUSTERED], story.used)
         table.stories[slot] = story
-        _post(table, slot)
+        _index_story(table, slot)
 
 
 @inline
-def _take_slot(table: Table) -> int:
-    """The next that is free or quiet. At most half of them can have grown that lately."""
+def _allocate_slot(table: Table) -> int:
+    """Clock eviction: the next slot that is free or has not grown lately.
+
+    It ends, since at most half the slots can have grown in the last SLOTS / 2 documents.
+    """
     counters = table.counters
     while True:
-        slot = counters[HAND] = (counters[HAND] + 1) & SLOT_MASK
+        slot = counters[CLOCK_HAND] = (counters[CLOCK_HAND] + 1) & SLOT_MASK
         story = table.stories[slot]
-        if not story.id or counters[PLACED] - story.used >= SLOTS // 2:
-            counters[HELD] += not story.id
+        if not story.id or counters[CLUSTERED] - story.used >= SLOTS // 2:
+            counters[LIVE] += not story.id
             return as_int64(slot)
 
 
 @loop
-def _post(table: Table, slot: int) -> None:
+def _index_story(table: Table, slot: int) -> None:
+    """Put a story's top terms in the inverted index. Buckets are in move-to-front order."""
     postings = table.postings
-    for entry in table.stories[slot].entries[:KEY_TERMS]:
+    for entry in table.stories[slot].entries[:INDEXED_TERMS]:
         if entry:
-            # To the front, pushing the others back as far as its own earlier posting.
-            bucket, moving, pushing = (
+            # Insert at the front, and shift the rest back as far as this story's old posting.
+            bucket, moving, shifting = (
                 np.uint32(entry >> 16),
                 np.uint32(slot << 16 | entry & 0xFFFF),
                 True,
             )
             for at in range(BUCKET_SIZE):
-                held = postings[bucket, at]
-                postings[bucket, at] = choose(pushing, moving, held)
-                moving, pushing = held, pushing & (held >> 16 != slot)
+                displaced = postings[bucket, at]
+                postings[bucket, at] = choose(shifting, moving, displaced)
+                moving, shifting = displaced, shifting & (displaced >> 16 != slot)
 
 
 @loop
-def _nearest(table: Table, sought: Record, least: float) -> int:
-    """The slot of the closest other story of the same days, or -1."""
-    stories, scratch, found = table.stories, table.scratch, table.found
-    count, nearest = _shortlist(table, sought), -1
-    for entry in sought.entries[::-1]:
+def _nearest(table: Table, query: Record, threshold: float) -> int:
+    """The slot of the closest other story within MAX_GAP_DAYS, or -1 if none passes.
+
+    Candidates are rescored by cosine. The query is scattered into `scratch` by hash, where the
+    heavier of two colliding terms wins.
+    """
+    stories, scratch, candidates = table.stories, table.scratch, table.candidates
+    count, nearest = _top_candidates(table, query), -1
+    for entry in query.entries[::-1]:
         scratch[np.uint32(entry >> 20)] = entry
-    for slot in found[:count]:
+    for slot in candidates[:count]:
         story = stories[slot]
-        gap = max(story.first_day - sought.last_day, sought.first_day - story.last_day)
-        if story.id == sought.id or gap > MAX_GAP_DAYS:
+        gap = max(story.first_day - query.last_day, query.first_day - story.last_day)
+        if story.id == query.id or gap > MAX_GAP_DAYS:
             continue
         product, shared, strongest = 0, 0, 0
         for at in range(TERMS):
             entry = story.entries[at]
-            own = scratch[np.uint32(entry >> 20)]
-            part = (own & WEIGHT) * (entry & WEIGHT) * (own ^ entry <= WEIGHT)
+            query_entry = scratch[np.uint32(entry >> 20)]
+            # Branch-free: the product is 0 unless the two hashes are equal.
+            part = (query_entry & WEIGHT) * (entry & WEIGHT) * (query_entry ^ entry <= WEIGHT)
             product += part
             shared += part > 0
             strongest = max(strongest, part)
         cosine = product / WEIGHT**2
         broad = shared >= MIN_SHARED_TERMS and strongest <= MAX_ONE_TERM * product
-        if cosine > least and (broad or cosine >= SURE_COSINE):
-            nearest, least = as_int64(slot), cosine
-    for entry in sought.entries:
+        if cosine > threshold and (broad or cosine >= SURE_COSINE):
+            nearest, threshold = as_int64(slot), cosine
+    for entry in query.entries:
         scratch[np.uint32(entry >> 20)] = 0
     return nearest
 
 
 @inline
-def _shortlist(table: Table, sought: Record) -> int:
-    """Put first in `found` the slots for which its heaviest words vote most. Returns how many."""
-    postings, votes, found, count = table.postings, table.votes, table.found, 0
-    for entry in sought.entries[:KEY_TERMS]:
+def _top_candidates(table: Table, query: Record) -> int:
+    """Put the top candidates' slots at the start of `candidates`, and return how many.
+
+    Scores the postings term at a time into `accumulators`, then selects the best by repeated
+    maximum. `accumulators` must be zero, and is left so.
+    """
+    postings, accumulators, candidates, count = (
+        table.postings,
+        table.accumulators,
+        table.candidates,
+        0,
+    )
+    for entry in query.entries[:INDEXED_TERMS]:
         for at in range(BUCKET_SIZE):
-            # With no branch, which could not be predicted: another word's posting gets no vote.
+            # Another term's posting scores 0. A branch here would be unpredictable.
             posting = postings[np.uint32(entry >> 16), at]
-            vote = (entry & WEIGHT) * (posting & WEIGHT) * (not (posting ^ entry) & 0xFF00)
-            slot = found[np.uint64(count)] = np.uint32(posting >> 16)
-            count += (votes[slot] == 0) & (vote > 0)
-            votes[slot] += vote
+            score = (entry & WEIGHT) * (posting & WEIGHT) * (not (posting ^ entry) & 0xFF00)
+            slot = candidates[np.uint64(count)] = np.uint32(posting >> 16)
+            count += (accumulators[slot] == 0) & (score > 0)
+            accumulators[slot] += score
     for at in range(count):
-        # The vote above the slot, so that both are compared at once.
-        slot = np.uint32(found[at])
-        found[at], votes[slot] = min(votes[slot], 0xFFFF) * SLOTS + slot, 0
-    ranked, below = table.rooms[0].order, np.int32(2**31 - 1)
-    for rank in range(min(count, SHORTLIST)):
+        # Pack the score above the slot, so that one comparison orders both.
+        slot = np.uint32(candidates[at])
+        candidates[at], accumulators[slot] = min(accumulators[slot], 0xFFFF) * SLOTS + slot, 0
+    ranked, below = table.workspaces[0].order, np.int32(2**31 - 1)
+    for rank in range(min(count, RESCORED)):
         best = np.int32(0)
         for at in range(count):
-            best = max(best, found[at] if found[at] < below else np.int32(0))
+            best = max(best, candidates[at] if candidates[at] < below else np.int32(0))
         ranked[rank], below = best & SLOT_MASK, best
         for word in range(0, TERMS, 16):
             prefetch(table.stories[best & SLOT_MASK].entries, word)
         prefetch(table.stories, best & SLOT_MASK)
-    for rank in range(min(count, SHORTLIST)):
-        found[rank] = ranked[rank]
-    return min(count, SHORTLIST)
+    for rank in range(min(count, RESCORED)):
+        candidates[rank] = ranked[rank]
+    return min(count, RESCORED)
