@@ -43,9 +43,9 @@ def stored_bytes(store):
 class TimedGraph(Graph):
     seconds = 0.0
 
-    def settle(self, guesses=None):
+    def settle(self, initial=None):
         started = time.process_time()
-        super().settle(guesses)
+        super().settle(initial)
         TimedGraph.seconds += time.process_time() - started
 
 

@@ -15,10 +15,10 @@ from wenliu.core.text.folding import fold
 from wenliu.nlp.segmenter.segmenter import Segmenter
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.insights.corpus import Corpus, number_keys
-from wenliu_services.insights.divergence import Terms, telling_terms
+from wenliu_services.insights.divergence import Terms, distinctive_terms
 from wenliu_services.insights.new_words import propose_words
 from wenliu_services.insights.ngrams import NgramModel
-from wenliu_services.insights.pinyin import blurred, pinyin
+from wenliu_services.insights.pinyin import fuzzy_pinyin, pinyin
 from wenliu_services.insights.topics import find_topics
 from wenliu_services.insights.vocabulary import edit_distances
 
@@ -82,18 +82,18 @@ def test_pinyin_knows_words_that_are_read_otherwise():
     assert list(map(pinyin, ["银行", "行走", "重庆", "绿色", "a股"])) == [
         *("yinhang", "xingzou", "chongqing", "lvse", "")
     ]
-    assert blurred("shanghai") == blurred("sanhai")
+    assert fuzzy_pinyin("shanghai") == fuzzy_pinyin("sanhai")
 
 
 def test_jensen_shannon_agrees_with_scipy():
     first = Terms(corpus("zqa zqb", "zqa zqc", "zqa zqa"))
     second = Terms(corpus("zqb zqc", "zqc zqd"))
-    found = telling_terms(first, second, 10)
+    found = distinctive_terms(first, second, 10)
     expected = jensenshannon([3 + math.log(2), 1, 1, 0], [0, 1, 2, 1], base=2) ** 2
     assert found.divergence == pytest.approx(expected)
     assert [term.term for term in found.first_terms] == ["zqa"]
     assert sum(t.score for t in (*found.first_terms, *found.second_terms)) == pytest.approx(1)
-    assert telling_terms(first, first, 10) == (0, [], [])
+    assert distinctive_terms(first, first, 10) == (0, [], [])
 
 
 def test_topics_are_found_and_named():

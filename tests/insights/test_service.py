@@ -9,7 +9,7 @@ from tests.support.waiting import eventually
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.v1 import insights_pb2 as pb
 from wenliu.v1 import stories_pb2
-from wenliu_services.insights import learnt
+from wenliu_services.insights import cached_model
 from wenliu_services.insights.service import build
 
 WORDS = [f"zq{first}{second}" for first in "bcdfg" for second in "aeiouy"]
@@ -195,12 +195,12 @@ def test_completion(news):
 def test_an_old_model_offers_nothing_deleted_and_is_replaced_in_the_background(news, monkeypatch):
     secret = news.add("zqsecret")
     assert news.completed("zqsec") == ["zqsecret"]
-    monkeypatch.setattr(learnt, "FEW_DOCUMENTS", 0)
-    monkeypatch.setattr(learnt, "REST", 10**9)
+    monkeypatch.setattr(cached_model, "FEW_DOCUMENTS", 0)
+    monkeypatch.setattr(cached_model, "RETRAIN_RATIO", 10**9)
     news.delete(secret)
     news.add("zqsecond")
     assert news.completed("zqsec") == []
-    monkeypatch.setattr(learnt, "REST", 0)
+    monkeypatch.setattr(cached_model, "RETRAIN_RATIO", 0)
     eventually(lambda: news.completed("zqsec") == ["zqsecond"])
 
 

@@ -64,10 +64,10 @@ def test_a_report_teaches_its_variants_and_spares_the_rest(shipped):
 
     updated = shipped.with_feedback([report(SPAM, METRO), report(HAM, PILLS), report(SPAM, "")])
     metro, pills, invoices = scores(
-        taught, "快讯：" + METRO[:-6], PILLS.replace("today", "soon"), INVOICES
+        updated, "快讯：" + METRO[:-6], PILLS.replace("today", "soon"), INVOICES
     )
     assert pills < 0.5 < min(metro, invoices)
-    assert scores(taught, *HONEST[1:]).max() < 0.3
+    assert scores(updated, *HONEST[1:]).max() < 0.3
 
 
 def test_a_filter_learns_from_a_small_set():

@@ -1,4 +1,4 @@
-"""The answers that are worked out from the documents of one query or period."""
+"""The RPCs that analyse the documents of one query or period."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -15,7 +15,7 @@ from wenliu.nlp.segmenter.phrases import stored_phrases
 from wenliu.v1 import insights_pb2 as pb
 from wenliu_services.insights.archive import Archive, Scope
 from wenliu_services.insights.corpus import headline_of
-from wenliu_services.insights.divergence import Terms, rising_terms, telling_terms
+from wenliu_services.insights.divergence import Terms, distinctive_terms, rising_terms
 from wenliu_services.insights.limits import checked_limit
 from wenliu_services.insights.new_words import propose_words
 
@@ -28,40 +28,40 @@ TOPIC_CHARACTERS = NEW_WORD_CHARACTERS = 5_000_000
 # By default a window is the latest days that have so many documents, or a tenth of all.
 WINDOW_DOCUMENTS = 50
 PAST_DOCUMENTS, PAST_DAYS = 500, 14
-USUAL_TOPICS, EXAMPLES = 12, 5
-ANSWERS_KEPT = 32
+DEFAULT_TOPICS, EXAMPLES = 12, 5
+CACHE_SIZE = 32
 
 
 class Analyses:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         # One at a time, so that they never take more than one core from the stream.
-        self._working = threading.Lock()
-        # A place for each recent answer, empty until it has been worked out.
-        self._answers: Callable[[Hashable], list[Any]] = lru_cache(ANSWERS_KEPT)(lambda _: [])
+        self._compute_lock = threading.Lock()
+        # An LRU cache of one-element lists, each empty until its answer has been computed.
+        self._cache: Callable[[Hashable], list[Any]] = lru_cache(CACHE_SIZE)(lambda _: [])
 
     def list_trends(self, request: pb.ListTrendsRequest) -> pb.ListTrendsResponse:
-        return self._answer(self._trends, request)
+        return self._cached(self._trends, request)
 
     def compare_queries(self, request: pb.CompareQueriesRequest) -> pb.CompareQueriesResponse:
-        return self._answer(self._comparison, request)
+        return self._cached(self._comparison, request)
 
     def list_topics(self, request: pb.ListTopicsRequest) -> pb.ListTopicsResponse:
-        return self._answer(self._topics, request)
+        return self._cached(self._topics, request)
 
     def propose_words(self, request: pb.ProposeWordsRequest) -> pb.ProposeWordsResponse:
-        return self._answer(self._new_words, request)
+        return self._cached(self._new_words, request)
 
-    def _answer(self, work: Callable[[Request], Response], request: Request) -> Response:
-        """It is kept until the index or the dictionary changes."""
-        kept: list[Response] = self._answers(
+    def _cached(self, compute: Callable[[Request], Response], request: Request) -> Response:
+        """Compute a response, or reuse one cached since the index and dictionary last changed."""
+        cached: list[Response] = self._cache(
             (request.DESCRIPTOR.name, request.SerializeToString(), self._archive.revision())
         )
-        if not kept:
-            with self._working:
-                if not kept:
-                    kept.append(work(request))
-        return kept[0]
+        if not cached:
+            with self._compute_lock:
+                if not cached:
+                    cached.append(compute(request))
+        return cached[0]
 
     def _terms(self, scope: Scope) -> Terms:
         return Terms(self._archive.read(scope, SIDE_CHARACTERS))
@@ -88,7 +88,7 @@ class Analyses:
         window = self._archive.latest_days(scope, min(WINDOW_DOCUMENTS, total // 10))
         if total < WINDOW_DOCUMENTS or self._archive.total(_past_of(window)):
             return window
-        # All is from one day, so its end is compared with its beginning.
+        # All documents are from one day, so the newest quarter is compared with the rest.
         times = self._archive.newest_times(scope, total // 4)
         return scope._replace(after=times[-1].isoformat()) if times else window
 
@@ -99,7 +99,7 @@ class Analyses:
             sides.append(self._terms(Scope(query, request.after, request.before)))
             if not len(sides[-1].hashes):
                 raise InvalidInput(f"{query[:200]!r} finds no words to compare")
-        difference = telling_terms(sides[0], sides[1], limit)
+        difference = distinctive_terms(sides[0], sides[1], limit)
         return pb.CompareQueriesResponse(
             **difference._asdict(), first_documents=sides[0].size, second_documents=sides[1].size
         )
@@ -113,7 +113,9 @@ class Analyses:
         corpus = self._archive.read(scope, TOPIC_CHARACTERS)
         size = len(corpus.documents)
         response = pb.ListTopicsResponse(documents=size)
-        for words, members in find_topics(corpus, count or min(isqrt(size // 2) + 1, USUAL_TOPICS)):
+        for words, members in find_topics(
+            corpus, count or min(isqrt(size // 2) + 1, DEFAULT_TOPICS)
+        ):
             topic = response.topics.add(words=words, share=len(members) / size)
             topic.documents = len(members)
             for member in members if request.all_documents else members[:EXAMPLES]:

@@ -1,4 +1,4 @@
-"""The index as insights read it: counts, periods and even samples, all through search."""
+"""Reads the index for insights: counts, periods and uniform samples, all through search."""
 
 from collections.abc import Hashable
 from datetime import datetime, timedelta
@@ -14,7 +14,7 @@ from wenliu.v1 import search_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.insights.corpus import Corpus
 
-# Of a document, the opening that is read.
+# Only this much of each title and body is read.
 MAX_CHARACTERS = 4000
 MAX_DOCUMENTS = 50_000
 _PROBE_DOCUMENTS = 100
@@ -49,7 +49,7 @@ class Archive:
         return self.search(scope, limit=0).total
 
     def revision(self) -> Hashable:
-        """It changes with any write and with the dictionary. Search has caught up with it."""
+        """A value that changes with any write or dictionary edit. Waits for search to reach it."""
         context = self._context
         stored = (
             context.store.hget(keys_of(p).manifest, "origin") for p in range(context.partitions)
@@ -60,14 +60,14 @@ class Archive:
         return origins, reached, self.words.current()
 
     def newest_times(self, scope: Scope, count: int) -> list[datetime]:
-        """Of so many documents that are not copies of each other, the newest first."""
+        """The times of the newest `count` documents, newest first, with duplicates folded."""
         limit = min(max(count, 1), MAX_HITS)
         hits = self.search(scope, limit=limit, sort=pb.SORT_NEWEST, skip_total=True).hits
         written = (hit.document.published or hit.document.ingested for hit in hits)
         return [datetime.fromisoformat(time) for time in written]
 
     def latest_days(self, scope: Scope, documents: int, days: int = 1) -> Scope:
-        """The scope from the midnight that leaves it at least so many documents and days."""
+        """Narrow the scope to the latest whole days with at least this many documents and days."""
         if not (times := self.newest_times(scope, documents)):
             return scope
         try:
@@ -78,7 +78,7 @@ class Archive:
         return scope._replace(after=day.isoformat())
 
     def read(self, scope: Scope, characters: int) -> Corpus:
-        """An even sample of about so many characters, with one document of each set of copies."""
+        """A uniform sample of about this many characters, with one of each duplicate group."""
         documents = self._sample(scope, _PROBE_DOCUMENTS)
         if len(documents) > _PROBE_DOCUMENTS // 2:
             length = sum(len(d.title) + len(d.text) + 1 for d in documents) / len(documents)

@@ -1,6 +1,6 @@
 """How two sets of documents differ, and which words and names make the difference.
 
-A document's uses of a term count as 1 + their logarithm, so that no one text can make a trend.
+Term frequency is sublinear (1 + log) in each document, so that no one text can make a trend.
 """
 
 from collections import Counter
@@ -15,14 +15,15 @@ from wenliu.nlp.features.tfidf import idf
 from wenliu.v1.insights_pb2 import WeighedTerm
 from wenliu_services.insights.corpus import Corpus, highest
 
-# The past is smoothed with so many documents of general language, and half a use of every term.
-PRIOR_DOCUMENTS, PRIOR_USES = 20, 0.5
+# A Dirichlet prior for the past: this many documents of general language, and half a count of every
+# term.
+PRIOR_DOCUMENTS, PRIOR_COUNT = 20, 0.5
 MAX_NAME_LENGTH = 60
-# A story counts for at most so many documents, or this share of all. Otherwise a season of routine
-# reports, such as company results, drowns the news.
+# A story counts for at most this many documents, or this share of all. Otherwise many routine
+# reports, such as company results, would outrank the news.
 STORY_DOCUMENTS, STORY_SHARE = 20, 0.02
-# These rise in any window, and say only when it was.
-CALENDAR = """
+# Stop words for trends: dates rise in every window.
+DATE_WORDS = """
 monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow
 january february april june july august september october november december
 今天 今日 昨天 昨日 明天 明日 周一 周二 周三 周四 周五 周六 周日
@@ -30,15 +31,15 @@ january february april june july august september october november december
 """
 
 
-class Tallies(NamedTuple):
-    """By term."""
+class Frequencies(NamedTuple):
+    """Each term's document frequency and weighted term frequency."""
 
     documents: F64
     uses: F64
 
 
 class Terms:
-    """The telling words and the names of one corpus."""
+    """The content words and named entities of one corpus, with their frequencies."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.size = len(corpus.documents)
@@ -54,27 +55,29 @@ class Terms:
         rows = corpus.telling[corpus.words]
         hashes = np.concatenate([corpus.hashes[corpus.words[rows]], self._name_hashes])
         owners = np.concatenate([corpus.texts[rows] // 2, [number for number, *_ in named]])
-        # A name of one word is that word.
+        # A one-word name has the same hash as the word, so they are one term.
         uses = hashes.astype(np.int64) * self.size + owners.astype(np.int64)
         pairs, counts = np.unique(uses, return_counts=True)
         hashes, owners = np.divmod(pairs, self.size)
         self.hashes, firsts, documents = np.unique(hashes, return_index=True, return_counts=True)
         weights = (1 + np.log(counts)) * _document_weights(corpus)[owners]
-        self._tallies = documents, np.add.reduceat(weights, firsts)
+        self._frequencies = documents, np.add.reduceat(weights, firsts)
 
-    def tallies(self, hashes: Records) -> Tallies:
-        """`hashes` is sorted, and holds all of these."""
-        tallies = np.zeros((2, len(hashes)))
-        tallies[:, np.searchsorted(hashes, self.hashes)] = self._tallies
-        return Tallies(*tallies)
+    def frequencies(self, hashes: Records) -> Frequencies:
+        """Frequencies parallel to `hashes`, which must be sorted and include all of these terms."""
+        frequencies = np.zeros((2, len(hashes)))
+        frequencies[:, np.searchsorted(hashes, self.hashes)] = self._frequencies
+        return Frequencies(*frequencies)
 
     def describe(self, term: int, documents: int) -> WeighedTerm:
         names = Counter(self._names[at] for at in np.flatnonzero(self._name_hashes == term))
         word = np.flatnonzero(self._corpus.hashes == term)
         text, type_ = names.most_common(1)[0][0] if names else ("", "")
         if len(word):
-            # A word that was taken for a name only now and then is none.
-            text, type_ = self._corpus.spelled(word)[0], type_ * (3 * names.total() >= documents)
+            # A word keeps its entity type only if it was tagged often enough.
+            text = self._corpus.spelled(word)[0]
+            if 3 * names.total() < documents:
+                type_ = ""
         return WeighedTerm(term=text, type=type_, documents=documents)
 
 
@@ -89,26 +92,31 @@ def rising_terms(window: Terms, past: Terms, limit: int) -> Difference:
     if not len(window.hashes):
         return Difference(0.0, [], [])
     hashes = np.union1d(window.hashes, past.hashes)
-    now, before = window.tallies(hashes), past.tallies(hashes)
+    now, before = window.frequencies(hashes), past.frequencies(hashes)
     general = np.exp(-idf(hashes.astype(np.uint32)))
-    p, q = _shares(now.uses), _shares(before.uses + PRIOR_USES + PRIOR_DOCUMENTS * general)
-    # With q - p, which sums to zero, no part is negative and a common word that wobbles has little.
-    parts = _surprise(p, q) + (q - p) / np.log(2)
+    p, q = _normalise(now.uses), _normalise(before.uses + PRIOR_COUNT + PRIOR_DOCUMENTS * general)
+    # Adding q - p, which sums to zero, makes each term's contribution non-negative, and small for a
+    # common word whose share barely changes.
+    contributions = _pointwise_kl(p, q) + (q - p) / np.log(2)
     rose = (p > q) & (now.documents / window.size > before.documents / max(past.size, 1))
-    rose &= (now.documents >= min(2, window.size)) & ~np.isin(hashes, _hashes_of(CALENDAR.split()))
-    return Difference(parts.sum(), _listed(window, hashes, parts, rose, now, before, limit), [])
+    rose &= (now.documents >= min(2, window.size)) & ~np.isin(
+        hashes, _hashes_of(DATE_WORDS.split())
+    )
+    return Difference(
+        contributions.sum(), _top_terms(window, hashes, contributions, rose, now, before, limit), []
+    )
 
 
-def telling_terms(first: Terms, second: Terms, limit: int) -> Difference:
+def distinctive_terms(first: Terms, second: Terms, limit: int) -> Difference:
     """By the Jensen-Shannon divergence between the two. Neither may be without terms."""
     hashes = np.union1d(first.hashes, second.hashes)
-    ones, others = first.tallies(hashes), second.tallies(hashes)
-    p, q = _shares(ones.uses), _shares(others.uses)
-    parts = (_surprise(p, (p + q) / 2) + _surprise(q, (p + q) / 2)) / 2
+    ones, others = first.frequencies(hashes), second.frequencies(hashes)
+    p, q = _normalise(ones.uses), _normalise(others.uses)
+    contributions = (_pointwise_kl(p, (p + q) / 2) + _pointwise_kl(q, (p + q) / 2)) / 2
     return Difference(
-        parts.sum(),
-        _listed(first, hashes, parts, p > q, ones, others, limit),
-        _listed(second, hashes, parts, q > p, others, ones, limit),
+        contributions.sum(),
+        _top_terms(first, hashes, contributions, p > q, ones, others, limit),
+        _top_terms(second, hashes, contributions, q > p, others, ones, limit),
     )
 
 
@@ -118,29 +126,29 @@ def _document_weights(corpus: Corpus) -> F64:
     return np.array([min(most / sizes[story], 1) if story else 1 for story in stories], float)
 
 
-def _shares(uses: F64) -> F64:
+def _normalise(uses: F64) -> F64:
     shares: F64 = uses / uses.sum()
     return shares
 
 
-def _surprise(p: F64, q: F64) -> F64:
-    surprise: F64 = p * np.log2(np.where(p > 0, p / q, 1))
-    return surprise
+def _pointwise_kl(p: F64, q: F64) -> F64:
+    bits: F64 = p * np.log2(np.where(p > 0, p / q, 1))
+    return bits
 
 
-def _listed(
+def _top_terms(
     side: Terms,
     hashes: Records,
-    parts: F64,
+    contributions: F64,
     wanted: Records,
-    own: Tallies,
-    other: Tallies,
+    own: Frequencies,
+    other: Frequencies,
     limit: int,
 ) -> list[WeighedTerm]:
-    terms, whole = [], parts.sum()
-    for at in highest(parts * wanted, limit):
+    terms, whole = [], contributions.sum()
+    for at in highest(contributions * wanted, limit):
         term = side.describe(hashes[at], int(own.documents[at]))
-        term.score, term.other_documents = parts[at] / whole, int(other.documents[at])
+        term.score, term.other_documents = contributions[at] / whole, int(other.documents[at])
         terms.append(term)
     return terms
 

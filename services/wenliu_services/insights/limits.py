@@ -1,9 +1,9 @@
-"""What a request for an insight may ask."""
+"""Checks the `limit` of a request."""
 
 from wenliu.errors import InvalidInput
 
 
-def checked_limit(asked: int, usual: int, most: int = 1000) -> int:
-    if asked > most:
-        raise InvalidInput(f"at most {most:,} can be listed, not {asked:,}")
-    return asked or usual
+def checked_limit(requested: int, default: int, maximum: int = 1000) -> int:
+    if requested > maximum:
+        raise InvalidInput(f"at most {maximum:,} can be listed, not {requested:,}")
+    return requested or default

@@ -1,4 +1,4 @@
-"""Runs of Han characters that hold together (mutual information) and move freely (entropy)."""
+"""New word discovery: Han n-grams with high pointwise mutual information and branching entropy."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -13,39 +13,41 @@ from wenliu.v1.insights_pb2 import ProposedWord
 from wenliu_services.insights.corpus import number_keys
 
 MAX_LENGTH = 6
-MIN_USES = 4
+MIN_COUNT = 4
 MIN_ENTROPY = 1.0  # in bits, on each side: two neighbours that are equally likely
-# Mutual information is divided by the most that a run so rare could have.
-MIN_COHESION = 0.3
-# More variety than this is no further sign of a word: phrases and particles have it too.
-ENOUGH_ENTROPY = 3.0
+# The least normalised PMI: PMI divided by the n-gram's self-information.
+MIN_NPMI = 0.3
+# Entropy is capped here, since phrases and particles have high entropy too.
+ENTROPY_CAP = 3.0
 EXAMPLE_MARGIN = 15
 
 
-class Runs(NamedTuple):
-    """The distinct runs of one length that are used often enough."""
+class Ngrams(NamedTuple):
+    """The distinct n-grams that occur at least MIN_COUNT times."""
 
-    starts: Records  # one use of each, in the folded characters
+    starts: Records  # one occurrence of each, in the folded characters
     lengths: Records
-    uses: Records
-    information: F64
+    counts: Records
+    pmi: F64
     left: F64
     right: F64
 
 
 def propose_words(batch: Batch, is_known: Callable[[str], bool]) -> Iterator[ProposedWord]:
-    """The surest first. `is_known` is asked about folded words."""
+    """Candidates, the best first. `is_known` is called with folded words."""
     folded = batch.folded
     # A zero stands for whatever is not Han, and between texts.
     chars = np.insert(np.where(folded.kinds == HAN, folded.chars, 0), folded.bounds, 0)
-    runs = Runs(*map(np.concatenate, zip(*_measure_runs(chars.astype(np.uint64)), strict=True)))
-    rarity = np.log2((np.count_nonzero(chars) + 1) / runs.uses)
-    cohesion, freedom = runs.information / rarity, np.minimum(runs.left, runs.right)
-    scores = cohesion * np.minimum(freedom, ENOUGH_ENTROPY) / ENOUGH_ENTROPY
-    fit = np.flatnonzero((cohesion >= MIN_COHESION) & (freedom >= MIN_ENTROPY))
+    ngrams = Ngrams(
+        *map(np.concatenate, zip(*_ngram_statistics(chars.astype(np.uint64)), strict=True))
+    )
+    self_information = np.log2((np.count_nonzero(chars) + 1) / ngrams.counts)
+    npmi, entropy = ngrams.pmi / self_information, np.minimum(ngrams.left, ngrams.right)
+    scores = npmi * np.minimum(entropy, ENTROPY_CAP) / ENTROPY_CAP
+    accepted = np.flatnonzero((npmi >= MIN_NPMI) & (entropy >= MIN_ENTROPY))
     padded_bounds = folded.bounds + np.arange(len(folded.bounds))
-    for at in fit[np.argsort(-scores[fit], kind="stable")]:
-        start, length = runs.starts[at], runs.lengths[at]
+    for at in accepted[np.argsort(-scores[accepted], kind="stable")]:
+        start, length = ngrams.starts[at], ngrams.lengths[at]
         if is_known(as_text(chars[start : start + length])):
             continue
         text = int(np.searchsorted(padded_bounds, start)) - 1
@@ -55,48 +57,52 @@ def propose_words(batch: Batch, is_known: Callable[[str], bool]) -> Iterator[Pro
         yield ProposedWord(
             word=stored[first : last + 1],
             score=scores[at],
-            count=runs.uses[at],
-            mutual_information=runs.information[at],
-            left_entropy=runs.left[at],
-            right_entropy=runs.right[at],
+            count=ngrams.counts[at],
+            mutual_information=ngrams.pmi[at],
+            left_entropy=ngrams.left[at],
+            right_entropy=ngrams.right[at],
             example=" ".join(example.split()),
         )
 
 
-def _measure_runs(chars: Records) -> Iterator[Runs]:
-    """Longer and longer. A run is only counted where its beginning was frequent."""
+def _ngram_statistics(chars: Records) -> Iterator[Ngrams]:
+    """Yield the statistics for each n from 2 up, with Apriori pruning.
+
+    An n-gram is counted only where its prefix is frequent. `chars` is 0 at both ends, and for
+    anything but Han.
+    """
     starts = np.flatnonzero(chars).astype(np.int32)
     total = len(starts)
-    runs, firsts = number_keys(chars[starts])
-    uses_at: dict[int, I32] = {}  # by length: the uses of the run that starts at each character
+    ngrams, firsts = number_keys(chars[starts])
+    counts_at: dict[int, I32] = {}  # by n: the count of the n-gram at each offset
     for length in range(1, MAX_LENGTH + 1):
-        uses, examples = np.bincount(runs), starts[firsts]
-        uses_at[length] = np.zeros(len(chars), np.int32)
-        uses_at[length][starts] = uses[runs]
-        frequent = uses[runs] >= MIN_USES
-        starts, runs = starts[frequent], runs[frequent]
-        right, longer = _neighbours(runs, chars[starts + length], uses)
+        counts, examples = np.bincount(ngrams), starts[firsts]
+        counts_at[length] = np.zeros(len(chars), np.int32)
+        counts_at[length][starts] = counts[ngrams]
+        frequent = counts[ngrams] >= MIN_COUNT
+        starts, ngrams = starts[frequent], ngrams[frequent]
+        right, longer = _branching_entropy(ngrams, chars[starts + length], counts)
         if length > 1:
-            left, _ = _neighbours(runs, chars[starts - 1], uses)
-            kept = np.flatnonzero(uses >= MIN_USES)
+            left, _ = _branching_entropy(ngrams, chars[starts - 1], counts)
+            kept = np.flatnonzero(counts >= MIN_COUNT)
             at = examples[kept]
             halves = [
-                uses_at[cut][at].astype(float) * uses_at[length - cut][at + cut]
+                counts_at[cut][at].astype(float) * counts_at[length - cut][at + cut]
                 for cut in range(1, length)
             ]
-            information = np.log2(uses[kept] * float(total) / np.max(halves, axis=0))
+            pmi = np.log2(counts[kept] * float(total) / np.max(halves, axis=0))
             lengths = np.full(len(kept), length)
-            yield Runs(at, lengths, uses[kept], information, left[kept], right[kept])
-        going_on = chars[starts + length] > 0
-        starts = starts[going_on]
-        runs, firsts = number_keys(longer[going_on].astype(np.uint64))
+            yield Ngrams(at, lengths, counts[kept], pmi, left[kept], right[kept])
+        extendable = chars[starts + length] > 0
+        starts = starts[extendable]
+        ngrams, firsts = number_keys(longer[extendable].astype(np.uint64))
 
 
-def _neighbours(runs: I32, neighbours: Records, uses: Records) -> tuple[F64, I32]:
-    """The entropy of each run's neighbours, and a number for each run with its neighbour."""
-    pairs, firsts = number_keys(runs.astype(np.uint64) << np.uint64(CODE_BITS) | neighbours)
-    counts, owners = np.bincount(pairs), runs[firsts]
-    # Each use beside punctuation counts as a neighbour of its own.
-    alike = np.where(neighbours[firsts] > 0, counts, 1)
-    bits = counts * np.log2(uses[owners] / alike)
-    return np.bincount(owners, bits, len(uses)) / uses, pairs
+def _branching_entropy(ngrams: I32, neighbours: Records, counts: Records) -> tuple[F64, I32]:
+    """Each n-gram's branching entropy, and an id for each pair of n-gram and neighbour."""
+    pairs, firsts = number_keys(ngrams.astype(np.uint64) << np.uint64(CODE_BITS) | neighbours)
+    pair_counts, owners = np.bincount(pairs), ngrams[firsts]
+    # Each occurrence next to punctuation counts as a distinct neighbour.
+    alike = np.where(neighbours[firsts] > 0, pair_counts, 1)
+    bits = pair_counts * np.log2(counts[owners] / alike)
+    return np.bincount(owners, bits, len(counts)) / counts, pairs

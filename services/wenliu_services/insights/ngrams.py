@@ -26,15 +26,15 @@ class NgramModel:
         self.unknown, self.order, self._words = unknown, order, unknown + 1
         counts = np.bincount(text, minlength=self._words)
         kept = counts * _discounts(counts)
-        # The unseen get what the discounts took, and one more count in case they took nothing.
+        # Unseen words get the discounted mass, plus one count in case that is zero.
         kept[unknown] = len(text) + 1 - kept.sum()
         self.unigrams: F64 = kept / (len(text) + 1)
         self._levels: list[Level] = []
         # By place in the text: the n-gram that starts there, at the level last built.
         ngrams, lower = text.astype(np.int64), self.unigrams
         for length in range(2, order + 1):
-            wide = ngrams[:-1] * self._words + text[length - 1 :]
-            keys, longer, counts = np.unique(wide, return_inverse=True, return_counts=True)
+            all_keys = ngrams[:-1] * self._words + text[length - 1 :]
+            keys, longer, counts = np.unique(all_keys, return_inverse=True, return_counts=True)
             backed_off = np.empty(len(keys))
             backed_off[longer] = lower[ngrams[1:]]
             self._levels.append(self._level(keys, counts, backed_off, len(lower)))
@@ -44,7 +44,7 @@ class NgramModel:
         """Of each word, after the last words of the context."""
         found: F64 = self.unigrams[words]
         for length, level in enumerate(self._levels[: len(context)], 1):
-            if (place := self._place(context[-length:])) < 0 or not len(level.keys):
+            if (place := self._index_of(context[-length:])) < 0 or not len(level.keys):
                 break
             keys = place * self._words + words.astype(np.int64)
             at = level.keys.searchsorted(keys).clip(max=len(level.keys) - 1)
@@ -62,7 +62,7 @@ class NgramModel:
         followers: Records = keys[first:end] % self._words
         return followers
 
-    def _place(self, ngram: Sequence[int]) -> int:
+    def _index_of(self, ngram: Sequence[int]) -> int:
         place = ngram[0]
         for level, word in zip(self._levels, ngram[1:], strict=False):
             key = place * self._words + word
@@ -72,24 +72,30 @@ class NgramModel:
         return place
 
     def _level(self, keys: Records, counts: Records, backed_off: F64, contexts: int) -> Level:
-        owners, kept = keys // self._words, counts * _discounts(counts)
-        totals = np.bincount(owners, counts, contexts)
+        context_ids, kept = keys // self._words, counts * _discounts(counts)
+        totals = np.bincount(context_ids, counts, contexts)
         # A context with nothing discounted would rule out every other word.
-        totals = totals + (np.bincount(owners, kept, contexts) == totals)
-        probabilities = kept / totals[owners]
-        spare = 1 - np.bincount(owners, probabilities, contexts)
-        return Level(keys, probabilities, spare / (1 - np.bincount(owners, backed_off, contexts)))
+        totals = totals + (np.bincount(context_ids, kept, contexts) == totals)
+        probabilities = kept / totals[context_ids]
+        leftover_mass = 1 - np.bincount(context_ids, probabilities, contexts)
+        return Level(
+            keys,
+            probabilities,
+            leftover_mass / (1 - np.bincount(context_ids, backed_off, contexts)),
+        )
 
 
 def _discounts(counts: Records) -> F64:
     """The share of each count that is kept."""
     capped = counts.clip(max=MAX_DISCOUNTED + 2)
-    having = np.bincount(capped, minlength=MAX_DISCOUNTED + 3)
+    counts_of_counts = np.bincount(capped, minlength=MAX_DISCOUNTED + 3)
     r = np.arange(1, MAX_DISCOUNTED + 1)
     with np.errstate(divide="ignore", invalid="ignore"):
-        common = (MAX_DISCOUNTED + 1) * having[MAX_DISCOUNTED + 1] / having[1]
-        katz = ((r + 1) * having[r + 1] / (r * having[r]) - common) / (1 - common)
+        common = (MAX_DISCOUNTED + 1) * counts_of_counts[MAX_DISCOUNTED + 1] / counts_of_counts[1]
+        katz = ((r + 1) * counts_of_counts[r + 1] / (r * counts_of_counts[r]) - common) / (
+            1 - common
+        )
     shares = np.ones(MAX_DISCOUNTED + 3)
-    # In a small corpus the counts of counts are too ragged, and half a count is taken instead.
+    # Where a small corpus makes Katz's discount invalid, use an absolute discount of 0.5.
     shares[r] = np.where((katz > 0) & (katz < 1), katz, 1 - 0.5 / r)
     return shares.take(capped)

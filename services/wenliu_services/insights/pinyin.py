@@ -5,8 +5,8 @@ from functools import cache
 
 from wenliu.core.models.files import load_shipped
 
-# Sounds that many speakers do not tell apart: zh/z, ch/c, sh/s, and -ng/-n.
-_BLURRED = re.compile(r"(?<=[zcs])h|(?<=n)g")
+# Fuzzy pinyin: sounds that many speakers merge: zh/z, ch/c, sh/s, and -ng/-n.
+_FUZZY = re.compile(r"(?<=[zcs])h|(?<=n)g")
 LONGEST_SYLLABLE = 6
 
 
@@ -26,5 +26,5 @@ def pinyin(word: str) -> str:
     return "".join(syllables) if all(syllables) else ""
 
 
-def blurred(letters: str) -> str:
-    return _BLURRED.sub("", letters.replace("v", "u"))
+def fuzzy_pinyin(letters: str) -> str:
+    return _FUZZY.sub("", letters.replace("v", "u"))

@@ -1,4 +1,4 @@
-"""Words that are used alike: word2vec, as gensim trains it."""
+"""Related words by word2vec, trained with gensim."""
 
 from itertools import pairwise
 
@@ -32,7 +32,9 @@ class WordVectors:
         self._segmenter = corpus.segmenter
         spelled = corpus.spelled(np.arange(len(corpus.hashes)))
         forms = np.array(matching_forms(spelled), object)
-        self._offered = {forms[word]: spelled[word] for word in np.flatnonzero(corpus.telling)}
+        self._display_forms = {
+            forms[word]: spelled[word] for word in np.flatnonzero(corpus.telling)
+        }
         rows = corpus.kinds[corpus.words] > DIGIT
         words = forms[corpus.words[rows]]
         bounds = np.searchsorted(corpus.texts[rows], 2 * np.arange(len(corpus.documents) + 1))
@@ -49,10 +51,12 @@ class WordVectors:
         self._vectors: KeyedVectors = model.wv
 
     def nearest(self, text: str, limit: int) -> list[tuple[str, float]]:
-        """A text that is no one word stands for the mean of its words."""
+        """The nearest words by cosine. A text of several words uses the mean of their vectors."""
         form = fold_text(text).strip()
         words = [form] if form in self._vectors else self._segmenter.cut(form)
         if not words or not all(word in self._vectors for word in words):
             return []
         near = self._vectors.most_similar(words, topn=4 * limit)
-        return [(self._offered[w], cosine) for w, cosine in near if w in self._offered][:limit]
+        return [(self._display_forms[w], cosine) for w, cosine in near if w in self._display_forms][
+            :limit
+        ]

@@ -69,7 +69,7 @@ class Stories:
         sources = by_source.facets[0].values
         keywords = [word for hit in found.hits for word in hit.document.keywords]
         uses = Counter(word.lower() for word in keywords)
-        # In order, headlines in capitals come first, and are overwritten.
+        # Capitals sort first, so a lower-case spelling overwrites one from a headline.
         spelled = {word.lower(): word for word in sorted(keywords)}
         typical = max(
             found.hits,

@@ -11,9 +11,9 @@ from wenliu.engine.query.syntax import check_length
 from wenliu.errors import InvalidInput
 from wenliu.v1 import insights_pb2 as pb
 from wenliu_services.insights.archive import Archive, Scope
+from wenliu_services.insights.cached_model import CachedModel
 from wenliu_services.insights.completions import completions
-from wenliu_services.insights.corrections import readings
-from wenliu_services.insights.learnt import Learnt
+from wenliu_services.insights.corrections import corrections
 from wenliu_services.insights.limits import checked_limit
 from wenliu_services.insights.related import WordVectors, check_gensim
 from wenliu_services.insights.vocabulary import Vocabulary
@@ -22,18 +22,19 @@ MODEL_CHARACTERS = 8_000_000
 # A longer query gets no suggestions.
 MAX_QUERY_LENGTH = 100
 # A query that finds something is corrected only by a likelier one that finds this many times more.
-GAIN = 10
-# For one that finds nothing, the log odds that a correction needs. Others may be so far behind it.
-MIN_ODDS, MAX_BEHIND = -12.0, 4.0
+MIN_HITS_RATIO = 10
+# For a query with no hits, the log odds that a correction needs, and the most that others may fall
+# below the best.
+MIN_ODDS, MAX_SCORE_GAP = -12.0, 4.0
 
 
 class Suggestions:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._vocabulary = Learnt(
+        self._vocabulary = CachedModel(
             archive, lambda: Vocabulary(archive.read(Scope(), MODEL_CHARACTERS))
         )
-        self._vectors = Learnt(
+        self._vectors = CachedModel(
             archive, lambda: WordVectors(archive.read(Scope(), MODEL_CHARACTERS))
         )
 
@@ -41,18 +42,18 @@ class Suggestions:
         limit = checked_limit(request.limit, 8)
         if not _is_short(request.query):
             return pb.CompleteQueryResponse()
-        offered = completions(self._vocabulary.current(), request.query, 2 * limit)
-        return pb.CompleteQueryResponse(suggestions=islice(self._finding(offered, 1), limit))
+        candidates = completions(self._vocabulary.current(), request.query, 2 * limit)
+        return pb.CompleteQueryResponse(suggestions=islice(self._with_hits(candidates, 1), limit))
 
     def correct_query(self, request: pb.CorrectQueryRequest) -> pb.CorrectQueryResponse:
         limit = checked_limit(request.limit, 3)
         if not _is_short(request.query):
             return pb.CorrectQueryResponse()
         total = self._total(request.query)
-        odds = dict(readings(self._vocabulary.current(), request.query))
+        odds = dict(corrections(self._vocabulary.current(), request.query))
         likely = [query for query in odds if odds[query] > (0 if total else MIN_ODDS)]
-        found = list(islice(self._finding(likely, max(GAIN * total, 1)), limit))
-        close = (one for one in found if odds[one.query] > odds[found[0].query] - MAX_BEHIND)
+        found = list(islice(self._with_hits(likely, max(MIN_HITS_RATIO * total, 1)), limit))
+        close = (one for one in found if odds[one.query] > odds[found[0].query] - MAX_SCORE_GAP)
         return pb.CorrectQueryResponse(suggestions=close)
 
     def list_related_words(
@@ -66,9 +67,9 @@ class Suggestions:
         present = (pb.RelatedWord(word=w, similarity=s) for w, s in near if self._total(f'"{w}"'))
         return pb.ListRelatedWordsResponse(words=islice(present, limit))
 
-    def _finding(self, queries: Iterable[str], least: int) -> Iterator[pb.Suggestion]:
+    def _with_hits(self, queries: Iterable[str], min_hits: int) -> Iterator[pb.Suggestion]:
         for query in queries:
-            if (total := self._total(query)) >= least:
+            if (total := self._total(query)) >= min_hits:
                 yield pb.Suggestion(query=query, total=total)
 
     def _total(self, query: str) -> int:

@@ -1,4 +1,4 @@
-"""What writes say about the graph, packed as an entry of the links' journal."""
+"""A batch's changes to the link graph, packed as an entry of the links' journal."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ NONE = -1
 
 # An id, a URL or a link. `canonical` is the name that a link stands for if it is no document's id.
 NAME = np.dtype([("key", "<u8"), ("size", "<i4"), ("canonical", "<i4")])
-# `id` and `url` number names. `links` counts them, and is NONE for a delete.
+# `id` and `url` are indexes into the names. `links` is their count, or NONE for a delete.
 WRITE = np.dtype([("version", "<u8"), ("id", "<i4"), ("url", "<i4"), ("links", "<i4")])
 
 _TYPES: tuple[np.dtype[Any], ...] = (NAME, np.dtype(np.uint8), WRITE, np.dtype("<i4"))
@@ -30,15 +30,15 @@ _canonical_link = lru_cache(1 << 14)(canonical_url)
 
 class Changes(NamedTuple):
     names: Records
-    # The names' UTF-8, end to end. A name that is never shown is left empty.
+    # The names' UTF-8, concatenated. A name that no answer can contain is left empty.
     spellings: U8
     writes: Records
-    # Numbers of names, write after write.
+    # Each write's links in turn, as indexes into `names`.
     links: I32
 
     @classmethod
     def of(cls, writes: Sequence[Write]) -> Self:
-        """The first names are the writes' ids. Most documents have no other, and need no loop."""
+        """The first names are the writes' ids. URLs and links follow."""
         documents = [write.document for write in writes]
         ids, deletes = [document.id for document in documents], [write.delete for write in writes]
         rows = np.empty(len(ids), WRITE)
@@ -59,7 +59,7 @@ class Changes(NamedTuple):
         rows["url"], rows["links"] = urls, counts
 
         linked = np.fromiter(map(numbers.__getitem__, links), np.int32)
-        # Only a link shows a URL, and nothing shows a deleted id.
+        # A URL's text is kept only if it is linked to, and a deleted id's text is not kept.
         shown, canonicals = dict.fromkeys(links), {}
         for link in list(shown):
             if ":" in link and (canonical := _canonical_link(link) or link) != link:

@@ -8,9 +8,9 @@ import numpy as np
 from wenliu.native.hash_table import KeyIndex, grown
 from wenliu.native.jit import F32, F64, I32, I64, U8, U64, Records, inline, kernel
 from wenliu_services.pagerank.changes import NAME, NONE, WRITE, Changes
-from wenliu_services.pagerank.push import BLOCK, Flow, push, spread, tolerance_for
+from wenliu_services.pagerank.push import BLOCK, PushState, push, spread, tolerance_for
 
-# Every id, URL and link is a node, with the same number here and in `Flow`.
+# Every id, URL and link is a node, with the same number here and in `PushState`.
 NODE = np.dtype(
     [
         ("version", "u8"),
@@ -28,7 +28,7 @@ NODE = np.dtype(
         ("stored", "?"),
         # Whether it is a page of the graph: stored, or the end of a link.
         ("present", "?"),
-        # Whether it was ever a link, and whether it may lead to another node.
+        # Whether it was ever a link's target, and whether it may resolve to another node.
         ("linked", "?"),
         ("aliased", "?"),
         ("marked", "?"),
@@ -41,7 +41,8 @@ _SNAPSHOT_ROWS = 1 << 17
 
 class Tables(NamedTuple):
     nodes: Records
-    # As documents gave them. A document's targets in `Flow` take the same places, or fewer.
+    # The links as documents gave them. A document's resolved targets in `PushState` start at the
+    # same offset, and may be fewer.
     links: I32
     spellings: U8
 
@@ -50,7 +51,7 @@ class Graph:
     def __init__(self) -> None:
         self.index = KeyIndex()
         self.tables = Tables(np.zeros(0, NODE), np.zeros(0, np.int32), np.zeros(0, np.uint8))
-        self.flow = Flow.empty()
+        self.state = PushState.empty()
         self.total = 0.0
         # What a snapshot would hold: a row for each written id, stored document and link.
         self.live_rows = 0
@@ -64,7 +65,7 @@ class Graph:
 
     @property
     def weights(self) -> F64:
-        return self.flow.weights[: self.index.count]
+        return self.state.weights[: self.index.count]
 
     @property
     def tolerance(self) -> float:
@@ -76,8 +77,8 @@ class Graph:
         numbers = self.index.add(keys)
         if self.index.count > len(self.tables.nodes):
             self.tables = self.tables._replace(nodes=grown(self.tables.nodes, self.index.count))
-            self.flow = self.flow.with_room(len(self.tables.nodes), 0)
-        _begin_nodes(self.tables.nodes, before, self.index.count)
+            self.state = self.state.with_room(len(self.tables.nodes), 0)
+        _init_nodes(self.tables.nodes, before, self.index.count)
         return numbers
 
     def spelling(self, node: int) -> str:
@@ -85,36 +86,38 @@ class Graph:
         return self.tables.spellings[start : start + size].tobytes().decode()
 
     def apply(self, changes: Changes) -> None:
-        """Take in writes. Weights follow at the next `settle`."""
+        """Apply writes to the graph. The weights are updated by the next `settle`."""
         numbers = self.number(changes.names["key"])
         nodes, old_links, old_spellings = self.tables
         links = grown(old_links, self._links_used + len(changes.links))
         spellings = grown(old_spellings, self._spellings_used + len(changes.spellings))
         if links is not old_links or spellings is not old_spellings:
             self.tables = Tables(nodes, links, spellings)
-            self.flow = self.flow.with_room(0, len(links))
-        self._spellings_used = _name(self.tables, self._spellings_used, changes, numbers)
-        self._links_used, rows, moved = _write(self.tables, self._links_used, changes, numbers)
+            self.state = self.state.with_room(0, len(links))
+        self._spellings_used = _store_names(self.tables, self._spellings_used, changes, numbers)
+        self._links_used, rows, moved = _apply_writes(
+            self.tables, self._links_used, changes, numbers
+        )
         self._rewritten.append(numbers[changes.writes["id"]])
         self._aliases_moved |= moved
         self.live_rows += rows
 
-    def settle(self, guesses: F32 | None = None) -> None:
+    def settle(self, initial: F32 | None = None) -> None:
         """Bring the weights up to date.
 
-        `guesses` are weights to start from, by node, for a graph that was never settled.
+        `initial` has weights to start from, by node, for a graph that was never settled.
         """
         if self._aliases_moved:
             self._rewritten.append(_resolve(self.nodes, self.index.keys, self.tables.links))
         sources = np.concatenate([np.zeros(0, np.int32), *self._rewritten])
         self._rewritten, self._aliases_moved = [], False
-        if guesses is not None:
-            self.weights[:], self.flow.residuals[: len(guesses)] = guesses, -guesses
-            self.flow.limits[: len(guesses)] = self.tolerance * (1 + 0.2 * guesses)
+        if initial is not None:
+            self.weights[:], self.state.residuals[: len(initial)] = initial, -initial
+            self.state.thresholds[: len(initial)] = self.tolerance * (1 + 0.2 * initial)
             sources = np.arange(self.index.count, dtype=np.int32)
-        _relink(self.tables, self.flow, sources)
-        _update_presence(self.nodes, self.flow)
-        push(self.flow, self.tolerance)
+        _relink(self.tables, self.state, sources)
+        _update_presence(self.nodes, self.state)
+        push(self.state, self.tolerance)
         self.total = float(self.weights.sum())
 
     def page_of(self, node: int) -> int:
@@ -125,7 +128,7 @@ class Graph:
         return int(self.nodes["page"][node])
 
     def sources_of(self, page: int) -> I32:
-        return _sources_of(self.flow, page)
+        return _sources_of(self.state, page)
 
     def snapshot(self) -> Iterator[Changes]:
         """The latest write of each id. It keeps no name that only older writes used."""
@@ -160,19 +163,23 @@ class Graph:
 
 
 def _ranges(starts: I64, sizes: I32) -> I64:
-    """Every place in each of the ranges, end to end."""
+    """The indexes of all the ranges, concatenated."""
     shifts: I64 = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
     return shifts + np.arange(len(shifts))
 
 
 @kernel
-def _begin_nodes(nodes: Records, first: int, end: int) -> None:
+def _init_nodes(nodes: Records, first: int, end: int) -> None:
     for number in range(first, end):
         nodes[number].url, nodes[number].canonical, nodes[number].page = NONE, NONE, number
 
 
 @kernel
-def _name(tables: Tables, used: int, changes: Changes, numbers: I32) -> int:
+def _store_names(tables: Tables, used: int, changes: Changes, numbers: I32) -> int:
+    """Store each new name's text at `used` in `tables.spellings`, and return the new `used`.
+
+    numbers[i] is the node of changes.names[i]. The array must have room for all the names.
+    """
     start = 0
     for at in range(len(numbers)):
         name, node = changes.names[at], tables.nodes[numbers[at]]
@@ -189,14 +196,20 @@ def _name(tables: Tables, used: int, changes: Changes, numbers: I32) -> int:
 
 
 @inline
-def _leads_elsewhere(nodes: Records, number: np.int64) -> bool:
+def _may_redirect(nodes: Records, number: np.int64) -> bool:
     """Whether a change to this node may redirect a link."""
     return bool(number != NONE and nodes[number].linked and nodes[number].aliased)
 
 
 @kernel
-def _write(tables: Tables, used: int, changes: Changes, numbers: I32) -> tuple[int, int, bool]:
-    """Returns the places used in `links`, the live rows gained, and whether aliases moved."""
+def _apply_writes(
+    tables: Tables, used: int, changes: Changes, numbers: I32
+) -> tuple[int, int, bool]:
+    """Apply each write that is newer than its node, appending its links at `used`.
+
+    numbers[i] is the node of changes.names[i], and `tables.links` must have room. Returns the new
+    `used`, the change in live rows, and whether any link may now resolve differently.
+    """
     nodes = tables.nodes
     end = rows = 0
     moved = False
@@ -212,7 +225,7 @@ def _write(tables: Tables, used: int, changes: Changes, numbers: I32) -> tuple[i
         stored = write.links != NONE
         if url != node.url or stored != node.stored:
             for changed in (np.int64(number), np.int64(url), np.int64(node.url)):
-                moved |= _leads_elsewhere(nodes, changed)
+                moved |= _may_redirect(nodes, changed)
         rows += 1 + stored + end - start - (np.int64(node.written) + node.stored + node.links)
         node.version, node.written, node.stored, node.url = write.version, True, stored, url
         node.first, node.links = used, end - start
@@ -230,24 +243,25 @@ def _write(tables: Tables, used: int, changes: Changes, numbers: I32) -> tuple[i
 
 @kernel
 def _resolve(nodes: Records, keys: U64, links: I32) -> I32:
-    """Work out where each name leads, and return the documents with a link that moved.
+    """Resolve each name to a page, and return the documents with a link whose page changed.
 
-    A name leads to the document with that id, else to one with that URL, else to itself.
+    A name resolves to the document with that id, else to one with that URL, else to itself. `keys`
+    has each node's hash.
     """
-    leads = np.arange(len(nodes))
+    resolved = np.arange(len(nodes))
     for number in range(len(nodes)):
         url = nodes[number].url
-        # Of documents that share a URL the lowest key takes it, whichever came first.
+        # If documents share a URL, the lowest key wins, so the order of writes does not matter.
         if (
             url != NONE
             and not nodes[url].stored
-            and (leads[url] == url or keys[number] < keys[leads[url]])
+            and (resolved[url] == url or keys[number] < keys[resolved[url]])
         ):
-            leads[url] = number
+            resolved[url] = number
     moved = np.zeros(len(nodes), np.bool_)
     for number in range(len(nodes)):
         node = nodes[number]
-        page = leads[number if node.stored or node.canonical == NONE else node.canonical]
+        page = resolved[number if node.stored or node.canonical == NONE else node.canonical]
         moved[number] = page != node.page
         node.page = page
     sources = np.empty(len(nodes), np.int32)
@@ -262,13 +276,17 @@ def _resolve(nodes: Records, keys: U64, links: I32) -> I32:
 
 
 @kernel
-def _relink(tables: Tables, flow: Flow, sources: I32) -> None:
-    """Take back what documents gave their old targets, and give it to their new ones."""
-    nodes, targets = tables.nodes, flow.targets
+def _relink(tables: Tables, state: PushState, sources: I32) -> None:
+    """Rebuild the out-edges of `sources`, and adjust the residuals to match.
+
+    Each one's weight is subtracted from its old targets and added to its new ones. Self-links and
+    repeated links are dropped. `marked` must be false on all nodes, and is left so.
+    """
+    nodes, targets = tables.nodes, state.targets
     for source in sources:
-        node, span = nodes[source], flow.spans[source]
-        flow.disturbed[source // BLOCK] = True
-        spread(flow, source, -flow.weights[source])
+        node, span = nodes[source], state.spans[source]
+        state.dirty[source // BLOCK] = True
+        spread(state, source, -state.weights[source])
         for at in range(span.first, span.first + span.degree):
             nodes[targets[at]].inbound -= 1
         end = node.first
@@ -282,29 +300,32 @@ def _relink(tables: Tables, flow: Flow, sources: I32) -> None:
             nodes[targets[at]].marked = False
             nodes[targets[at]].inbound += 1
         span.first, span.degree = node.first, end - node.first
-        spread(flow, source, flow.weights[source])
+        spread(state, source, state.weights[source])
 
 
 @kernel
-def _update_presence(nodes: Records, flow: Flow) -> None:
-    """A new page brings a weight of 1. One that leaves has no links left, and simply vanishes."""
-    for block in range(len(flow.disturbed)):
-        if not flow.disturbed[block]:
+def _update_presence(nodes: Records, state: PushState) -> None:
+    """In dirty blocks, give each new page a residual of 1, and zero each removed page.
+
+    Call it after `_relink`, so that a removed page has no edges left.
+    """
+    for block in range(len(state.dirty)):
+        if not state.dirty[block]:
             continue
         for number in range(block * BLOCK, min((block + 1) * BLOCK, len(nodes))):
             node = nodes[number]
             present = node.stored or node.inbound > 0
             if not present:
-                flow.weights[number] = flow.residuals[number] = flow.limits[number] = 0
+                state.weights[number] = state.residuals[number] = state.thresholds[number] = 0
             elif not node.present:
-                flow.residuals[number] += 1
+                state.residuals[number] += 1
             node.present = present
 
 
 @kernel
-def _sources_of(flow: Flow, page: int) -> I32:
-    """One pass over all links, which costs less than keeping them in both directions."""
-    spans, targets = flow.spans, flow.targets
+def _sources_of(state: PushState, page: int) -> I32:
+    """The pages that link to `page`, by a scan, which costs less than keeping reverse edges."""
+    spans, targets = state.spans, state.targets
     sources = np.empty(len(spans), np.int32)
     count = 0
     for source in range(len(spans)):

@@ -16,11 +16,11 @@ from wenliu.v1.document_pb2 import Document
 from wenliu_services.pagerank.changes import Changes
 from wenliu_services.pagerank.graph import Graph
 
-# A weight is published again once it is off by this many times the graph's tolerance, as a
-# share of itself plus a little, since most pages are too light to matter.
+# A weight is republished once its error exceeds _DRIFT * tolerance * (weight + _DRIFT_FLOOR). The
+# floor saves updates to the many pages of low weight.
 _DRIFT = 2.0
 _DRIFT_FLOOR = 3.0
-_WEIGHTS_AN_ENTRY = 80_000
+_WEIGHTS_PER_ENTRY = 80_000
 # What an entry costs besides its rows, in rows, so that many tiny entries get packed together.
 _ENTRY_ROWS = 8
 # Small journals are not worth compacting.
@@ -46,21 +46,21 @@ class Ranker:
     def __init__(self, store: Store) -> None:
         self._links = links_journal(store)
         self._weights = weights_journal(store)
-        self._forget()
+        self._reset()
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self.graph = Graph()
         self._links.position = self._weights.position = b""
         self._settled_through = self._published_through = b""
         self._published_last = False
         self._link_rows = self._weight_rows = 0
-        # By node, what readers believe.
+        # By node, the weight last published.
         self._published: F32 = np.ones(0, np.float32)
 
     def catch_up(self) -> None:
         """Account for every write in the journal, in memory and in Redis."""
         while not self._read():
-            self._forget()
+            self._reset()
         graph, position = self.graph, self._links.position
         self._published = grown(self._published, graph.index.count, fill=1)
         if self._settled_through != position:
@@ -90,7 +90,10 @@ class Ranker:
         return self._link_rows > 1.5 * self.graph.live_rows + _SLACK_ROWS
 
     def _read(self) -> bool:
-        """False if the links start over. Weights come first, so that they are never ahead."""
+        """Read both journals. Returns False if the links' journal must be reloaded from its start.
+
+        Weights are read first, so that they are never ahead of the links.
+        """
         for entry in self._weights.news():
             self._published_last = False
             if entry is None:
@@ -112,8 +115,8 @@ class Ranker:
         rows = np.empty(len(nodes), WEIGHT)
         rows["key"] = self.graph.index.keys.take(nodes)
         rows["weight"] = np.maximum(self.graph.weights.take(nodes), 1)
-        for start in range(0, max(len(rows), 1), _WEIGHTS_AN_ENTRY):
-            end = start + _WEIGHTS_AN_ENTRY
+        for start in range(0, max(len(rows), 1), _WEIGHTS_PER_ENTRY):
+            end = start + _WEIGHTS_PER_ENTRY
             through = self._links.position if end >= len(rows) else b""
             update = WeightUpdate(self.graph.total, through, rows[start:end])
             self._published_last = self._weights.append_next(update.encode())
@@ -131,11 +134,13 @@ class Ranker:
 
 @kernel
 def _drifted(weights: F64, published: F32, drift: float) -> I32:
+    """The nodes whose weight differs from the published one by more than the allowed error."""
     nodes = np.empty(len(weights) + 1, np.int32)
     count = 0
     for node in range(len(weights)):
-        # A node that is no page weighs 0, and readers' default will do for it.
+        # A node that is not a page has weight 0, and keeps the readers' default of 1.
         weight = max(weights[node], 1.0)
+        # Branch-free: always written, and counted only if it has drifted.
         nodes[count] = node
         count += abs(weight - published[node]) > drift * (weight + _DRIFT_FLOOR)
     return nodes[:count]

@@ -25,10 +25,10 @@ from wenliu_services.pagerank.ranker import Ranker, links_journal, load_kernels
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 10_000
-# The worker rests this many times as long as it worked, so a bulk load is ranked in few rounds.
-_REST = 3
+# The worker sleeps this many times as long as it worked, so a bulk load is ranked in few rounds.
+_SLEEP_RATIO = 3
 # While there are no links, every page weighs the same and only their number changes.
-_REST_WITHOUT_LINKS = 1.0
+_SECONDS_WITHOUT_LINKS = 1.0
 
 
 class LinkStage(Stage):
@@ -55,15 +55,17 @@ class PageRank:
         self._lock = threading.Lock()
 
     def follow(self, stopping: threading.Event, stage: LinkStage) -> None:
-        rest = due = 0.0
-        while not stopping.wait(rest):
+        pause = due = 0.0
+        while not stopping.wait(pause):
             started = time.thread_time()
             if stage.saw_links or time.monotonic() >= due:
                 stage.saw_links = False
                 with self._current() as graph:
                     self._ranker.compact()
-                    due = 0 if len(graph.tables.links) else time.monotonic() + _REST_WITHOUT_LINKS
-            rest = max(CHECK_SECONDS, _REST * (time.thread_time() - started))
+                    due = (
+                        0 if len(graph.tables.links) else time.monotonic() + _SECONDS_WITHOUT_LINKS
+                    )
+            pause = max(CHECK_SECONDS, _SLEEP_RATIO * (time.thread_time() - started))
 
     def get_rank(self, request: pb.GetRankRequest) -> pb.GetRankResponse:
         with self._current() as graph:
@@ -74,12 +76,12 @@ class PageRank:
     ) -> pb.ListInboundLinksResponse:
         with self._current() as graph:
             sources = graph.sources_of(_page_named(graph, request.id))
-            return pb.ListInboundLinksResponse(**_best(graph, sources, request))
+            return pb.ListInboundLinksResponse(**_ranked_listing(graph, sources, request))
 
     def list_top_pages(self, request: pb.ListTopPagesRequest) -> pb.ListTopPagesResponse:
         with self._current() as graph:
             pages = np.flatnonzero(graph.nodes["stored" if request.stored_only else "present"])
-            return pb.ListTopPagesResponse(**_best(graph, pages, request))
+            return pb.ListTopPagesResponse(**_ranked_listing(graph, pages, request))
 
     @contextmanager
     def _current(self) -> Iterator[Graph]:
@@ -101,11 +103,11 @@ def _describe(graph: Graph, page: int) -> pb.RankedPage:
         rank=graph.weights[page] / graph.total,
         stored=bool(graph.nodes["stored"][page]),
         inbound_links=graph.nodes["inbound"][page],
-        outbound_links=graph.flow.spans["degree"][page],
+        outbound_links=graph.state.spans["degree"][page],
     )
 
 
-def _best(
+def _ranked_listing(
     graph: Graph, pages: Records, request: pb.ListInboundLinksRequest | pb.ListTopPagesRequest
 ) -> dict[str, Any]:
     """The fields of one page of a listing by rank."""

@@ -271,12 +271,8 @@ def _top_candidates(table: Table, query: Record) -> int:
     Scores the postings term at a time into `accumulators`, then selects the best by repeated
     maximum. `accumulators` must be zero, and is left so.
     """
-    postings, accumulators, candidates, count = (
-        table.postings,
-        table.accumulators,
-        table.candidates,
-        0,
-    )
+    postings, accumulators, candidates = table.postings, table.accumulators, table.candidates
+    count = 0
     for entry in query.entries[:INDEXED_TERMS]:
         for at in range(BUCKET_SIZE):
             # Another term's posting scores 0. A branch here would be unpredictable.
