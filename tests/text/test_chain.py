@@ -7,13 +7,13 @@ import pytest
 from hmmlearn.hmm import CategoricalHMM
 
 from wenliu.native.perfect_hash import build_table, look_up, look_up_all
-from wenliu.nlp.sequence.decoder import FORBIDDEN, label_keys, label_scores, pack_moves
-from wenliu.nlp.sequence.discriminative import Schedule, decode, descend
+from wenliu.nlp.sequence.decoder import FORBIDDEN, decode_emissions, decode_keys, pack_transitions
+from wenliu.nlp.sequence.discriminative import Schedule, decode, train_sgd
 from wenliu.nlp.sequence.examples import Example, Task
+from wenliu.nlp.sequence.forward_backward import forward_backward
 from wenliu.nlp.sequence.hmm import Hmm, estimate, expected_counts, train_hmm
-from wenliu.nlp.sequence.marginals import forward_backward
 from wenliu.nlp.sequence.model import Weights, load_chain, to_arrays
-from wenliu.nlp.sequence.spans import labelled_spans, span_labels, span_task, sparse_path
+from wenliu.nlp.sequence.spans import labels_to_spans, span_task, spans_to_labels, sparse_viterbi
 from wenliu.nlp.sequence.training import CHAIN_METHODS, train_chain
 
 STATES, SYMBOLS = 3, 6
@@ -49,7 +49,7 @@ def as_logs(hmm):
 
 def accuracy(weights, examples):
     chain = load_chain(to_arrays(weights), STATES)
-    return np.mean([label_keys(chain, keys) == labels for keys, labels in examples])
+    return np.mean([decode_keys(chain, keys) == labels for keys, labels in examples])
 
 
 def test_the_table_finds_its_keys_and_no_others():
@@ -67,14 +67,14 @@ def test_the_table_joins_the_values_of_a_repeated_key(count):
 
 
 def test_the_path_for_sparse_spans_is_the_best_path():
-    search = numba.njit(lambda scores, moves: sparse_path(scores, moves, 13, 16))
+    search = numba.njit(lambda scores, moves: sparse_viterbi(scores, moves, 13, 16))
     random, allowed = np.random.default_rng(0), span_task(3, 1, 0).allowed
     for length in [*range(1, 9), 300] * 60:
         transitions = np.where(allowed, random.integers(-80, 80, allowed.shape), FORBIDDEN)
-        moves = pack_moves(transitions.astype(np.int32))
+        moves = pack_transitions(transitions.astype(np.int32))
         scores = random.integers(-100, 100, (length + 8, 16), np.int32)
         scores[:, 0] += random.integers(300)
-        best = label_scores(scores[:length], moves)
+        best = decode_emissions(scores[:length], moves)
         assert search(scores[:length].astype(np.int16), moves).tolist() == best.tolist()
 
 
@@ -106,7 +106,7 @@ def test_a_key_scores_its_whole_window():
     scores = np.zeros((30 + 3, 5))
     for template, at in np.ndindex(used.shape):
         scores[at : at + 4] += emissions[used[template, at]]
-    found = label_keys(chain, keys[used])
+    found = decode_keys(chain, keys[used])
     assert (scores[np.arange(1, 31), found] == scores[1:31].max(axis=1)).all()
 
 
@@ -155,7 +155,7 @@ def test_the_crf_agrees_with_crfsuite(source, tmp_path):
     ):
         for (row, label), weight in weights.items():
             array[int(row), int(label)] = weight
-    trained = descend(FREE, examples, "crf", Schedule(epochs=30, dropout=0))
+    trained = train_sgd(FREE, examples, "crf", Schedule(epochs=30, dropout=0))
     own_emissions = np.zeros_like(emissions)
     own_emissions[trained.keys] = trained.emissions[:, 0]
 
@@ -183,10 +183,10 @@ def test_each_trainer_comes_close_to_the_source(source, method):
 
 def test_spans_survive_being_labels():
     spans = [(0, 1, 2), (1, 4, 0), (4, 6, 0), (7, 8, 1)]
-    labels = span_labels(9, [*spans, (3, 5, 1)])
-    assert labelled_spans(labels, np.zeros(9, bool)).tolist() == [list(span) for span in spans]
+    labels = spans_to_labels(9, [*spans, (3, 5, 1)])
+    assert labels_to_spans(labels, np.zeros(9, bool)).tolist() == [list(span) for span in spans]
     assert span_task(3, 1, 0).allowed[[-1, *labels], [*labels, -1]].all()
-    assert labelled_spans(labels, np.arange(9) == 2).tolist()[1:3] == [[1, 2, 0], [2, 4, 0]]
+    assert labels_to_spans(labels, np.arange(9) == 2).tolist()[1:3] == [[1, 2, 0], [2, 4, 0]]
 
 
 @pytest.mark.parametrize("damage", ["keys", "emissions", "transitions"])

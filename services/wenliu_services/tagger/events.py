@@ -1,4 +1,4 @@
-"""Users' grammars in Redis, the stage's call that finds their events, and their RPCs."""
+"""Event extraction: users' grammars in Redis, the step that applies them, and their RPCs."""
 
 import logging
 import re
@@ -41,13 +41,13 @@ class Events:
     def __init__(self, store: Store, tagger: Callable[[], Tagger]) -> None:
         self._store = store
         self._tagger = tagger
-        self._finders = Followed(store, key("grammars", "revision"), self._switched_on)
+        self._finders = Followed(store, key("grammars", "revision"), self._load_enabled)
 
     def add_events(self, batch: Batch) -> None:
-        """For the stage, once the batch has its words and names."""
-        if passed_over := self._find(batch, self._finders.current()):
+        """Set each document's events. The batch must have WORDS and ENTITIES."""
+        if skipped := self._find(batch, self._finders.current()):
             logging.getLogger("wenliu").warning(
-                "events: passed over %d sentences, at the limits on one document", passed_over
+                "events: passed over %d sentences, at the limits on one document", skipped
             )
 
     def list_grammars(self, _: pb.ListGrammarsRequest) -> pb.ListGrammarsResponse:
@@ -66,19 +66,19 @@ class Events:
         return pb.PutGrammarResponse(grammar=self._save(grammar))
 
     def switch_grammar(self, request: pb.SwitchGrammarRequest) -> pb.SwitchGrammarResponse:
-        grammar = self._named(request.name)
+        grammar = self._get_grammar(request.name)
         grammar.on = request.on
         return pb.SwitchGrammarResponse(grammar=self._save(grammar))
 
     def remove_grammar(self, request: pb.RemoveGrammarRequest) -> pb.RemoveGrammarResponse:
-        self._store.hdel(GRAMMARS, self._named(request.name).name)
+        self._store.hdel(GRAMMARS, self._get_grammar(request.name).name)
         self._finders.announce_and_wait()
         return pb.RemoveGrammarResponse()
 
     def find_events(self, request: pb.FindEventsRequest) -> pb.FindEventsResponse:
         if request.name and request.rules:
             raise InvalidInput("give either rules or the name of a grammar")
-        rules = self._named(request.name).rules if request.name else request.rules
+        rules = self._get_grammar(request.name).rules if request.name else request.rules
         if not (finders := [_finder(rules)] if rules else self._finders.current()):
             raise InvalidInput("no grammar is switched on; name one, or give rules")
         batch = self._analysed(*check_texts([request.text]))
@@ -93,18 +93,18 @@ class Events:
         return batch
 
     def _find(self, batch: Batch, finders: Sequence[EventFinder]) -> int:
-        """Returns how many sentences were passed over."""
+        """Returns how many sentences were skipped."""
         if not finders:
             return 0
-        sentences, tags_of = sentences_of(batch), self._tagger().parts_of_speech
-        findings = [finder.find(batch, sentences, tags_of) for finder in finders]
+        sentences, pos_tagger = sentences_of(batch), self._tagger().parts_of_speech
+        results = [finder.find(batch, sentences, pos_tagger) for finder in finders]
         # A stage may be given the same batch again.
         for document in batch.documents:
             del document.events[:]
-        for found in findings:
-            for place, event in found.events:
-                batch.documents[place].events.append(event)
-        return sum(found.passed_over for found in findings)
+        for found in results:
+            for index, event in found.events:
+                batch.documents[index].events.append(event)
+        return sum(found.skipped for found in results)
 
     def _stored(self) -> dict[str, pb.EventGrammar]:
         grammars = map(pb.EventGrammar.FromString, self._store.hvals(GRAMMARS))
@@ -113,19 +113,19 @@ class Events:
     def _grammars(self) -> dict[str, pb.EventGrammar]:
         return _shipped() | self._stored()
 
-    def _named(self, name: str) -> pb.EventGrammar:
+    def _get_grammar(self, name: str) -> pb.EventGrammar:
         if name not in (grammars := self._grammars()):
             raise NotFound(f"there is no grammar {name[:64]!r}, only {', '.join(sorted(grammars))}")
         return grammars[name]
 
-    def _switched_on(self) -> list[EventFinder]:
+    def _load_enabled(self) -> list[EventFinder]:
         finders = [_finder(one.rules) for _, one in sorted(self._stored().items()) if one.on]
         if finders:
             self._compile_kernels()
         return finders
 
     def _compile_kernels(self) -> None:
-        """Not at the start, so that those who use no grammar never wait for them."""
+        """Called on first use, so that a server with no grammars never compiles the parser."""
         self._find(self._analysed("文流"), [_finder("Any -> WORD NOUN?")])
 
     def _save(self, grammar: pb.EventGrammar) -> pb.EventGrammar:

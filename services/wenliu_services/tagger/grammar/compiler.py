@@ -1,4 +1,4 @@
-"""From rules to a network. Features are compiled away: each combination is a symbol of its own."""
+"""Compiling rules to a network. Each combination of feature values becomes its own symbol."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from wenliu_services.tagger.grammar.language import (
     Part,
     Reference,
     Rule,
-    mistake,
+    grammar_error,
     read_rules,
 )
 from wenliu_services.tagger.grammar.network import NetworkBuilder
@@ -32,16 +32,16 @@ class Variant(NamedTuple):
     features: Features
 
 
-class Piece(NamedTuple):
-    """Of a rule's automaton, in which each mention of a symbol is a state (Glushkov's)."""
+class Fragment(NamedTuple):
+    """A subexpression in Glushkov's construction, where each occurrence of a symbol is a state."""
 
-    optional: bool
+    nullable: bool
     firsts: list[tuple[int, int]]  # symbol and state
     lasts: list[int]
 
 
 class Grammar:
-    """Its goals are the rules that no other rule uses, or else the first."""
+    """Its start symbols, `goals`, are those no other rule uses, or the first."""
 
     def __init__(self, text: str) -> None:
         rules = read_rules(text)
@@ -71,10 +71,10 @@ class Grammar:
         self.goals = np.array(goals, np.int32)
         self.network = self._builder.build()
 
-    def _grow(self, size: int, line: int) -> None:
+    def _count_size(self, size: int, line: int) -> None:
         self._size += size
         if self._size > MAX_ARCS:
-            raise mistake(
+            raise grammar_error(
                 line, f"with repeats and features spelled out, it passes {MAX_ARCS:,} parts"
             )
 
@@ -87,14 +87,16 @@ class Grammar:
                     choices[variable] |= self._values[feature]
         for variable in choices:
             if not choices[variable]:
-                raise mistake(rule.head.line, f"no rule gives a value to the feature of {variable}")
-        self._grow(prod(map(len, choices.values())), rule.head.line)
+                raise grammar_error(
+                    rule.head.line, f"no rule gives a value to the feature of {variable}"
+                )
+        self._count_size(prod(map(len, choices.values())), rule.head.line)
         for chosen in product(*map(sorted, choices.values())):
             yield dict(zip(choices, chosen, strict=True))
 
     def _head(self, head: Reference, bindings: Bindings) -> int:
         if any(negated or len(values) > 1 for _, values, negated in head.constraints):
-            raise mistake(head.line, "to the left of the arrow, a feature has one value")
+            raise grammar_error(head.line, "to the left of the arrow, a feature has one value")
         features = frozenset((f, bindings.get(v, v)) for f, (v,), _ in head.constraints)
         symbol = self._builder.symbol(Variant(head.name, features))
         return self._variants[head.name].setdefault(features, symbol)
@@ -103,47 +105,50 @@ class Grammar:
         line = rule.head.line
 
         def link(lasts: list[int], firsts: list[tuple[int, int]]) -> None:
-            self._grow(len(lasts) * len(firsts), line)
+            self._count_size(len(lasts) * len(firsts), line)
             self._builder.arcs += [(last, *first, 0.0) for last in lasts for first in firsts]
 
-        def chain(pieces: list[Piece]) -> Piece:
-            whole = Piece(True, [], [])
-            for piece in pieces:
-                link(whole.lasts, piece.firsts)
-                whole = Piece(
-                    whole.optional and piece.optional,
-                    whole.firsts + piece.firsts * whole.optional,
-                    piece.lasts + whole.lasts * piece.optional,
+        def concatenate(fragments: list[Fragment]) -> Fragment:
+            whole = Fragment(True, [], [])
+            for fragment in fragments:
+                link(whole.lasts, fragment.firsts)
+                whole = Fragment(
+                    whole.nullable and fragment.nullable,
+                    whole.firsts + (fragment.firsts if whole.nullable else []),
+                    fragment.lasts + (whole.lasts if fragment.nullable else []),
                 )
             return whole
 
-        def once(part: Part, roles: tuple[str, ...]) -> Piece:
-            self._grow(1, line)
+        def once(part: Part, roles: tuple[str, ...]) -> Fragment:
+            self._count_size(1, line)
             if isinstance(part.content, Reference):
                 self.roles[state := self._builder.state(head)] = roles
                 symbols = self._symbols(part.content, bindings)
-                return Piece(False, [(symbol, state) for symbol in symbols], [state])
-            options = [chain([repeated(p, roles) for p in parts]) for parts in part.content]
-            return Piece(
-                any(option.optional for option in options),
+                return Fragment(False, [(symbol, state) for symbol in symbols], [state])
+            options = [concatenate([repeated(p, roles) for p in parts]) for parts in part.content]
+            return Fragment(
+                any(option.nullable for option in options),
                 [first for option in options for first in option.firsts],
                 [last for option in options for last in option.lasts],
             )
 
-        def repeated(part: Part, roles: tuple[str, ...]) -> Piece:
-            roles += (part.role,) * bool(part.role)
-            copies = [once(part, roles) for _ in range(part.most or 1)]
-            if part.most is None:
+        def repeated(part: Part, roles: tuple[str, ...]) -> Fragment:
+            if part.role:
+                roles += (part.role,)
+            copies = [once(part, roles) for _ in range(part.max_count or 1)]
+            if part.max_count is None:
                 link(copies[0].lasts, copies[0].firsts)
             # A{1,3} is A (A A?)?, so that there is one way to match each count.
-            tail = Piece(True, [], [])
-            for copy in reversed(copies[part.least :]):
-                tail = chain([copy, tail])._replace(optional=True)
-            return chain([*copies[: part.least], tail])
+            tail = Fragment(True, [], [])
+            for copy in reversed(copies[part.min_count :]):
+                tail = concatenate([copy, tail])._replace(nullable=True)
+            return concatenate([*copies[: part.min_count], tail])
 
-        whole = chain([repeated(part, ()) for part in rule.parts])
-        if whole.optional:
-            raise mistake(line, f"{rule.head.name} could match nothing; put the ? where it is used")
+        whole = concatenate([repeated(part, ()) for part in rule.parts])
+        if whole.nullable:
+            raise grammar_error(
+                line, f"{rule.head.name} could match nothing; put the ? where it is used"
+            )
         link([head], whole.firsts)
         for state in whole.lasts:
             self._builder.finals[state] = log(rule.weight)
@@ -154,13 +159,15 @@ class Grammar:
             return [self._builder.symbol(terminal_of(reference))]
         for feature, values, _ in reference.constraints:
             if unknown := {bindings.get(value, value) for value in values} - self._values[feature]:
-                raise mistake(reference.line, f"no rule has the feature {feature}={min(unknown)}")
+                raise grammar_error(
+                    reference.line, f"no rule has the feature {feature}={min(unknown)}"
+                )
         variants = self._variants[reference.name]
-        self._grow(len(variants) // 16, reference.line)
+        self._count_size(len(variants) // 16, reference.line)
         return [
             symbol
             for features, symbol in variants.items()
-            if all(_meets(dict(features), one, bindings) for one in reference.constraints)
+            if all(_satisfies(dict(features), one, bindings) for one in reference.constraints)
         ]
 
 
@@ -168,7 +175,7 @@ def _is_variable(feature: str, value: str) -> bool:
     return value.startswith("?") and feature != "text"
 
 
-def _meets(features: Bindings, constraint: Constraint, bindings: Bindings) -> bool:
+def _satisfies(features: Bindings, constraint: Constraint, bindings: Bindings) -> bool:
     allowed = {bindings.get(value, value) for value in constraint.values}
     own = features.get(constraint.feature)
     return own is None or (own in allowed) != constraint.negated

@@ -1,6 +1,6 @@
-"""A grammar as the parser reads it: for each symbol, an automaton over the symbols that make it up.
+"""A grammar as a recursive transition network: one weighted automaton for each symbol.
 
-Weights are logarithms, and never above zero. No symbol may match nothing.
+Weights are log probabilities, so never above zero. No symbol may match the empty string.
 """
 
 from collections.abc import Hashable
@@ -16,12 +16,12 @@ Symbol = TypeVar("Symbol", bound=Hashable)
 
 
 class Network(NamedTuple):
-    """A symbol is known by the state in which its automaton starts. A terminal's has no arcs."""
+    """A symbol's id is the start state of its automaton. A terminal's automaton has no arcs."""
 
     arcs: Records
     arc_bounds: I32  # state `s` is the source of the arcs from `arc_bounds[s]` to the next bound
-    openings: I32  # the arcs that leave start states, in order of their symbol
-    opening_bounds: I32
+    start_arcs: I32  # the arcs that leave start states, in order of their symbol
+    start_arc_bounds: I32
     owners: I32  # by state: the symbol that it is part of
     finals: F64  # by state: the weight of ending there, or minus infinity
 
@@ -45,14 +45,14 @@ class NetworkBuilder(Generic[Symbol]):
 
     def build(self) -> Network:
         arcs, owners = np.array(sorted(set(self.arcs)), ARC), np.array(self._owners, np.int32)
-        openings = np.flatnonzero(owners[arcs["source"]] == arcs["source"])
-        openings = openings[np.argsort(arcs["symbol"][openings], kind="stable")]
+        start_arcs = np.flatnonzero(owners[arcs["source"]] == arcs["source"])
+        start_arcs = start_arcs[np.argsort(arcs["symbol"][start_arcs], kind="stable")]
         states = np.arange(len(owners) + 1)
         return Network(
             arcs,
             np.searchsorted(arcs["source"], states).astype(np.int32),
-            openings.astype(np.int32),
-            np.searchsorted(arcs["symbol"][openings], states).astype(np.int32),
+            start_arcs.astype(np.int32),
+            np.searchsorted(arcs["symbol"][start_arcs], states).astype(np.int32),
             owners,
             np.array(self.finals),
         )

@@ -18,10 +18,10 @@ from wenliu_services.tagger.grammar.trees import ROOT, Tree, escaped
 MAX_WORDS = 150
 BUDGET = Budget(steps=1_000_000_000, items=8_000_000)
 STOP = ""  # follows the last child of a rule
-# Words seen this seldom show how unknown words behave.
-RARE = 2
-# How many uses of a word the tags of words that look like it count for.
-LOOKALIKE_USES = 0.5
+# Words seen at most this often train the model of unknown words.
+MAX_RARE_COUNT = 2
+# The weight, as a count, of the tag distribution of a word's signature.
+SIGNATURE_PRIOR = 0.5
 MIN_TAG_PROBABILITY = 3e-4
 
 
@@ -31,11 +31,11 @@ class Parsed(NamedTuple):
 
 
 def learn_pcfg(trees: Iterable[Tree], history: int = 2, parents: bool = True) -> Arrays:
-    """A child depends on so many of its elder siblings, and a label may know its parent's.
+    """Count rules, with horizontal Markovisation of order `history` and parent annotation.
 
     With a long history and no parents, this is the treebank's own rules by relative frequency.
     """
-    moves: Counter[tuple[str, tuple[str, ...], str]] = Counter()
+    rule_counts: Counter[tuple[str, tuple[str, ...], str]] = Counter()
     words: Counter[tuple[str, str]] = Counter()
 
     def count(node: Tree, symbol: str) -> None:
@@ -44,7 +44,7 @@ def learn_pcfg(trees: Iterable[Tree], history: int = 2, parents: bool = True) ->
             return
         below = [_annotated(child, node) if parents else child.label for child in node.children]
         for at, following in enumerate([*below, STOP]):
-            moves[symbol, tuple(below[max(at - history, 0) : at]), following] += 1
+            rule_counts[symbol, tuple(below[max(at - history, 0) : at]), following] += 1
         for child, own in zip(node.children, below, strict=True):
             count(child, own)
 
@@ -52,25 +52,31 @@ def learn_pcfg(trees: Iterable[Tree], history: int = 2, parents: bool = True) ->
         count(tree, ROOT)
     if not words:
         raise InvalidInput("there are no trees to learn from")
-    counts = {"history": history, "moves": sorted(moves.items()), "words": sorted(words.items())}
+    counts = {
+        "history": history,
+        "moves": sorted(rule_counts.items()),
+        "words": sorted(words.items()),
+    }
     return {"counts": np.frombuffer(orjson.dumps(counts), np.uint8)}
 
 
 def _annotated(node: Tree, parent: Tree) -> str:
-    """A verb phrase also knows the form of its verb, and a noun phrase whether it is flat."""
+    """The label with its parent's and a state split: a VP's verb form, a flat NP, an S with no
+    NP.
+    """
     mark = ""
     if node.label == "VP":
         verb = next((c.label for c in node.children if c.label[:2] in ("VB", "TO", "MD")), "")
         mark = "finite" if verb in ("VBD", "VBP", "VBZ", "MD") else verb
     elif node.label == "NP":
-        mark = "flat" * all(child.word for child in node.children)
+        mark = "flat" if all(child.word for child in node.children) else ""
     elif node.label == "S":
-        mark = "bare" * all(child.label != "NP" for child in node.children)
+        mark = "bare" if all(child.label != "NP" for child in node.children) else ""
     return f"{node.label} {parent.label} {mark}"
 
 
-def _looks(word: str) -> list[str]:
-    """From the vaguest to the most exact."""
+def _signatures(word: str) -> list[str]:
+    """Unknown-word signatures of shape and suffix, from the most general to the most specific."""
     shape = f"{word[:1].isupper():d}{word.isalpha():d}{any(map(str.isdigit, word)):d}"
     return ["", *(shape + word.lower()[max(len(word) - size, 0) :] for size in range(4))]
 
@@ -99,15 +105,16 @@ class Pcfg:
         self._tags = np.array([builder.symbol(tag) for tag in tags], np.int32)
         self._labels = {number: name.partition(" ")[0] for name, number in builder.symbols.items()}
         self._network = builder.build()
-        self._tag_uses = np.zeros(len(tags))
+        self._tag_counts = np.zeros(len(tags))
         self._words: dict[str, Counter[int]] = defaultdict(Counter)
-        self._lookalikes: dict[str, Counter[int]] = defaultdict(Counter)
+        self._signature_tags: dict[str, Counter[int]] = defaultdict(Counter)
         for (word, tag), count in counts["words"]:
             self._words[word][tags[tag]] = count
-            self._tag_uses[tags[tag]] += count
-        for word, uses in self._words.items():
-            for look in _looks(word) if uses.total() <= RARE else ():
-                self._lookalikes[look].update(uses)
+            self._tag_counts[tags[tag]] += count
+        for word, tag_counts in self._words.items():
+            if tag_counts.total() <= MAX_RARE_COUNT:
+                for signature in _signatures(word):
+                    self._signature_tags[signature].update(tag_counts)
 
     def parse(self, words: Sequence[str], tags: Sequence[str] | None = None) -> Parsed:
         """With `tags`, the probability is that of the tree above them."""
@@ -127,22 +134,26 @@ class Pcfg:
             (spans["symbol"] == self._goals[0]) & (spans["end"] == len(words))
         ):
             return Parsed(self._tree(chart, int(top), words), float(spans["score"][top]))
-        likeliest = self._tags[(scores + np.log(self._tag_uses)).argmax(axis=1)].tolist()
+        likeliest = self._tags[(scores + np.log(self._tag_counts)).argmax(axis=1)].tolist()
         leaves = (Tree(self._labels[tag], word=w) for tag, w in zip(likeliest, words, strict=True))
         return Parsed(Tree(ROOT, tuple(leaves)), None)
 
     def _emissions(self, word: str) -> F64:
-        """log P(word | tag), by Bayes's rule from the tags of the word and of its lookalikes."""
+        """log P(word | tag), by Bayes's rule from the tags of the word and of its signatures."""
         word = escaped(word)
         own = self._words.get(word) or self._words.get(word.lower()) or Counter()
-        likely = self._tag_uses / self._tag_uses.sum()
-        evidence = [(self._lookalikes.get(look, Counter()), 3.0) for look in _looks(word)]
-        for uses, prior in [*evidence, (own, LOOKALIKE_USES)]:
-            likely = likely * prior
-            likely[list(uses)] += list(uses.values()) or 0
-            likely /= likely.sum()
-        scores: F64 = np.log(likely * max(own.total(), 1) / self._tag_uses)
-        scores[(likely < MIN_TAG_PROBABILITY) & (likely < likely.max())] = -np.inf
+        probabilities = self._tag_counts / self._tag_counts.sum()
+        evidence = [
+            (self._signature_tags.get(signature, Counter()), 3.0) for signature in _signatures(word)
+        ]
+        for tag_counts, prior in [*evidence, (own, SIGNATURE_PRIOR)]:
+            probabilities = probabilities * prior
+            probabilities[list(tag_counts)] += list(tag_counts.values()) or 0
+            probabilities /= probabilities.sum()
+        scores: F64 = np.log(probabilities * max(own.total(), 1) / self._tag_counts)
+        scores[
+            (probabilities < MIN_TAG_PROBABILITY) & (probabilities < probabilities.max())
+        ] = -np.inf
         return scores
 
     def _tree(self, chart: Chart, span: int, words: Sequence[str]) -> Tree:

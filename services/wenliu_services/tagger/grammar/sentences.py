@@ -10,7 +10,7 @@ from wenliu.core.text.hashing import GOLDEN
 from wenliu.core.text.kinds import HAN, UPPER
 from wenliu.native.jit import I32, U8, U32, U64, Bools, Records, kernel
 from wenliu.native.perfect_hash import look_up
-from wenliu.nlp.segmenter.phrases import CONTINUES, extend_phrase
+from wenliu.nlp.segmenter.phrases import IS_PREFIX, extend_phrase
 from wenliu_services.tagger.grammar.network import Network
 
 # A longer sentence is parsed in pieces.
@@ -18,11 +18,11 @@ MAX_SENTENCE_WORDS = 200
 # A capitalised word this short, before a full stop, may be one such as Mr or Corp.
 ABBREVIATION_LENGTH = 4
 # A grammar whose rules nest more deeply than this is taken to match.
-_SWEEPS = 8
+_MAX_PASSES = 8
 
 
 class Sentences(NamedTuple):
-    """Words are counted through the whole batch, and so are their characters."""
+    """Word and character indices are relative to the whole batch."""
 
     starts: I32
     ends: I32
@@ -33,12 +33,12 @@ class Sentences(NamedTuple):
 def sentences_of(batch: Batch) -> Sentences:
     folded = batch.folded
 
-    def through_batch(column: Rows) -> tuple[I32, I32]:
+    def batch_offsets(column: Rows) -> tuple[I32, I32]:
         shifts = np.repeat(folded.bounds[:-1], np.diff(column.bounds))
         return column.rows["start"] + shifts, column.rows["end"] + shifts
 
-    starts, ends = through_batch(batch[WORDS])
-    name_starts, name_ends = through_batch(batch[ENTITIES])
+    starts, ends = batch_offsets(batch[WORDS])
+    name_starts, name_ends = batch_offsets(batch[ENTITIES])
     spans = ends.searchsorted(name_starts, "right"), starts.searchsorted(name_ends)
     names = np.column_stack([*spans, batch[ENTITIES].rows["type"]]).astype(np.int32)
     bounds = _split(folded.chars, folded.kinds, starts, ends, batch[WORDS].bounds)
@@ -47,7 +47,11 @@ def sentences_of(batch: Batch) -> Sentences:
 
 @kernel
 def _split(chars: U32, kinds: U8, starts: I32, ends: I32, texts: I32) -> I32:
-    """What stands within quotation marks stays together, as far as the end of its paragraph."""
+    """Rule-based sentence splitting. Returns the word index of each sentence boundary.
+
+    `starts` and `ends` index `chars` and `kinds`, and text `t` has the words from `texts[t]` to
+    `texts[t + 1]`. A quotation is not split, except at the end of a paragraph.
+    """
     bounds, count = np.zeros(len(starts) + 1, np.int32), 0
     for text in range(len(texts) - 1):
         quoted = False
@@ -86,9 +90,9 @@ def find_phrases(table: U64, chars: U32, sentences: Sentences) -> I32:
                 spaced = at > first and starts[at] > ends[at - 1]
                 state = extend_phrase(state, chars, starts[at], ends[at], spaced)
                 entry = look_up(table, state)
-                if entry > CONTINUES:
+                if entry > IS_PREFIX:
                     found.append((first, at + 1, entry >> 1))
-                if not entry & CONTINUES:
+                if not entry & IS_PREFIX:
                     break
     rows = np.empty((len(found), 3), np.int32)
     for row, (first, end, value) in enumerate(found):
@@ -97,33 +101,36 @@ def find_phrases(table: U64, chars: U32, sentences: Sentences) -> I32:
 
 
 @kernel
-def could_match(network: Network, goals: I32, needs: I32, present: I32, owned: Records) -> Bools:
-    """Whether a goal could be made of what each sentence holds, in any order.
+def could_match(
+    network: Network, goals: I32, required_base: I32, present: I32, present_bounds: Records
+) -> Bools:
+    """A prefilter: whether each sentence's terminals could derive a goal, ignoring their order.
 
-    `needs` gives the base of each terminal, and -1 for other states. Sentence `s` holds base 0, and
-    those from `present[owned[s]]` to `present[owned[s + 1]]`.
+    It is a fixed-point iteration over the arcs, and a sentence passes if that does not converge.
+    `required_base` gives each terminal's base, and -1 for other states. Sentence `s` has base 0,
+    and `present[present_bounds[s]:present_bounds[s + 1]]`.
     """
     arcs, owners, finals = network.arcs, network.owners, network.finals
-    possible = np.zeros(len(owned) - 1, np.bool_)
-    held_by = np.full(needs.max() + 2, -1)  # by base, the last sentence that held it
-    made, reached = np.empty(len(owners), np.bool_), np.empty(len(owners), np.bool_)
+    possible = np.zeros(len(present_bounds) - 1, np.bool_)
+    last_seen = np.full(required_base.max() + 2, -1)  # by base, the last sentence that held it
+    derivable, reached = np.empty(len(owners), np.bool_), np.empty(len(owners), np.bool_)
     for sentence in range(len(possible)):
-        held_by[0] = sentence
-        for base in present[owned[sentence] : owned[sentence + 1]]:
-            if base < len(held_by) - 1:
-                held_by[base] = sentence
+        last_seen[0] = sentence
+        for base in present[present_bounds[sentence] : present_bounds[sentence + 1]]:
+            if base < len(last_seen) - 1:
+                last_seen[base] = sentence
         for state in range(len(owners)):
-            made[state] = held_by[needs[state]] == sentence
+            derivable[state] = last_seen[required_base[state]] == sentence
             reached[state] = owners[state] == state
-        grew = True
-        for _ in range(_SWEEPS):
-            grew = False
+        changed = True
+        for _ in range(_MAX_PASSES):
+            changed = False
             for arc in arcs:
-                if made[arc.symbol] and reached[arc.source] and not reached[arc.target]:
-                    reached[arc.target] = grew = True
-                    made[owners[arc.target]] |= finals[arc.target] > -np.inf
-            if not grew:
+                if derivable[arc.symbol] and reached[arc.source] and not reached[arc.target]:
+                    reached[arc.target] = changed = True
+                    derivable[owners[arc.target]] |= finals[arc.target] > -np.inf
+            if not changed:
                 break
         for goal in goals:
-            possible[sentence] |= grew or made[goal]
+            possible[sentence] |= changed or derivable[goal]
     return possible

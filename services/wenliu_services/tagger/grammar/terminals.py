@@ -6,7 +6,7 @@ from wenliu.core.columns import ENTITY_TYPES
 from wenliu.core.text import kinds
 from wenliu.nlp.segmenter.tags import POS_TAGS
 from wenliu.nlp.segmenter.user_words import matching_forms
-from wenliu_services.tagger.grammar.language import Constraint, Reference, mistake
+from wenliu_services.tagger.grammar.language import Constraint, Reference, grammar_error
 
 ANY_WORD = "WORD"
 # By a word's first character.
@@ -37,13 +37,15 @@ def terminal_of(reference: Reference) -> Terminal:
     if name.upper() in (ANY_WORD, *ENTITY_TYPES):
         return Terminal(name.upper(), frozenset(tests))
     built_in = " ".join((ANY_WORD, *ENTITY_TYPES, *POS_TAGS))
-    raise mistake(line, f"{name[:30]} has no rule and is none of {built_in}; a word needs quotes")
+    raise grammar_error(
+        line, f"{name[:30]} has no rule and is none of {built_in}; a word needs quotes"
+    )
 
 
 def _literal(text: str, line: int) -> str:
     (form,) = matching_forms([text])
     if not 0 < len(form) <= 100:
-        raise mistake(line, "quotes hold 1 to 100 characters")
+        raise grammar_error(line, "quotes hold 1 to 100 characters")
     return f'"{form}'
 
 
@@ -52,9 +54,11 @@ def _checked(constraint: Constraint, line: int) -> Constraint:
     if feature == "text":
         return constraint._replace(values=frozenset(_literal(value, line) for value in values))
     if feature not in ("pos", "shape"):
-        raise mistake(line, f"the features of a word are pos, shape and text, not {feature[:30]}")
+        raise grammar_error(
+            line, f"the features of a word are pos, shape and text, not {feature[:30]}"
+        )
     values = frozenset(map(str.upper if feature == "pos" else str.lower, values))
     known = POS_TAGS if feature == "pos" else SHAPES
     if unknown := values.difference(known):
-        raise mistake(line, f"{feature} is one of {' '.join(known)}, not {min(unknown)[:30]}")
+        raise grammar_error(line, f"{feature} is one of {' '.join(known)}, not {min(unknown)[:30]}")
     return constraint._replace(values=values)

@@ -77,14 +77,16 @@ class BracketScores(NamedTuple):
 
 def score_brackets(pairs: Iterable[tuple[Tree, Tree]]) -> BracketScores:
     """Labelled brackets of (reference, guess), without the root, tags and punctuation."""
-    right = known = guessed = 0
+    correct = gold_total = predicted_total = 0
     for reference, guess in pairs:
         counted = [leaf.label not in _PUNCTUATION for leaf in reference.leaves()]
-        ours, theirs = _brackets(guess, counted), _brackets(reference, counted)
-        right += (ours & theirs).total()
-        known, guessed = known + theirs.total(), guessed + ours.total()
+        predicted, gold = _brackets(guess, counted), _brackets(reference, counted)
+        correct += (predicted & gold).total()
+        gold_total, predicted_total = gold_total + gold.total(), predicted_total + predicted.total()
     return BracketScores(
-        right / max(guessed, 1), right / max(known, 1), 2 * right / max(known + guessed, 1)
+        correct / max(predicted_total, 1),
+        correct / max(gold_total, 1),
+        2 * correct / max(gold_total + predicted_total, 1),
     )
 
 

@@ -1,11 +1,11 @@
-"""From the names in an address to the one division that fits most of them."""
+"""Address completion: finding the division whose lineage best matches an address's names."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from wenliu.nlp.addresses.divisions import TOWN, Division, divisions, stem_of
 
-# What a name counts for: as it is listed, short or with another suffix, or with a wrong character.
+# Match weights: the listed name, a short form or another suffix, or one wrong character.
 EXACT, SHORTENED, MISSPELT = 6, 5, 2
 # Added if the parser took the name for one of that level.
 SAME_LEVEL = 1
@@ -20,12 +20,15 @@ class Completion(NamedTuple):
 
 def complete(names: Sequence[tuple[str, int]]) -> Completion:
     """From folded names, each with the level that it seems to have."""
-    readings = [_readings(name, level) for name, level in names]
-    fits = {leaf: _fit(leaf, readings) for reading in readings for leaf in reading}
+    name_weights = [_candidate_weights(name, level) for name, level in names]
+    alignments = {leaf: _align(leaf, name_weights) for weights in name_weights for leaf in weights}
     scores = {
-        leaf: sum(readings[number][division] for division, number in fit.items())
-        for leaf, fit in fits.items()
-        if leaf in fit and _stands(leaf, names[fit[leaf]][0], readings[fit[leaf]][leaf], len(fit))
+        leaf: sum(name_weights[number][division] for division, number in alignment.items())
+        for leaf, alignment in alignments.items()
+        if leaf in alignment
+        and _is_plausible(
+            leaf, names[alignment[leaf]][0], name_weights[alignment[leaf]][leaf], len(alignment)
+        )
     }
     if not scores:
         return Completion((), [], {})
@@ -35,13 +38,13 @@ def complete(names: Sequence[tuple[str, int]]) -> Completion:
     certain = tuple(d for d in best[0].lineage if all(d in leaf.lineage for leaf in best))
     misspelt = {
         division: number
-        for division, number in fits[best[0]].items()
-        if division in certain and readings[number][division] < SHORTENED
+        for division, number in alignments[best[0]].items()
+        if division in certain and name_weights[number][division] < SHORTENED
     }
     return Completion(certain, best[:MAX_CANDIDATES] if len(best) > 1 else [], misspelt)
 
 
-def _readings(name: str, level: int) -> dict[Division, int]:
+def _candidate_weights(name: str, level: int) -> dict[Division, int]:
     table = divisions()
     # Counties become districts and cities, and towns become subdistricts, under the same name.
     renamed = (
@@ -50,30 +53,30 @@ def _readings(name: str, level: int) -> dict[Division, int]:
     listed = table.named.get(name, ())
     weights = dict.fromkeys(renamed, SHORTENED)
     weights |= {d: EXACT if d.full == name else SHORTENED for d in listed}
-    # A name that exists can still be a slip, but only the other names can show that.
+    # A listed name may still be a typo for another, which the other names decide.
     alike = (d for d in table.alike(name) if d.level == level or (d.level < TOWN > level))
     weights = dict.fromkeys(alike, MISSPELT) | weights
     return {d: weight + SAME_LEVEL * (d.level == level) for d, weight in weights.items()}
 
 
-def _fit(leaf: Division, readings: list[dict[Division, int]]) -> dict[Division, int]:
-    """Which name stands for each division of the lineage. A name is used once, at its best."""
+def _align(leaf: Division, name_weights: list[dict[Division, int]]) -> dict[Division, int]:
+    """Greedily assign names to the divisions of the lineage, by weight, using each name once."""
     options = [
-        (-reading[division], number, division.level, division)
+        (-weights[division], number, division.level, division)
         for division in leaf.lineage
-        for number, reading in enumerate(readings)
-        if division in reading
+        for number, weights in enumerate(name_weights)
+        if division in weights
     ]
-    fit: dict[Division, int] = {}
+    alignment: dict[Division, int] = {}
     for _, number, _, division in sorted(options, key=lambda option: option[:3]):
-        if division not in fit and number not in fit.values():
-            fit[division] = number
-    return fit
+        if division not in alignment and number not in alignment.values():
+            alignment[division] = number
+    return alignment
 
 
-def _stands(leaf: Division, name: str, weight: int, names_fitted: int) -> bool:
-    """With no other name to bear it out, a weak likeness is more often chance."""
-    if names_fitted > 1:
+def _is_plausible(leaf: Division, name: str, weight: int, names_matched: int) -> bool:
+    """Reject a weak match that no other name supports, since it is usually a coincidence."""
+    if names_matched > 1:
         return True
     if leaf.level == TOWN:
         return weight > EXACT

@@ -1,4 +1,4 @@
-"""What the address parser sees of each character."""
+"""The address parser's feature templates, for each character."""
 
 import re
 

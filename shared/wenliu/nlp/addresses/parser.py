@@ -17,9 +17,9 @@ from wenliu.native.jit import I32
 from wenliu.nlp.addresses.completion import complete
 from wenliu.nlp.addresses.divisions import Division
 from wenliu.nlp.addresses.features import address_keys
-from wenliu.nlp.sequence.decoder import Chain, label_keys
+from wenliu.nlp.sequence.decoder import Chain, decode_keys
 from wenliu.nlp.sequence.model import load_chain
-from wenliu.nlp.sequence.spans import label_count, labelled_spans
+from wenliu.nlp.sequence.spans import label_count, labels_to_spans
 
 MAX_ADDRESS_LENGTH = 300
 
@@ -49,7 +49,7 @@ class Address(NamedTuple):
     parts: list[Part]
     divisions: tuple[Division, ...]  # from the province down, as far as is certain
     candidates: list[Division]  # if several fit equally well
-    corrected: dict[Division, Part]  # where a wrong character was put right
+    corrected: dict[Division, Part]  # where a wrong character was corrected
 
 
 def part_named(label: str) -> str:
@@ -59,7 +59,7 @@ def part_named(label: str) -> str:
     raise InvalidInput(f"{label!r} is not a part of an address")
 
 
-def visible(text: str) -> tuple[str, I32]:
+def fold_without_spaces(text: str) -> tuple[str, I32]:
     """The folded text without its white space, and where each character was."""
     folded = fold([text])
     kept = folded.kinds != SPACE
@@ -74,11 +74,11 @@ def _shipped() -> Chain:
 def split_address(text: str, chain: Chain | None = None) -> list[Part]:
     if len(text) > MAX_ADDRESS_LENGTH:
         raise InvalidInput(f"an address has at most {MAX_ADDRESS_LENGTH} characters")
-    folded, sources = visible(text)
+    folded, sources = fold_without_spaces(text)
     if not folded:
         return []
-    labels = label_keys(chain or _shipped(), address_keys(folded))
-    spans = labelled_spans(labels, np.zeros(len(labels), np.bool_)).tolist()
+    labels = decode_keys(chain or _shipped(), address_keys(folded))
+    spans = labels_to_spans(labels, np.zeros(len(labels), np.bool_)).tolist()
     stored = ((int(sources[a]), int(sources[b - 1]) + 1, kind) for a, b, kind in spans)
     return [Part(text[start:end], start, end, PART_TYPES[kind]) for start, end, kind in stored]
 
@@ -87,6 +87,8 @@ def parse_address(text: str) -> Address:
     parts = split_address(text)
     # The first few are enough, and keep a list of names from taking long.
     named = [part for part in parts if part.type in LEVEL_PARTS][:8]
-    found = complete([(visible(part.text)[0], LEVEL_PARTS.index(part.type)) for part in named])
+    found = complete(
+        [(fold_without_spaces(part.text)[0], LEVEL_PARTS.index(part.type)) for part in named]
+    )
     corrected = {division: named[number] for division, number in found.misspelt.items()}
     return Address(parts, found.divisions, found.candidates, corrected)

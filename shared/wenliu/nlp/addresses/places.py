@@ -1,4 +1,4 @@
-"""Which divisions a document is about, from the names of places and bodies in it."""
+"""Toponym resolution: the divisions that a document's locations and organisations name."""
 
 from collections.abc import Sequence
 
@@ -10,18 +10,18 @@ from wenliu.native.jit import I32, U32, U64, kernel
 from wenliu.native.memory import scratch
 from wenliu.native.perfect_hash import look_up
 from wenliu.nlp.addresses.atlas import (
-    CITIES,
+    DEFAULT_MASK,
     END,
     ENGLISH,
     FIRST,
     FULL,
     GENERIC,
-    SORT,
+    NAME_KIND,
     Atlas,
     atlas,
     full_names,
 )
-from wenliu.nlp.segmenter.phrases import CONTINUES
+from wenliu.nlp.segmenter.phrases import IS_PREFIX
 
 _CHINA = (ord("中"), ord("国"))
 _STREETS = (ord("路"), ord("街"), ord("道"))
@@ -29,7 +29,7 @@ _LAST_ASCII = 127
 
 
 def resolve_places(locations: Sequence[str], organisations: Sequence[str] = ()) -> list[str]:
-    """The full names of the divisions that these names mention, each after those around it."""
+    """The full names of the divisions that these names mention, each after its ancestors."""
     chars, _, _, bounds, _ = fold([*locations, *organisations])
     spans = np.column_stack([bounds[:-1], bounds[1:]])
     return list(full_names()[find_places(atlas(), chars, spans, len(locations))])
@@ -37,87 +37,94 @@ def resolve_places(locations: Sequence[str], organisations: Sequence[str] = ()) 
 
 @kernel
 def find_places(atlas: Atlas, chars: U32, spans: I32, locations: int) -> I32:
-    """From a row of start and end for each name. The first few are locations."""
-    _, names, bearers, lineages, namesakes = atlas
-    # A division is settled, or chosen by those that are. A full name is listed once.
-    settled, listed = scratch(len(lineages), np.bool_), scratch(len(lineages), np.bool_)
-    settled[:] = listed[:] = False
+    """Resolve mentions to division numbers, each listed once and after its ancestors.
+
+    `spans` has a (start, end) in `chars` for each mention, and the first `locations` are LOC.
+    Pass one takes the certain mentions with a single candidate. Pass two gives each other mention
+    the candidate whose lineage overlaps most with those, and drops an uncertain one that has no
+    overlap.
+    """
+    _, names, candidates, lineages, canonical = atlas
+    # `resolved` marks the divisions of pass one, and `emitted` those already in the result.
+    resolved, emitted = scratch(len(lineages), np.bool_), scratch(len(lineages), np.bool_)
+    resolved[:] = emitted[:] = False
     mentions = scratch(3 * len(spans), np.int64)
     for at in range(len(spans)):
-        mention = _mention(atlas, chars, spans[at, 0], spans[at, 1], at < locations)
+        mention = _parse_mention(atlas, chars, spans[at, 0], spans[at, 1], at < locations)
         mentions[3 * at], mentions[3 * at + 1], mentions[3 * at + 2] = mention
     places, count = np.empty(lineages.shape[1] * len(spans), np.int32), 0
-    for settling in (True, False):
+    for first_pass in (True, False):
         for at in range(len(spans)):
-            name, meant, is_sure = mentions[3 * at], mentions[3 * at + 1], mentions[3 * at + 2]
-            if not meant or settling != (is_sure and meant & meant - 1 == 0):
+            name, mask, is_certain = mentions[3 * at], mentions[3 * at + 1], mentions[3 * at + 2]
+            if not mask or first_pass != (is_certain and mask & mask - 1 == 0):
                 continue
-            # The one that shares the most with the other places. Among equals, the lowest code.
-            best, most = 0, -1
+            # Choose the candidate with the largest overlap. Ties go to the lowest code.
+            best, best_overlap = 0, -1
             for bit in range(names[name, END] - names[name, FIRST]):
-                division, shared, last = bearers[names[name, FIRST] + bit], 0, -1
+                division, overlap, last = candidates[names[name, FIRST] + bit], 0, -1
                 for depth in range(lineages.shape[1]):
-                    shared += settled[lineages[division, depth]] and last != division
+                    overlap += resolved[lineages[division, depth]] and last != division
                     last = lineages[division, depth]
-                if meant >> bit & 1 and shared > most:
-                    best, most = division, shared
-            for depth in range(lineages.shape[1] if is_sure or most else 0):
-                settled[lineages[best, depth]] |= settling
-                place = places[count] = namesakes[lineages[best, depth]]
-                count += not listed[place]
-                listed[place] = True
+                if mask >> bit & 1 and overlap > best_overlap:
+                    best, best_overlap = division, overlap
+            if is_certain or best_overlap:
+                for depth in range(lineages.shape[1]):
+                    resolved[lineages[best, depth]] |= first_pass
+                    place = places[count] = canonical[lineages[best, depth]]
+                    count += not emitted[place]
+                    emitted[place] = True
     return places[:count]
 
 
 @kernel
-def _mention(
+def _parse_mention(
     atlas: Atlas, chars: U32, start: int, end: int, is_location: bool
 ) -> tuple[int, int, int]:
-    """The last of the divisions that a span starts with, as in 浙江杭州西湖区 or 杭州市公安局.
+    """The innermost of the nested divisions that a span starts with, as in 浙江杭州西湖区.
 
-    That is its name, a bit for each bearer that may be meant, and whether it is a division even if
-    nothing else in the document says so.
+    Returns its row in `atlas.names`, a bit mask of its possible candidates (0 for none), and
+    whether it is certainly a division without support from the rest of the document.
     """
-    phrases, names, bearers, lineages, _ = atlas
+    phrases, names, candidates, lineages, _ = atlas
     in_china = end - start > 1 and chars[start] == _CHINA[0] and chars[start + 1] == _CHINA[1]
-    at, name, meant, is_nested = start + len(_CHINA) * in_china, 0, 0, False
+    at, name, mask, is_nested = start + len(_CHINA) if in_china else start, 0, 0, False
     while True:
         part, stop = _longest_phrase(phrases, chars, at, end)
         inside = 0
         for bit in range(names[part, END] - names[part, FIRST]):
-            division, fits = bearers[names[part, FIRST] + bit], not meant
+            division, fits = candidates[names[part, FIRST] + bit], not mask
             for outer in range(names[name, END] - names[name, FIRST]):
-                around = bearers[names[name, FIRST] + outer]
-                if meant >> outer & 1 and around != division:
-                    fits |= lineages[division, 0] == around or lineages[division, 1] == around
+                ancestor = candidates[names[name, FIRST] + outer]
+                if mask >> outer & 1 and ancestor != division:
+                    fits |= lineages[division, 0] == ancestor or lineages[division, 1] == ancestor
             inside |= fits << bit
         if not inside:
             break
-        at, name, meant, is_nested = stop, part, inside, meant > 0
+        at, name, mask, is_nested = stop, part, inside, mask > 0
 
-    sort, rest, is_sure = names[name, SORT], end - at, False
-    if not meant or is_nested or sort in (FULL, GENERIC):
-        is_sure = is_nested or sort == FULL
+    name_kind, rest, is_certain = names[name, NAME_KIND], end - at, False
+    if not mask or is_nested or name_kind in (FULL, GENERIC):
+        is_certain = is_nested or name_kind == FULL
     # Streets, and companies, are named for places far away: 南京路 is in Shanghai.
-    elif not is_location or (rest and (sort == ENGLISH or chars[end - 1] in _STREETS)):
-        meant = 0
-    elif names[name, CITIES] and rest != 1:
-        meant, is_sure = names[name, CITIES], True
+    elif not is_location or (rest and (name_kind == ENGLISH or chars[end - 1] in _STREETS)):
+        mask = 0
+    elif names[name, DEFAULT_MASK] and rest != 1:
+        mask, is_certain = names[name, DEFAULT_MASK], True
     elif rest:
-        meant = 0
-    return name, meant, int(is_sure)
+        mask = 0
+    return name, mask, int(is_certain)
 
 
 @kernel
 def _longest_phrase(phrases: U64, chars: U32, start: int, end: int) -> tuple[int, int]:
-    """Its value, or 0, and its end."""
+    """The value and end of the longest phrase at `start`, or (0, start) if there is none."""
     state, value, stop = GOLDEN, 0, start
     for at in range(start, end):
         state = extend_hash(state, chars[at])
         entry = look_up(phrases, state)
-        if entry > CONTINUES:
+        if entry > IS_PREFIX:
             value, stop = entry >> 1, at + 1
         # A table has no entry for a part of a Latin word.
-        if not entry & CONTINUES and chars[at] > _LAST_ASCII:
+        if not entry & IS_PREFIX and chars[at] > _LAST_ASCII:
             break
     return value, stop

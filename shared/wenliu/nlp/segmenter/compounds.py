@@ -1,4 +1,4 @@
-"""The second level: basic words joined into the longer words of the dictionary, and into dates."""
+"""Coarse segmentation: joining basic words into longer dictionary words and into dates."""
 
 import numpy as np
 
@@ -13,10 +13,10 @@ from wenliu.nlp.segmenter.lexicon import (
     TAG_SHIFT,
     TAGS,
 )
-from wenliu.nlp.segmenter.phrases import CONTINUES, extend_phrase
+from wenliu.nlp.segmenter.phrases import IS_PREFIX, extend_phrase
 from wenliu.nlp.segmenter.units import Spans
 
-# jieba's counts add up to 2^26, so a word's cost is this less its level.
+# jieba's counts sum to 2^26, so a word's negative log probability is this minus its level.
 TOTAL_LEVEL = 26 * LEVELS_PER_DOUBLING
 DATE_PARTS = np.array([ord(char) for char in "年月日时分秒"])
 # jieba also lists phrases such as 这是 and 三天. These tags, or being in CC-CEDICT, make a word.
@@ -41,7 +41,13 @@ def _date_size(chars: U32, kinds: U8, words: Spans, first: int) -> int:
 
 @kernel
 def compound_sizes(chars: U32, kinds: U8, words: Spans, lexicon: U64) -> I32:
-    """How many words each compound takes: the most probable way to join them."""
+    """The number of words in each compound, in text order.
+
+    Finds the most probable path through the DAG of dictionary words under a unigram model, by
+    dynamic programming from the end, as jieba does. `words` index `chars` and `kinds`, and
+    `lexicon` is a phrase table with the values that `lexicon.py` describes. A date is always one
+    compound.
+    """
     starts, ends = words
     costs, sizes = np.zeros(len(starts) + 1, np.int64), np.ones(len(starts), np.int32)
     for first in range(len(starts) - 1, -1, -1):
@@ -56,7 +62,7 @@ def compound_sizes(chars: U32, kinds: U8, words: Spans, lexicon: U64) -> I32:
             is_word = IS_WORD[value >> TAG_SHIFT & 15] or value >> CEDICT_SHIFT & 3
             if at == first or (is_word and cost <= costs[first]):
                 costs[first], sizes[first] = cost, at - first + 1
-            if not entry & CONTINUES:
+            if not entry & IS_PREFIX:
                 break
         size = _date_size(chars, kinds, words, first)
         if size:

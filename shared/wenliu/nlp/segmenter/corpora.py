@@ -83,7 +83,7 @@ def _fields(line: str) -> list[str]:
 
 
 def _recognise(lines: list[str]) -> str:
-    """By most lines, so that a damaged one is reported rather than changing the format."""
+    """Detect the format by majority of lines, so that one damaged line does not change it."""
 
     def most(verdicts: Iterable[object]) -> bool:
         return sum(1 if verdict else -1 for verdict in verdicts) > 0

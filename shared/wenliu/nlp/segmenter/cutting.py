@@ -29,31 +29,35 @@ from wenliu.nlp.segmenter.features import (
 from wenliu.nlp.segmenter.phrases import extend_phrase, join_matches, longest_matches
 from wenliu.nlp.segmenter.units import Spans, split_units
 from wenliu.nlp.sequence.decoder import (
-    AHEAD,
-    DECISIVE,
-    add_scores,
-    best_moves,
-    first_moves,
-    sum_at,
-    trace_back,
+    CONSTRAINT_SCORE,
+    PREFETCH_DISTANCE,
+    add_emissions,
+    backtrace,
+    start_scores,
+    sum_weights_at,
+    viterbi_step,
 )
 
-# A long text is decoded in pieces that fit the cache. A piece ends at the first sure boundary after
-# this many units, or at four times as many.
-PIECE = 512
-# What a unit's scores gain, if it may follow on from the last and if it must begin a word.
-OPENING = np.zeros((2, WINDOW, LABELS), np.int16)
-OPENING[1, REACH, [M, E]] = -DECISIVE
+# A long text is decoded in chunks that fit the CPU cache. A chunk ends at the first forced
+# boundary after this many units, or at four times as many.
+CHUNK_SIZE = 512
+# Added to a unit's scores: row 0 if it is unconstrained, row 1 if it must begin a word.
+CONSTRAINTS = np.zeros((2, WINDOW, LABELS), np.int16)
+CONSTRAINTS[1, REACH, [M, E]] = -CONSTRAINT_SCORE
 
 
 @kernel
 def prepare_units(chars: U32, kinds: U8, sources: I32, user: U64) -> tuple[Spans, U32, Bools]:
-    """The units with each user word as one, their symbols, and where a word must begin."""
+    """Pre-tokenise one folded text, and merge each user word into one unit.
+
+    Returns the units, a symbol for each, and `begins`, which is true where a word must begin and
+    has one more element for the end of the text.
+    """
     units = split_units(chars, kinds, sources)
     if is_empty(user):
-        return units, *_describe_units(chars, kinds, units)
+        return units, *_unit_symbols(chars, kinds, units)
     units, values = join_matches(units, longest_matches(user, chars, units))
-    symbols, begins = _describe_units(chars, kinds, units)
+    symbols, begins = _unit_symbols(chars, kinds, units)
     for at in range(len(values)):
         if values[at]:
             begins[at] = begins[at + 1] = True
@@ -61,7 +65,8 @@ def prepare_units(chars: U32, kinds: U8, sources: I32, user: U64) -> tuple[Spans
 
 
 @kernel
-def _describe_units(chars: U32, kinds: U8, units: Spans) -> tuple[U32, Bools]:
+def _unit_symbols(chars: U32, kinds: U8, units: Spans) -> tuple[U32, Bools]:
+    """Each unit's symbol, and the forced word boundaries. Separate loops let each vectorise."""
     starts, ends = units
     symbols, begins = np.empty(len(starts), np.uint32), np.ones(len(starts) + 1, np.bool_)
     unit_kinds = scratch(len(starts), np.uint8)
@@ -72,64 +77,73 @@ def _describe_units(chars: U32, kinds: U8, units: Spans) -> tuple[U32, Bools]:
         symbols[at] = symbol_of(symbols[at], unit_kinds[at], ends[at] - starts[at])
     for at in range(len(starts) - 1):
         low, high = min(unit_kinds[at], unit_kinds[at + 1]), max(unit_kinds[at], unit_kinds[at + 1])
-        # Han joins Han, a Latin word or a number.
+        # A Han character may join an adjacent Han character, Latin word or number.
         begins[at + 1] = (high != HAN) | (low < DIGIT) | (starts[at + 1] != ends[at])
     return symbols, begins
 
 
 @inline
-def piece_end(begins: Bools, first: int) -> int:
-    end = min(first + PIECE, len(begins) - 1)
-    while not begins[end] and end < first + 4 * PIECE:
+def chunk_end(begins: Bools, first: int) -> int:
+    end = min(first + CHUNK_SIZE, len(begins) - 1)
+    while not begins[end] and end < first + 4 * CHUNK_SIZE:
         end += 1
     return end
 
 
 @kernel
-def _label_units(rows: U32, opens: Bools, weights: I16, moves: I32) -> U8:
-    """The decoder's steps in one loop, so that rows are summed while Viterbi waits for itself."""
-    count = len(opens)
-    trail = scratch(count * LABELS, np.uint8)
-    totals = best = first_moves(moves, LABELS, LABELS)
-    # The scores so far of the last unit, this one and the next two.
-    window = simd.load(OPENING, 0, WIDTH, np.int16)
+def _label_units(rows: U32, begins: Bools, weights: I16, transitions: I32) -> U8:
+    """BMES labels by Viterbi, fused with the emission sums so that their latencies overlap.
+
+    `rows` is `[template, unit]`, `weights` is `[row, WIDTH]`, and `transitions` is packed. A
+    chunk is short enough that its scores need no renormalising.
+    """
+    count = len(begins)
+    backpointers = scratch(count * LABELS, np.uint8)
+    totals = best = start_scores(transitions, LABELS, LABELS)
+    # Partial emission scores of the previous unit, this one and the next two.
+    window = simd.load(CONSTRAINTS, 0, WIDTH, np.int16)
     for at in range(count + REACH):
         window = simd.part(window, LABELS, WIDTH, np.int16)
         if at < count:
-            prefetch(weights, rows[PAIR, np.uint64(min(at + AHEAD, count - 1))] * WIDTH)
-            opening = simd.load(OPENING, opens[at] * WIDTH, WIDTH, np.int16)
-            own = simd.add(opening, sum_at(weights, rows, at, TEMPLATES, WIDTH))
-            window = simd.add(window, own)
+            prefetch(weights, rows[PAIR, np.uint64(min(at + PREFETCH_DISTANCE, count - 1))] * WIDTH)
+            constraint = simd.load(CONSTRAINTS, begins[at] * WIDTH, WIDTH, np.int16)
+            emissions = simd.add(constraint, sum_weights_at(weights, rows, at, TEMPLATES, WIDTH))
+            window = simd.add(window, emissions)
         if at >= REACH:
-            simd.store(trail, (at - REACH) * LABELS, best)
-            totals = add_scores(best, simd.part(window, 0, LABELS, np.int32))
-            best = best_moves(totals, moves, LABELS, LABELS)
-    return trace_back(trail, totals, moves, LABELS, LABELS)
+            simd.store(backpointers, (at - REACH) * LABELS, best)
+            totals = add_emissions(best, simd.part(window, 0, LABELS, np.int32))
+            best = viterbi_step(totals, transitions, LABELS, LABELS)
+    return backtrace(backpointers, totals, transitions, LABELS, LABELS)
 
 
 @kernel
-def split_words(chars: U32, kinds: U8, sources: I32, cutter: Cutter, user: U64) -> Spans:
-    (starts, ends), symbols, opens = prepare_units(chars, kinds, sources, user)
+def split_words(chars: U32, kinds: U8, sources: I32, model: Cutter, user: U64) -> Spans:
+    """Segment one folded text: label its units chunk by chunk, then merge them into words.
+
+    `user` is the user dictionary's phrase table. The words' spans index `chars`.
+    """
+    (starts, ends), symbols, begins = prepare_units(chars, kinds, sources, user)
     first = 0
     while first < len(symbols):
-        end = piece_end(opens, first)
-        rows, piece = unit_rows(symbols[first:end], cutter.ngrams), opens[first:end]
-        labels = _label_units(rows, piece, cutter.weights, cutter.moves)
-        for at in range(len(piece)):
-            piece[at] |= (labels[at] == B) | (labels[at] == S)
+        end = chunk_end(begins, first)
+        rows, chunk = unit_rows(symbols[first:end], model.ngrams), begins[first:end]
+        labels = _label_units(rows, chunk, model.weights, model.transitions)
+        for at in range(len(chunk)):
+            chunk[at] |= (labels[at] == B) | (labels[at] == S)
         first = end
 
-    opened = closed = 0
+    # Compact in place, branch-free since word boundaries are unpredictable.
+    start_count = end_count = 0
     for at in range(len(starts)):
-        starts[np.uint64(opened)], ends[np.uint64(closed)] = starts[at], ends[at]
-        opened += opens[at]
-        closed += opens[at + 1]
-    return Spans(starts[:closed], ends[:closed])
+        starts[np.uint64(start_count)], ends[np.uint64(end_count)] = starts[at], ends[at]
+        start_count += begins[at]
+        end_count += begins[at + 1]
+    return Spans(starts[:end_count], ends[:end_count])
 
 
 @kernel
 def write_rows(chars: U32, words: Spans, rows: I32) -> None:
-    """In the layout of the WORDS column."""
+    """Write (start, end, term hash) per word, as in the WORDS column. `rows` must have room."""
     starts, ends = words
     cells = unchecked(rows)
     for at in range(len(starts)):
@@ -139,29 +153,30 @@ def write_rows(chars: U32, words: Spans, rows: I32) -> None:
 
 
 @kernel
-def split_texts(folded: Folded, cutter: Cutter, user: U64) -> tuple[I32, I32]:
-    folded, cutter, user = borrowed((folded, cutter, user))
+def split_texts(folded: Folded, model: Cutter, user: U64) -> tuple[I32, I32]:
+    """The WORDS column of a batch: text `t` has the rows from `bounds[t]` to `bounds[t + 1]`."""
+    folded, model, user = borrowed((folded, model, user))
     rows = np.empty((len(folded.chars), 3), np.int32)
     bounds = np.zeros(len(folded.bounds), np.int32)
     for text in range(len(bounds) - 1):
-        own = slice(folded.bounds[text], folded.bounds[text + 1])
-        chars = folded.chars[own]
-        words = split_words(chars, folded.kinds[own], folded.sources[own], cutter, user)
+        span = slice(folded.bounds[text], folded.bounds[text + 1])
+        chars = folded.chars[span]
+        words = split_words(chars, folded.kinds[span], folded.sources[span], model, user)
         write_rows(chars, words, rows[bounds[text] :])
         bounds[text + 1] = bounds[text] + len(words.starts)
     return rows[: bounds[-1]], bounds
 
 
 @kernel
-def locate_words(folded: Folded, cutter: Cutter, user: U64) -> tuple[I32, I32]:
+def locate_words(folded: Folded, model: Cutter, user: U64) -> tuple[I32, I32]:
     """As `split_texts` and then `stored_offsets`, but with no hashes."""
-    folded, cutter, user = borrowed((folded, cutter, user))
+    folded, model, user = borrowed((folded, model, user))
     offsets = np.empty((len(folded.chars), 2), np.int32)
     bounds = np.zeros(len(folded.bounds), np.int32)
     for text in range(len(bounds) - 1):
-        own = slice(folded.bounds[text], folded.bounds[text + 1])
-        sources = folded.sources[own]
-        starts, ends = split_words(folded.chars[own], folded.kinds[own], sources, cutter, user)
+        span = slice(folded.bounds[text], folded.bounds[text + 1])
+        sources = folded.sources[span]
+        starts, ends = split_words(folded.chars[span], folded.kinds[span], sources, model, user)
         _write_offsets(sources, folded.lengths[text], starts, ends, offsets[bounds[text] :])
         bounds[text + 1] = bounds[text] + len(starts)
     return offsets, bounds
@@ -173,8 +188,8 @@ def stored_offsets(folded: Folded, rows: I32, bounds: I32) -> I32:
     offsets = np.empty((len(rows), 2), np.int32)
     for text in range(len(bounds) - 1):
         sources = folded.sources[folded.bounds[text] : folded.bounds[text + 1]]
-        own = slice(bounds[text], bounds[text + 1])
-        _write_offsets(sources, folded.lengths[text], rows[own, 0], rows[own, 1], offsets[own])
+        span = slice(bounds[text], bounds[text + 1])
+        _write_offsets(sources, folded.lengths[text], rows[span, 0], rows[span, 1], offsets[span])
     return offsets
 
 

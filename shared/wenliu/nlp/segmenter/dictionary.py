@@ -13,7 +13,7 @@ from wenliu.core.text.hashing import GOLDEN
 from wenliu.native.jit import F32, I32, U32, U64, Bools, inline, kernel
 from wenliu.native.perfect_hash import build_table, look_up
 from wenliu.nlp.segmenter.phrases import (
-    CONTINUES,
+    IS_PREFIX,
     extend_phrase,
     load_phrases,
     pair_hash,
@@ -26,9 +26,9 @@ DICTIONARY_METHODS = ("longest-match", "fewest-words", "ngram")
 
 # Words are numbered from 1, and 0 is any unknown unit. None is longer than this many units.
 LONGEST = 8
-# What absolute discounting takes from each pair's count, for the pairs that were not seen.
+# Absolute discounting: subtracted from each bigram's count, and given to unseen bigrams.
 DISCOUNT = 0.75
-# A pair's cost is stored as a table's value, in these steps.
+# A bigram's cost is stored in the hash table in fixed point, with this scale.
 COST_STEPS = 1024
 
 
@@ -45,21 +45,29 @@ class Vocabulary(NamedTuple):
 def count_vocabulary(method: str, sentences: Sequence[Sequence[str]]) -> Arrays:
     """From sentences of folded words."""
     counts = Counter(word for words in sentences for word in words)
-    numbers = {word: number for number, word in enumerate(counts, 1)}
-    costs, backoffs = np.ones(len(numbers) + 1), np.zeros(len(numbers) + 1)
+    word_ids = {word: word_id for word_id, word in enumerate(counts, 1)}
+    costs, backoffs = np.ones(len(word_ids) + 1), np.zeros(len(word_ids) + 1)
     pairs, pair_costs = np.zeros((0, 2), np.int32), np.zeros(0)
     if method == "ngram":
-        alone = np.array([DISCOUNT, *counts.values()]) / counts.total()
-        seen = Counter(p for words in sentences for p in pairwise(numbers[w] for w in words))
+        unigram = np.array([DISCOUNT, *counts.values()]) / counts.total()
+        seen = Counter(p for words in sentences for p in pairwise(word_ids[w] for w in words))
         pairs = np.array(list(seen), np.int32).reshape(-1, 2)
-        together, firsts = np.array(list(seen.values())), pairs[:, 0]
-        totals = np.bincount(firsts, together, len(alone))
-        kinds = np.bincount(firsts, minlength=len(alone))
-        spare = np.divide(DISCOUNT * kinds, totals, np.ones(len(alone)), where=totals > 0)
-        chances = (together - DISCOUNT) / totals[firsts] + spare[firsts] * alone[pairs[:, 1]]
-        costs, backoffs, pair_costs = -np.log(alone), -np.log(spare), -np.log(chances)
+        pair_counts, firsts = np.array(list(seen.values())), pairs[:, 0]
+        totals = np.bincount(firsts, pair_counts, len(unigram))
+        followers = np.bincount(firsts, minlength=len(unigram))
+        backoff_mass = np.divide(
+            DISCOUNT * followers, totals, np.ones(len(unigram)), where=totals > 0
+        )
+        probabilities = (pair_counts - DISCOUNT) / totals[firsts] + backoff_mass[firsts] * unigram[
+            pairs[:, 1]
+        ]
+        costs, backoffs, pair_costs = (
+            -np.log(unigram),
+            -np.log(backoff_mass),
+            -np.log(probabilities),
+        )
     return {
-        **phrase_arrays(numbers),
+        **phrase_arrays(word_ids),
         "costs": costs.astype(np.float32),
         "backoffs": backoffs.astype(np.float32),
         "pairs": pairs,
@@ -83,11 +91,17 @@ def load_vocabulary(arrays: Arrays) -> Vocabulary:
 
 @kernel
 def split_by_vocabulary(chars: U32, units: Spans, begins: Bools, vocabulary: Vocabulary) -> Spans:
-    """Each word of the lattice is `[first unit, size - 1]`, and is solved from the text's end."""
+    """Viterbi over the word lattice with a back-off bigram model, from the end of the text.
+
+    Lattice arrays are indexed `[first unit, size in units - 1]`. No word crosses a unit where
+    `begins` is set. A greedy vocabulary gives forward maximum matching instead.
+    """
     starts, ends = units
     count = len(starts)
-    numbers = np.zeros((count + 1, LONGEST), np.int32)
-    rest = np.full((count + 1, LONGEST), math.inf)  # the least cost of all that follows the word
+    word_ids = np.zeros((count + 1, LONGEST), np.int32)
+    rest_cost = np.full(
+        (count + 1, LONGEST), math.inf
+    )  # the least cost of all that follows the word
     next_size = np.zeros((count + 1, LONGEST), np.uint8)
     for first in range(count - 1, -1, -1):
         state = GOLDEN
@@ -96,17 +110,17 @@ def split_by_vocabulary(chars: U32, units: Spans, begins: Bools, vocabulary: Voc
                 break
             state = extend_phrase(state, chars, starts[at], ends[at], False)
             entry = look_up(vocabulary.words, state)
-            number = min(entry >> 1, len(vocabulary.costs) - 1)
-            if number or at == first:
-                cost, size = _best_next(vocabulary, number, numbers[at + 1], rest[at + 1])
-                numbers[first, at - first], next_size[first, at - first] = number, size
-                rest[first, at - first] = cost if at + 1 < count else 0.0
-            if not entry & CONTINUES:
+            word_id = min(entry >> 1, len(vocabulary.costs) - 1)
+            if word_id or at == first:
+                cost, size = _best_next(vocabulary, word_id, word_ids[at + 1], rest_cost[at + 1])
+                word_ids[first, at - first], next_size[first, at - first] = word_id, size
+                rest_cost[first, at - first] = cost if at + 1 < count else 0.0
+            if not entry & IS_PREFIX:
                 break
 
     words = Spans(np.empty(count, np.int32), np.empty(count, np.int32))
     found = at = 0
-    size = _best_next(vocabulary, 0, numbers[0], rest[0])[1]
+    size = _best_next(vocabulary, 0, word_ids[0], rest_cost[0])[1]
     while at < count:
         words.starts[found], words.ends[found] = starts[at], ends[at + size]
         found, at, size = found + 1, at + size + 1, next_size[at, size]
@@ -114,13 +128,16 @@ def split_by_vocabulary(chars: U32, units: Spans, begins: Bools, vocabulary: Voc
 
 
 @inline
-def _best_next(vocabulary: Vocabulary, before: int, numbers: I32, rest: F32) -> tuple[float, int]:
+def _best_next(
+    vocabulary: Vocabulary, before: int, word_ids: I32, rest_cost: F32
+) -> tuple[float, int]:
+    """The cost and size - 1 of the best word after `before`, at one lattice position."""
     best, best_size = math.inf, 0
     for size in range(LONGEST):
-        if rest[size] < math.inf:
-            paired = look_up(vocabulary.pairs, pair_hash(before, numbers[size]))
-            alone = vocabulary.backoffs[before] + vocabulary.costs[numbers[size]]
-            cost = rest[size] + (paired / COST_STEPS if paired else alone)
+        if rest_cost[size] < math.inf:
+            bigram = look_up(vocabulary.pairs, pair_hash(before, word_ids[size]))
+            unigram = vocabulary.backoffs[before] + vocabulary.costs[word_ids[size]]
+            cost = rest_cost[size] + (bigram / COST_STEPS if bigram else unigram)
             if cost <= best or vocabulary.greedy:
                 best, best_size = cost, size
     return best, best_size

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wenliu.errors import InvalidInput
 
-# An answer has a message for each word, and is some ten times the size of the question.
+# A response has a message for each word, and is about ten times the size of the request.
 MAX_CHARACTERS = 200_000
 MAX_TEXTS = 10_000
 

@@ -1,7 +1,7 @@
-"""Dictionaries of phrases, and finding them in runs of units or words.
+"""Phrase tables, and dictionary matching over runs of units or words.
 
-A phrase is stored by its hash, and so is each of its beginnings, so that a search stops at once
-where nothing can follow. An entry is the phrase's value, then one bit: a longer phrase starts so.
+A table is a hashed trie, like jieba's prefix dictionary: each phrase and each of its prefixes is
+stored by its hash. An entry is `value << 1`, plus IS_PREFIX if a longer phrase starts with it.
 """
 
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from wenliu.native.memory import unchecked
 from wenliu.native.perfect_hash import build_table, look_up
 from wenliu.nlp.segmenter.units import Spans, is_alphanumeric
 
-CONTINUES = 1
+IS_PREFIX = 1
 
 
 class Matches(NamedTuple):
@@ -47,13 +47,13 @@ def load_phrases(arrays: Arrays) -> U64:
     return build_table(*phrase_entries(arrays))
 
 
-def phrase_entries(arrays: Arrays, sought: int = -1) -> tuple[U64, U32]:
-    """Only a phrase whose value has one of the `sought` bits is found by its beginnings."""
+def phrase_entries(arrays: Arrays, prefix_mask: int = -1) -> tuple[U64, U32]:
+    """Hashes and entries. Prefixes are stored only for values with a bit of `prefix_mask` set."""
     folded = fold([arrays["phrases"].tobytes().decode()])
     values = arrays["values"].astype(np.uint32)
     if len(folded.chars) and values.shape != (np.count_nonzero(folded.chars == ord("\n")) + 1,):
         raise ValueError("its phrases and their values differ in number")
-    hashes, entries = _entries(folded.chars, folded.kinds, values, sought)
+    hashes, entries = _entries(folded.chars, folded.kinds, values, prefix_mask)
     return hashes[entries > 0], entries[entries > 0]
 
 
@@ -62,10 +62,14 @@ def phrase_table(phrases: Mapping[str, int]) -> U64:
 
 
 @kernel
-def _entries(chars: U32, kinds: U8, values: U32, sought: int) -> tuple[U64, U32]:
-    """Phrases come sorted, a line each, so shared beginnings follow one another."""
+def _entries(chars: U32, kinds: U8, values: U32, prefix_mask: int) -> tuple[U64, U32]:
+    """The hash and entry of each phrase and prefix.
+
+    `chars` has one phrase per line, sorted so that shared prefixes are adjacent, and `values` one
+    value per line. No prefix ends in a space or inside a Latin word.
+    """
     hashes, entries = np.empty(len(chars), np.uint64), np.empty(len(chars), np.uint32)
-    placed = np.empty(len(chars), np.int32)  # the entry of each beginning of the last phrase
+    prefix_entries = np.empty(len(chars), np.int32)  # the entry of each prefix of the last phrase
     count = phrase = depth = known = 0
     state = GOLDEN
     for at in range(len(chars)):
@@ -77,11 +81,14 @@ def _entries(chars: U32, kinds: U8, values: U32, sought: int) -> tuple[U64, U32]
         inside_word = not last and is_alphanumeric(kinds[at]) and is_alphanumeric(kinds[at + 1])
         if inside_word or kinds[at] == SPACE:
             continue
-        if depth >= known or hashes[placed[depth]] != state:
-            hashes[count], entries[count], placed[depth] = state, 0, count
+        if depth >= known or hashes[prefix_entries[depth]] != state:
+            hashes[count], entries[count], prefix_entries[depth] = state, 0, count
             count, known = count + 1, depth + 1
         value = np.int64(values[phrase])
-        entries[placed[depth]] |= value << 1 if last else CONTINUES * (value & sought > 0)
+        if last:
+            entries[prefix_entries[depth]] |= value << 1
+        elif value & prefix_mask > 0:
+            entries[prefix_entries[depth]] |= IS_PREFIX
         depth += 1
     return hashes[:count], entries[:count]
 
@@ -101,7 +108,7 @@ def pair_hashes(pairs: I32) -> U64:
 
 @inline
 def extend_phrase(state: np.uint64, chars: U32, start: int, end: int, spaced: bool) -> np.uint64:
-    """Take in one more span. Any white space before it counts as one space."""
+    """Extend the hash `state` by the non-empty `chars[start:end]`, after one space if `spaced`."""
     codes = unchecked(chars)
     if spaced:
         state = extend_hash(state, ord(" "))
@@ -113,18 +120,19 @@ def extend_phrase(state: np.uint64, chars: U32, start: int, end: int, spaced: bo
 
 
 @inline
-def keep_found(entries: U32, states: U64, places: U32) -> int:
-    """Move to the front the searches that found an entry, and count them."""
+def compact_hits(entries: U32, hashes: U64, positions: U32) -> int:
+    """Compact three parallel arrays, branch-free, to the non-zero `entries`. Returns the count."""
     count = 0
     for index in range(len(entries)):
         entry, kept = entries[index], np.uint64(count)
-        entries[kept], states[kept], places[kept] = entry, states[index], places[index]
+        entries[kept], hashes[kept], positions[kept] = entry, hashes[index], positions[index]
         count += entry > 0
     return count
 
 
 @kernel
 def longest_matches(table: U64, chars: U32, spans: Spans) -> Matches:
+    """The longest phrase of `table` that starts at each span and ends at a span's end."""
     starts, ends = spans
     sizes, values = np.zeros(len(starts), np.int32), np.zeros(len(starts), np.int32)
     for first in range(len(starts)):
@@ -133,16 +141,16 @@ def longest_matches(table: U64, chars: U32, spans: Spans) -> Matches:
             spaced = at > first and starts[at] > ends[at - 1]
             state = extend_phrase(state, chars, starts[at], ends[at], spaced)
             entry = look_up(table, state)
-            if entry > CONTINUES:
+            if entry > IS_PREFIX:
                 sizes[first], values[first] = at - first + 1, entry >> 1
-            if not entry & CONTINUES:
+            if not entry & IS_PREFIX:
                 break
     return Matches(sizes, values)
 
 
 @kernel
 def join_matches(spans: Spans, matches: Matches) -> tuple[Spans, I32]:
-    """Make one span of each match, from the left. With them come their values, 0 for the rest."""
+    """Forward maximum matching: merge each match into one span. Unmatched spans get value 0."""
     starts, ends = np.empty_like(spans.starts), np.empty_like(spans.ends)
     values = np.empty_like(matches.values)
     count = at = 0

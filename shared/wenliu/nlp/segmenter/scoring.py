@@ -18,15 +18,15 @@ class Score(NamedTuple):
 
 
 def score_spans(found: Iterable[Iterable[Hashable]], truth: Iterable[Iterable[Hashable]]) -> Score:
-    """Each has the spans of one sentence after another."""
-    ours, theirs = (
+    """Each argument has one iterable of spans for each sentence."""
+    predicted, gold = (
         {(number, span) for number, spans in enumerate(side) for span in spans}
         for side in (found, truth)
     )
-    right = len(ours & theirs)
-    totals = (len(ours), len(theirs), (len(ours) + len(theirs)) / 2)
-    precision, recall, f1 = (round(100 * right / max(total, 1), 2) for total in totals)
-    return Score(precision, recall, f1, len(theirs))
+    correct = len(predicted & gold)
+    totals = (len(predicted), len(gold), (len(predicted) + len(gold)) / 2)
+    precision, recall, f1 = (round(100 * correct / max(total, 1), 2) for total in totals)
+    return Score(precision, recall, f1, len(gold))
 
 
 def score_words(segmenter: Segmenter, sentences: Sequence[Sentence]) -> Score:

@@ -19,19 +19,27 @@ from wenliu.core.columns import WORDS, Rows
 from wenliu.core.models.files import Arrays, load_shipped, read_model
 from wenliu.core.text.folding import Folded, fold, fold_table
 from wenliu.native.jit import I32, U32
-from wenliu.nlp.segmenter import cutting
 from wenliu.nlp.segmenter.compounds import compound_sizes
+from wenliu.nlp.segmenter.cutting import (
+    as_column,
+    as_matrix,
+    locate_words,
+    prepare_units,
+    split_texts,
+    stored_offsets,
+    write_rows,
+)
 from wenliu.nlp.segmenter.dictionary import Vocabulary, load_vocabulary, split_by_vocabulary
 from wenliu.nlp.segmenter.features import Cutter, load_cutter
 from wenliu.nlp.segmenter.lexicon import lexicon
-from wenliu.nlp.segmenter.spelling import as_strings, shared_strings, spell_words
+from wenliu.nlp.segmenter.strings import cut_joined, interned_words, split_joined
 from wenliu.nlp.segmenter.units import Spans
 from wenliu.nlp.segmenter.user_words import UserDictionary, UserWords
 
 SegmenterModel = Cutter | Vocabulary
 
-# In this many characters, enough words repeat to pay for making each string only once.
-SHARED_STRINGS_FROM = 4000
+# From this many characters on, enough words repeat that interning them is faster.
+MIN_CHARACTERS_TO_INTERN = 4000
 
 
 class Word(NamedTuple):
@@ -57,7 +65,7 @@ def _shipped() -> SegmenterModel:
 
 
 class Segmenter:
-    """Safe to share between threads, which it lets run at once."""
+    """Thread-safe. Its kernels release the GIL."""
 
     def __init__(
         self, user_words: UserWords = (), model: SegmenterModel | PathLike[str] | str | None = None
@@ -67,30 +75,32 @@ class Segmenter:
             model = read_model(model, "segmenter", parse_segmenter)
         self._model = model or _shipped()
         self.user_words = UserDictionary.of(user_words)
-        self._spell: Callable[[bytes], U32] | None = None
+        self._cut_joined: Callable[[bytes], U32] | None = None
         if isinstance(self._model, Cutter):
-            self._spell = partial(spell_words, fold_table(), *self._model, self.user_words.table)
+            self._cut_joined = partial(
+                cut_joined, fold_table(), *self._model, self.user_words.table
+            )
 
     def cut(self, text: str, compounds: bool = False) -> list[str]:
-        if compounds or self._spell is None:
+        if compounds or self._cut_joined is None:
             return [word.text for word in self.levels(text)[compounds]]
         # Not `str.encode`, which looks its codec up each time.
-        return as_strings(self._spell(utf_32_le_encode(text, "surrogatepass")[0]))
+        return split_joined(self._cut_joined(utf_32_le_encode(text, "surrogatepass")[0]))
 
     def cut_batch(self, texts: Iterable[str], compounds: bool = False) -> list[list[str]]:
         texts = list(texts)
-        if compounds or sum(map(len, texts)) < SHARED_STRINGS_FROM:
+        if compounds or sum(map(len, texts)) < MIN_CHARACTERS_TO_INTERN:
             return [self.cut(text, compounds) for text in texts]
         folded = fold(texts)
         offsets, bounds = self._locate(folded)
-        words = shared_strings(texts, folded.lengths, offsets, bounds)
+        words = interned_words(texts, folded.lengths, offsets, bounds)
         return [words[first:end].tolist() for first, end in pairwise(bounds.tolist())]
 
     def levels(self, text: str) -> Levels:
         """Basic words and compounds, with their offsets."""
         folded = fold([text])
         found = self.words(folded)
-        offsets = cutting.stored_offsets(folded, cutting.as_matrix(found), found.bounds).tolist()
+        offsets = stored_offsets(folded, as_matrix(found), found.bounds).tolist()
         spans = Spans(found.rows["start"].copy(), found.rows["end"].copy())
         sizes = compound_sizes(folded.chars, folded.kinds, spans, lexicon()).tolist()
         joined = [(offsets[a][0], offsets[b - 1][1]) for a, b in pairwise([0, *accumulate(sizes)])]
@@ -104,19 +114,23 @@ class Segmenter:
     def words(self, folded: Folded) -> Rows:
         """The WORDS column."""
         if isinstance(self._model, Cutter):
-            found = cutting.split_texts(folded, self._model, self.user_words.table)
-            return cutting.as_column(WORDS, *found)
+            found = split_texts(folded, self._model, self.user_words.table)
+            return as_column(WORDS, *found)
         rows, bounds = np.empty((len(folded.chars), 3), np.int32), [0]
-        for own in starmap(slice, pairwise(folded.bounds.tolist())):
-            chars, kinds, sources = folded.chars[own], folded.kinds[own], folded.sources[own]
-            units, _, begins = cutting.prepare_units(chars, kinds, sources, self.user_words.table)
+        for extent in starmap(slice, pairwise(folded.bounds.tolist())):
+            chars, kinds, sources = (
+                folded.chars[extent],
+                folded.kinds[extent],
+                folded.sources[extent],
+            )
+            units, _, begins = prepare_units(chars, kinds, sources, self.user_words.table)
             words = split_by_vocabulary(chars, units, begins, self._model)
-            cutting.write_rows(chars, words, rows[bounds[-1] :])
+            write_rows(chars, words, rows[bounds[-1] :])
             bounds.append(bounds[-1] + len(words.starts))
-        return cutting.as_column(WORDS, rows[: bounds[-1]], np.array(bounds, np.int32))
+        return as_column(WORDS, rows[: bounds[-1]], np.array(bounds, np.int32))
 
     def _locate(self, folded: Folded) -> tuple[I32, I32]:
         if isinstance(self._model, Cutter):
-            return cutting.locate_words(folded, self._model, self.user_words.table)
+            return locate_words(folded, self._model, self.user_words.table)
         found = self.words(folded)
-        return cutting.stored_offsets(folded, cutting.as_matrix(found), found.bounds), found.bounds
+        return stored_offsets(folded, as_matrix(found), found.bounds), found.bounds

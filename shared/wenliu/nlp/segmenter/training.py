@@ -46,11 +46,13 @@ def train_segmenter(
     if not all(sentence.words for sentence in sentences):
         raise InvalidInput("a segmenter learns from words, and this text is tagged by character")
     if method in DICTIONARY_METHODS and not unlabelled:
-        spelled = ([s.text[start:end] for start, end, _ in s.words] for s in sentences)
-        return count_vocabulary(method, [[*filter(None, matching_forms(w))] for w in spelled])
+        words = ([s.text[start:end] for start, end, _ in s.words] for s in sentences)
+        return count_vocabulary(method, [[*filter(None, matching_forms(w))] for w in words])
     raw = [example.keys for example in examples_of([Sentence(text, []) for text in unlabelled])]
     weights = train_chain(TASK, examples_of(sentences), method, Schedule(epochs, DROPOUT), raw)
-    return to_arrays(_fold_traits(weights), prune=PRUNE * (method != "hmm"), precision=PRECISION)
+    return to_arrays(
+        _merge_char_features(weights), prune=0.0 if method == "hmm" else PRUNE, precision=PRECISION
+    )
 
 
 def examples_of(sentences: Sequence[Sentence]) -> list[Example]:
@@ -66,13 +68,13 @@ def examples_of(sentences: Sequence[Sentence]) -> list[Example]:
             labels = np.array([[M, E], [B, S]], np.uint8)[begins[:-1], begins[1:]]
             keys = features.unit_rows(symbols, lexicon()).astype(np.uint64)
             keys[features.PAIR, :-1] = keys[0, :-1] * SYMBOLS + keys[0, 1:] + PAIR_KEYS
-            examples.append(Example(np.vstack([keys, _traits()[:, symbols]]), labels))
+            examples.append(Example(np.vstack([keys, _char_features()[:, symbols]]), labels))
     return examples
 
 
 @cache
-def _traits() -> U64:
-    """Keys `[trait, symbol]` for how the dictionary uses a character, which rare ones learn by."""
+def _char_features() -> U64:
+    """Keys `[feature, symbol]` for a character's use in the lexicon. They help rare characters."""
     words = stored_phrases(load_shipped("lexicon"))
     own, first, second, suffix, prefix, uses, foreign, surname, given = np.zeros((9, SYMBOLS), int)
     for word, value in words.items():
@@ -96,7 +98,7 @@ def _traits() -> U64:
                 counts[code] += tag == "nr"
 
     uses += 3
-    traits = np.array(
+    char_features = np.array(
         [
             own,
             np.log2(first + 1) // 2 * 16 + np.log2(second + 1) // 2,
@@ -104,17 +106,19 @@ def _traits() -> U64:
             (8 * foreign // uses * 8 + 4 * surname // uses) * 8 + 4 * given // uses,
         ]
     )
-    ranges = PAIR_ROWS + (CLASS_MASK + 1) * np.arange(len(traits))[:, None]
-    keys: U64 = np.where(np.arange(SYMBOLS) >= ord("㐀"), traits + ranges, 0).astype(np.uint64)
+    ranges = PAIR_ROWS + (CLASS_MASK + 1) * np.arange(len(char_features))[:, None]
+    keys: U64 = np.where(np.arange(SYMBOLS) >= ord("㐀"), char_features + ranges, 0).astype(
+        np.uint64
+    )
     return keys
 
 
-def _fold_traits(weights: Weights) -> Weights:
-    """Add each trait's weights to those of its characters, so that traits cost nothing to use."""
+def _merge_char_features(weights: Weights) -> Weights:
+    """Add each character feature's weights to its characters' rows, to speed up decoding."""
     paired = weights.keys >= PAIR_KEYS
-    rows = np.zeros((int(_traits().max()) + 1, *weights.emissions.shape[1:]), np.float32)
+    rows = np.zeros((int(_char_features().max()) + 1, *weights.emissions.shape[1:]), np.float32)
     rows[weights.keys[~paired]] = weights.emissions[~paired]
-    rows[:SYMBOLS] += rows[_traits()].sum(axis=0)
+    rows[:SYMBOLS] += rows[_char_features()].sum(axis=0)
     return weights._replace(
         keys=np.concatenate([np.arange(PAIR_ROWS, dtype=np.uint64), weights.keys[paired]]),
         emissions=np.concatenate([rows[:PAIR_ROWS], weights.emissions[paired]]),

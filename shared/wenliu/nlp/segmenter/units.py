@@ -1,7 +1,7 @@
-"""The rules that come before any model: what is never split, and what is never joined.
+"""Rule-based pre-tokenisation into units, which no model may split.
 
-A unit is a Han character, a mark, or a run that stays whole: a Latin word, a number, a date in
-digits, a URL, an emoji. White space is in no unit.
+A unit is a Han character, a punctuation mark, or a run that stays whole: a Latin word, a number,
+a date in digits, a URL, an emoji. White space is in no unit.
 """
 
 from typing import NamedTuple
@@ -41,15 +41,20 @@ def _may_extend(code: int) -> bool:
 
 @kernel
 def split_units(chars: U32, kinds: U8, sources: I32) -> Spans:
+    """Split one folded text into units. `chars`, `kinds` and `sources` are parallel arrays.
+
+    A first, vectorised pass marks the characters that are units by themselves, and a branch-free
+    inner loop emits those. The rest go through the rules for their kind.
+    """
     starts, ends = np.empty(len(chars), np.int32), np.empty(len(chars), np.int32)
-    alone = scratch(len(chars) + 1, np.bool_)
-    alone[-1] = False
+    is_single = scratch(len(chars) + 1, np.bool_)
+    is_single[-1] = False
     for at in range(len(chars)):
         kind = kinds[at]
-        alone[at] = ((kind == HAN) | (kind <= SYMBOL)) & ~_may_extend(chars[at])
+        is_single[at] = ((kind == HAN) | (kind <= SYMBOL)) & ~_may_extend(chars[at])
     count = at = 0
     while True:
-        while alone[np.uint64(at)]:
+        while is_single[np.uint64(at)]:
             unchecked(starts)[count], unchecked(ends)[count] = at, at + 1
             count += unchecked(kinds)[at] != SPACE
             at += 1
@@ -67,7 +72,8 @@ def split_units(chars: U32, kinds: U8, sources: I32) -> Spans:
             while end < len(chars) and kinds[end] == UNSPACED:
                 end += 1
         elif chars[at] == ord("'"):
-            end += at > 0 and is_alphanumeric(kinds[at - 1]) and _is_possessive(chars, kinds, at)
+            if at > 0 and is_alphanumeric(kinds[at - 1]) and _is_possessive(chars, kinds, at):
+                end += 1
         else:
             while end < len(chars) and chars[end] == chars[at]:
                 end += 1
@@ -93,6 +99,11 @@ def _is_possessive(chars: U32, kinds: U8, at: int) -> bool:
 
 @kernel
 def _word_end(chars: U32, kinds: U8, start: int) -> int:
+    """The end of the token at `start`, which must be a letter or digit.
+
+    Scans alphanumeric runs, and decides at each mark whether it joins them, as in U.S., 1,000,
+    12:30, don't, AT&T, C++, URLs and email addresses.
+    """
     size, at = len(chars), start
     initials = domain = False
     while True:

@@ -7,11 +7,11 @@ import numpy as np
 
 from wenliu.native.jit import F32, F64, I32, U64
 from wenliu.nlp.sequence.discriminative import count_path
-from wenliu.nlp.sequence.examples import Example, Task, number_keys
-from wenliu.nlp.sequence.marginals import forward_backward
+from wenliu.nlp.sequence.examples import Example, Task, index_features
+from wenliu.nlp.sequence.forward_backward import forward_backward
 from wenliu.nlp.sequence.model import Weights
 
-# Added to every count, so that nothing allowed is impossible.
+# Additive smoothing, so that every allowed event has a probability above zero.
 SMOOTHING = 0.1
 BAUM_WELCH_ROUNDS = 3
 
@@ -26,27 +26,30 @@ class Hmm(NamedTuple):
 def train_hmm(task: Task, examples: Sequence[Example], unlabelled: Sequence[U64] = ()) -> Weights:
     """Count, then adapt to the unlabelled sequences of keys by Baum-Welch."""
     every = [*(example.keys for example in examples), *unlabelled]
-    keys, numbered = number_keys([sequence[:1] for sequence in every])
+    keys, numbered = index_features([sequence[:1] for sequence in every])
     sequences = [rows[:, 0] for rows in numbered]
     labels = len(task.allowed) - 1
     counted = Hmm(np.zeros((len(keys) + 1, labels)), np.zeros(task.allowed.shape))
     for symbols, example in zip(sequences, examples, strict=False):
         _add(counted, symbols, *count_path(example.labels, labels))
-    # A new symbol is labelled as those seen only once were.
+    # An unseen symbol takes the label distribution of the symbols seen once.
     totals = counted.emissions.sum(axis=1)
     counted.emissions[0] = counted.emissions[totals == 1].sum(axis=0)
     counted.emissions[totals == 0] += counted.emissions[0] / max(counted.emissions[0].sum(), 1)
 
     model = estimate(counted, task)
-    for _ in range(BAUM_WELCH_ROUNDS if unlabelled else 0):
-        # The labelled counts stay in, and weigh as much as the text: alone, the states would drift
-        # from the labels to whatever explains the symbols best.
-        expected = expected_counts(model, sequences[len(examples) :])
-        share = min(1.0, counted.emissions.sum() / expected.emissions.sum())
-        mixed = (known + share * guessed for known, guessed in zip(counted, expected, strict=True))
-        model = estimate(Hmm(*mixed), task)
+    if unlabelled:
+        for _ in range(BAUM_WELCH_ROUNDS):
+            # The supervised counts are kept, and weigh at least as much as the expected ones.
+            # Without them, the states would drift away from the labels.
+            expected = expected_counts(model, sequences[len(examples) :])
+            share = min(1.0, counted.emissions.sum() / expected.emissions.sum())
+            mixed = (
+                known + share * guessed for known, guessed in zip(counted, expected, strict=True)
+            )
+            model = estimate(Hmm(*mixed), task)
 
-    # The decoder scores an unknown key 0, so what an unknown symbol costs moves to the transitions.
+    # The decoder scores an unknown key 0, so its log probability is added to the transitions.
     unknown = model.emissions[0]
     emissions = np.zeros((len(keys), task.window, labels), np.float32)
     emissions[:, task.reach] = model.emissions[1:] - unknown
@@ -73,6 +76,6 @@ def estimate(counts: Hmm, task: Task, smoothing: float = SMOOTHING) -> Hmm:
         )
 
 
-def _add(counts: Hmm, symbols: I32, labels: F32, moves: F32) -> None:
-    np.add.at(counts.emissions, symbols, labels)
-    counts.transitions[:] += moves
+def _add(counts: Hmm, symbols: I32, label_counts: F32, transition_counts: F32) -> None:
+    np.add.at(counts.emissions, symbols, label_counts)
+    counts.transitions[:] += transition_counts

@@ -1,4 +1,4 @@
-"""A linear-chain model as trainers make it, as it is stored, and as the decoder wants it."""
+"""A linear-chain model's three forms: trained weights, stored arrays and the decoder's layout."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from wenliu.nlp.sequence.decoder import (
     MAX_LABELS,
     PADDING,
     Chain,
-    pack_moves,
+    pack_transitions,
     stride_for,
 )
 
@@ -23,7 +23,7 @@ PRECISION = 127
 
 class Weights(NamedTuple):
     keys: U64  # the most frequent first, so that their rows share the cache
-    emissions: F32  # [key, place in the window, label]
+    emissions: F32  # [key, offset in the window, label]
     transitions: F32  # [before, after]; the last index is either end; -inf where forbidden
     reach: int
 
@@ -31,7 +31,7 @@ class Weights(NamedTuple):
 def to_arrays(
     weights: Weights, prefix: str = "", prune: float = 0.0, precision: int = PRECISION
 ) -> Arrays:
-    """Round to integers. Keys whose weights all stay within `prune` of the largest are dropped."""
+    """Quantise to integers. Keys with no weight above `prune` times the largest are dropped."""
     allowed = np.isfinite(weights.transitions)
     sizes = np.abs(weights.emissions).max(axis=(1, 2))
     largest = max(sizes.max(initial=1e-9), np.abs(weights.transitions[allowed]).max())
@@ -47,11 +47,11 @@ def to_arrays(
 
 
 def unpack_chain(arrays: Arrays, labels: int, prefix: str = "") -> tuple[U64, I16, I32, int]:
-    """The keys, a row of weights for each, the moves and the reach, laid out for the decoder."""
+    """The keys, a weight row for each, the packed transitions and the reach, for the decoder."""
     keys, emissions = arrays[f"{prefix}keys"].astype(np.uint64), arrays[f"{prefix}emissions"]
     transitions, reach = arrays[f"{prefix}transitions"], int(arrays[f"{prefix}reach"])
     count, window, stored_labels = emissions.shape
-    # Kernels check no bounds, and the file may be anyone's.
+    # Kernels check no bounds, so an untrusted file is validated here.
     if not (
         0 < labels == stored_labels <= MAX_LABELS
         and keys.shape == (count,)
@@ -64,24 +64,24 @@ def unpack_chain(arrays: Arrays, labels: int, prefix: str = "") -> tuple[U64, I1
     weights = np.zeros((count, -(-window * stride // PADDING) * PADDING), np.int16)
     for place in range(window):
         weights[:, place * stride : place * stride + labels] = emissions[:, place]
-    moves = pack_moves(transitions.clip(FORBIDDEN, -FORBIDDEN).astype(np.int32))
-    return keys, weights, moves, reach
+    packed = pack_transitions(transitions.clip(FORBIDDEN, -FORBIDDEN).astype(np.int32))
+    return keys, weights, packed, reach
 
 
 def load_chain(arrays: Arrays, labels: int, prefix: str = "") -> Chain:
-    keys, weights, moves, reach = unpack_chain(arrays, labels, prefix)
+    keys, weights, transitions, reach = unpack_chain(arrays, labels, prefix)
     small = keys < DIRECT_KEYS
     direct = int(keys[small].max(initial=0)) + 1
     count = direct + int(np.count_nonzero(~small))
     rows = keys.astype(np.uint32)
     rows[~small] = np.arange(direct, count)
     hashed = build_table(keys[~small], rows[~small])
-    narrow = weights.clip(-PRECISION, PRECISION).astype(np.int8)
-    return Chain(direct, hashed, place_rows(narrow, rows, count), moves, reach)
+    quantised = weights.clip(-PRECISION, PRECISION).astype(np.int8)
+    return Chain(direct, hashed, place_rows(quantised, rows, count), transitions, reach)
 
 
 def place_rows(weights: Records, rows: U32, count: int) -> Records:
-    """`count` rows, zero but for these. They start on a cache line, so as to span the fewest."""
+    """A cache-line-aligned matrix of `count` rows, with `weights` at `rows` and zeros elsewhere."""
     placed = aligned_zeros(count * weights.shape[1], weights.dtype.type).reshape(count, -1)
     placed[rows] = weights
     return placed

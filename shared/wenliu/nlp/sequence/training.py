@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import U64
-from wenliu.nlp.sequence.discriminative import DESCENTS, Schedule, descend
+from wenliu.nlp.sequence.discriminative import SGD_METHODS, Schedule, train_sgd
 from wenliu.nlp.sequence.examples import Example, Task
 from wenliu.nlp.sequence.hmm import train_hmm
 from wenliu.nlp.sequence.model import Weights
 
-CHAIN_METHODS = ("hmm", *DESCENTS)
+CHAIN_METHODS = ("hmm", *SGD_METHODS)
 
 
 def train_chain(
@@ -25,4 +25,4 @@ def train_chain(
         return train_hmm(task, examples, unlabelled)
     if unlabelled:
         raise InvalidInput("only the method hmm learns from unlabelled text")
-    return descend(task, examples, method, schedule)
+    return train_sgd(task, examples, method, schedule)

@@ -1,4 +1,4 @@
-"""What every tagger knows before training: lists of names, and how words are used."""
+"""The shipped gazetteer: lists of names, and word usage classes, as features for taggers."""
 
 from functools import cache
 
@@ -8,7 +8,7 @@ from wenliu.native.perfect_hash import build_table
 from wenliu.nlp.segmenter.phrases import phrase_entries
 
 # A phrase's value, from the low bits up:
-#   8 bits  two each for PER, LOC, ORG and any other name: how sure the lists are
+#   8 bits  two each for PER, LOC, ORG and any other name: the lists' confidence
 #  10 bits  its class. In Chinese: its tag in jieba (5 bits) and how common it is (2). In English:
 #           how often it has a capital in mid-sentence (3), follows an article (2), and follows
 #           `to` or a modal (2), and whether it also comes with -ing, -ly and -s (3)
@@ -22,4 +22,4 @@ CAPITALS_MASK = 7
 
 @cache
 def gazetteer() -> U64:
-    return build_table(*phrase_entries(load_shipped("gazetteer"), sought=NAME_MASK))
+    return build_table(*phrase_entries(load_shipped("gazetteer"), prefix_mask=NAME_MASK))

@@ -1,4 +1,4 @@
-"""How well a tagger does on labelled sentences."""
+"""Evaluating a tagger on labelled sentences."""
 
 from collections.abc import Sequence
 
@@ -13,25 +13,25 @@ from wenliu.nlp.tagger.training import entity_type, given_words, has_tags
 
 def pos_accuracy(tagger: Tagger, sentences: Sequence[Sentence]) -> float | None:
     """In per cent, on the sentences' own words. None if they have no tags."""
-    verdicts = [
+    correct = [
         tagger.parts_of_speech(folded, words) == tags
         for folded, words, tags in map(given_words, filter(has_tags, sentences))
     ]
-    return round(100 * float(np.concatenate(verdicts).mean()), 2) if verdicts else None
+    return round(100 * float(np.concatenate(correct).mean()), 2) if correct else None
 
 
 def score_entities(tagger: Tagger, sentences: Sequence[Sentence]) -> dict[str, Score]:
     """From raw text, by exact span and type: for all types, and for each."""
     marked = [sentence for sentence in sentences if sentence.entities is not None]
     found = [[e[1:] for e in t.entities] for t in tagger.tag_batch(s.text for s in marked)]
-    truth = [[(a, b, entity_type(label)) for a, b, label in s.entities or ()] for s in marked]
+    gold = [[(a, b, entity_type(label)) for a, b, label in s.entities or ()] for s in marked]
     groups = (
         {"entities": ENTITY_TYPES, **{name: (name,) for name in ENTITY_TYPES}} if marked else {}
     )
     return {
         name: score_spans(
             ([span for span in spans if span[2] in types] for spans in found),
-            ([span for span in spans if span[2] in types] for spans in truth),
+            ([span for span in spans if span[2] in types] for spans in gold),
         )
         for name, types in groups.items()
     }

@@ -19,13 +19,13 @@ from wenliu.native.jit import I32, U8
 from wenliu.nlp.addresses.places import resolve_places
 from wenliu.nlp.segmenter.cutting import as_column, as_matrix, stored_offsets
 from wenliu.nlp.segmenter.segmenter import Segmenter, SegmenterModel
-from wenliu.nlp.segmenter.spelling import shared_strings
+from wenliu.nlp.segmenter.strings import interned_words
 from wenliu.nlp.segmenter.tags import POS_TAGS
 from wenliu.nlp.segmenter.user_words import UserWords, matching_forms
 from wenliu.nlp.sequence.decoder import Chain
 from wenliu.nlp.sequence.model import load_chain
+from wenliu.nlp.tagger.decoding import ENTITY_LABELS, POS_LABELS, WIDTH, tag_texts
 from wenliu.nlp.tagger.gazetteer import gazetteer
-from wenliu.nlp.tagger.labelling import ENTITY_LABELS, POS_LABELS, WIDTH, tag_texts
 
 TaggerModel = tuple[Chain, Chain]
 # The two chains of a model, by the prefix of their arrays, with how many labels each has.
@@ -92,7 +92,7 @@ def _shipped() -> TaggerModel:
 
 
 class Tagger:
-    """Safe to share between threads, which it lets run at once."""
+    """Thread-safe. Its kernels release the GIL."""
 
     def __init__(
         self,
@@ -128,13 +128,13 @@ class Tagger:
         words = self.segmenter.words(folded)
         tags, names, name_bounds = self._label(folded, words, True, entities)
         offsets = stored_offsets(folded, as_matrix(words), words.bounds)
-        spelled = shared_strings(texts, folded.lengths, offsets, words.bounds)
+        strings = interned_words(texts, folded.lengths, offsets, words.bounds)
         starts, ends = stored_offsets(folded, names, name_bounds).T.tolist()
         mentions = zip(starts, ends, _TYPE_NAMES[names[:, 2]], strict=True)
         counts, own = np.diff(name_bounds).tolist(), starmap(slice, pairwise(words.bounds.tolist()))
         return [
             Tagged(
-                spelled[rows].tolist(),
+                strings[rows].tolist(),
                 _POS_NAMES.take(tags[rows]).tolist(),
                 offsets[rows],
                 [_entity((text[a:b], a, b, kind)) for a, b, kind in islice(mentions, count)],

@@ -16,7 +16,7 @@ from wenliu.nlp.segmenter.tags import POS_TAGS, standard_tag
 from wenliu.nlp.sequence.discriminative import Schedule
 from wenliu.nlp.sequence.examples import Example, Task
 from wenliu.nlp.sequence.model import to_arrays
-from wenliu.nlp.sequence.spans import span_labels, span_task
+from wenliu.nlp.sequence.spans import span_task, spans_to_labels
 from wenliu.nlp.sequence.training import CHAIN_METHODS, train_chain
 from wenliu.nlp.tagger.features import find_breaks, word_keys
 from wenliu.nlp.tagger.gazetteer import gazetteer
@@ -64,7 +64,7 @@ def train_tagger(
             weights = train_chain(
                 task, examples, method, Schedule(epochs, min_count=min_count), raw
             )
-            arrays |= to_arrays(weights, prefix, PRUNE * (method != "hmm"))
+            arrays |= to_arrays(weights, prefix, 0.0 if method == "hmm" else PRUNE)
     if not arrays:
         raise InvalidInput("the text has no parts of speech, and no PER, LOC or ORG entities")
     return arrays
@@ -103,7 +103,7 @@ def entity_examples(sentences: Sequence[Sentence]) -> list[Example]:
             if len(words := as_matrix(segmenter.words(folded))):
                 spans = _word_spans(folded, words, sentence.entities)
                 examples.append(
-                    Example(_keys(folded, words, False), span_labels(len(words), spans))
+                    Example(_keys(folded, words, False), spans_to_labels(len(words), spans))
                 )
     return examples
 
