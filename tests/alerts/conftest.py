@@ -2,7 +2,7 @@ import pytest
 
 from tests.alerts.pipeline import Pipeline
 from tests.support.endpoint import Endpoint
-from wenliu_services.alerts import courier, outbox
+from wenliu_services.alerts import dispatcher, outbox
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def pipeline(context):
 def sending(pipeline, monkeypatch):
     """With its workers running, and quick to try again."""
     monkeypatch.setattr(outbox, "FIRST_RETRY_SECONDS", 0.02)
-    monkeypatch.setattr(courier, "LOOK_SECONDS", 0.02)
+    monkeypatch.setattr(dispatcher, "POLL_SECONDS", 0.02)
     pipeline.start()
     return pipeline
 

@@ -56,7 +56,7 @@ def test_a_failure_is_shown_and_retried_with_back_off_under_one_key(sending, end
 
 
 def test_a_hanging_endpoint_delays_no_other(sending, endpoint, monkeypatch):
-    monkeypatch.setattr(endpoints, "ANSWER_SECONDS", 600)
+    monkeypatch.setattr(endpoints, "TIMEOUT_SECONDS", 600)
     with Endpoint() as dead:
         dead.answer = dead.hang
         for number in range(30):

@@ -75,7 +75,7 @@ def test_a_backup_carries_everything_from_one_machine_to_kafka(
 
 def test_a_busy_stage_has_the_restored_dictionary_before_the_documents_come(context):
     words, seen = LiveWords(context.store), []
-    receipts = SimpleNamespace(settle=lambda _: seen.append(words.current()) or [])
+    receipts = SimpleNamespace(wait_for=lambda _: seen.append(words.current()) or [])
     restore = BackupsServicer(context, receipts).restore
     before = words.current()
     lesson = {"name": "words:entries", "entries": {"星澜湾": "\t星澜湾".encode()}}

@@ -9,7 +9,7 @@ from tests.support.waiting import eventually
 from wenliu.storage.connection import key, partition_tag
 from wenliu.v1 import batch_pb2
 from wenliu.v1 import frontier_pb2 as pb
-from wenliu_services.frontier import crawler, reports, service
+from wenliu_services.frontier import crawler, service, status_updater
 
 
 class Crawl:
@@ -73,7 +73,7 @@ class Crawl:
 
 @pytest.fixture
 def crawl(context, monkeypatch):
-    monkeypatch.setattr(reports, "LONGEST_BACKOFF_SECONDS", 0.02)
+    monkeypatch.setattr(status_updater, "MAX_BACKOFF_SECONDS", 0.02)
     monkeypatch.setattr(crawler, "CHECK_SECONDS", 0.02)
     running = Crawl(context)
     yield running

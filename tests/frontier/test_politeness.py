@@ -148,7 +148,7 @@ def test_fresh_goes_before_stale_and_shallow_before_both():
 
 def test_revisits_follow_how_often_a_page_changes():
     settings, page = pb.SourceSettings(every_seconds=60), pb.StoredUrl(revisit_seconds=480)
-    assert policy.next_rest(settings, page, changed=False) == 960
-    assert policy.next_rest(settings, page, changed=True) == 120
+    assert policy.next_revisit_interval(settings, page, changed=False) == 960
+    assert policy.next_revisit_interval(settings, page, changed=True) == 120
     page.role = pb.StoredUrl.SEED
-    assert policy.next_rest(settings, page, changed=False) == 240
+    assert policy.next_revisit_interval(settings, page, changed=False) == 240

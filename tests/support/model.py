@@ -3,7 +3,7 @@ import uuid
 
 from tests.support.waiting import eventually
 from wenliu import WenliuError
-from wenliu.client.bulk import persist
+from wenliu.client.bulk import call_with_retries
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.ingest_pb2 import DeleteRequest, DeleteResponse, IngestRequest, IngestResponse
 from wenliu.v1.search_pb2 import SearchRequest, SearchResponse
@@ -51,7 +51,7 @@ class Model:
         eventually(drained, 240, ignoring=WenliuError)
         eventually(lambda: stored() == expected, ignoring=WenliuError)
         for word in ("marker", "酸奶"):
-            found = persist(self.client, SearchRequest(query=word), SearchResponse)
+            found = call_with_retries(self.client, SearchRequest(query=word), SearchResponse)
             assert found.total == sum(word in "".join(texts) for texts in self.expected.values())
 
     def _text(self):

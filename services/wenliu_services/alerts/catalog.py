@@ -26,7 +26,7 @@ redis.call('SET', revision, '+' .. id)
 return true
 """
 
-# Whether it has more to send is judged here, so that no match can slip in between.
+# Checks for unsent matches inside the script, so that a concurrent match is not missed.
 _REPLACE = """
 local id, before, record, delay, time, has_outgoing, first, last = unpack(ARGV)
 if redis.call('HGET', alerts, id) ~= before then return false end
@@ -58,7 +58,7 @@ drop(ARGV[1])
 _EXPIRE = "for _, id in ipairs(redis.call('ZRANGEBYSCORE', expiries, 0, ARGV[1])) do drop(id) end"
 _EXTEND = "redis.call('ZADD', expiries, 'XX', 'GT', ARGV[2], ARGV[1])"
 
-# It edits a record, and returns when that alert may next send.
+# Edits a record in place, and returns when the alert may next send.
 Change = Callable[[StoredAlert], float]
 
 
@@ -72,7 +72,7 @@ class Catalog:
         self._extend = alerts_script(store, _EXTEND)
 
     def add(self, stored: StoredAlert, expiry: float = 0) -> None:
-        """Gives it its id. One with no name is a watcher's, and lasts until `expiry`."""
+        """Assigns the alert's id. An unnamed alert is a watched query, kept until `expiry`."""
         alert = stored.alert
         if alert.name and self._store.hlen(KEYS.names) >= MAX_ALERTS:
             raise InvalidInput(f"there may be at most {MAX_ALERTS:,} alerts")
@@ -84,7 +84,7 @@ class Catalog:
             raise InvalidInput(f"an alert is already named {alert.name!r}; choose another name")
 
     def change(self, alert_id: str, change: Change) -> StoredAlert:
-        """`change` is called again if another change comes between."""
+        """Optimistic update: `change` is called again after a concurrent update."""
         while before := self._store.hget(KEYS.alerts, alert_id):
             stored = StoredAlert.FromString(before)
             due = change(stored)

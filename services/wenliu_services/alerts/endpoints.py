@@ -1,4 +1,4 @@
-"""Checks a destination, sends it one message, and keeps its secrets out of all that is shown."""
+"""Validates a destination, sends one message to it, and redacts its secrets."""
 
 import re
 import secrets
@@ -16,31 +16,39 @@ from wenliu.errors import InvalidInput
 from wenliu.runtime.settings import CommaSeparated, FromEnvironment, is_loopback
 from wenliu.v1.alerts_pb2 import Alert, Destination
 from wenliu.v1.search_pb2 import Hit
-from wenliu.web.client import FetchError, GuardedClient, Refused, Reply, retry_after
+from wenliu.web.client import (
+    FetchError,
+    GuardedClient,
+    HttpResponse,
+    PermanentFetchError,
+    retry_after,
+)
 from wenliu_services.alerts.formats import FORMATS, SECRET_PREFIX, Format, signing_key
 
-ANSWER_SECONDS = 15
-MAX_QUIET_SECONDS = 3600
+TIMEOUT_SECONDS = 15
+MAX_RETRY_AFTER_SECONDS = 3600
 MAX_SETTING_LENGTH = 2048
 _CONTENT_STATUSES = (400, 413, 422)
 _LOCAL_NETWORKS = [ip_network(block) for block in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
 
 
 class EndpointSettings(FromEnvironment):
-    # Names, with their ports, that may lead to private addresses.
+    # Hosts (with ports) that may resolve to private addresses.
     webhook_hosts: Annotated[frozenset[str], *CommaSeparated] = frozenset()
 
 
-class Undelivered(Exception):
-    def __init__(self, reason: str, for_content: bool = False, quiet_seconds: float = 0) -> None:
+class DeliveryError(Exception):
+    def __init__(
+        self, reason: str, content_rejected: bool = False, retry_after_seconds: float = 0
+    ) -> None:
         super().__init__(reason)
         # The endpoint works, and may take other messages.
-        self.for_content = for_content
-        self.quiet_seconds = quiet_seconds
+        self.content_rejected = content_rejected
+        self.retry_after_seconds = retry_after_seconds
 
 
 def complete(destination: Destination) -> str:
-    """Check it and fill it in, in place. Returns its secret if that was made here."""
+    """Validate and complete the destination in place. Returns the secret if it was generated."""
     if max(len(destination.url), len(destination.secret)) > MAX_SETTING_LENGTH:
         raise InvalidInput(f"a URL or a secret may have {MAX_SETTING_LENGTH:,} characters")
     if not (url := resolve_url(destination.url)):
@@ -65,12 +73,12 @@ def complete(destination: Destination) -> str:
     return destination.secret
 
 
-def conceal(destination: Destination) -> None:
+def redact(destination: Destination) -> None:
     destination.url, destination.secret = origin_of(destination.url), ""
 
 
-def is_named(url: str, hosts: frozenset[str]) -> bool:
-    """To write a local address out is to name it. A name can be pointed anywhere by its owner."""
+def is_trusted(url: str, hosts: frozenset[str]) -> bool:
+    """Trust listed hosts and literal local addresses. Other names could resolve to anything."""
     host = urlsplit(url).hostname or ""
     if is_loopback(host) or {host, authority_of(url)} & hosts:
         return True
@@ -82,50 +90,52 @@ def is_named(url: str, hosts: frozenset[str]) -> bool:
 async def send(
     client: GuardedClient, hosts: frozenset[str], alert: Alert, key: str, hits: Sequence[Hit]
 ) -> None:
-    """Raises `Undelivered`, whose text holds no secret."""
+    """Raises `DeliveryError`, with secrets redacted from its message."""
     destination = alert.destination
     kind = FORMATS[destination.format]
     url, headers, body = kind.request(alert, key, hits)
     try:
         reply = await client.request(
             url,
-            [authority_of(url)] if is_named(url, hosts) else [],
+            [authority_of(url)] if is_trusted(url, hosts) else [],
             method="POST",
             headers={"Content-Type": "application/json", "Idempotency-Key": key, **headers},
             body=orjson.dumps(body),
             max_bytes=1 << 16,
-            seconds=ANSWER_SECONDS,
+            seconds=TIMEOUT_SECONDS,
         )
-        _judge(kind, reply)
-    except Refused as error:
-        raise Undelivered(f"{error} in WENLIU_WEBHOOK_HOSTS") from None
+        _check_response(kind, reply)
+    except PermanentFetchError as error:
+        raise DeliveryError(f"{error} in WENLIU_WEBHOOK_HOSTS") from None
     except FetchError as error:
-        raise Undelivered(_scrubbed(str(error), url, destination.secret)) from None
-    except Undelivered as failure:
-        failure.args = (_scrubbed(str(failure), url, destination.secret),)
+        raise DeliveryError(_redacted(str(error), url, destination.secret)) from None
+    except DeliveryError as failure:
+        failure.args = (_redacted(str(failure), url, destination.secret),)
         raise
 
 
-def _judge(kind: Format, reply: Reply) -> None:
+def _check_response(kind: Format, reply: HttpResponse) -> None:
     text = reply.body.decode(errors="replace")
     if not 200 <= reply.status < 300:
-        quiet = min(retry_after(reply.headers.get("retry-after", "")), MAX_QUIET_SECONDS)
+        wait = min(retry_after(reply.headers.get("retry-after", "")), MAX_RETRY_AFTER_SECONDS)
         detail = "redirects are not followed" if reply.location else text
-        raise Undelivered(f"HTTP {reply.status} {detail}", reply.status in _CONTENT_STATUSES, quiet)
-    if not kind.verdict_fields:
+        raise DeliveryError(
+            f"HTTP {reply.status} {detail}", reply.status in _CONTENT_STATUSES, wait
+        )
+    if not kind.error_fields:
         return
-    code_field, reason_field = kind.verdict_fields
+    code_field, reason_field = kind.error_fields
     try:
         answer = orjson.loads(text)
         code = int(answer[code_field])
     except (ValueError, TypeError, KeyError):
-        raise Undelivered(f"not the service's answer: {text}") from None
+        raise DeliveryError(f"not the service's answer: {text}") from None
     if code:
         reason = f"error {code}: {answer.get(reason_field, '')}"
-        raise Undelivered(reason, code in kind.content_codes, kind.quiet_codes.get(code, 0))
+        raise DeliveryError(reason, code in kind.content_codes, kind.throttle_codes.get(code, 0))
 
 
-def _scrubbed(reason: str, url: str, secret: str) -> str:
+def _redacted(reason: str, url: str, secret: str) -> str:
     """Endpoints and libraries quote the request in their errors."""
     target = url.removeprefix(origin_of(url))
     parts = [part for part in re.split(r"[/?&=]", target) if len(part) >= 6]

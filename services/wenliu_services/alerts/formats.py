@@ -1,4 +1,4 @@
-"""What each kind of endpoint is sent, how often, and how it says that it failed."""
+"""The payload, rate limit and error codes of each kind of endpoint."""
 
 import hmac
 import time
@@ -32,17 +32,17 @@ class Format:
     # From the end of one message to the start of the next, for all alerts that share a URL.
     pause_seconds = 0.0
     # The field of an HTTP 200 that is 0 for success, and the field that says why not.
-    verdict_fields: ClassVar[tuple[str, str] | None] = None
-    # Codes that blame this one message, and codes that ask for so many seconds of quiet.
+    error_fields: ClassVar[tuple[str, str] | None] = None
+    # Codes that reject this message's content, and rate-limit codes with the seconds to wait.
     content_codes: ClassVar[tuple[int, ...]] = ()
-    quiet_codes: ClassVar[dict[int, float]] = {}
+    throttle_codes: ClassVar[dict[int, float]] = {}
 
     def fitting(self, alert: Alert, hits: Sequence[Hit]) -> int:
         """How many of the waiting hits go into the next message."""
         raise NotImplementedError
 
     def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
-        """A test, if there are no hits."""
+        """With no hits, builds a test message."""
         raise NotImplementedError
 
 
@@ -149,9 +149,9 @@ class Feishu(Chat):
     pause_seconds = 0.6
     # JSON's escapes and the frame of each line need the rest.
     max_bytes = 5000
-    verdict_fields = ("code", "msg")
+    error_fields = ("code", "msg")
     content_codes = (9499,)
-    quiet_codes: ClassVar = {11232: 10}
+    throttle_codes: ClassVar = {11232: 10}
 
     def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
         # A post, because a text message would read [words](address) as a link.
@@ -174,14 +174,14 @@ class Feishu(Chat):
 
 
 class DingTalk(Chat):
-    """20 messages a minute, or it shuts the robot out for ten; 20,000 bytes a message."""
+    """20 messages a minute (more blocks the robot for ten minutes); 20,000 bytes a message."""
 
     hosts = ("oapi.dingtalk.com",)
     pause_seconds = 3.1
     max_bytes = 9000
-    verdict_fields = ("errcode", "errmsg")
+    error_fields = ("errcode", "errmsg")
     content_codes = (430101, 430102, 430103, 430104, 460101)
-    quiet_codes: ClassVar = {130101: 600, 410100: 600}
+    throttle_codes: ClassVar = {130101: 600, 410100: 600}
 
     def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
         url = alert.destination.url
@@ -199,9 +199,9 @@ class WeCom(Chat):
     signs = False
     pause_seconds = 3.1
     max_bytes = 2048
-    verdict_fields = ("errcode", "errmsg")
+    error_fields = ("errcode", "errmsg")
     content_codes = (40058, 45002)
-    quiet_codes: ClassVar = {45009: 60}
+    throttle_codes: ClassVar = {45009: 60}
 
     def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
         body = {"msgtype": "text", "text": {"content": self.text(alert, hits)}}

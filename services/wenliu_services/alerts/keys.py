@@ -35,8 +35,8 @@ KEYS = Keys(*(key(TAG, name) for name in Keys._fields))
 def alerts_script(store: Store, source: str) -> Script:
     """It may use each key by its name, and what layout.lua defines."""
     names = f"local {', '.join(Keys._fields)} = unpack(KEYS)\n"
-    hints = f"local channel, DUE = '{CHANNEL}', '{DUE}'\n"
-    return script(store, names + hints + lua("layout") + source)
+    channels = f"local channel, DUE = '{CHANNEL}', '{DUE}'\n"
+    return script(store, names + channels + lua("layout") + source)
 
 
 def lua(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Each alert's matches, which are its outbox too. One lasts as long as its alert and document."""
+"""Each alert's matches, also its delivery queue. A match goes with its alert or document."""
 
 import time
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from wenliu_services.alerts.keys import KEYS, alerts_script, lua
 _NUMBER = slice(13, 29)
 _LAST_NUMBER = 10**16 - 2
 # A script stalls Redis for about 10 µs a match.
-_MATCHES_A_SCRIPT = 5000
+_MATCHES_PER_SCRIPT = 5000
 
 _COUNT = """
 local counts = {}
@@ -73,18 +73,18 @@ class Matches:
         self._count = alerts_script(store, _COUNT)
         self._sweep = alerts_script(store, _SWEEP)
 
-    def record(self, verdicts: Sequence[tuple[Write, list[str]]]) -> None:
+    def record(self, results: Sequence[tuple[Write, list[str]]]) -> None:
         """Each write with the ids of the alerts that it matches, and each delete with none."""
         arguments: list[str] = []
         count = 0
-        for place, (write, alert_ids) in enumerate(verdicts, 1):
+        for index, (write, alert_ids) in enumerate(results, 1):
             document = write.document
             # Where dedup is switched off, each document is a group of its own.
             group = xxhash.xxh3_64_hexdigest((document.duplicate_group or document.id).encode())
             version = f"{write.version:016x}"
             arguments += document.id, version, "" if write.delete else group, "".join(alert_ids)
             count += len(alert_ids)
-            if count >= _MATCHES_A_SCRIPT or place == len(verdicts):
+            if count >= _MATCHES_PER_SCRIPT or index == len(results):
                 self._record(KEYS, [time.time(), *arguments])
                 arguments, count = [], 0
 
@@ -114,7 +114,7 @@ class Matches:
         ]
 
     def sweep(self) -> None:
-        """Free what removed alerts left behind, in steps that are too short to stall Redis."""
+        """Delete the matches of removed alerts, in small steps that do not block Redis."""
         for alert_id in self._store.smembers(KEYS.removed):
             while self._sweep(KEYS, [alert_id]):
                 pass

@@ -1,4 +1,4 @@
-"""Cuts an alert's matches into messages, and keeps the account of each attempt."""
+"""Groups an alert's matches into messages, and records each delivery attempt."""
 
 import random
 import time
@@ -13,19 +13,19 @@ from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Alert, AlertMatch, PlannedMessage, StoredAlert
 from wenliu.v1.search_pb2 import Hit
 from wenliu_services.alerts.catalog import Catalog
-from wenliu_services.alerts.endpoints import Undelivered
+from wenliu_services.alerts.endpoints import DeliveryError
 from wenliu_services.alerts.formats import FORMATS
 from wenliu_services.alerts.matches import Matches
 from wenliu_services.alerts.queries import show_matches
 
-MATCHES_A_MESSAGE = 100
+MATCHES_PER_MESSAGE = 100
 # Doubled after each failure.
 FIRST_RETRY_SECONDS = 1.0
 MAX_RETRY_SECONDS = 600.0
-# A message that is refused for its content so often is set aside, and the next one goes.
-REFUSALS_ALLOWED = 5
-# An endpoint that has refused so many is itself at fault, and is waited for like a dead one.
-MAX_SET_ASIDE = 100
+# After this many rejections of its content, a message is dead-lettered and the next is sent.
+MAX_REJECTIONS = 5
+# With this many dead letters the endpoint is assumed broken, and is retried with backoff.
+MAX_DEAD_LETTERS = 100
 
 
 class Message(NamedTuple):
@@ -51,34 +51,36 @@ class Outbox:
         if not (stored.outgoing and alert.destination.url) or alert.paused:
             return None
         planned = stored.outgoing[0]
-        found = self._matches.oldest(alert_id, MATCHES_A_MESSAGE, planned.after, planned.through)
+        found = self._matches.oldest(alert_id, MATCHES_PER_MESSAGE, planned.after, planned.through)
         if hits := _hits(show_matches(self._context, alert, found).values()):
             return Message(alert, planned.key, hits)
-        self._catalog.change(alert_id, lambda stored: _move_on(stored, planned.key))
+        self._catalog.change(alert_id, lambda stored: _advance(stored, planned.key))
         return None
 
-    def taken(self, message: Message) -> None:
+    def delivered(self, message: Message) -> None:
         def note(stored: StoredAlert) -> float:
             stored.alert.health.sent += 1
             stored.alert.health.last_sent_time = now()
-            due = _move_on(stored, message.key)
+            due = _advance(stored, message.key)
             # In the same write, if the next one is to follow at once.
             return self._plan(stored) if due <= time.time() else due
 
         self._catalog.change(message.alert.id, note)
 
-    def failed(self, message: Message, failure: Undelivered) -> None:
+    def failed(self, message: Message, failure: DeliveryError) -> None:
         def note(stored: StoredAlert) -> float:
             health = stored.alert.health
             health.failures += 1
             health.last_error, health.last_error_time = str(failure), now()
-            hopeless = failure.for_content and health.failures >= REFUSALS_ALLOWED
-            if hopeless and len(stored.refused) < MAX_SET_ASIDE:
+            give_up = failure.content_rejected and health.failures >= MAX_REJECTIONS
+            if give_up and len(stored.refused) < MAX_DEAD_LETTERS:
                 stored.refused.extend(m for m in stored.outgoing if m.key == message.key)
-                return _move_on(stored, message.key)
+                return _advance(stored, message.key)
             pause = min(FIRST_RETRY_SECONDS * 2 ** min(health.failures - 1, 30), MAX_RETRY_SECONDS)
-            # The alerts that one outage stopped should not all come back in the same instant.
-            due: float = time.time() + max(pause * random.uniform(1, 1.2), failure.quiet_seconds)
+            # Jitter, so that alerts stopped by one outage do not retry together.
+            due: float = time.time() + max(
+                pause * random.uniform(1, 1.2), failure.retry_after_seconds
+            )
             health.next_attempt_time = written_time(due)
             return due
 
@@ -88,9 +90,9 @@ class Outbox:
         alert = stored.alert
         if stored.outgoing or not alert.destination.url:
             return time.time()
-        # A webhook that takes them singly has no use for the others yet.
+        # A webhook without a digest gets one match per message, so read only one.
         packs = alert.digest_seconds or FORMATS[alert.destination.format].pause_seconds
-        limit = MATCHES_A_MESSAGE if packs else 1
+        limit = MATCHES_PER_MESSAGE if packs else 1
         found = self._matches.oldest(alert.id, limit + 1, stored.planned)
         if shown := show_matches(self._context, alert, found[:limit]):
             hits = _hits(shown.values())
@@ -115,12 +117,12 @@ def _hits(matches: Iterable[AlertMatch]) -> list[Hit]:
 
 
 def _key(alert: Alert, hits: list[Hit]) -> str:
-    """From the content, so that a message that is planned again after a rollback is known."""
+    """An idempotency key from the content, so that it is the same after a Redis rollback."""
     writes = "".join(f"\0{hit.id}\0{hit.document.ingested}" for hit in hits)
     return f"msg_{xxhash.xxh3_128_hexdigest((alert.id + writes).encode())}"
 
 
-def _move_on(stored: StoredAlert, key: str) -> float:
+def _advance(stored: StoredAlert, key: str) -> float:
     more = False
     if stored.outgoing and stored.outgoing[0].key == key:
         more = stored.outgoing.pop(0).continued

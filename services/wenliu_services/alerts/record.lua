@@ -1,4 +1,4 @@
--- Judges a batch's matches and queues those that alert, all at once. A replay finds its own marks.
+-- Atomically deduplicates a batch's matches and queues the new ones. Replays change nothing.
 -- ARGV: the time, then (id, version, group, matching alerts) for each write. A delete has no group.
 local clock = redis.call('TIME')
 local number = math.max(tonumber(redis.call('GET', sequence) or 0), clock[1] * 1e6 + clock[2])

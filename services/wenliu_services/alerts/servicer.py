@@ -12,10 +12,10 @@ from wenliu.v1 import alerts_pb2 as pb
 from wenliu.v1.search_pb2 import MATCH_ALL
 from wenliu.web.client import GuardedClient
 from wenliu_services.alerts.catalog import Catalog
-from wenliu_services.alerts.endpoints import Undelivered, complete, conceal, send
-from wenliu_services.alerts.hints import Hints
+from wenliu_services.alerts.endpoints import DeliveryError, complete, redact, send
 from wenliu_services.alerts.keys import CHANGED
 from wenliu_services.alerts.matches import Matches, time_of
+from wenliu_services.alerts.notifier import Notifier
 from wenliu_services.alerts.queries import cursor_at, show_matches
 from wenliu_services.alerts.watching import Watcher, read_cursor, starting_now
 
@@ -30,14 +30,14 @@ class AlertsServicer:
         context: Context,
         catalog: Catalog,
         matches: Matches,
-        hints: Hints,
+        notifier: Notifier,
         watcher: Watcher,
         hosts: frozenset[str],
     ) -> None:
         self._context = context
         self._catalog = catalog
         self._matches = matches
-        self._hints = hints
+        self._notifier = notifier
         self._hosts = hosts
         self._watcher = watcher
 
@@ -60,14 +60,14 @@ class AlertsServicer:
             alert.destination.CopyFrom(request.destination)
         stored = starting_now(self._context, alert)
         self._catalog.add(stored)
-        return pb.AddAlertResponse(alert=self._shown([stored])[0], secret=secret)
+        return pb.AddAlertResponse(alert=self._public_alerts([stored])[0], secret=secret)
 
     def update_alert(self, request: pb.UpdateAlertRequest) -> pb.UpdateAlertResponse:
         secret = complete(request.destination) if request.destination.ByteSize() else ""
 
         def change(stored: pb.StoredAlert) -> float:
             alert = stored.alert
-            # A first destination is not sent all that ever matched.
+            # A newly added destination gets only future matches.
             if request.skip or not alert.destination.url:
                 stored.planned = self._matches.last_number()
                 del stored.outgoing[:], stored.refused[:]
@@ -86,8 +86,8 @@ class AlertsServicer:
             return time.time()
 
         stored = self._catalog.change(self._catalog.find(request.alert).alert.id, change)
-        self._hints.announce(CHANGED)
-        return pb.UpdateAlertResponse(alert=self._shown([stored])[0], secret=secret)
+        self._notifier.announce(CHANGED)
+        return pb.UpdateAlertResponse(alert=self._public_alerts([stored])[0], secret=secret)
 
     def remove_alert(self, request: pb.RemoveAlertRequest) -> pb.RemoveAlertResponse:
         self._catalog.remove(self._catalog.find(request.alert))
@@ -104,18 +104,20 @@ class AlertsServicer:
 
         try:
             asyncio.run(attempt())
-        except Undelivered as failure:
+        except DeliveryError as failure:
             raise InvalidInput(f"the test message was not taken: {failure}") from None
         return pb.TestAlertResponse()
 
     def get_alert(self, request: pb.GetAlertRequest) -> pb.GetAlertResponse:
-        return pb.GetAlertResponse(alert=self._shown([self._catalog.find(request.alert)])[0])
+        return pb.GetAlertResponse(
+            alert=self._public_alerts([self._catalog.find(request.alert)])[0]
+        )
 
     def list_alerts(self, request: pb.ListAlertsRequest) -> pb.ListAlertsResponse:
         ids, limit = self._catalog.ids_by_name(), min(request.limit or 100, MAX_PAGE)
         names = sorted(name for name in ids if name > request.page_token)
         return pb.ListAlertsResponse(
-            alerts=self._shown(self._catalog.read([ids[name] for name in names[:limit]])),
+            alerts=self._public_alerts(self._catalog.read([ids[name] for name in names[:limit]])),
             total=len(ids),
             next_page_token=names[limit - 1] if len(names) > limit else "",
         )
@@ -134,8 +136,8 @@ class AlertsServicer:
     def watch(self, request: pb.WatchRequest) -> Iterator[pb.WatchResponse]:
         return self._watcher.follow(request)
 
-    def _shown(self, records: Sequence[pb.StoredAlert]) -> list[pb.Alert]:
-        """The one way from a stored alert into an answer."""
+    def _public_alerts(self, records: Sequence[pb.StoredAlert]) -> list[pb.Alert]:
+        """Add counts and redact secrets. Every response gets its alerts from here."""
         sent_through = {
             one.alert.id: one.outgoing[0].after if one.outgoing else one.planned for one in records
         }
@@ -145,7 +147,7 @@ class AlertsServicer:
             alert.health.refused = len(stored.refused)
             if alert.destination.url:
                 alert.waiting = counts.waiting
-                conceal(alert.destination)
+                redact(alert.destination)
         return [stored.alert for stored in records]
 
 

@@ -29,27 +29,27 @@ class AlertStage(Stage):
         if not standing:
             return
         if stories:
-            # A story may since have merged into one that a query names. In a new batch, as what
-            # was worked out from the old one no longer holds.
+            # A story may have merged into one that a query names. Build a new batch, because the
+            # old one's cached columns are then stale.
             resolve_stories(self._store, batch.documents)
             batch = Batch(batch.writes, batch.partition)
         writes = batch.writes
         origins = [0 if write.reprocess else write.version >> PLACE_BITS for write in writes]
         matched: dict[int, list[str]] = defaultdict(list)
-        matched.update((place, []) for place, write in enumerate(writes) if write.delete)
-        for number, place in queries.match(batch):
+        matched.update((index, []) for index, write in enumerate(writes) if write.delete)
+        for number, index in queries.match(batch):
             alert_id, _, since = standing[number]
-            if origins[place] > since[batch.partition]:
-                matched[place].append(alert_id)
-        places = self._not_overtaken(batch, sorted(matched))
-        self._matches.record([(writes[place], matched[place]) for place in places])
+            if origins[index] > since[batch.partition]:
+                matched[index].append(alert_id)
+        indexes = self._not_superseded(batch, sorted(matched))
+        self._matches.record([(writes[index], matched[index]) for index in indexes])
 
-    def _not_overtaken(self, batch: Batch, places: list[int]) -> list[int]:
-        """A write that the index has replaced or deleted is one that no search would find."""
-        ids = [batch.documents[place].id for place in places]
+    def _not_superseded(self, batch: Batch, indexes: list[int]) -> list[int]:
+        """Drop writes that the index has already replaced or deleted."""
+        ids = [batch.documents[index].id for index in indexes]
         records = read_records(self._store, batch.partition, ids)
         return [
-            place
-            for place, record in zip(places, records, strict=True)
-            if not record or VERSION.unpack_from(record)[0] <= batch.writes[place].version
+            index
+            for index, record in zip(indexes, records, strict=True)
+            if not record or VERSION.unpack_from(record)[0] <= batch.writes[index].version
         ]

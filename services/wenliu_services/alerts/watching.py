@@ -9,15 +9,15 @@ from wenliu.errors import InvalidInput, NotFound, Unavailable
 from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Alert, StoredAlert, WatchRequest, WatchResponse
 from wenliu_services.alerts.catalog import Catalog
-from wenliu_services.alerts.hints import LOOK_SECONDS, Hints
 from wenliu_services.alerts.matches import Matches
+from wenliu_services.alerts.notifier import POLL_SECONDS, Notifier
 from wenliu_services.alerts.queries import StandingQueries, cursor_at, query_of, show_matches
 
 KEEP_SECONDS = 3600
 MAX_KEEP_SECONDS = 7 * 86400
 # Each renewal of a watched query is a write to disk.
 RENEW_SECONDS = 20
-MATCHES_A_RESPONSE = 100
+MATCHES_PER_RESPONSE = 100
 _CURSOR = re.compile(r"([0-9a-f]{12})\.(\d{1,15}|[0-8]\d{15})", re.ASCII)
 _GONE = "the alert was removed, or nobody watched this query for too long: the cursor has expired"
 
@@ -41,32 +41,32 @@ class Watcher:
         catalog: Catalog,
         queries: StandingQueries,
         matches: Matches,
-        hints: Hints,
+        notifier: Notifier,
     ) -> None:
         self._context = context
         self._catalog = catalog
         self._queries = queries
         self._matches = matches
-        self._hints = hints
+        self._notifier = notifier
 
     def follow(self, request: WatchRequest) -> Iterator[WatchResponse]:
         if not 0 <= request.keep_seconds <= MAX_KEEP_SECONDS:
             raise InvalidInput("a query can be kept for at most a week; save it as an alert")
-        keep = (request.keep_seconds or KEEP_SECONDS) + RENEW_SECONDS + LOOK_SECONDS
+        keep = (request.keep_seconds or KEEP_SECONDS) + RENEW_SECONDS + POLL_SECONDS
         alert, reached = self._start(request, keep)
         news, renewal = threading.Event(), 0.0
-        with self._hints.listening(alert.id, news.set):
+        with self._notifier.listening(alert.id, news.set):
             yield WatchResponse(cursor=cursor_at(alert.id, reached))
             while not self._context.stopping.is_set():
                 if not alert.name and time.monotonic() >= renewal:
                     self._catalog.extend(alert.id, time.time() + keep)
                     renewal = time.monotonic() + RENEW_SECONDS
                 news.clear()
-                found = self._matches.oldest(alert.id, MATCHES_A_RESPONSE, reached)
+                found = self._matches.oldest(alert.id, MATCHES_PER_RESPONSE, reached)
                 # After the read: had it been removed before, its matches might have gaps.
                 if not self._catalog.get(alert.id):
                     raise NotFound(_GONE)
-                if found or not news.wait(LOOK_SECONDS):
+                if found or not news.wait(POLL_SECONDS):
                     reached = found[-1].number if found else reached
                     shown = show_matches(self._context, alert, found).values()
                     yield WatchResponse(matches=shown, cursor=cursor_at(alert.id, reached))
@@ -82,7 +82,7 @@ class Watcher:
         alert = Alert(query=request.query, match=request.match, filter=request.filter)
         stored = starting_now(self._context, alert)
         self._catalog.add(stored, expiry=time.time() + keep)
-        # Now, so that the first match does not wait for it.
+        # Compile the query now, so that the first match is not delayed.
         self._queries.current()
         return stored.alert, 0
 

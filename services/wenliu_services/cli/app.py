@@ -19,18 +19,18 @@ app = typer.Typer(
 )
 
 
-def group(name: str, summary: str, runs_alone: bool = False) -> typer.Typer:
+def group(name: str, summary: str, has_default_command: bool = False) -> typer.Typer:
     commands = typer.Typer(
         help=summary,
-        invoke_without_command=runs_alone,
-        no_args_is_help=not runs_alone,
+        invoke_without_command=has_default_command,
+        no_args_is_help=not has_default_command,
         rich_markup_mode=None,
     )
     app.add_typer(commands, name=name)
     return commands
 
 
-def is_alone(invocation: typer.Context) -> bool:
+def has_no_subcommand(invocation: typer.Context) -> bool:
     """Whether a group has no command after it, which would not get the group's options."""
     command, options = invocation.invoked_subcommand, invocation.command.params
     if command and any(invocation.params[str(one.name)] != one.default for one in options):
@@ -52,7 +52,7 @@ Address = Annotated[
 Encoding = Annotated[str | None, typer.Option(help="Such as gb18030 or big5.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-# Control characters in a document must not steer the terminal that shows it.
+# Replace control characters, so that a document cannot inject terminal escapes.
 _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n"), ord("\t")}, "\ufffd")
 
 

@@ -45,11 +45,11 @@ class Files:
         self._read = read
         self.piped = not all(path.is_file() for path in self.paths)
         self.size = None if self.piped else sum(self._sizes)
-        self._behind = 0
+        self._bytes_done = 0
         self._open: UserFile | None = None
 
     def position(self) -> int:
-        return self._behind + (self._open.stored.tell() if self._open and self.size else 0)
+        return self._bytes_done + (self._open.stored.tell() if self._open and self.size else 0)
 
     def __iter__(self) -> Iterator[tuple[Place, object]]:
         for path, size in zip(self.paths, self._sizes, strict=True):
@@ -62,7 +62,7 @@ class Files:
                     print(printable(f"{path}: holds no documents"), file=sys.stderr)
             except (InvalidInput, OSError) as error:
                 yield Place(path, line + 1), InvalidInput(str(error))
-            self._open, self._behind = None, self._behind + size
+            self._open, self._bytes_done = None, self._bytes_done + size
 
 
 def ingest_files(client: Client, files: Files, wait: bool) -> Report:

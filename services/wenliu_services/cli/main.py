@@ -12,7 +12,7 @@ from wenliu_services.cli import commands
 
 
 def main() -> None:
-    # What imports make stays for good. Walking it would be a fifth of a short command's time.
+    # Imported objects are never freed, and collecting them takes a fifth of a short command's time.
     gc.disable()
     from wenliu_services.cli.app import app, has_command, printable
 

@@ -23,7 +23,7 @@ def start_logging(label: str) -> None:
 
 
 def _keep_freed_memory() -> None:
-    """By default glibc gives back a batch's arrays, and the next pays for every page again."""
+    """By default glibc unmaps a batch's freed arrays, so the next batch page-faults again."""
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 64 << 20)

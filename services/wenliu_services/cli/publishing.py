@@ -42,7 +42,7 @@ class Destination(NamedTuple):
         return "The model is in use. `wenliu reprocess` applies it to stored documents."
 
 
-def ready_made(
+def pretrained_model(
     files: Sequence[Path] | None, model: Path | None, shipped: bool, destination: Destination
 ) -> bytes:
     """Checks the options, and reads `--model`. No content stands for the shipped model."""

@@ -1,4 +1,4 @@
-"""The frontier's keys. All have one tag, so that a visit is recorded in one step."""
+"""The frontier's Redis keys. They share a hash tag, so that a fetch is recorded atomically."""
 
 from typing import NamedTuple
 
@@ -14,16 +14,16 @@ SOURCES = key(TAG, "sources")
 HOSTS = key(TAG, "hosts")
 # Host to the token of its lease.
 LEASES = key(TAG, "leases")
-# Host to how often in a row it has been in trouble.
-TROUBLES = key(TAG, "troubles")
-# Tickets to be queued again, by Unix time.
+# Host to its number of consecutive failures.
+HOST_FAILURES = key(TAG, "troubles")
+# Queue members to be queued again, scored by Unix time.
 REVISITS = key(TAG, "revisits")
 
 _ID_LENGTH = 12
 
 
 def queue_key(host: str) -> str:
-    """Tickets, the lowest score first."""
+    """A sorted set of queue members, fetched lowest score first."""
     return key(TAG, "queue", host)
 
 
@@ -39,23 +39,23 @@ def source_id(url: str) -> str:
     return fingerprint(url).hex()[:_ID_LENGTH]
 
 
-def make_ticket(source: str, url_print: bytes) -> bytes:
-    """What stands for one source's URL in a queue."""
-    return source.encode() + url_print
+def queue_member(source: str, url_hash: bytes) -> bytes:
+    """A URL's member in a host queue: the source id, then the URL's fingerprint."""
+    return source.encode() + url_hash
 
 
-def split_ticket(ticket: bytes) -> tuple[str, bytes]:
-    return ticket[:_ID_LENGTH].decode(), ticket[_ID_LENGTH:]
+def split_member(member: bytes) -> tuple[str, bytes]:
+    return member[:_ID_LENGTH].decode(), member[_ID_LENGTH:]
 
 
 class SourceKeys(NamedTuple):
     # Fingerprint to StoredUrl, for every URL that the source has seen.
     urls: str
-    # The fingerprints that await a visit.
+    # The fingerprints of URLs that are waiting to be fetched.
     pending: str
     # The fingerprint of a document's id to its digest and the fingerprint of the URL that gave it.
     documents: str
-    # Host to the new pages that its current turn may take, under `max_pages`.
+    # Host to the new pages reserved for its current fetch round, under `max_pages`.
     claims: str
     # Digests of texts, and shapes of URLs by the greatest depth that led to new text.
     texts: str

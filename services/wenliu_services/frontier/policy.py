@@ -1,4 +1,4 @@
-"""Where a source may go, in what order, and how often."""
+"""Crawl policy: URL filters, priority and revisit intervals."""
 
 import re
 from datetime import UTC, datetime
@@ -14,11 +14,12 @@ MAX_URL_LENGTH = 2048
 LISTINGS = (StoredUrl.SEED, StoredUrl.SITEMAP)
 
 _DAY_SECONDS = 86_400
-# A quiet page is revisited less and less. New pages show first on listings, so those stay close.
-_LONGEST_PAGE_REST = 30 * _DAY_SECONDS
-_LONGEST_LISTING_RESTS = 4
+# An unchanged page's revisit interval doubles up to a limit. Listings have a lower limit, since new
+# pages appear there first.
+_MAX_PAGE_INTERVAL = 30 * _DAY_SECONDS
+_MAX_LISTING_INTERVAL_FACTOR = 4
 
-_NO_PAGE = re.compile(
+_IGNORED_EXTENSIONS = re.compile(
     r"[^?]*/[^?]*\.(?:jpe?g|png|gif|webp|svg|ico|bmp|tiff?|mp[34]|avi|mov|flv|wmv|webm|wav|ogg|css"
     r"|woff2?|ttf|zip|rar|7z|gz|bz2|xz|tar|exe|dmg|apk|iso|pdf|docx?|xlsx?|pptx?)(?:\?|$)",
     re.IGNORECASE,
@@ -37,8 +38,8 @@ def selectors_of(settings: SourceSettings) -> Selectors:
     return Selectors(*(getattr(settings.selectors, name) for name in Selectors._fields))
 
 
-def named_hosts(settings: SourceSettings) -> set[str]:
-    """Those that the operator named, and that may therefore be private."""
+def trusted_hosts_of(settings: SourceSettings) -> set[str]:
+    """The hosts that the operator configured, which may have private addresses."""
     return {authority_of(settings.url), *settings.hosts}
 
 
@@ -46,7 +47,7 @@ def site_of(url: str) -> str:
     return authority_of(url).removeprefix("www.")
 
 
-def may_visit(settings: SourceSettings, url: str, role: int, moved_to: str) -> bool:
+def may_fetch(settings: SourceSettings, url: str, role: int, moved_to: str) -> bool:
     """`moved_to` is the site to which the source's URL redirected, if any."""
     if len(url) > MAX_URL_LENGTH:
         return False
@@ -56,16 +57,16 @@ def may_visit(settings: SourceSettings, url: str, role: int, moved_to: str) -> b
         sites = (f".{site_of(settings.url)}", f".{moved_to or site_of(settings.url)}")
         if not f".{authority_of(url)}".endswith(sites):
             return False
-    if any(_fits(url, pattern) for pattern in settings.exclude):
+    if any(_matches_glob(url, pattern) for pattern in settings.exclude):
         return False
     if role == StoredUrl.SITEMAP:
         return True
-    if role != StoredUrl.ITEM and _NO_PAGE.match(url, len("https://")):
+    if role != StoredUrl.ITEM and _IGNORED_EXTENSIONS.match(url, len("https://")):
         return False
-    return not settings.include or any(_fits(url, pattern) for pattern in settings.include)
+    return not settings.include or any(_matches_glob(url, pattern) for pattern in settings.include)
 
 
-def _fits(url: str, pattern: str) -> bool:
+def _matches_glob(url: str, pattern: str) -> bool:
     return fnmatchcase(url, re.sub(r"[?[]", r"[\g<0>]", pattern))
 
 
@@ -78,9 +79,11 @@ def priority(record: StoredUrl, weight: float) -> float:
     return record.depth + 0.49 / weight + 0.49 * (1 - freshness)
 
 
-def next_rest(settings: SourceSettings, record: StoredUrl, changed: bool) -> float:
-    """Seconds until a URL of a standing source is visited again."""
+def next_revisit_interval(settings: SourceSettings, record: StoredUrl, changed: bool) -> float:
+    """Adaptive revisit interval, in seconds: shorter after a change, longer otherwise."""
     every = settings.every_seconds
-    longest = _LONGEST_LISTING_RESTS * every if record.role in LISTINGS else _LONGEST_PAGE_REST
-    rest = record.revisit_seconds / 4 if changed else record.revisit_seconds * 2
-    return max(every, min(rest, longest))
+    longest = (
+        _MAX_LISTING_INTERVAL_FACTOR * every if record.role in LISTINGS else _MAX_PAGE_INTERVAL
+    )
+    interval = record.revisit_seconds / 4 if changed else record.revisit_seconds * 2
+    return max(every, min(interval, longest))

@@ -1,6 +1,6 @@
 """One queue a host, and the leases that give each host to one replica at a time.
 
-A URL stays in its queue until its visit is reported, so a crash only lets a lease run out.
+A URL stays queued until its fetch is committed, so after a crash the lease just expires.
 """
 
 import math
@@ -37,7 +37,8 @@ local next = redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2]
 return {{hosts, next and math.max(next - now, 0) or -1}}
 """
 
-# Keeps a host for so long, or lets it go after so long. One with no work and no rest is forgotten.
+# Renews or releases a lease, and sets when the host is next due. A host with an empty queue and no
+# delay is removed.
 _HOLD = f"""{_NOW}
 local host, token, rest, release = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4] == '1'
 if redis.call('HGET', KEYS[2], host) ~= token then return 0 end
@@ -84,14 +85,14 @@ class Lease(NamedTuple):
     token: str
 
 
-class Change:
-    """Commands that take effect together, if the conditions put before them hold."""
+class Transaction:
+    """Redis commands applied atomically, if the conditions added before them hold."""
 
     def __init__(self) -> None:
         self.keys: dict[str, int] = {}
         self.rows: list[Argument] = []
 
-    def add(self, command: str, key: str, *arguments: Argument) -> "Change":
+    def add(self, command: str, key: str, *arguments: Argument) -> "Transaction":
         number = self.keys.setdefault(key, len(self.keys) + 1)
         self.rows += [len(arguments), command, number, *arguments]
         return self
@@ -110,8 +111,8 @@ class Queues:
             script(store, source) for source in (_LEASE, _HOLD, _CLAIM, _APPLY)
         )
 
-    def apply(self, change: Change) -> bool:
-        return bool(self._apply(list(change.keys), change.rows))
+    def apply(self, transaction: Transaction) -> bool:
+        return bool(self._apply(list(transaction.keys), transaction.rows))
 
     def has_work(self) -> bool:
         return bool(self.store.exists(HOSTS, REVISITS))
@@ -125,40 +126,42 @@ class Queues:
         """The host's delay is added, so that it is kept even if this replica dies."""
         return self._keep(lease, LEASE_SECONDS + delay, release=False)
 
-    def release(self, lease: Lease, rest: float) -> None:
-        self._keep(lease, rest, release=True)
+    def release(self, lease: Lease, wait_seconds: float) -> None:
+        self._keep(lease, wait_seconds, release=True)
 
     def _keep(self, lease: Lease, seconds: float, release: bool) -> bool:
-        names = [HOSTS, LEASES, keys.queue_key(lease.host), keys.TROUBLES]
+        names = [HOSTS, LEASES, keys.queue_key(lease.host), keys.HOST_FAILURES]
         return bool(self._hold(names, [*lease, math.ceil(seconds * 1000), int(release)]))
 
     def source(self, source_id: str) -> StoredSource | None:
         stored = self.store.hget(SOURCES, source_id)
         return StoredSource.FromString(stored) if stored else None
 
-    def records(self, source_id: str, prints: Sequence[bytes]) -> list[StoredUrl | None]:
+    def records(self, source_id: str, url_hashes: Sequence[bytes]) -> list[StoredUrl | None]:
         urls = SourceKeys.of(source_id).urls
         return [
             StoredUrl.FromString(stored) if stored else None
-            for start in range(0, len(prints), CHUNK)
-            for stored in self.store.hmget(urls, prints[start : start + CHUNK])
+            for start in range(0, len(url_hashes), CHUNK)
+            for stored in self.store.hmget(urls, url_hashes[start : start + CHUNK])
         ]
 
     def peek(self, host: str, count: int) -> tuple[StoredSource, list[StoredUrl]] | None:
-        """The best of a host's first URLs that belong to one source, by their ranks of now."""
+        """URLs of one source from the front of a host's queue, ordered by current priority."""
         queue = keys.queue_key(host)
-        while tickets := self.store.zrange(queue, 0, count - 1):
-            source_id, prints = next(iter(_by_source(tickets).items()))
+        while members := self.store.zrange(queue, 0, count - 1):
+            source_id, url_hashes = next(iter(_by_source(members).items()))
             source = self.source(source_id)
-            live = self.records(source_id, prints) if source and not source.paused else []
+            live = self.records(source_id, url_hashes) if source and not source.paused else []
             if source and (records := [record for record in live if record]):
                 scored = zip(self._priorities(records), records, strict=True)
                 return source, [record for _, record in sorted(scored, key=itemgetter(0))]
             # Its source is paused or removed. A paused one keeps its URLs as pending.
             stored = source.SerializeToString() if source else b""
-            change = Change().add("EXPECT", SOURCES, source_id, stored)
-            change.add_all("ZREM", queue, [keys.make_ticket(source_id, one) for one in prints])
-            self.apply(change)
+            transaction = Transaction().add("EXPECT", SOURCES, source_id, stored)
+            transaction.add_all(
+                "ZREM", queue, [keys.queue_member(source_id, one) for one in url_hashes]
+            )
+            self.apply(transaction)
         return None
 
     def claim(self, source: StoredSource, host: str, count: int) -> int | None:
@@ -167,43 +170,47 @@ class Queues:
         granted = self._claim([own.documents, own.claims], [host, source.settings.max_pages, count])
         return None if granted < 0 else int(granted)
 
-    def enqueue(self, change: Change, source_id: str, records: Mapping[bytes, StoredUrl]) -> None:
-        """Add to `change` what queues these URLs, given by their fingerprints."""
+    def enqueue(
+        self, transaction: Transaction, source_id: str, records: Mapping[bytes, StoredUrl]
+    ) -> None:
+        """Add to `transaction` what queues these URLs, given by their fingerprints."""
         by_host: dict[str, list[Argument]] = defaultdict(list)
         scores = self._priorities(list(records.values()))
-        for (url_print, record), score in zip(records.items(), scores, strict=True):
-            by_host[authority_of(record.url)] += [score, keys.make_ticket(source_id, url_print)]
-        change.add_all("SADD", SourceKeys.of(source_id).pending, list(records))
+        for (url_hash, record), score in zip(records.items(), scores, strict=True):
+            by_host[authority_of(record.url)] += [score, keys.queue_member(source_id, url_hash)]
+        transaction.add_all("SADD", SourceKeys.of(source_id).pending, list(records))
         for host, entries in by_host.items():
-            change.add_all("ZADD", keys.queue_key(host), entries)
-            change.add("ZADD", HOSTS, "NX", 0, host)
+            transaction.add_all("ZADD", keys.queue_key(host), entries)
+            transaction.add("ZADD", HOSTS, "NX", 0, host)
 
-    def requeue(self, source_id: str, prints: Sequence[bytes]) -> None:
+    def requeue(self, source_id: str, url_hashes: Sequence[bytes]) -> None:
         """Queue URLs that the source has seen before."""
-        for start in range(0, len(prints), CHUNK):
-            some = prints[start : start + CHUNK]
+        for start in range(0, len(url_hashes), CHUNK):
+            some = url_hashes[start : start + CHUNK]
             known = zip(some, self.records(source_id, some), strict=True)
-            change = Change()
-            change.add_all("ZREM", REVISITS, [keys.make_ticket(source_id, one) for one in some])
-            change.add("EXISTS", SOURCES, source_id)
-            self.enqueue(change, source_id, {one: record for one, record in known if record})
-            self.apply(change)
+            transaction = Transaction()
+            transaction.add_all(
+                "ZREM", REVISITS, [keys.queue_member(source_id, one) for one in some]
+            )
+            transaction.add("EXISTS", SOURCES, source_id)
+            self.enqueue(transaction, source_id, {one: record for one, record in known if record})
+            self.apply(transaction)
 
     def requeue_due(self) -> None:
         due = self.store.zrangebyscore(REVISITS, "-inf", time.time(), 0, CHUNK)
-        for source_id, prints in _by_source(due).items():
-            self.requeue(source_id, prints)
+        for source_id, url_hashes in _by_source(due).items():
+            self.requeue(source_id, url_hashes)
 
     def _priorities(self, records: list[StoredUrl]) -> list[float]:
-        # Not before it is needed: it holds every page's weight in memory.
+        # Loaded lazily, since it holds every page's weight in memory.
         self._ranks = self._ranks or Ranks(self.store)
         self._ranks.refresh()
         weights = self._ranks.weights(id_hashes(one.document_id or one.url for one in records))
         return list(map(priority, records, weights.tolist()))
 
 
-def _by_source(tickets: Iterable[bytes]) -> dict[str, list[bytes]]:
-    prints = defaultdict(list)
-    for source_id, url_print in map(keys.split_ticket, tickets):
-        prints[source_id].append(url_print)
-    return prints
+def _by_source(members: Iterable[bytes]) -> dict[str, list[bytes]]:
+    url_hashes = defaultdict(list)
+    for source_id, url_hash in map(keys.split_member, members):
+        url_hashes[source_id].append(url_hash)
+    return url_hashes

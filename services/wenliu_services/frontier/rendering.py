@@ -12,7 +12,13 @@ from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
 from wenliu.core.urls import origin_of, resolve_url
-from wenliu.web.client import TIMEOUT_SECONDS, FetchError, GuardedClient, Refused, Reply
+from wenliu.web.client import (
+    TIMEOUT_SECONDS,
+    FetchError,
+    GuardedClient,
+    HttpResponse,
+    PermanentFetchError,
+)
 from wenliu.web.decoding import MAX_PAGE_BYTES, decode_page
 from wenliu_services.frontier.robots import Robots
 
@@ -20,8 +26,8 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser, BrowserContext, Route
 
 MAX_REQUESTS = 200
-_PAGES_AT_ONCE = 4
-# A page that never stops asking for things is read as it is by then.
+_MAX_CONCURRENT_PAGES = 4
+# A page whose network never goes idle is read after this long.
 _SETTLE_MILLISECONDS = 10_000
 _IDLE_SECONDS = 30
 _HTML = "text/html; charset=utf-8"
@@ -31,8 +37,8 @@ _OWN_HEADERS = (
     *("host", "connection", "content-length", "transfer-encoding"),
     *("accept-encoding", "content-encoding"),
 )
-_SWITCHES = (
-    # Whatever slips past the routes, such as a WebSocket or a preconnect, finds no host or address.
+_CHROMIUM_FLAGS = (
+    # Requests that bypass routing, such as WebSockets and preconnects, cannot resolve any host.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -50,15 +56,17 @@ class Renderer:
         self._browser: Browser | None = None
         self._running = AsyncExitStack()
         self._starting = asyncio.Lock()
-        self._slots = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._slots = asyncio.Semaphore(_MAX_CONCURRENT_PAGES)
         self._last_used = 0.0
 
-    async def render(self, reply: Reply, named: Container[str], rules: Robots) -> Reply:
-        """The same answer, with the page as it stands once its scripts have run."""
+    async def render(
+        self, reply: HttpResponse, trusted_hosts: Container[str], rules: Robots
+    ) -> HttpResponse:
+        """The response, with its body replaced by the DOM after scripts have run."""
         try:
             from playwright.async_api import Error
         except ImportError:
-            raise Refused(
+            raise PermanentFetchError(
                 "rendering needs Wenliu's `browser` extra, which adds Playwright"
             ) from None
         try:
@@ -69,9 +77,11 @@ class Renderer:
                 )
                 stack.push_async_callback(tab.close)
                 async with asyncio.timeout(TIMEOUT_SECONDS):
-                    content = (await self._run(tab, reply, named, rules)).encode(errors="replace")
+                    content = (await self._run(tab, reply, trusted_hosts, rules)).encode(
+                        errors="replace"
+                    )
         except TimeoutError:
-            raise Refused(f"it did not render within {TIMEOUT_SECONDS:g} s") from None
+            raise PermanentFetchError(f"it did not render within {TIMEOUT_SECONDS:g} s") from None
         except Error as error:
             raise FetchError(f"Chromium: {error.message.splitlines()[0]}") from None
         finally:
@@ -95,17 +105,23 @@ class Renderer:
             if self._browser is None or not self._browser.is_connected():
                 await self.close()
                 if not (path := shutil.which(self._chromium)):
-                    raise Refused(f"rendering needs {self._chromium} on PATH, or WENLIU_CHROMIUM")
+                    raise PermanentFetchError(
+                        f"rendering needs {self._chromium} on PATH, or WENLIU_CHROMIUM"
+                    )
                 driver = await self._running.enter_async_context(async_playwright())
                 # Chromium does not start as root with its sandbox.
                 self._browser = await driver.chromium.launch(
-                    executable_path=path, args=_SWITCHES, chromium_sandbox=os.geteuid() != 0
+                    executable_path=path, args=_CHROMIUM_FLAGS, chromium_sandbox=os.geteuid() != 0
                 )
                 self._running.push_async_callback(self._browser.close)
             return self._browser
 
     async def _run(
-        self, tab: "BrowserContext", reply: Reply, named: Container[str], rules: Robots
+        self,
+        tab: "BrowserContext",
+        reply: HttpResponse,
+        trusted_hosts: Container[str],
+        rules: Robots,
     ) -> str:
         from playwright.async_api import Error
 
@@ -122,7 +138,9 @@ class Renderer:
                 elif route.request.is_navigation_request():
                     # No content: the page stays where it is.
                     await route.fulfill(status=204)
-                elif requests > MAX_REQUESTS or not await self._relay(route, reply, named, rules):
+                elif requests > MAX_REQUESTS or not await self._relay(
+                    route, reply, trusted_hosts, rules
+                ):
                     await route.abort()
 
         await tab.route("**/*", answer)
@@ -133,7 +151,7 @@ class Renderer:
         return await page.content()
 
     async def _relay(
-        self, route: "Route", page: Reply, named: Container[str], rules: Robots
+        self, route: "Route", page: HttpResponse, trusted_hosts: Container[str], rules: Robots
     ) -> bool:
         request = route.request
         url = resolve_url(request.url)
@@ -145,7 +163,7 @@ class Renderer:
             # Redirects are followed here, because the browser would not route them.
             reply = await self._client.request(
                 url,
-                named,
+                trusted_hosts,
                 method=request.method,
                 headers={k: v for k, v in request.headers.items() if k not in _OWN_HEADERS},
                 body=request.post_data_buffer,

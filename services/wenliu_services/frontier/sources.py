@@ -6,11 +6,11 @@ from itertools import islice
 
 from wenliu.core.urls import authority_of, canonical_url, names_a_user, origin_of
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.runtime.stream.intake import Placed, write_receipt
+from wenliu.runtime.stream.intake import BatchLocation, write_receipt
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu_services.frontier import keys, policy
 from wenliu_services.frontier.keys import SOURCES, SourceKeys
-from wenliu_services.frontier.queues import CHUNK, Change, Queues
+from wenliu_services.frontier.queues import CHUNK, Queues, Transaction
 
 MAX_DELAY_SECONDS = 86_400
 MAX_EVERY_SECONDS = 366 * 86_400
@@ -31,15 +31,15 @@ class Frontier:
             source.revision = secrets.randbits(64)
         source.settings.CopyFrom(settings)
         source.paused = request.paused
-        own, seed_print = SourceKeys.of(source_id), keys.fingerprint(settings.url)
+        own, seed_hash = SourceKeys.of(source_id), keys.fingerprint(settings.url)
         known = list(self._fingerprints(source_id))
         seed = pb.StoredUrl(url=settings.url, role=pb.StoredUrl.SEED)
-        change = _saving(source).add("DEL", keys.robots_key(origin_of(settings.url)))
-        change.add("HSETNX", own.urls, seed_print, seed.SerializeToString())
-        self._queues.enqueue(change, source_id, {seed_print: seed})
-        self._queues.apply(change)
+        transaction = _save_transaction(source).add("DEL", keys.robots_key(origin_of(settings.url)))
+        transaction.add("HSETNX", own.urls, seed_hash, seed.SerializeToString())
+        self._queues.enqueue(transaction, source_id, {seed_hash: seed})
+        self._queues.apply(transaction)
         # A page that answers 304 shows no links, so all that is known is queued outright.
-        self._queues.requeue(source_id, [one for one in known if one != seed_print])
+        self._queues.requeue(source_id, [one for one in known if one != seed_hash])
         return pb.AddSourceResponse(source=self._describe(source))
 
     def get_source(self, request: pb.GetSourceRequest) -> pb.GetSourceResponse:
@@ -74,20 +74,20 @@ class Frontier:
         return pb.ResumeSourceResponse(source=self._describe(source))
 
     def remove_source(self, request: pb.RemoveSourceRequest) -> pb.RemoveSourceResponse:
-        """What it has in the hosts' queues is dropped when its turn comes."""
+        """Its URLs are dropped from a host's queue when that host is next leased."""
         source_id = self._find(request.id).id
-        tickets = (keys.make_ticket(source_id, one) for one in self._fingerprints(source_id))
+        members = (keys.queue_member(source_id, one) for one in self._fingerprints(source_id))
         self._set_paused(source_id, True)
-        while some := list(islice(tickets, CHUNK)):
-            self._queues.apply(Change().add("ZREM", keys.REVISITS, *some))
-        change = Change().add("HDEL", SOURCES, source_id)
+        while some := list(islice(members, CHUNK)):
+            self._queues.apply(Transaction().add("ZREM", keys.REVISITS, *some))
+        transaction = Transaction().add("HDEL", SOURCES, source_id)
         for key in SourceKeys.of(source_id):
-            change.add("UNLINK", key)
-        self._queues.apply(change)
+            transaction.add("UNLINK", key)
+        self._queues.apply(transaction)
         return pb.RemoveSourceResponse()
 
     def _find(self, name: str) -> pb.StoredSource:
-        by_url = keys.source_id(_typed_url(name) or "")
+        by_url = keys.source_id(_parse_user_url(name) or "")
         source = self._queues.source(name) or self._queues.source(by_url)
         if source is None:
             raise NotFound(f"no source has the id or URL {name!r}")
@@ -95,17 +95,17 @@ class Frontier:
 
     def _fingerprints(self, source_id: str) -> Iterator[bytes]:
         urls = self._store.hscan_iter(SourceKeys.of(source_id).urls, count=CHUNK)
-        return (url_print for url_print, _ in urls)
+        return (url_hash for url_hash, _ in urls)
 
     def _set_paused(self, name: str, paused: bool) -> pb.StoredSource:
         source = self._find(name)
         source.paused = paused
-        self._queues.apply(_saving(source))
+        self._queues.apply(_save_transaction(source))
         return source
 
     def _describe(self, source: pb.StoredSource) -> pb.Source:
         own = SourceKeys.of(source.id)
-        # Pending first: once that is empty, the rest is final.
+        # Read `pending` first: once it is empty, the other counts are final.
         with self._store.pipeline(transaction=False) as reads:
             reads.scard(own.pending).hlen(own.documents).hgetall(own.health)
             reads.zrange(own.origins, 0, -1, withscores=True)
@@ -122,32 +122,34 @@ class Frontier:
             last_fetch_time=health.get("fetch_time"),
             pages=pages,
             queued=queued,
-            receipt=write_receipt(Placed(int(part), int(origin), b"") for part, origin in origins),
+            receipt=write_receipt(
+                BatchLocation(int(part), int(origin), b"") for part, origin in origins
+            ),
         )
         for name in ("gone", "failed", "skipped", "fetched", "sent"):
             setattr(described, name, min(max(int(health.get(name, 0)), 0), 2**32 - 1))
         return described
 
 
-def _saving(source: pb.StoredSource) -> Change:
-    return Change().add("HSET", SOURCES, source.id, source.SerializeToString())
+def _save_transaction(source: pb.StoredSource) -> Transaction:
+    return Transaction().add("HSET", SOURCES, source.id, source.SerializeToString())
 
 
-def _typed_url(given: str) -> str | None:
+def _parse_user_url(given: str) -> str | None:
     """As people type it, perhaps with no scheme."""
     given = given.strip()
     return canonical_url(given if "://" in given else f"https://{given}")
 
 
 def _checked(settings: pb.SourceSettings) -> pb.SourceSettings:
-    url = _typed_url(settings.url)
+    url = _parse_user_url(settings.url)
     if not url or len(url) > policy.MAX_URL_LENGTH or settings.url.startswith(("/", ".")):
         raise InvalidInput(f"{settings.url[:200]!r} is not an HTTP or HTTPS address")
     if names_a_user(settings.url):
         raise InvalidInput("a source's URL cannot hold a user name or password")
     settings.url = url
     for at, host in enumerate(settings.hosts):
-        if not (host_url := _typed_url(host)):
+        if not (host_url := _parse_user_url(host)):
             raise InvalidInput(f"{host[:200]!r} is not a host")
         settings.hosts[at] = authority_of(host_url).removesuffix(":80")
     if not 0 <= settings.delay_seconds <= MAX_DELAY_SECONDS:

@@ -1,7 +1,7 @@
-"""Signs that a site makes up pages without end.
+"""Crawler trap detection: sites that generate pages without end.
 
-A crawl goes only so far past the last page that gave new text. Pages of links give none
-themselves, so a URL's shape gets credit for new text on the pages that it leads to.
+A crawl follows a limited number of links past the last page with new text. Link-only pages have
+none, so a URL pattern (its shape) is credited with the new text on the pages that it links to.
 """
 
 import re
@@ -17,10 +17,10 @@ MAX_SEGMENTS = 24
 _MAX_REPEATS = 2
 # Links followed past the last new text. Pages that differ only in numbers which are not dates may
 # well be real, such as tables of figures.
-_PATIENCE = 8
-_PATIENCE_WITH_NUMBERS = 200
-# A page that comes back whole under another path multiplies by its relative links at each step.
-_PATIENCE_WITH_ECHOES = 2
+_EXTRA_DEPTH = 8
+_EXTRA_DEPTH_NUMERIC = 200
+# A page mirrored under another path multiplies through its relative links at each level.
+_EXTRA_DEPTH_MIRRORED = 2
 
 _WITH_DIGIT = re.compile(r"(?<![a-zA-Z])[a-zA-Z]*+\d[a-zA-Z\d]*+")
 _DATED = re.compile(
@@ -42,7 +42,7 @@ class TextDigests(NamedTuple):
     # With numbers and dates left out.
     loose: int
     # With the last part of each link, which a relative link keeps under any path.
-    echo: int
+    with_links: int
 
     @classmethod
     def of(cls, page: Page) -> "TextDigests":
@@ -55,7 +55,7 @@ class TextDigests(NamedTuple):
 
 
 def is_growing_path(url: str) -> bool:
-    """As a wrong relative link makes on a server that answers every path."""
+    """Whether the path is too long or repeats segments, as broken relative links cause."""
     path, _, query = url.partition("?")
     segments = path.split("/")[3:]
     parts = [*segments, *query.split("&")]
@@ -72,9 +72,9 @@ def shape_of(url: str) -> int:
     return xxhash.xxh3_64_intdigest(_WITH_DIGIT.sub("0", url).encode())
 
 
-def patience(url: str, title: str, digests: TextDigests, seen: Container[int]) -> int:
-    if digests.echo in seen:
-        return _PATIENCE_WITH_ECHOES
+def extra_depth(url: str, title: str, digests: TextDigests, seen: Container[int]) -> int:
+    if digests.with_links in seen:
+        return _EXTRA_DEPTH_MIRRORED
     if digests.exact in seen or _DATED.search(f"{url} {title}"):
-        return _PATIENCE
-    return _PATIENCE_WITH_NUMBERS
+        return _EXTRA_DEPTH
+    return _EXTRA_DEPTH_NUMERIC

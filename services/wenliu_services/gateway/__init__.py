@@ -1,1 +1,1 @@
-"""The one door for clients: admission, status, and every RPC over gRPC and HTTP."""
+"""The entry point for clients: admission, status, and every RPC over gRPC and HTTP."""

@@ -22,7 +22,7 @@ from wenliu.v1.backup_pb2 import (
 )
 from wenliu_services.gateway.receipts import Receipts
 
-# Each lesson, and the revision whose change makes running services read it again.
+# Each table or model to back up, and the revision key that makes services reload it.
 _TABLES = {
     "words:entries": "words:revision",
     "grammars:entries": "grammars:revision",
@@ -34,7 +34,7 @@ _MODELS = {
     for name in ("segmenter", "tagger", "spam", "classifier")
 }
 _PART_BYTES = 1 << 20
-_ENTRIES_A_PART = 200
+_ENTRIES_PER_PART = 200
 
 
 def _key(name: str) -> str:
@@ -46,23 +46,28 @@ class BackupsServicer:
         self._context = context
         self._store = context.store
         self._receipts = receipts
-        # By the monotonic clock: when every stage will have the last lesson that was restored.
-        self._followed_at = 0.0
+        # Monotonic time by which every stage will have reloaded the last restored model or table.
+        self._reloaded_at = 0.0
 
     def backup(self, _: BackupRequest) -> Iterator[BackupResponse]:
         self._receipts.await_origins(dict(enumerate(self._context.intake.log.ends())))
-        for parts in (self._lessons(), self._documents(), self._sources(), self._alerts()):
+        for parts in (
+            self._models_and_tables(),
+            self._documents(),
+            self._sources(),
+            self._alerts(),
+        ):
             yield from (BackupResponse(part=part) for part in parts)
 
     def restore(self, request: RestoreRequest) -> RestoreResponse:
         part = request.part
         if part.HasField("lesson"):
-            self._restore_lesson(part.lesson)
+            self._restore_model_or_table(part.lesson)
         if part.documents:
-            time.sleep(max(self._followed_at - time.monotonic(), 0))
+            time.sleep(max(self._reloaded_at - time.monotonic(), 0))
             answer = self._context.intake.admit(part.documents, restoring=True)
             failures = [one.reason for one in answer.rejected]
-            failures += [one.reason for one in self._receipts.settle(answer.receipt)]
+            failures += [one.reason for one in self._receipts.wait_for(answer.receipt)]
             if failures:
                 raise InvalidInput(f"{len(failures)} documents did not go in: {failures[0]}")
         if part.HasField("source"):
@@ -71,13 +76,15 @@ class BackupsServicer:
             self._restore_alert(part.alert)
         return RestoreResponse()
 
-    def _lessons(self) -> Iterator[BackupPart]:
+    def _models_and_tables(self) -> Iterator[BackupPart]:
         for name in _MODELS:
             if model := self._store.get(_key(name)):
                 yield BackupPart(lesson=Lesson(name=name, value=model))
         for name in _TABLES:
-            entries = self._store.hscan_iter(_key(name), count=_ENTRIES_A_PART)
-            while some := {one.decode(): value for one, value in islice(entries, _ENTRIES_A_PART)}:
+            entries = self._store.hscan_iter(_key(name), count=_ENTRIES_PER_PART)
+            while some := {
+                one.decode(): value for one, value in islice(entries, _ENTRIES_PER_PART)
+            }:
                 yield BackupPart(lesson=Lesson(name=name, entries=some))
 
     def _documents(self) -> Iterator[BackupPart]:
@@ -105,12 +112,12 @@ class BackupsServicer:
             )
 
     def _alerts(self) -> Iterator[BackupPart]:
-        # From Redis, as no RPC of the alerts service gives a secret away.
-        for _, record in self._store.hscan_iter(key("alerts", "alerts"), count=_ENTRIES_A_PART):
+        # Read from Redis, because the alerts RPCs redact secrets.
+        for _, record in self._store.hscan_iter(key("alerts", "alerts"), count=_ENTRIES_PER_PART):
             if (alert := alerts.StoredAlert.FromString(record).alert).name:
                 yield BackupPart(alert=alert)
 
-    def _restore_lesson(self, lesson: Lesson) -> None:
+    def _restore_model_or_table(self, lesson: Lesson) -> None:
         if lesson.name in _MODELS:
             self._store.set(_key(lesson.name), lesson.value)
         elif lesson.name in _TABLES and lesson.entries:
@@ -118,7 +125,7 @@ class BackupsServicer:
         else:
             raise InvalidInput(f"a backup holds nothing called {lesson.name!r}")
         self._store.set(_key((_TABLES | _MODELS)[lesson.name]), uuid.uuid4().hex)
-        self._followed_at = time.monotonic() + CHECK_SECONDS
+        self._reloaded_at = time.monotonic() + CHECK_SECONDS
 
     def _restore_alert(self, alert: alerts.Alert) -> None:
         peers = self._context.peers

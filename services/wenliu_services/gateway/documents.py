@@ -9,7 +9,7 @@ from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context
 from wenliu.v1 import ingest_pb2 as pb
 from wenliu.v1.batch_pb2 import Write
-from wenliu_services.gateway.receipts import Receipts, shown
+from wenliu_services.gateway.receipts import Receipts, public_letter
 
 # Batches of a reprocess that may be under way, so that new documents never queue behind many.
 REPROCESS_WINDOW = 4
@@ -27,14 +27,14 @@ class DocumentsServicer:
     def ingest(self, request: pb.IngestRequest) -> pb.IngestResponse:
         response = self._intake.admit(request.documents, request.batch_id)
         if request.wait:
-            response.dead_letters.extend(self._receipts.settle(response.receipt))
+            response.dead_letters.extend(self._receipts.wait_for(response.receipt))
         return response
 
     def await_receipt(self, request: pb.AwaitReceiptRequest) -> pb.AwaitReceiptResponse:
-        return pb.AwaitReceiptResponse(dead_letters=self._receipts.settle(request.receipt))
+        return pb.AwaitReceiptResponse(dead_letters=self._receipts.wait_for(request.receipt))
 
     def delete(self, request: pb.DeleteRequest) -> pb.DeleteResponse:
-        for letter in self._receipts.settle(self._intake.delete(request.ids, request.batch_id)):
+        for letter in self._receipts.wait_for(self._intake.delete(request.ids, request.batch_id)):
             raise InvalidInput(f"the {letter.stage} could not delete {letter.id}: {letter.reason}")
         return pb.DeleteResponse()
 
@@ -52,12 +52,12 @@ class DocumentsServicer:
             receipts.append(self._intake.resubmit(writes))
             response.documents += len(writes)
             if len(receipts) > REPROCESS_WINDOW:
-                self._receipts.settle(receipts.popleft())
-        self._receipts.settle(",".join(receipts))
+                self._receipts.wait_for(receipts.popleft())
+        self._receipts.wait_for(",".join(receipts))
         return response
 
     def list_dead_letters(self, request: pb.ListDeadLettersRequest) -> pb.ListDeadLettersResponse:
-        letters = [shown(letter) for _, letter in islice(self._dead, request.limit or 100)]
+        letters = [public_letter(letter) for _, letter in islice(self._dead, request.limit or 100)]
         return pb.ListDeadLettersResponse(total=self._dead.count(), dead_letters=letters)
 
     def retry_dead_letters(
@@ -77,6 +77,6 @@ class DocumentsServicer:
             self._dead.remove(partition, letter)
             taken += 1
             if len(receipts) % RETRY_WINDOW == 0:
-                self._receipts.settle(",".join(receipts[-RETRY_WINDOW:]))
-        self._receipts.settle(",".join(receipts))
+                self._receipts.wait_for(",".join(receipts[-RETRY_WINDOW:]))
+        self._receipts.wait_for(",".join(receipts))
         return pb.RetryDeadLettersResponse(taken=taken, remaining=self._dead.count())

@@ -65,7 +65,7 @@ def _ingest(peers: Peers, fields: dict[str, Any]) -> IngestResponse:
         try:
             documents.append(document_from(record))
         except InvalidInput as error:
-            # An empty document keeps the place, and is rejected in its turn.
+            # An empty placeholder keeps the indexes aligned, and is rejected by admission.
             documents.append(Document())
             reasons[index] = str(error)
     request = _message(fields, IngestRequest)

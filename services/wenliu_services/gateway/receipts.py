@@ -10,7 +10,7 @@ from wenliu.errors import InvalidInput, Unavailable
 from wenliu.runtime.service import Context
 from wenliu.runtime.stream.dead_letters import DeadLetters
 from wenliu.runtime.stream.entry import first_origin
-from wenliu.runtime.stream.intake import Placed, read_receipt
+from wenliu.runtime.stream.intake import BatchLocation, read_receipt
 from wenliu.v1 import ingest_pb2 as pb
 from wenliu.v1.batch_pb2 import DeadWrite
 from wenliu.v1.search_pb2 import AwaitOriginsRequest, AwaitOriginsResponse
@@ -24,7 +24,7 @@ class _Progress(NamedTuple):
     has_dead_letters: bool  # in the one that was asked about
 
 
-class _Question(NamedTuple):
+class _PendingPoll(NamedTuple):
     origin: int
     answer: Future[_Progress]
 
@@ -34,25 +34,27 @@ class Receipts:
         self._context = context
         self.dead = DeadLetters(context.store, context.partitions)
         self._lock = threading.Lock()
-        self._questions: dict[int, _Question] = {}
+        self._polls: dict[int, _PendingPoll] = {}
 
-    def settle(self, receipt: str) -> list[pb.DeadLetter]:
+    def wait_for(self, receipt: str) -> list[pb.DeadLetter]:
         """Wait until every write is searchable or a dead letter, and return the letters."""
         batches = read_receipt(receipt)
-        if any(not 0 <= placed.partition < self._context.partitions for placed in batches):
+        if any(not 0 <= location.partition < self._context.partitions for location in batches):
             raise InvalidInput("this receipt is from another server")
-        # A partition's origins come in rising order, so its last one stands.
-        troubled = self.await_origins({placed.partition: placed.origin for placed in batches})
+        # A partition's origins are ascending, so the dict keeps the highest.
+        with_dead_letters = self.await_origins(
+            {location.partition: location.origin for location in batches}
+        )
         return [
-            shown(letter)
-            for placed in batches
-            if placed.partition in troubled
-            for letter in self._letters_of(placed)
+            public_letter(letter)
+            for location in batches
+            if location.partition in with_dead_letters
+            for letter in self._letters_of(location)
         ]
 
     def await_origins(self, origins: Mapping[int, int]) -> set[int]:
         """Returns those of the partitions that hold dead letters."""
-        troubled, seen, deadline = set(), None, 0.0
+        with_dead_letters, seen, deadline = set(), None, 0.0
         for partition, origin in origins.items():
             while (progress := self._progress(partition, origin)).origins[partition] < origin:
                 if (own := [min(progress.origins[p], end) for p, end in origins.items()]) != seen:
@@ -62,29 +64,29 @@ class Receipts:
                         "the writes are safe, but the pipeline is not moving; see `wenliu status`"
                     )
             if progress.has_dead_letters:
-                troubled.add(partition)
-        return troubled
+                with_dead_letters.add(partition)
+        return with_dead_letters
 
     def _progress(self, partition: int, origin: int) -> _Progress:
-        """A caller shares the question about an earlier write, so many cost no more than one."""
-        own = _Question(origin, Future())
+        """Concurrent callers share a pending poll for an earlier origin, to save RPCs."""
+        own = _PendingPoll(origin, Future())
         with self._lock:
-            asked = self._questions.get(partition)
-            if not asked or asked.answer.done() or asked.origin > origin:
-                asked = self._questions[partition] = own
-        if asked is own:
+            poll = self._polls.get(partition)
+            if not poll or poll.answer.done() or poll.origin > origin:
+                poll = self._polls[partition] = own
+        if poll is own:
             try:
                 request = AwaitOriginsRequest(origins={partition: origin})
                 reached = dict(self._context.peers.call(request, AwaitOriginsResponse).origins)
                 own.answer.set_result(_Progress(reached, self.dead.count(partition) > 0))
             except Exception as error:
                 own.answer.set_exception(error)
-        return asked.answer.result()
+        return poll.answer.result()
 
-    def _letters_of(self, placed: Placed) -> Iterable[DeadWrite]:
-        return self.dead.of_entry(placed.partition, first_origin(self._context.store, *placed))
+    def _letters_of(self, location: BatchLocation) -> Iterable[DeadWrite]:
+        return self.dead.of_entry(location.partition, first_origin(self._context.store, *location))
 
 
-def shown(letter: DeadWrite) -> pb.DeadLetter:
+def public_letter(letter: DeadWrite) -> pb.DeadLetter:
     document_id = letter.write.document.id
     return pb.DeadLetter(id=document_id, stage=letter.stage, reason=letter.reason, time=letter.time)

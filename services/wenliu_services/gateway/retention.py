@@ -19,7 +19,7 @@ class RetentionSettings(FromEnvironment):
     retention_check_seconds: float = Field(default=600, gt=0)
 
 
-def keep_recent(context: Context, receipts: Receipts, settings: RetentionSettings) -> None:
+def enforce_retention(context: Context, receipts: Receipts, settings: RetentionSettings) -> None:
     while settings.retention_days and not context.stopping.wait(settings.retention_check_seconds):
         limit = datetime.now(UTC).replace(microsecond=0) - timedelta(days=settings.retention_days)
         request = ExportRequest(filter=f'before:"{limit.isoformat()}"')
@@ -28,7 +28,7 @@ def keep_recent(context: Context, receipts: Receipts, settings: RetentionSetting
                 context.store, context.partitions, [one.id for one in page.documents]
             )
             deletes = [_delete(write) for write in stored if _time(write.document) < limit]
-            receipts.settle(context.intake.resubmit(deletes))
+            receipts.wait_for(context.intake.resubmit(deletes))
 
 
 def _time(document: Document) -> datetime:
@@ -36,5 +36,5 @@ def _time(document: Document) -> datetime:
 
 
 def _delete(stored: Write) -> Write:
-    """Just newer than the version that is too old, so that it spares a write under way."""
+    """Versioned just above the expired write, so that a concurrent update survives."""
     return Write(document=Document(id=stored.document.id), delete=True, version=stored.version + 1)

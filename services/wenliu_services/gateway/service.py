@@ -8,7 +8,7 @@ from wenliu_services.gateway.console import console_routes
 from wenliu_services.gateway.documents import DocumentsServicer
 from wenliu_services.gateway.http_api import api_routes
 from wenliu_services.gateway.receipts import Receipts
-from wenliu_services.gateway.retention import RetentionSettings, keep_recent
+from wenliu_services.gateway.retention import RetentionSettings, enforce_retention
 from wenliu_services.gateway.status import MonitorServicer
 
 
@@ -20,6 +20,6 @@ def build(context: Context) -> Service:
             "Backups": BackupsServicer(context, receipts),
             "Monitor": MonitorServicer(context),
         },
-        workers=[partial(keep_recent, context, receipts, RetentionSettings())],
+        workers=[partial(enforce_retention, context, receipts, RetentionSettings())],
         routes=[*api_routes(context.peers), *console_routes()],
     )

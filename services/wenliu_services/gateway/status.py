@@ -13,7 +13,7 @@ from wenliu.storage.connection import FORMAT_VERSION
 from wenliu.v1 import status_pb2 as pb
 from wenliu.v1.search_pb2 import CountDocumentsRequest, CountDocumentsResponse
 
-ANSWER_SECONDS = 5
+TIMEOUT_SECONDS = 5
 
 
 class MonitorServicer:
@@ -48,7 +48,7 @@ class MonitorServicer:
         by_name, request = defaultdict(list), pb.DescribeProcessRequest()
         for process in self._context.peers.replicas("MonitorShard", fresh=True):
             with suppress(Unavailable):
-                answer = process.call(request, pb.DescribeProcessResponse, ANSWER_SECONDS)
+                answer = process.call(request, pb.DescribeProcessResponse, TIMEOUT_SECONDS)
                 for service in answer.services:
                     by_name[service.status.name].append(service)
         return by_name

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from google.protobuf.message import Message
 
-from wenliu.client.bulk import new_batch_id, persist, send
+from wenliu.client.bulk import call_with_retries, new_batch_id, send
 from wenliu.client.connection import Connection, Response
 from wenliu.client.credentials import Credentials
 from wenliu.errors import Failure, IngestError
@@ -16,7 +16,7 @@ from wenliu.v1 import ingest_pb2, search_pb2, status_pb2
 from wenliu.v1.document_pb2 import Document
 
 DEFAULT_ADDRESS = "127.0.0.1:7700"
-_IDS_A_CALL = 4096
+_IDS_PER_CALL = 4096
 
 Documents = Iterable[Mapping[str, Any] | Document]
 
@@ -24,7 +24,7 @@ Documents = Iterable[Mapping[str, Any] | Document]
 class Client(Connection):
     """Safe to share between threads. `call` and `stream` reach every RPC that has no method here.
 
-    What is left unsaid comes from WENLIU_ADDRESS, WENLIU_TOKEN and the WENLIU_TLS variables.
+    Defaults come from WENLIU_ADDRESS, WENLIU_TOKEN and the WENLIU_TLS variables.
     """
 
     def __init__(self, address: str | None = None, credentials: Credentials | None = None) -> None:
@@ -58,9 +58,9 @@ class Client(Connection):
 
     def delete(self, ids: str | Iterable[str]) -> None:
         remaining = iter([ids] if isinstance(ids, str) else ids)
-        while some := list(islice(remaining, _IDS_A_CALL)):
+        while some := list(islice(remaining, _IDS_PER_CALL)):
             request = ingest_pb2.DeleteRequest(ids=some, batch_id=new_batch_id())
-            persist(self, request, ingest_pb2.DeleteResponse)
+            call_with_retries(self, request, ingest_pb2.DeleteResponse)
 
     def export(self, query: str = "") -> Iterator[Document]:
         for page in self.stream(search_pb2.ExportRequest(query=query), search_pb2.ExportResponse):

@@ -13,7 +13,7 @@ from wenliu.errors import BY_STATUS, InvalidInput, Unavailable, WenliuError
 Response = TypeVar("Response", bound=Message)
 
 MAX_REQUEST_BYTES = 64 << 20
-# Marks an error as a server's own answer, to tell it from a connection that failed.
+# Trailing metadata that distinguishes a server's error from a connection failure.
 ANSWERED = ("wenliu-answered", "1")
 
 _OPTIONS: list[tuple[str, object]] = [

@@ -1,4 +1,4 @@
-"""RPCs as their descriptors give them. Each has its own request type, which therefore names it."""
+"""RPC methods from protobuf descriptors. Each is identified by its unique request type."""
 
 import pkgutil
 import re

@@ -18,7 +18,7 @@ MIN_SHARED_TERMS = 0.5
 
 _IS_REPROCESSED = attrgetter("reprocess")
 
-_FILE = """
+_PUT = """
 if (redis.call('HGET', KEYS[1], ARGV[1]) or '') == ARGV[2] then return 0 end
 if ARGV[2] == '' then return redis.call('HDEL', KEYS[1], ARGV[1]) end
 redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
@@ -37,11 +37,11 @@ class Reports(Followed[dict[str, Report]]):
     def __init__(self, store: Store, peers: Peers, name: str) -> None:
         self._peers = peers
         self._key = key("reports", name)
-        self._file = script(store, _FILE)
+        self._file = script(store, _PUT)
         super().__init__(store, key("reports", name, "revision"), self._read)
 
     def file(self, document_id: str, report: Report | None) -> bool:
-        """Store or withdraw a report, then relabel its document. Returns whether it was news."""
+        """Store or withdraw a report, then relabel its document. Returns whether it changed."""
         record = report.label.encode() + b"\0" + report.terms.tobytes() if report else b""
         changed = bool(self._file([self._key], [document_id, record]))
         # Also when nothing changed: this may be the retry of a call that failed halfway.
@@ -55,7 +55,9 @@ class Reports(Followed[dict[str, Report]]):
             with self._lock:  # the report that sent it here may be a millisecond old
                 self._next_check = 0.0
         reports, labels = self.current(), {}
-        for place, document in enumerate(batch.documents if reports else ()):
+        if not reports:
+            return {}
+        for place, document in enumerate(batch.documents):
             if report := reports.get(document.id):
                 terms = vectors.terms[vectors.span(place)]
                 shared = np.isin(terms, report.terms).sum()

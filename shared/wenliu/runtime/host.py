@@ -1,4 +1,4 @@
-"""The life of a server process, on either runner."""
+"""Starts, runs and stops a server process, on either runner."""
 
 import gc
 import logging
@@ -33,7 +33,7 @@ from wenliu.v1.status_pb2 import DescribeProcessRequest, StatusRequest, StatusRe
 
 logger = logging.getLogger("wenliu")
 
-SIGN_IN_SECONDS = 1.0
+REGISTER_SECONDS = 1.0
 STOP_SECONDS = 5.0
 
 Builders = Mapping[str, Callable[[Context], Service]]
@@ -118,9 +118,9 @@ class Host:
         workers += retry_on_outage(
             lambda: self._runner.workers(self._stages, context, self._names), stopping
         )
-        workers += [partial(self._watchdog.run, stopping), partial(self._stay_listed, address)]
+        workers += [partial(self._watchdog.run, stopping), partial(self._keep_registered, address)]
 
-        # What is loaded by now stays for good, so the collector need not walk it again.
+        # Objects loaded so far are never freed, so exclude them from garbage collection.
         gc.freeze()
         server.start()
         retry_on_outage(partial(peers.sign_in, address), stopping)
@@ -132,7 +132,7 @@ class Host:
             on_ready(ports)
             stopping.wait()
         stopping.set()
-        peers.strike_out(address)
+        peers.deregister(address)
         server.stop()
         deadline = time.monotonic() + STOP_SECONDS
         for thread in threads:
@@ -154,16 +154,16 @@ class Host:
         except Stopping:
             pass
         except BaseException as error:
-            # At once, and with nothing committed: the next start takes up from what is stored.
+            # Exit without committing: the next start resumes from the stored positions.
             logger.critical("stopping: %s", error, exc_info=not isinstance(error, WenliuError))
             os._exit(1)
 
-    def _stay_listed(self, address: str) -> None:
-        while not self._context.stopping.wait(SIGN_IN_SECONDS):
+    def _keep_registered(self, address: str) -> None:
+        while not self._context.stopping.wait(REGISTER_SECONDS):
             self._context.peers.sign_in(address)
 
     def _status(self) -> StatusResponse:
-        """The gateway speaks for the whole system, and any other process for itself."""
+        """The gateway reports the whole system's status; any other process reports its own."""
         try:
             if self._is_gateway:
                 return self._context.peers.call(StatusRequest(), StatusResponse)

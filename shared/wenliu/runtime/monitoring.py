@@ -43,11 +43,13 @@ class ProcessMonitor:
 def summarize(
     name: str, replicas: Sequence[ServiceProgress], ends: Mapping[int, int], floor: Sequence[int]
 ) -> ServiceStatus:
-    """One service over all its replicas. A stage is taken to have come as far as `floor`."""
+    """Sum a service's replicas. `floor` is the position for partitions that none reports."""
     status = ServiceStatus(name=name, replicas=len(replicas), stage=name in STAGES)
     for total in _TOTALS:
         setattr(status, total, sum(getattr(replica.status, total) for replica in replicas))
-    for partition, end in ends.items() if status.stage else ():
+    if not status.stage:
+        return status
+    for partition, end in ends.items():
         reported = [
             replica.origins[partition] for replica in replicas if partition in replica.origins
         ]

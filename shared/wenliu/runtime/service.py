@@ -1,4 +1,4 @@
-"""What a service is made of, and what it is given. It knows neither its runner nor its process."""
+"""A service's parts and its context, independent of the runner and the process."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence

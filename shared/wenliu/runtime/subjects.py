@@ -1,4 +1,4 @@
-"""Documents outside the stream, such as the subject of a call, as batches with their words."""
+"""Builds segmented batches outside the stream, for RPC requests and training."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache

@@ -1,4 +1,4 @@
-"""Which lines of a page are its main text."""
+"""Main text extraction: scores blocks by text and link density, as Readability does."""
 
 import re
 from datetime import UTC
@@ -8,9 +8,9 @@ from itertools import accumulate
 from wenliu.web.dates import find_time
 from wenliu.web.layout import Box, Layout, Line
 
-_FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "header", "menu", "figcaption", "figure"})
+_BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer", "header", "menu", "figcaption", "figure"})
 # Words in a class or id. The first kind may be part of a longer word.
-_FURNITURE_NAMES = re.compile(
+_BOILERPLATE_NAMES = re.compile(
     r"comment(?!ary)|related|recommend|sidebar|footer|breadcrumb|newsletter|subscri|share|sharing"
     r"|social|advert|sponsor|promo|popular|trending|cookie|consent|copyright|disclaimer|caption"
     r"|byline|pagination|toolbar|popup|modal|login|signup|outbrain|taboola|disqus|navigation|navbar"
@@ -22,42 +22,42 @@ _WORD_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\d]+")
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _PARAGRAPHS = _HEADINGS | {"p", "li", "tr", "pre", "dd", "dt"}
 
-# Text counts for a box and this many around it, less for each.
-_REACH = (1.0, 0.6, 0.3, 0.15)
+# The weight of a line's score for its own box and for each ancestor.
+_ANCESTOR_WEIGHTS = (1.0, 0.6, 0.3, 0.15)
 # What a line must have, in bytes, to count in full as prose.
 _PROSE_SIZE = 80
 # More prose than a headline's own surroundings have.
 _ARTICLE_SIZE = 600
-# The share of its worth that text keeps inside furniture, in case the names mislead.
-_FURNITURE_WORTH = 0.15
-_ABOVE_HEADLINE_WORTH = 0.5
+# Text inside boilerplate keeps this share of its score, since class names can mislead.
+_BOILERPLATE_WEIGHT = 0.15
+_ABOVE_HEADLINE_WEIGHT = 0.5
 # So many lines below the headline, text counts half.
 _NEAR = 100
 _LINE_COST = 10
 # A larger box is taken if it adds this share of prose, net of its links and short lines.
-_WORTH_WIDENING = 0.2
+_MIN_WIDENING_GAIN = 0.2
 _SENTENCE_ENDS = tuple(".!?。！？")
 
 
 def main_lines(layout: Layout, headline: int | None) -> list[int]:
     """Their numbers. `headline` is the line that holds the title, if one does."""
     lines = layout.lines
-    worth = [0.0 if at == headline else _worth(line) for at, line in enumerate(lines)]
-    furniture = _furniture(layout, worth, headline)
-    core = _densest(layout, worth, _covered(furniture, len(lines)), headline)
-    # What holds the article is no furniture, whatever its name.
-    furniture = [box for box in furniture if box.start > core.start or box.end < core.end]
-    skipped = _covered(furniture, len(lines))
+    scores = [0.0 if at == headline else _text_score(line) for at, line in enumerate(lines)]
+    boilerplate = _boilerplate(layout, scores, headline)
+    core = _densest(layout, scores, _covered(boilerplate, len(lines)), headline)
+    # An ancestor of the article is not boilerplate, whatever its class name.
+    boilerplate = [box for box in boilerplate if box.start > core.start or box.end < core.end]
+    skipped = _covered(boilerplate, len(lines))
     # With hardly any prose, one short line is no sign of where the article is.
-    is_bare = sum(worth[core.start : core.end]) < _PROSE_SIZE
-    chosen = layout.boxes[0] if is_bare else _widened(core, lines, worth, skipped)
+    is_bare = sum(scores[core.start : core.end]) < _PROSE_SIZE
+    chosen = layout.boxes[0] if is_bare else _widened(core, lines, scores, skipped)
     kept = [
         at
         for at in range(chosen.start, chosen.end)
         if not skipped[at] and at != headline and not _is_link(lines[at])
     ]
     below = [at for at in kept if headline is None or at > headline]
-    if sum(worth[at] for at in below) > 0.8 * sum(worth[at] for at in kept):
+    if sum(scores[at] for at in below) > 0.8 * sum(scores[at] for at in kept):
         kept = below
     if len(kept) > 1 and _is_byline(lines[kept[0]]):
         del kept[0]
@@ -80,23 +80,27 @@ def _is_byline(line: Line) -> bool:
     return is_short and bool((found := find_time(line.text, UTC)) and found[1])
 
 
-def _worth(line: Line) -> float:
+def _text_score(line: Line) -> float:
     plain = line.size - line.linked
     return plain * min(1.0, plain / _PROSE_SIZE) if plain >= line.linked else 0.0
 
 
 @lru_cache(1 << 12)
-def _names_furniture(names: str) -> bool:
+def _is_boilerplate_name(names: str) -> bool:
     words = _WORD_BREAKS.sub(" ", names).lower()
-    return bool(_FURNITURE_NAMES.search(words)) and "embed" not in words
+    return bool(_BOILERPLATE_NAMES.search(words)) and "embed" not in words
 
 
-def _furniture(layout: Layout, worth: list[float], headline: int | None) -> list[Box]:
+def _boilerplate(layout: Layout, scores: list[float], headline: int | None) -> list[Box]:
     """The boxes whose markup says that they are no part of the article."""
-    before = [0.0, *accumulate(worth)]
+    before = [0.0, *accumulate(scores)]
     found = []
     for box in layout.boxes:
-        if box.hidden or box.tag in _FURNITURE_TAGS or (box.names and _names_furniture(box.names)):
+        if (
+            box.hidden
+            or box.tag in _BOILERPLATE_TAGS
+            or (box.names and _is_boilerplate_name(box.names))
+        ):
             # A wrapper such as `with-sidebar` holds the article too.
             held = before[box.end] - before[box.start]
             has_headline = headline is not None and box.start <= headline < box.end
@@ -114,17 +118,17 @@ def _covered(boxes: list[Box], lines: int) -> list[bool]:
     return covered
 
 
-def _densest(layout: Layout, worth: list[float], skipped: list[bool], headline: int | None) -> Box:
+def _densest(layout: Layout, scores: list[float], skipped: list[bool], headline: int | None) -> Box:
     """The box that has the most prose close inside it."""
     for at, line in enumerate(layout.lines):
-        value = worth[at] * (_FURNITURE_WORTH if skipped[at] else 1.0)
+        value = scores[at] * (_BOILERPLATE_WEIGHT if skipped[at] else 1.0)
         if headline is not None:
-            value *= _ABOVE_HEADLINE_WORTH if at < headline else _NEAR / (_NEAR + at - headline)
+            value *= _ABOVE_HEADLINE_WEIGHT if at < headline else _NEAR / (_NEAR + at - headline)
         box = line.box.parent if line.box.tag in _PARAGRAPHS else line.box
-        for reach in _REACH:
+        for weight in _ANCESTOR_WEIGHTS:
             if box is None or not value:
                 break
-            box.score += value * reach
+            box.score += value * weight
             box = box.parent
     return max(
         layout.boxes,
@@ -132,17 +136,17 @@ def _densest(layout: Layout, worth: list[float], skipped: list[bool], headline: 
     )
 
 
-def _widened(core: Box, lines: list[Line], worth: list[float], skipped: list[bool]) -> Box:
+def _widened(core: Box, lines: list[Line], scores: list[float], skipped: list[bool]) -> Box:
     """The box around `core` that holds the whole article, which may be cut into sections."""
     gains = (
         -0.1 * line.size if is_skipped else value - line.linked - _LINE_COST
-        for line, value, is_skipped in zip(lines, worth, skipped, strict=True)
+        for line, value, is_skipped in zip(lines, scores, skipped, strict=True)
     )
     before = [0.0, *accumulate(gains)]
     best, box = core, core.parent
     while box is not None:
         held = before[best.end] - before[best.start]
-        needed = _WORTH_WIDENING * max(held, _PROSE_SIZE)
+        needed = _MIN_WIDENING_GAIN * max(held, _PROSE_SIZE)
         if before[box.end] - before[box.start] - held > needed:
             best = box
         box = box.parent

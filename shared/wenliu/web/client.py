@@ -1,4 +1,4 @@
-"""The one HTTP client for addresses that others can influence."""
+"""The HTTP client for untrusted URLs, with SSRF protection and size limits."""
 
 import socket
 import time
@@ -23,11 +23,11 @@ class FetchError(Exception):
     """No usable answer came. Its message names the cause."""
 
 
-class Refused(FetchError):
-    """Past a limit or a guard: trying again will not help."""
+class PermanentFetchError(FetchError):
+    """A limit or a security check failed, so a retry will not help."""
 
 
-LONGEST_WAIT_SECONDS = 86_400.0
+MAX_WAIT_SECONDS = 86_400.0
 
 
 def retry_after(header: str) -> float:
@@ -37,10 +37,10 @@ def retry_after(header: str) -> float:
         seconds = mktime_tz(date) - time.time() if date else int(float(header))
     except (ValueError, OverflowError):
         return 0.0
-    return min(max(seconds, 0.0), LONGEST_WAIT_SECONDS)
+    return min(max(seconds, 0.0), MAX_WAIT_SECONDS)
 
 
-class Reply(NamedTuple):
+class HttpResponse(NamedTuple):
     url: str
     status: int
     # Case-insensitive. A header that came twice has both values, joined by a line break.
@@ -61,7 +61,7 @@ class _PrivateAddress(OSError):
 
 
 def _public_socket(info: aiohttp.AddrInfoType) -> socket.socket:
-    """Called with each address just before it is connected to, so DNS cannot change its mind."""
+    """Checks each resolved address just before connecting, which prevents DNS rebinding."""
     family, kind, protocol, _, address = info
     if not is_public(str(address[0])):
         raise _PrivateAddress
@@ -72,8 +72,8 @@ class GuardedClient:
     """Use it with `async with`. It reuses connections, and keeps no cookies."""
 
     def __init__(self, user_agent: str = USER_AGENT) -> None:
-        # Two pools, so that a connection made for a named host never serves another request.
-        self._named, self._guarded = (
+        # Two pools, so that a connection to a trusted host is never reused for another request.
+        self._trusted, self._guarded = (
             aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(
                     limit=0, socket_factory=factory, resolver=aiohttp.ThreadedResolver()
@@ -89,13 +89,13 @@ class GuardedClient:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._named.close()
+        await self._trusted.close()
         await self._guarded.close()
 
     async def request(
         self,
         url: str,
-        named: Container[str],
+        trusted_hosts: Container[str],
         *,
         method: str = "GET",
         headers: Mapping[str, str] | None = None,
@@ -104,13 +104,13 @@ class GuardedClient:
         max_bytes: int = MAX_PAGE_BYTES,
         seconds: float = TIMEOUT_SECONDS,
         wanted: Callable[[str], bool] = lambda content_type: True,
-    ) -> Reply:
+    ) -> HttpResponse:
         """`url` is as `resolve_url` or `canonical_url` gives it.
 
-        Only the hosts in `named`, as `authority_of` spells them, may have private addresses. Up to
+        Only `trusted_hosts`, spelled as by `authority_of`, may have private addresses. Up to
         `redirects` are followed, each as a bare GET. A body that is not `wanted` is left unread.
         """
-        session = self._named if authority_of(url) in named else self._guarded
+        session = self._trusted if authority_of(url) in trusted_hosts else self._guarded
         try:
             async with session.request(
                 method,
@@ -128,18 +128,22 @@ class GuardedClient:
             raise FetchError(f"no full answer within {seconds:g} s") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             if isinstance(getattr(error, "os_error", None), _PrivateAddress):
-                raise Refused(
+                raise PermanentFetchError(
                     f"{authority_of(url)} has a private address, and was not named"
                 ) from None
             raise FetchError(" ".join(str(error).split()) or type(error).__name__) from None
         fields = response.headers.copy()
         for name in set(fields):
             fields[name] = "\n".join(fields.getall(name)).encode(errors="replace").decode()
-        reply = Reply(
+        reply = HttpResponse(
             url, response.status, fields, bytes(content[:max_bytes]), len(content) > max_bytes
         )
         if redirects and reply.location:
             return await self.request(
-                reply.location, named, redirects=redirects - 1, max_bytes=max_bytes, seconds=seconds
+                reply.location,
+                trusted_hosts,
+                redirects=redirects - 1,
+                max_bytes=max_bytes,
+                seconds=seconds,
             )
         return reply

@@ -20,7 +20,7 @@ _SUPERSETS = {
     "shift_jis": "cp932",
     "euc-kr": "cp949",
 }
-# What servers say when nobody has told them anything.
+# Servers' default charsets, which are often wrong.
 _LATIN = ("iso-8859-1", "windows-1252", "us-ascii", "latin1")
 
 

@@ -4,7 +4,7 @@ import re
 
 from wenliu.web.layout import Line
 
-# A hyphen parts a title only where it is not inside a Latin word or a number.
+# A hyphen is a separator only outside a Latin word or a number.
 _SEPARATOR = re.compile(r"\s*(?:[|｜_»]|--+|\s[-–—·:]+\s|(?<![A-Za-z\d])-|-(?![A-Za-z\d]))\s*")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _LONGEST = 300

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-_UNSEEN = frozenset(
+_SKIPPED_TAGS = frozenset(
     """-comment script style noscript template svg canvas iframe object video audio select textarea
     button input label rt rp dialog title map""".split()  # noqa: SIM905
 )
@@ -90,7 +90,7 @@ def lay_out(root: LexborNode) -> Layout:
                     pieces.append(text)
                     linked += len(text.strip().encode())
             node = node.next
-        elif tag is None or tag in _UNSEEN:
+        elif tag is None or tag in _SKIPPED_TAGS:
             node = node.next
         else:
             # A cell is part of its row's line, unless the table lays out the page.

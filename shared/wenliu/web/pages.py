@@ -64,7 +64,7 @@ class Page:
     published: str
     # Canonical URLs, each once, without those marked nofollow.
     links: list[str]
-    # The URL that the page gives as its own, and one that it sends the reader on to.
+    # The targets of rel=canonical and of a meta refresh.
     canonical: str | None
     refresh: str | None
     # The directives of its robots meta tags, in lower case.

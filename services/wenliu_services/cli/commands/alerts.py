@@ -16,7 +16,7 @@ from wenliu_services.cli.app import (
     AsJson,
     app,
     group,
-    is_alone,
+    has_no_subcommand,
     print_json,
     printable,
     show,
@@ -35,7 +35,9 @@ from wenliu_services.cli.durations import read_duration, written_duration
 _RECONNECT_SECONDS = 0.5
 
 alerts = group(
-    "alerts", "Saved queries, and where their matches go. Alone, it lists them.", runs_alone=True
+    "alerts",
+    "Saved queries, and where their matches go. Alone, it lists them.",
+    has_default_command=True,
 )
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
@@ -89,7 +91,7 @@ def watch(
 
 
 def _follow(client: Client, request: pb.WatchRequest) -> Iterator[pb.AlertMatch]:
-    """It keeps the request's cursor current, and outlasts a restart of the server."""
+    """Updates the request's cursor, and reconnects after a server restart."""
     began = listening = False
     while True:
         try:
@@ -112,7 +114,7 @@ def _follow(client: Client, request: pb.WatchRequest) -> Iterator[pb.AlertMatch]
 def list_by_default(
     invocation: typer.Context, as_json: AsJson = False, address: Address = None
 ) -> None:
-    if is_alone(invocation):
+    if has_no_subcommand(invocation):
         list_alerts(as_json, address)
 
 

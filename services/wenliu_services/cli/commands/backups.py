@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client.bulk import persist
+from wenliu.client.bulk import call_with_retries
 from wenliu.client.client import Client
 from wenliu.errors import InvalidInput
 from wenliu.v1 import backup_pb2 as pb
@@ -24,7 +24,7 @@ LENGTH_BYTES = 4
 @app.command()
 def backup(file: Path, address: Address = None, as_json: AsJson = False) -> None:
     """Save documents, dictionary, grammars, reports, models, sources and alerts."""
-    _check_ordinary(file)
+    _check_regular_file(file)
     counts = Counter[str]()
     # Beside the file and private, so that a failure spoils no earlier backup and leaks no secret.
     with Client(address) as client, tempfile.TemporaryDirectory(dir=file.parent) as folder:
@@ -50,19 +50,19 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Load a backup into a running server, on either runner."""
-    _check_ordinary(file)
+    _check_regular_file(file)
     # The whole file is checked before anything is sent.
     counts = sum(map(_count, _parts(file)), Counter[str]())
     client = Client(address)
     if not merge and (present := client.status().documents):
         raise InvalidInput(f"the server holds {present:,} documents; --merge restores over them")
     for part in _parts(file):
-        persist(client, pb.RestoreRequest(part=part), pb.RestoreResponse)
+        call_with_retries(client, pb.RestoreRequest(part=part), pb.RestoreResponse)
     _report("Restored", counts, as_json)
 
 
-def _check_ordinary(file: Path) -> None:
-    """A backup is moved into its place, and read twice."""
+def _check_regular_file(file: Path) -> None:
+    """A backup is renamed into place and read twice, so it cannot be a pipe."""
     if str(file) == "-" or (file.exists() and not file.is_file()):
         raise InvalidInput(f"a backup is an ordinary file, and {file} is not")
 
@@ -83,11 +83,11 @@ def _parts(file: Path) -> Iterator[pb.BackupPart]:
 
 
 def _count(part: pb.BackupPart) -> Counter[str]:
-    lesson = {
+    stored = {
         part.lesson.name.partition(":")[0]: len(part.lesson.entries) or bool(part.lesson.value)
     }
     single = {"sources": part.HasField("source"), "alerts": part.HasField("alert")}
-    return Counter({"documents": len(part.documents), **lesson, **single})
+    return Counter({"documents": len(part.documents), **stored, **single})
 
 
 def _report(verb: str, counts: Counter[str], as_json: bool) -> None:

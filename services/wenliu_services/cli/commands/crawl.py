@@ -7,17 +7,19 @@ from typing import Annotated
 
 import typer
 
-from wenliu.client.bulk import persist
+from wenliu.client.bulk import call_with_retries
 from wenliu.client.client import Client
 from wenliu.errors import InvalidInput, WenliuError
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.ingest_pb2 import AwaitReceiptRequest, AwaitReceiptResponse
-from wenliu_services.cli.app import Address, AsJson, app, group, is_alone, show
+from wenliu_services.cli.app import Address, AsJson, app, group, has_no_subcommand, show
 from wenliu_services.cli.durations import read_duration
 
 _POLL_SECONDS = 0.2
 
-sources = group("sources", "List, pause, resume or remove what is crawled.", runs_alone=True)
+sources = group(
+    "sources", "List, pause, resume or remove what is crawled.", has_default_command=True
+)
 
 Ids = Annotated[list[str], typer.Argument(metavar="ID_OR_URL...")]
 Css = Annotated[str, typer.Option(metavar="CSS")]
@@ -98,10 +100,12 @@ def _finished(client: Client, source: pb.Source) -> pb.Source:
                 f"{source.pages:,} pages, {source.queued:,} queued\33[K", end="\r", file=sys.stderr
             )
         time.sleep(_POLL_SECONDS)
-        source = persist(client, pb.GetSourceRequest(id=source.id), pb.GetSourceResponse).source
+        source = call_with_retries(
+            client, pb.GetSourceRequest(id=source.id), pb.GetSourceResponse
+        ).source
     if shows_progress:
         print("\33[K", end="", file=sys.stderr, flush=True)
-    persist(client, AwaitReceiptRequest(receipt=source.receipt), AwaitReceiptResponse)
+    call_with_retries(client, AwaitReceiptRequest(receipt=source.receipt), AwaitReceiptResponse)
     return source
 
 
@@ -127,7 +131,7 @@ def _summary(source: pb.Source) -> str:
 def list_by_default(
     invocation: typer.Context, address: Address = None, as_json: AsJson = False
 ) -> None:
-    if is_alone(invocation):
+    if has_no_subcommand(invocation):
         list_sources(address, as_json)
 
 

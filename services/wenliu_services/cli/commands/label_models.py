@@ -15,7 +15,7 @@ from wenliu.errors import InvalidInput, NotFound, Unavailable
 from wenliu.v1 import classifier_pb2, spam_pb2
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.cli.app import Address, AsJson, Encoding, evaluate, printable, show, train
-from wenliu_services.cli.publishing import Destination, Output, Shipped, ToPublish, ready_made
+from wenliu_services.cli.publishing import Destination, Output, Shipped, ToPublish, pretrained_model
 
 if TYPE_CHECKING:
     from wenliu.core.models.files import Arrays
@@ -25,7 +25,7 @@ Model = TypeVar("Model")
 LABEL_COLUMNS = ("label", "标签", "標籤", "类别", "類別", "分类", "分類", "class")
 SPAM_WORDS = {"spam", "true", "yes", "1", "垃圾", "是"}
 HAM_WORDS = {"ham", "false", "no", "0", "正常", "否"}
-# A category that only corrections name is learnt once so many do. Fewer may be a slip.
+# Corrections needed to add a new category. Fewer may be typing mistakes.
 MIN_CORRECTIONS = 5
 
 Files = Annotated[list[Path], typer.Argument(help="Documents with a `label`, in any format.")]
@@ -61,7 +61,7 @@ def train_categories(
 
     publish = classifier_pb2.PublishClassifierRequest, classifier_pb2.PublishClassifierResponse
     destination = Destination(output, address, *publish)
-    content = ready_made(files, model, shipped, destination)
+    content = pretrained_model(files, model, shipped, destination)
     result: dict[str, Any] = {}
     if files:
         documents, labels = _read_categories(files, encoding, label)
@@ -127,7 +127,7 @@ def train_spam(
 
     publish = spam_pb2.PublishSpamModelRequest, spam_pb2.PublishSpamModelResponse
     destination = Destination(output, address, *publish)
-    content = ready_made(files, model, shipped, destination)
+    content = pretrained_model(files, model, shipped, destination)
     result: dict[str, Any] = {}
     if files:
         vectors, is_spam = _read_spam(files, encoding, label)

@@ -97,8 +97,8 @@ def report(
         _mention_if_new(client, category)
     if of_spam:
         verdict = None if undo else spam_pb2.SPAM if spam else spam_pb2.HAM
-        lesson = spam_pb2.ReportSpamRequest(id=id, verdict=verdict, undo=undo)
-        changed |= client.call(lesson, spam_pb2.ReportSpamResponse).changed
+        spam_report = spam_pb2.ReportSpamRequest(id=id, verdict=verdict, undo=undo)
+        changed |= client.call(spam_report, spam_pb2.ReportSpamResponse).changed
     if undo:
         outcome = "Withdrawn." if changed else "There was no such report."
     else:

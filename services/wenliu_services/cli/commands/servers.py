@@ -70,7 +70,7 @@ def run(
     """Run services on Kafka. Needs WENLIU_KAFKA and WENLIU_REDIS_URL."""
     from wenliu.runtime.host import Ports
     from wenliu.runtime.settings import Settings
-    from wenliu.runtime.stream.kafka.runner import OnKafka
+    from wenliu.runtime.stream.kafka.runner import KafkaRunner
     from wenliu.runtime.stream.kafka.settings import KafkaSettings
     from wenliu.runtime.stream.topology import switched_on
     from wenliu_services.cli.process import serve
@@ -88,7 +88,7 @@ def run(
             f"{label} is ready: gRPC on port {ports.grpc}, HTTP on port {ports.http}.", flush=True
         )
 
-    serve(label, names, settings, OnKafka, on_ready)
+    serve(label, names, settings, KafkaRunner, on_ready)
 
 
 @app.command()

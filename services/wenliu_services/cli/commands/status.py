@@ -6,12 +6,12 @@ import typer
 
 from wenliu.client.client import Client
 from wenliu.v1 import ingest_pb2
-from wenliu_services.cli.app import Address, AsJson, app, group, is_alone, show
+from wenliu_services.cli.app import Address, AsJson, app, group, has_no_subcommand, show
 
 dead_letters = group(
     "dead-letters",
     "List, retry or discard the documents that a stage could not handle.",
-    runs_alone=True,
+    has_default_command=True,
 )
 
 Ids = Annotated[list[str] | None, typer.Argument(help="All of them, if none.")]
@@ -40,7 +40,7 @@ def status(address: Address = None, as_json: AsJson = False) -> None:
 def list_by_default(
     invocation: typer.Context, limit: Limit = 100, address: Address = None, as_json: AsJson = False
 ) -> None:
-    if is_alone(invocation):
+    if has_no_subcommand(invocation):
         list_letters(limit, address, as_json)
 
 

@@ -9,7 +9,7 @@ import typer
 from wenliu.errors import InvalidInput
 from wenliu.v1 import segmenter_pb2, tagger_pb2
 from wenliu_services.cli.app import Address, AsJson, Encoding, evaluate, show, train
-from wenliu_services.cli.publishing import Destination, Output, Shipped, ToPublish, ready_made
+from wenliu_services.cli.publishing import Destination, Output, Shipped, ToPublish, pretrained_model
 
 if TYPE_CHECKING:
     from wenliu.core.models.files import Arrays
@@ -48,7 +48,7 @@ def _train(
     from wenliu.core.files import read_lines
     from wenliu.core.models.files import pack
 
-    files, content = sources[0], ready_made(*sources, destination)
+    files, content = sources[0], pretrained_model(*sources, destination)
     sentences = _read(files or [], form, encoding)
     if files:
         lines = [line for path in unlabelled or () for _, line in read_lines(path, encoding)]

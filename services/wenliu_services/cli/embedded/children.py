@@ -14,7 +14,7 @@ from typing import cast
 from wenliu.errors import WenliuError
 
 _PR_SET_PDEATHSIG, _PR_SET_NAME = 1, 15
-LONGEST_PAUSE_SECONDS = 5.0
+MAX_BACKOFF_SECONDS = 5.0
 STEADY_SECONDS = 10.0
 STOP_SECONDS = 15.0
 
@@ -34,20 +34,20 @@ class Child:
     def dead(self) -> bool:
         return not self._process.is_alive()
 
-    def revive(self) -> None:
-        """Call often. A child that keeps dying is restarted ever more slowly."""
+    def restart_if_dead(self) -> None:
+        """Call periodically. Restarts a dead child with exponential backoff."""
         now = time.monotonic()
         if self._restart_at is None and self.dead:
             print(f"{self.label} died ({self._process.exitcode}); restarting", file=sys.stderr)
             self._kill_group()
             steady = now - self._started > STEADY_SECONDS
-            self._pause = 0.0 if steady else min(2 * self._pause + 0.1, LONGEST_PAUSE_SECONDS)
+            self._pause = 0.0 if steady else min(2 * self._pause + 0.1, MAX_BACKOFF_SECONDS)
             self._restart_at = now + self._pause
         if self._restart_at is not None and now >= self._restart_at:
             self._restart_at = None
             self._start()
 
-    def ask_to_stop(self) -> None:
+    def terminate(self) -> None:
         self._process.terminate()
 
     def await_stop(self) -> None:
@@ -59,10 +59,10 @@ class Child:
     def _start(self) -> None:
         self._started = time.monotonic()
         fork = multiprocessing.get_context("fork")
-        self._process = fork.Process(target=self._live, args=[os.getpid()])
+        self._process = fork.Process(target=self._main, args=[os.getpid()])
         self._process.start()
 
-    def _live(self, parent: int) -> None:
+    def _main(self, parent: int) -> None:
         # Ctrl-C reaches the supervisor alone, which stops Redis last.
         os.setsid()
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -77,6 +77,6 @@ class Child:
                 sys.exit(f"wenliu: {error}")
 
     def _kill_group(self) -> None:
-        """What the child itself started: a rewrite of Redis's log, or a browser."""
+        """Kill the child's own children, such as a Redis AOF rewrite or a browser."""
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(cast(int, self._process.pid), signal.SIGKILL)

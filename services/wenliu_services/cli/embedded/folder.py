@@ -23,7 +23,7 @@ class Folder(NamedTuple):
 
 
 @contextmanager
-def held(data: Path) -> Iterator[Folder]:
+def locked_folder(data: Path) -> Iterator[Folder]:
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (data / "lock").open("a") as lock:
         _acquire(lock.fileno(), data)

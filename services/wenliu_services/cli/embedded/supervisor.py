@@ -15,12 +15,12 @@ from wenliu.errors import Unavailable
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.topology import STAGES, switched_on
 from wenliu_services.cli.embedded.children import Child
-from wenliu_services.cli.embedded.folder import Folder, held
+from wenliu_services.cli.embedded.folder import Folder, locked_folder
 from wenliu_services.cli.embedded.redis_server import prepare_folder, redis_command
 
 # Queries never wait for the pipeline's GIL, and neither waits for work over the whole corpus.
 PROCESSES = {"pipeline": STAGES, "gateway": ("search", "gateway")}
-THE_REST = "background"
+DEFAULT_PROCESS = "background"
 
 # The processes already fill the cores, and idle BLAS threads spin.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -34,13 +34,13 @@ def supervise(data: Path, settings: Settings, on_ready: Callable[[int, int], Non
         signal.signal(signal.SIGHUP, _interrupt_once)
     redis: list[Child] = []
     services: list[Child] = []
-    with suppress(KeyboardInterrupt), held(data) as folder:
+    with suppress(KeyboardInterrupt), locked_folder(data) as folder:
         try:
             os.environ.update(_ONE_THREAD | dict(os.environ))
             if not settings.redis_url:
                 os.environ["WENLIU_REDIS_URL"] = f"unix://{quote(str(folder.run))}/redis.sock"
                 redis.append(_start_redis(folder, settings))
-            _load_what_all_need()
+            _preload()
             for label, names in _processes(settings).items():
                 services.append(_start_services(folder, label, names))
             _await_ready(redis + services, folder)
@@ -51,11 +51,11 @@ def supervise(data: Path, settings: Settings, on_ready: Callable[[int, int], Non
             while True:
                 time.sleep(0.2)
                 for child in redis + services:
-                    child.revive()
+                    child.restart_if_dead()
         finally:
             for group in (services, redis):
                 for child in group:
-                    child.ask_to_stop()
+                    child.terminate()
                 for child in group:
                     child.await_stop()
 
@@ -70,7 +70,9 @@ def _interrupt_once(*_: object) -> None:
 def _processes(settings: Settings) -> dict[str, list[str]]:
     processes: dict[str, list[str]] = {}
     for name in switched_on(settings.without):
-        label = next((label for label, names in PROCESSES.items() if name in names), THE_REST)
+        label = next(
+            (label for label, names in PROCESSES.items() if name in names), DEFAULT_PROCESS
+        )
         processes.setdefault(label, []).append(name)
     return processes
 
@@ -85,8 +87,8 @@ def _start_redis(folder: Folder, settings: Settings) -> Child:
     return child
 
 
-def _load_what_all_need() -> None:
-    """Once, before the children are forked: it is most of the time that a start takes."""
+def _preload() -> None:
+    """Import shared modules once before forking, since imports dominate startup time."""
     gc.disable()
     import_module("wenliu.runtime.stream.embedded")
     import_module("wenliu_services.cli.process").start_logging("wenliu")
@@ -113,7 +115,7 @@ def _start_services(folder: Folder, label: str, names: list[str]) -> Child:
 
 
 def _await_ready(children: list[Child], folder: Folder) -> None:
-    """What cannot start once will not start the next time either, so it is not tried again."""
+    """A child that fails during startup is not restarted: it would fail again."""
     while not all(child.is_ready() for child in children):
         for child in children:
             if child.dead:

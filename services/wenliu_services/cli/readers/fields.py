@@ -14,17 +14,17 @@ Record = dict[str, Any]
 # A record, or why there is none, with its line or row.
 Numbered = tuple[int, Record | InvalidInput]
 
-# No other name stands for `id`: a row number, taken for one, would replace other files' documents.
-_OTHER_NAMES = {
+# `id` has no aliases: a row number used as an id would overwrite other files' documents.
+_ALIASES = {
     "title": "headline subject 标题 標題 题目 題目 新闻标题 文章标题",
     "text": "content body 正文 内容 內容 内文 內文 新闻内容 文章内容",
     "url": "link 链接 連結 网址 網址 原文链接",
     "published": "date pubdate publishtime publishdate publishedat 日期 发布时间 發布時間 发布日期",
     "source": "来源 來源",
 }
-_FIELD_OF = {name: field for field, names in _OTHER_NAMES.items() for name in names.split()}
+_FIELD_OF = {name: field for field, names in _ALIASES.items() for name in names.split()}
 # These may hold anything. They stay as they are, and give `published` only if they hold a time.
-_PERHAPS_TIMES = ("time", "timestamp", "时间", "時間")
+_TIME_CANDIDATES = ("time", "timestamp", "时间", "時間")
 
 
 def _plain(name: str) -> str:
@@ -47,7 +47,7 @@ class Columns:
         self._renames = lru_cache(maxsize=256)(self._plan)
 
     def field_of(self, name: str) -> tuple[int, str] | None:
-        """How sure the reading is (lower is surer), and the field."""
+        """The mapping's priority (lower wins), and the field."""
         if field := self._mapping.get(name.strip().casefold()):
             return 0, field
         if name in SENT_FIELDS:
@@ -62,7 +62,7 @@ class Columns:
     def renamed(self, record: Record) -> Record:
         if renames := self._renames(tuple(record)):
             record = {renames.get(name, name): value for name, value in record.items()}
-        for name in _PERHAPS_TIMES:
+        for name in _TIME_CANDIDATES:
             if name in record and "published" not in record:
                 with suppress(InvalidInput):
                     parse_time(str(record[name]), UTC)
@@ -73,11 +73,11 @@ class Columns:
         readings = sorted((*reading, name) for name in names if (reading := self.field_of(name)))
         chosen: dict[str, tuple[int, str]] = {}
         renames = {}
-        for doubt, field, name in readings:
-            first_doubt, first = chosen.setdefault(field, (doubt, name))
+        for priority, field, name in readings:
+            first_priority, first = chosen.setdefault(field, (priority, name))
             if first == name:
                 renames[name] = field
-            elif first_doubt == doubt:
+            elif first_priority == priority:
                 raise InvalidInput(
                     f"{first!r} and {name!r} could each be `{field}`; choose with --map"
                 )

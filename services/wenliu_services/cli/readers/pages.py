@@ -25,8 +25,8 @@ def _read_page(file: IO[bytes]) -> bytes:
     return content
 
 
-class _Rationed:
-    """warcio reads a header to its end, however far that is."""
+class _LimitedReader:
+    """Limits the bytes read, since warcio puts no limit on a header's size."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -45,13 +45,13 @@ def read_warc(file: IO[bytes]) -> Iterator[Numbered]:
     from warcio.archiveiterator import ArchiveIterator
     from warcio.exceptions import ArchiveLoadFailed
 
-    rationed = _Rationed(file)
-    entries = ArchiveIterator(rationed)
-    # The file is unpacked already, and a second layer would slip past the ration.
+    limited = _LimitedReader(file)
+    entries = ArchiveIterator(limited)
+    # The file is already decompressed, and a second layer would bypass the size limit.
     entries.reader.set_decomp(None)
     try:
         for number, entry in enumerate(entries, 1):
-            rationed.left = float("inf")
+            limited.left = float("inf")
             headers = entry.http_headers
             fetched = entry.rec_type == "response" and headers and headers.get_statuscode() == "200"
             content_type = headers.get_header("Content-Type", "") if fetched else ""
@@ -63,7 +63,7 @@ def read_warc(file: IO[bytes]) -> Iterator[Numbered]:
                     yield number, error
             while entry.length is not None and entry.raw_stream.read(1 << 20):
                 pass
-            rationed.left = MAX_WARC_HEADER_BYTES
+            limited.left = MAX_WARC_HEADER_BYTES
     except ArchiveLoadFailed as error:
         raise InvalidInput(f"not a whole WARC archive: {str(error)[:100]}") from error
 

@@ -23,7 +23,7 @@ FORMATS = tuple(dict.fromkeys(FORMAT_OF_SUFFIX.values()))
 MAX_PIPED_WORKBOOK_BYTES = 100 << 20
 
 # What a file begins with, where that settles its format whatever its name.
-_OPENINGS = {b'{"': "json", b"[{": "json", b"PK\x03\x04": "xlsx", b"WARC/": "warc"}
+_MAGIC_BYTES = {b'{"': "json", b"[{": "json", b"PK\x03\x04": "xlsx", b"WARC/": "warc"}
 _UNREADABLE = {b"\xd0\xcf\x11\xe0": "an old or locked Office file", b"%PDF": "a PDF"}
 _PADDING = b"\0\t\r\n \xef\xbb\xbf\xff\xfe"
 
@@ -75,7 +75,7 @@ def _format_of(file: UserFile) -> str:
         if head.startswith(opening):
             raise InvalidInput(f"this is {what}; save it as xlsx, CSV or text")
     bare = head.translate(None, _PADDING)
-    if opened := [kind for opening, kind in _OPENINGS.items() if bare.startswith(opening)]:
+    if opened := [kind for opening, kind in _MAGIC_BYTES.items() if bare.startswith(opening)]:
         return opened[0]
     return format_by_name(file.path) or ("html" if bare.startswith(b"<") else "csv")
 

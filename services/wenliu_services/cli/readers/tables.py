@@ -25,7 +25,7 @@ MAX_COLUMNS, MAX_SHEET_ROWS = 1 << 14, 1 << 20
 # A workbook's strings, and each of its rows, are read whole. Text packs to about a tenth.
 MAX_EXPANSION = 200
 # Rows are parsed before their cells can be counted, so this bounds them: quoted text has some too.
-_MOST_DELIMITERS = MAX_TEXT_BYTES // 2
+_MAX_DELIMITERS = MAX_TEXT_BYTES // 2
 _LONGEST_NAME = 1000
 _DELIMITERS = ",\t;|"
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -96,7 +96,7 @@ def _rows(
         for line in lines:
             characters += len(line)
             delimiters += line.count(delimiter)
-            if characters >= MAX_LINE_CHARS or delimiters > _MOST_DELIMITERS:
+            if characters >= MAX_LINE_CHARS or delimiters > _MAX_DELIMITERS:
                 raise OverflowError
             yield line
 

@@ -1,4 +1,4 @@
-"""How one service calls another, in this process or in whichever replica has signed in."""
+"""Service discovery and calls between services, in this process or in a registered replica."""
 
 import random
 import time
@@ -15,11 +15,11 @@ from wenliu.errors import Unavailable
 from wenliu.storage.connection import Store, key, script
 from wenliu.storage.outages import OUTAGES
 
-# From a process's address to the protobuf services that it hosts. There are no heartbeats, which
-# would keep an idle disk busy: a caller strikes out an address that does not answer, and a process
-# that finds itself struck out signs in again.
-DIRECTORY = key("meta", "directory")
-DIRECTORY_SECONDS = 1.0
+# A hash from a process's address to the protobuf services that it hosts. There are no heartbeats,
+# which would keep an idle disk busy: a caller deregisters an unreachable address, and a live
+# process that finds itself missing registers again.
+REGISTRY = key("meta", "directory")
+REGISTRY_REFRESH_SECONDS = 1.0
 
 
 class Replica(Protocol):
@@ -65,7 +65,7 @@ class Remote(Connection):
         try:
             return super().call(request, response, timeout)
         except Unreachable:
-            self._peers.strike_out(self.address)
+            self._peers.deregister(self.address)
             raise
 
 
@@ -74,7 +74,7 @@ class Peers:
         self.local = Local()
         self.credentials = credentials
         self._store = store
-        self._sign_in = script(store, "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])")
+        self._register = script(store, "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])")
         self._address = ""
         self._remotes: dict[str, tuple[Remote, list[str]]] = {}
         self._next_read = 0.0
@@ -90,21 +90,21 @@ class Peers:
         return self._choose(method_of(request.DESCRIPTOR).service)[0].stream(request, response)
 
     def replicas(self, service: str, fresh: bool = False) -> list[Replica]:
-        """Those that host a protobuf service, this process first. One may have died since."""
+        """The replicas of a protobuf service, this process first. Some may be dead."""
         if fresh or time.monotonic() >= self._next_read:
-            self._read_directory()
+            self._read_registry()
         local: list[Replica] = [self.local] if service in self.local.servicers else []
         return local + [remote for remote, hosted in self._remotes.values() if service in hosted]
 
     def sign_in(self, address: str) -> None:
         self._address = address
         hosted = " ".join(self.local.servicers)
-        if self._store.hget(DIRECTORY, address) != hosted.encode():
-            self._sign_in([DIRECTORY], [address, hosted])
+        if self._store.hget(REGISTRY, address) != hosted.encode():
+            self._register([REGISTRY], [address, hosted])
 
-    def strike_out(self, address: str) -> None:
+    def deregister(self, address: str) -> None:
         with suppress(*OUTAGES):
-            self._store.hdel(DIRECTORY, address)
+            self._store.hdel(REGISTRY, address)
         self._next_read = 0.0
 
     def _choose(self, service: str) -> list[Replica]:
@@ -114,11 +114,11 @@ class Peers:
             raise Unavailable(f"no running service answers {service} calls")
         return random.sample(replicas, len(replicas))
 
-    def _read_directory(self) -> None:
-        self._next_read = time.monotonic() + DIRECTORY_SECONDS
-        # What was last read stands while Redis is away, so that searches go on.
+    def _read_registry(self) -> None:
+        self._next_read = time.monotonic() + REGISTRY_REFRESH_SECONDS
+        # Keep the cached registry while Redis is down, so that searches still work.
         with suppress(*OUTAGES):
-            listed = {a.decode(): s.decode() for a, s in self._store.hgetall(DIRECTORY).items()}
+            listed = {a.decode(): s.decode() for a, s in self._store.hgetall(REGISTRY).items()}
             known = self._remotes
             self._remotes = {
                 address: (

@@ -32,7 +32,7 @@ _OPTIONS = [
 
 @contextmanager
 def only_wenliu_errors() -> Iterator[None]:
-    """Whatever goes wrong in a call, its caller gets a status and a cause."""
+    """Convert any exception into a `WenliuError`, which has a status and a message."""
     try:
         yield
     except WenliuError:

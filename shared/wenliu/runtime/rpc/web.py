@@ -76,7 +76,7 @@ class WebServer:
             return json_response(error_json(error), error.http_status)
 
     def _check_site(self, request: web.Request) -> None:
-        """Keep other sites from using their visitors' browsers against this server."""
+        """Check the Host and Origin headers, against DNS rebinding and CSRF."""
         host = request.host.lower()
         name = host[1 : host.find("]")] if host.startswith("[") else host.partition(":")[0]
         # A site can point its own name at loopback, but it cannot learn the token.

@@ -1,1 +1,1 @@
-"""Batches, stages and the runners that move one through the other."""
+"""The log, the stage interface, and the runners that pass batches through the stages."""

@@ -1,4 +1,4 @@
-"""What a document must be to enter, and what it is given as it does."""
+"""Validates and normalizes a document before it enters the log."""
 
 from datetime import tzinfo
 

@@ -39,7 +39,7 @@ class DeadLetters:
         self._replace([_key(partition)], [*_versions(write.version, write.version + 1), member])
 
     def remove(self, partition: int, letter: DeadWrite) -> None:
-        """Only this very letter: a retry that has failed already has left a later one."""
+        """Removes only this exact letter, and keeps a newer one left by a failed retry."""
         self._store.zrem(_key(partition), _member(letter))
 
     def count(self, partition: int | None = None) -> int:

@@ -12,7 +12,7 @@ from wenliu.runtime.stream.log import BATCH_BYTES, Entry, Span, in_runs
 from wenliu.storage.connection import Store, key, partition_tag, script
 from wenliu.v1 import batch_pb2
 
-# A retry is known for one as long as fewer batches than this have come between.
+# The deduplication window: a retry is recognized within this many batches.
 REMEMBERED_BATCHES = 1 << 15
 
 # An origin has 51 bits, so a score holds it exactly.
@@ -69,9 +69,9 @@ class Versioner:
         writes = []
         for origin, sent in messages:
             first, admitted = next(firsts) if sent.id else origin, sent.admitted
-            for place, write in enumerate(sent.writes):
+            for index, write in enumerate(sent.writes):
                 if not write.version:
-                    write.version = make_version(first, place)
+                    write.version = make_version(first, index)
                     write.document.ingested = write.document.ingested or admitted
                 writes.append(write)
         return Batch(writes, partition, origin=entries[-1].origin, start=entries[0].origin)

@@ -1,4 +1,4 @@
-"""Runs a stage so that one bad document never holds up the others. Both runners use it."""
+"""Isolates poison documents, so that one never blocks the others. Both runners use it."""
 
 import logging
 import threading
@@ -15,8 +15,8 @@ from wenliu.v1.status_pb2 import ServiceProgress
 
 logger = logging.getLogger("wenliu")
 
-# After this many deaths a batch is taken singly, and a single document is given up.
-DEATHS_ALLOWED = 2
+# After this many crashes a batch is split into single writes, and a single write is dead-lettered.
+MAX_CRASHES = 2
 
 _COUNT_ATTEMPT = """
 local attempts = redis.call('INCRBY', KEYS[1], ARGV[1])
@@ -24,8 +24,8 @@ redis.call('EXPIRE', KEYS[1], attempts > 0 and 86400 or 0)
 return attempts
 """
 
-# Suspects run one at a time, so that a death is laid at the right door.
-_suspect_running = threading.Lock()
+# During recovery batches run one at a time, to blame the batch that crashed.
+_recovery_lock = threading.Lock()
 
 
 class GuardedStage:
@@ -40,14 +40,14 @@ class GuardedStage:
         self._count_attempt = script(store, _COUNT_ATTEMPT)
 
     def handle(self, batch: Batch, suspect: bool) -> Batch:
-        """The batch as the stage leaves it, less its dead letters. Outages are raised.
+        """Returns the processed batch without its dead letters. Outages are raised.
 
-        A batch is a suspect if it was waiting when the process started: it may be why the last one
-        died. Only then is each attempt written down beforehand.
+        A batch is in recovery if it was pending when the process started, so it may have crashed
+        the previous process. Only then is each attempt counted in Redis beforehand.
         """
         began = time.perf_counter()
         if self._failure(batch, f"{batch.start}" if suspect and batch.writes else None):
-            batch = self._handle_singly(batch, suspect)
+            batch = self._handle_one_by_one(batch, suspect)
         counts = self.progress.status
         counts.documents += len(batch.writes)
         counts.batches += bool(batch.writes)
@@ -56,11 +56,11 @@ class GuardedStage:
         origins[batch.partition] = max(origins[batch.partition], batch.origin)
         return batch
 
-    def _handle_singly(self, batch: Batch, suspect: bool) -> Batch:
+    def _handle_one_by_one(self, batch: Batch, suspect: bool) -> Batch:
         survivors = []
-        for place, write in enumerate(batch.writes):
-            single = batch.single(place)
-            if reason := self._failure(single, f"{batch.start}.{place}" if suspect else None):
+        for index, write in enumerate(batch.writes):
+            single = batch.single(index)
+            if reason := self._failure(single, f"{batch.start}.{index}" if suspect else None):
                 logger.error("%s gave up on %r: %s", self.name, write.document.id, reason)
                 self._dead_letters.add(batch.partition, write, self.name, reason)
                 self.progress.status.dead_letters += 1
@@ -75,10 +75,10 @@ class GuardedStage:
         if attempt is None:
             return self._try(batch)
         counter = [key(partition_tag(batch.partition), "attempts", self.name, attempt)]
-        with _suspect_running:
-            deaths = self._count_attempt(counter, [1]) - 1
+        with _recovery_lock:
+            crashes = self._count_attempt(counter, [1]) - 1
             try:
-                if deaths >= DEATHS_ALLOWED:
+                if crashes >= MAX_CRASHES:
                     return "it crashed or hung its process, again and again"
                 return self._try(batch)
             finally:

@@ -1,4 +1,4 @@
-"""The one way into `documents`. Only here is anything refused."""
+"""The only writer of `documents`: validation, backpressure and partitioning."""
 
 import time
 from collections.abc import Iterable
@@ -23,26 +23,28 @@ from wenliu.v1.document_pb2 import Document
 from wenliu.v1.ingest_pb2 import IngestResponse
 
 # The rest of Redis's memory is for the backlog to drain into, and for merges.
-ADMIT_BELOW = 0.8
-ROOM_CHECK_SECONDS = 0.1
+MAX_MEMORY_SHARE = 0.8
+CAPACITY_CHECK_SECONDS = 0.1
 
 
-class Placed(NamedTuple):
-    """Where a batch went."""
+class BatchLocation(NamedTuple):
+    """Where a batch was appended to the log."""
 
     partition: int
     origin: int
     batch_id: bytes
 
 
-def write_receipt(batches: Iterable[Placed]) -> str:
+def write_receipt(batches: Iterable[BatchLocation]) -> str:
     return ",".join(f"{part}.{origin}.{batch_id.hex()}" for part, origin, batch_id in batches)
 
 
-def read_receipt(receipt: str) -> list[Placed]:
+def read_receipt(receipt: str) -> list[BatchLocation]:
     try:
         rows = [row.split(".") for row in receipt.split(",") if row]
-        return [Placed(int(part), int(origin), bytes.fromhex(id_)) for part, origin, id_ in rows]
+        return [
+            BatchLocation(int(part), int(origin), bytes.fromhex(id_)) for part, origin, id_ in rows
+        ]
     except ValueError:
         raise InvalidInput("this is not a receipt from Ingest") from None
 
@@ -64,7 +66,7 @@ class Intake:
 
         Documents that are being restored keep the time of their first ingest.
         """
-        self._check_room()
+        self._check_capacity()
         response = IngestResponse()
         # In one message, which saves allocating each.
         writes, ids, add_write = [], [], batch_pb2.Batch().writes.add
@@ -86,7 +88,7 @@ class Intake:
         return response
 
     def delete(self, ids: Iterable[str], batch_id: str | None = None) -> str:
-        """Returns a receipt. Deletes are never pushed back: they are how room is made."""
+        """Returns a receipt. Deletes bypass backpressure, because they free memory."""
         writes = [Write(document=Document(id=document_id), delete=True) for document_id in ids]
         for write in writes:
             check_id(write.document.id)
@@ -95,7 +97,7 @@ class Intake:
     def resubmit(self, writes: list[Write]) -> str:
         """Send writes again under their own versions, without their labels. Returns a receipt."""
         if not all(write.delete for write in writes):
-            self._check_room()
+            self._check_capacity()
         sized = []
         for write in writes:
             for name in COMPUTED_FIELDS - {"ingested"}:
@@ -106,17 +108,19 @@ class Intake:
 
     def _append(self, writes: list[tuple[Write, int]], batch_id: str | None) -> str:
         payloads, ids = [], []
-        for number, (partition, group) in enumerate(self._cut(writes)):
+        for number, (partition, group) in enumerate(self._partitioned(writes)):
             body = serialized(group)
-            # With the content, so that an id used twice by mistake hides nothing.
+            # Hash the content too, so that a reused batch id does not drop different writes.
             seed = xxhash.xxh3_64_intdigest(f"{number} {batch_id}".encode())
             ids.append(xxhash.xxh3_128_digest(body, seed) if batch_id else b"")
             head = batch_pb2.Batch(id=ids[-1], admitted=now()).SerializeToString()
             payloads.append((partition, head + body))
         origins = self.log.append(payloads) if payloads else []  # step 1 of docs/delivery.md
-        return write_receipt(map(Placed, [partition for partition, _ in payloads], origins, ids))
+        return write_receipt(
+            map(BatchLocation, [partition for partition, _ in payloads], origins, ids)
+        )
 
-    def _cut(self, writes: list[tuple[Write, int]]) -> list[tuple[int, list[Write]]]:
+    def _partitioned(self, writes: list[tuple[Write, int]]) -> list[tuple[int, list[Write]]]:
         groups: list[tuple[int, list[Write]]] = []
         filling: dict[int, list[Write]] = {}
         sizes = [0] * self._partitions
@@ -131,16 +135,16 @@ class Intake:
             sizes[partition] += size
         return groups
 
-    def _check_room(self) -> None:
+    def _check_capacity(self) -> None:
         if time.monotonic() < self._next_check:
             return
         backlog = max(map(entries_between, self.log.finished(), self.log.ends()))
         if backlog >= self._settings.max_backlog:
             raise Overloaded(f"the pipeline is {backlog} batches behind; try again shortly")
         for used, limit in memory(self._store):
-            if limit and used > ADMIT_BELOW * limit:
+            if limit and used > MAX_MEMORY_SHARE * limit:
                 raise (Overloaded if backlog else Full)(
                     f"Redis holds {used >> 20} MB of its {limit >> 20} MB; "
                     "delete documents or give it more memory"
                 )
-        self._next_check = time.monotonic() + ROOM_CHECK_SECONDS
+        self._next_check = time.monotonic() + CAPACITY_CHECK_SECONDS

@@ -29,7 +29,7 @@ Item = TypeVar("Item")
 
 
 class Span(NamedTuple, Generic[Item]):
-    """Something that covers entries of the log."""
+    """An item that covers the log entries from `start` to `origin`, with its size in bytes."""
 
     item: Item
     start: int
@@ -38,7 +38,7 @@ class Span(NamedTuple, Generic[Item]):
 
 
 def in_runs(spans: Iterable[Span[Item]], most_bytes: int) -> Iterator[list[Item]]:
-    """Small items that have queued up are taken together, but never across a gap."""
+    """Group consecutive items up to a size limit, never across a gap in the log."""
     run: list[Item] = []
     reached = size = 0
     for span in spans:

@@ -1,4 +1,4 @@
-"""How far a reader has come. A position is stored last, after every effect that it vouches for."""
+"""A consumer's committed position. It is stored after all the effects of its batch."""
 
 from wenliu.core.batch import Batch
 from wenliu.core.versions import split_origin
@@ -12,7 +12,7 @@ return 1
 """
 
 
-def needed_before(batch: Batch) -> int:
+def required_position(batch: Batch) -> int:
     """The position that a reader must have reached for this batch to leave no gap."""
     return batch.start - 1 if split_origin(batch.start)[1] else 0
 
@@ -28,4 +28,4 @@ class Position:
 
     def advance(self, batch: Batch) -> bool:
         """False if Redis has lost something that came before the batch."""
-        return bool(self._advance([self.key], [needed_before(batch), batch.origin]))
+        return bool(self._advance([self.key], [required_position(batch), batch.origin]))

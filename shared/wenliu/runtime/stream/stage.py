@@ -10,11 +10,10 @@ class Stage(ABC):
     def handle(self, batch: Batch) -> None:
         """Add to the batch, or store it. Returning proves that its effects are in Redis.
 
-        It may block, and runs for several partitions at once, in threads or replicas. Any write may
-        come again, in other company and after later versions of its id: that must give the same
-        verdict and no new effect. A Redis error or `Unavailable` is an outage, and the batch is
-        tried again. After any other exception its documents are taken singly, and the one that
-        fails goes to the dead letters.
+        It may block, and runs for several partitions at once, in threads or replicas. It must be
+        idempotent: any write may be redelivered, in a different batch and after later versions of
+        its id. A Redis error or `Unavailable` is an outage, and the batch is retried. After any
+        other exception the writes are retried one by one, and those that fail become dead letters.
         """
 
     def state_tag(self, partition: int) -> str | None:

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 # Room for a 4 MB document with any number of names and events. Brokers take requests up to 100 MB.
 MAX_MESSAGE_BYTES = 96 << 20
-ANSWER_SECONDS = 30
+TIMEOUT_SECONDS = 30
 _BATCH_FROM = 16
 
 
@@ -50,7 +50,7 @@ class Broker:
             self.loop.call_soon_threadsafe(self.loop.stop)
             raise
 
-    def wait(self, work: Coroutine[Any, Any, Result], seconds: float = ANSWER_SECONDS) -> Result:
+    def wait(self, work: Coroutine[Any, Any, Result], seconds: float = TIMEOUT_SECONDS) -> Result:
         limited = asyncio.wait_for(work, seconds)
         try:
             return asyncio.run_coroutine_threadsafe(limited, self.loop).result()
@@ -65,20 +65,22 @@ class Broker:
 
     def ends(self, topic: str, partitions: int) -> list[int]:
         """The offset that each partition's next record will get."""
-        places = [TopicPartition(topic, partition) for partition in range(partitions)]
-        ends = self.wait(self._reader.end_offsets(places))
-        return [ends[place] for place in places]
+        tps = [TopicPartition(topic, partition) for partition in range(partitions)]
+        ends = self.wait(self._reader.end_offsets(tps))
+        return [ends[tp] for tp in tps]
 
     def beginning(self, topic: str, partition: int) -> int:
-        place = TopicPartition(topic, partition)
-        return int(self.wait(self._reader.beginning_offsets([place]))[place])
+        tp = TopicPartition(topic, partition)
+        return int(self.wait(self._reader.beginning_offsets([tp]))[tp])
 
-    def read(self, topic: str, partition: int, first: int, beyond: int) -> Iterator[list[Record]]:
-        place = TopicPartition(topic, partition)
-        consumer = self.wait(self._open_consumer(place, first))
+    def read(
+        self, topic: str, partition: int, first: int, end_offset: int
+    ) -> Iterator[list[Record]]:
+        tp = TopicPartition(topic, partition)
+        consumer = self.wait(self._open_consumer(tp, first))
         try:
-            while first < beyond:
-                found = self.wait(consumer.getmany(timeout_ms=ANSWER_SECONDS * 2000))[place]
+            while first < end_offset:
+                found = self.wait(consumer.getmany(timeout_ms=TIMEOUT_SECONDS * 2000))[tp]
                 yield [Record(topic, partition, one.value, offset=one.offset) for one in found]
                 first = found[-1].offset + 1
         finally:
@@ -121,29 +123,29 @@ class Broker:
                 batch = self._producer.create_batch()
                 while waiting and batch.append(timestamp=None, **waiting[0].contents()):
                     waiting.popleft()
-                receipt = await self._producer.send_batch(batch, topic, partition=partition)
-                sent += ((receipt, place) for place in range(batch.record_count()))
+                future = await self._producer.send_batch(batch, topic, partition=partition)
+                sent += ((future, index) for index in range(batch.record_count()))
             for one in waiting:
-                receipt = await self._producer.send(topic, partition=partition, **one.contents())
-                sent.append((receipt, 0))
-        return [(await receipt).offset + place for receipt, place in sent]
+                future = await self._producer.send(topic, partition=partition, **one.contents())
+                sent.append((future, 0))
+        return [(await future).offset + index for future, index in sent]
 
-    async def _open_consumer(self, place: TopicPartition, offset: int) -> AIOKafkaConsumer:
+    async def _open_consumer(self, tp: TopicPartition, offset: int) -> AIOKafkaConsumer:
         consumer = AIOKafkaConsumer(**self.settings.client_options(), auto_offset_reset="none")
         await consumer.start()
-        consumer.assign([place])
-        consumer.seek(place, offset)
+        consumer.assign([tp])
+        consumer.seek(tp, offset)
         return consumer
 
     async def _create(self, topics: Mapping[str, Mapping[str, str]], partitions: int) -> None:
         cluster = await self._producer.client.fetch_all_metadata()
-        copies = self.settings.kafka_replication or min(len(cluster.brokers()), 3)
+        replication = self.settings.kafka_replication or min(len(cluster.brokers()), 3)
         common = {
             "max.message.bytes": str(MAX_MESSAGE_BYTES),
-            "min.insync.replicas": str(max(copies - 1, 1)),
+            "min.insync.replicas": str(max(replication - 1, 1)),
         }
         missing = [
-            NewTopic(name, partitions, copies, topic_configs=common | dict(own))
+            NewTopic(name, partitions, replication, topic_configs=common | dict(own))
             for name, own in topics.items()
             if name not in cluster.topics()
         ]

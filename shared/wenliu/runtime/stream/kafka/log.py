@@ -39,7 +39,7 @@ class KafkaLog:
     def append(self, payloads: Sequence[tuple[int, bytes]]) -> list[int]:
         before = self._latest
         offsets = self.broker.send([Record(self.topic, *payload) for payload in payloads])
-        # An offset in a recreated topic would make a receipt that looks long since fulfilled.
+        # A recreated topic restarts its offsets, so the receipt would wrongly appear complete.
         latest = {partition: at for (partition, _), at in zip(payloads, offsets, strict=True)}
         went_back = any(at <= before.get(partition, at) for partition, at in latest.items())
         if went_back and self.broker.topic_id(self.topic) != self.topic_id:

@@ -1,4 +1,4 @@
-"""How a stage asks the first one to read `documents` again."""
+"""Requests from a stage to the first stage to replay `documents`."""
 
 from wenliu.storage.connection import Store, key, partition_tag, script
 
@@ -14,7 +14,7 @@ class Rewinds:
         self._store = store
         self._lowest = script(store, _LOWEST)
 
-    def ask(self, partition: int, position: int) -> None:
+    def request(self, partition: int, position: int) -> None:
         self._lowest([self._key(partition)], [position])
 
     def take(self, partition: int) -> int | None:

@@ -10,12 +10,12 @@ from wenliu.errors import WenliuError
 from wenliu.runtime.service import Context
 from wenliu.runtime.stream.guard import GuardedStage
 from wenliu.runtime.stream.kafka.broker import Broker, Record
-from wenliu.runtime.stream.kafka.head import Head
 from wenliu.runtime.stream.kafka.log import KafkaLog, check_partitions, ensure_topics
-from wenliu.runtime.stream.kafka.public import Inbox, enriched
-from wenliu.runtime.stream.kafka.relay import Output, Relay
+from wenliu.runtime.stream.kafka.processor import Output, StageProcessor
+from wenliu.runtime.stream.kafka.public_topics import InputConsumer, enriched
 from wenliu.runtime.stream.kafka.rewinds import Rewinds
 from wenliu.runtime.stream.kafka.settings import KafkaSettings
+from wenliu.runtime.stream.kafka.source import SourceStage
 from wenliu.runtime.stream.kafka.subscription import Subscription
 from wenliu.runtime.stream.kafka.wire import encode, load_kernels
 from wenliu.runtime.stream.topology import CHAIN, STAGES, switched_on
@@ -34,7 +34,7 @@ _WATCH_SECONDS = 2
 _JOIN_SECONDS = 3
 
 
-class OnKafka(KafkaLog):
+class KafkaRunner(KafkaLog):
     def __init__(self, store: Store, partitions: int) -> None:
         super().__init__(_connect(), store, partitions)
         self._name = self.broker.settings.name
@@ -63,7 +63,9 @@ class OnKafka(KafkaLog):
             read[topic] = ids[topic]
             subscription = self._subscribe("gateway", topic)
             workers.append(
-                partial(subscription.run, Inbox(context, ids[topic]).receive, context.stopping)
+                partial(
+                    subscription.run, InputConsumer(context, ids[topic]).receive, context.stopping
+                )
             )
         self._join_groups()
         return [*workers, partial(self._watch, read, context.stopping)]
@@ -75,24 +77,24 @@ class OnKafka(KafkaLog):
         if stage.name == "indexer" and (form := self.broker.settings.kafka_output) != "none":
             outputs.append(partial(enriched, self._name("output"), form == "json"))
         rewinds = Rewinds(context.store)
-        relay = Relay(stage, context, rewinds, self.broker, outputs, self.ends())
+        processor = StageProcessor(stage, context, rewinds, self.broker, outputs, self.ends())
         if stage.name != CHAIN[0]:
             subscription = self._subscribe(stage.name, self._source(stage.name))
-            return [partial(subscription.run, relay.receive, context.stopping)]
-        head = Head(relay, self, rewinds, context)
+            return [partial(subscription.run, processor.receive, context.stopping)]
+        source = SourceStage(processor, self, rewinds, context)
         subscription = self._subscribe(stage.name, self.topic)
         return [
-            partial(subscription.run, head.receive, context.stopping),
-            partial(head.mend, subscription.assigned),
+            partial(subscription.run, source.receive, context.stopping),
+            partial(source.repair_gaps, subscription.assigned),
         ]
 
     def _subscribe(self, name: str, topic: str) -> Subscription:
-        gathers = topic == self.topic
-        self._subscriptions[name] = Subscription(self.broker, self._name(name), topic, gathers)
+        lingers = topic == self.topic
+        self._subscriptions[name] = Subscription(self.broker, self._name(name), topic, lingers)
         return self._subscriptions[name]
 
     def _join_groups(self) -> None:
-        """Last, as nothing may fail after it. So the first writes after a start need not wait."""
+        """Wait for partition assignment. Call it last: a failure after it cannot be retried."""
         deadline = time.monotonic() + _JOIN_SECONDS
         for subscription in self._subscriptions.values():
             subscription.start()
@@ -104,7 +106,7 @@ class OnKafka(KafkaLog):
         return self._name(f"to-{stage}" if stage in CHAIN else "indexed")
 
     def _watch(self, ids: dict[str, str], stopping: threading.Event) -> None:
-        """A consumer takes the offsets of a recreated topic for ones that it has seen."""
+        """Exit if a topic is recreated, since a consumer would skip its offsets as already read."""
         while not stopping.wait(_WATCH_SECONDS):
             for topic, known in ids.items():
                 if self.broker.topic_id(topic) != known:

@@ -13,13 +13,13 @@ from faust.transport.drivers import aiokafka as driver
 from wenliu.errors import Unavailable, WenliuError
 from wenliu.runtime.stream.kafka.broker import Broker, Record
 
-# How much may wait for the thread, and so hold up a rebalance; and what a record adds to its size.
+# The bytes that may be buffered, which delay a rebalance, and the overhead counted per record.
 _WAITING_BYTES, _RECORD_BYTES = 8 << 20, 2 << 10
 # Faust fixes this at 1.5 s, for which an idle partition then holds up a busy one.
 _FETCH_WAIT_MS = 250
-# A round costs every later stage a few milliseconds, however little it holds. So after records have
-# come, the broker lets more gather: this long for each of them, up to a limit in time and in size.
-_GATHER_MS_EACH, _MOST_GATHER_MS, _GATHER_BYTES = 25, 120, 128 << 10
+# Each poll costs every later stage a few milliseconds, however small. So after records arrive, the
+# next fetch lingers for more: this long per record, up to a time and a size limit.
+_LINGER_MS_PER_RECORD, _MAX_LINGER_MS, _FETCH_MIN_BYTES = 25, 120, 128 << 10
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -30,9 +30,9 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     async def _fetch_records(self, consumer: Any, *arguments: Any, **options: Any) -> Any:
         found = await super()._fetch_records(consumer, *arguments, **options)
-        if cast(_App, self.app).gathers:
-            wait = min(_GATHER_MS_EACH * sum(map(len, found.values())), _MOST_GATHER_MS)
-            consumer._fetcher._fetch_min_bytes = _GATHER_BYTES if wait else 1
+        if cast(_App, self.app).lingers:
+            wait = min(_LINGER_MS_PER_RECORD * sum(map(len, found.values())), _MAX_LINGER_MS)
+            consumer._fetcher._fetch_min_bytes = _FETCH_MIN_BYTES if wait else 1
             consumer._fetcher._fetch_max_wait_ms = wait or _FETCH_WAIT_MS
         return found
 
@@ -47,7 +47,7 @@ class _Transport(driver.Transport):
 
 
 class _App(faust.App):
-    gathers = False
+    lingers = False
 
     def _new_transport(self) -> _Transport:
         return _Transport(self.conf.broker_consumer, self, loop=self.loop)
@@ -57,7 +57,7 @@ class _App(faust.App):
 
 
 class Subscription:
-    def __init__(self, broker: Broker, group: str, topic: str, gathers: bool) -> None:
+    def __init__(self, broker: Broker, group: str, topic: str, lingers: bool) -> None:
         # The subclasses above log under the name of this module.
         for library in ("faust", "mode", "aiokafka", __name__):
             logging.getLogger(library).setLevel(logging.CRITICAL)
@@ -66,7 +66,7 @@ class Subscription:
         self._waiting_bytes = 0
         self._taken = asyncio.Event()
         self._app = broker.wait(self._make_app(group, topic))
-        self._app.gathers = gathers
+        self._app.lingers = lingers
 
     def start(self) -> None:
         self._running = asyncio.run_coroutine_threadsafe(self._run_app(), self._broker.loop)
@@ -75,7 +75,7 @@ class Subscription:
         """The partitions that this replica holds now."""
         if self._app.rebalancing:
             return set()
-        return {place.partition for place in self._app.assignor.assigned_actives()}
+        return {tp.partition for tp in self._app.assignor.assigned_actives()}
 
     def run(self, handle: Callable[[list[list[Record]]], None], stopping: threading.Event) -> None:
         """Give `handle` what has come, by partition. If it raises, the process must end."""
@@ -83,8 +83,8 @@ class Subscription:
         while not stopping.is_set():
             if self._running.done():
                 raise WenliuError(f"the Kafka consumer stopped: {self._running.exception()!r}")
-            exchange = self._exchange(finished)
-            finished = asyncio.run_coroutine_threadsafe(exchange, self._broker.loop).result()
+            poll = self._ack_and_poll(finished)
+            finished = asyncio.run_coroutine_threadsafe(poll, self._broker.loop).result()
             by_partition: dict[int, list[Record]] = {}
             for one in (event.message for event in finished):
                 record = Record(one.topic, one.partition, one.value, one.key, (), one.offset)
@@ -117,7 +117,7 @@ class Subscription:
 
         @app.agent(app.topic(topic, allow_empty=True), name=group, concurrency=1)
         async def enqueue(stream: Any) -> None:
-            # Left to itself, Faust would commit a message as soon as the next is asked for.
+            # By default Faust acknowledges a message as soon as the next is requested.
             async for event in stream.noack().events():
                 self._events.put_nowait(event)
                 self._waiting_bytes += _RECORD_BYTES + len(event.message.value or b"")
@@ -132,7 +132,7 @@ class Subscription:
         await self._app.wait_until_stopped()
         raise self._app.crash_reason or RuntimeError("it was stopped")
 
-    async def _exchange(self, finished: list[Any]) -> list[Any]:
+    async def _ack_and_poll(self, finished: list[Any]) -> list[Any]:
         """Acknowledge what is finished, and take all that has come meanwhile."""
         for event in finished:
             event.ack()  # step 6 of docs/delivery.md

@@ -24,7 +24,7 @@ _END = ("tags", TaggedFields)
 _ID = (("id_high", Int64), ("id_low", Int64))
 
 
-class _Answer(api.Response):  # type: ignore[misc]
+class _MetadataResponse(api.Response):  # type: ignore[misc]
     API_KEY, API_VERSION = _METADATA, 10
     # It is read only as far as the id of its one topic.
     SCHEMA = Schema(
@@ -42,9 +42,9 @@ class _Answer(api.Response):  # type: ignore[misc]
     )
 
 
-class _Question(api.RequestStruct):  # type: ignore[misc]
+class _MetadataRequest(api.RequestStruct):  # type: ignore[misc]
     API_KEY, API_VERSION, FLEXIBLE_VERSION = _METADATA, 10, True
-    RESPONSE_TYPE = _Answer
+    RESPONSE_TYPE = _MetadataResponse
     SCHEMA = Schema(
         ("topics", CompactArray(*_ID, ("name", _TEXT), _END)),
         ("create", Boolean),
@@ -54,14 +54,14 @@ class _Question(api.RequestStruct):  # type: ignore[misc]
     )
 
 
-class _Request(api.Request[_Question]):  # type: ignore[misc]
+class _Request(api.Request[_MetadataRequest]):  # type: ignore[misc]
     API_KEY = _METADATA
 
     def __init__(self, topic: str) -> None:
         self._topic = topic
 
-    def build(self, _: object) -> _Question:
-        return _Question([(0, 0, self._topic, {})], False, False, False, {})
+    def build(self, _: object) -> _MetadataRequest:
+        return _MetadataRequest([(0, 0, self._topic, {})], False, False, False, {})
 
 
 async def topic_id(client: Any, topic: str) -> str | None:

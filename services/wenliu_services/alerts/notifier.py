@@ -1,4 +1,4 @@
-"""Wakes those who wait for matches. A hint can be lost, so each also looks once a second."""
+"""Wakes listeners through Redis pub/sub. That can lose messages, so listeners also poll."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from wenliu.storage.connection import Store
 from wenliu_services.alerts.keys import CHANNEL
 
-LOOK_SECONDS = 1.0
+POLL_SECONDS = 1.0
 
 
-class Hints:
+class Notifier:
     def __init__(self, store: Store, stopping: threading.Event) -> None:
         self._store = store
         self._stopping = stopping
@@ -32,11 +32,11 @@ class Hints:
         self._store.publish(CHANNEL, topic)
 
     def run(self) -> None:
-        with self._store.pubsub(ignore_subscribe_messages=True) as hints:
-            hints.subscribe(CHANNEL)
+        with self._store.pubsub(ignore_subscribe_messages=True) as pubsub:
+            pubsub.subscribe(CHANNEL)
             while not self._stopping.is_set():
-                if hint := hints.get_message(timeout=0.5):
+                if message := pubsub.get_message(timeout=0.5):
                     with self._lock:
                         for topic, wake in self._listeners:
-                            if topic in hint["data"]:
+                            if topic in message["data"]:
                                 wake()

@@ -1,8 +1,8 @@
 """One stage between two topics. The numbers are those of the commit steps in docs/delivery.md.
 
-Each batch names the entries of `documents` that it covers, and each stateful stage keeps its
-position beside its state. So any loss on the way (a Redis that was rolled back, a topic that was
-recreated or has expired) shows as a gap, and is mended by reading `documents` again.
+Each batch names the entries of `documents` that it covers, and each stateful stage stores its
+position with its state. Any loss (a Redis rollback, a recreated or expired topic) is therefore
+detected as a gap, and repaired by replaying `documents`.
 """
 
 import logging
@@ -18,18 +18,18 @@ from wenliu.runtime.stream.kafka.broker import Broker, Record
 from wenliu.runtime.stream.kafka.rewinds import Rewinds
 from wenliu.runtime.stream.kafka.wire import decode
 from wenliu.runtime.stream.log import BATCH_BYTES, Span, in_runs
-from wenliu.runtime.stream.positions import Position, needed_before
+from wenliu.runtime.stream.positions import Position, required_position
 from wenliu.storage.outages import retry_on_outage
 
 logger = logging.getLogger("wenliu")
 
-# Batches that were already under way show the same gap, and need not ask again.
-ASK_AGAIN_SECONDS = 10
+# Batches already in flight show the same gap, so rewind requests are rate-limited.
+REWIND_RETRY_SECONDS = 10
 
 Output = Callable[[Batch], Iterable[Record]]
 
 
-class Relay:
+class StageProcessor:
     def __init__(
         self,
         stage: GuardedStage,
@@ -37,7 +37,7 @@ class Relay:
         rewinds: Rewinds,
         broker: Broker,
         outputs: Sequence[Output],
-        last_suspects: Sequence[int],
+        recovery_ends: Sequence[int],
     ) -> None:
         self.name = stage.name
         self._stage = stage
@@ -45,8 +45,8 @@ class Relay:
         self._rewinds = rewinds
         self._broker = broker
         self._outputs = outputs
-        self._last_suspects = last_suspects
-        self._asked: dict[int, float] = {}
+        self._recovery_ends = recovery_ends
+        self._next_rewind_at: dict[int, float] = {}
         tags = map(stage.stage.state_tag, range(context.partitions))
         self._positions = [
             Position(context.store, tag, stage.name, partition) if tag else None
@@ -54,12 +54,12 @@ class Relay:
         ]
 
     def receive(self, partitions: list[list[Record]]) -> None:
-        """From the stage before. Returning lets their offsets be committed."""
+        """Process the previous stage's records. Their offsets may be committed on return."""
         runs = (run for own in partitions for run in in_runs(self._decoded(own), BATCH_BYTES))
-        self.pass_on(run[0].joined(run[1:]) if len(run) > 1 else run[0] for run in runs)
+        self.process(run[0].joined(run[1:]) if len(run) > 1 else run[0] for run in runs)
 
-    def pass_on(self, batches: Iterable[Batch]) -> None:
-        """Small batches leave in one request, as that costs more than handling them does."""
+    def process(self, batches: Iterable[Batch]) -> None:
+        """Small batches are produced in one request, which costs more than processing them."""
         unsent: list[Record] = []
         for batch in batches:
             if handled := retry_on_outage(partial(self._attempt, batch), self._stopping):
@@ -75,23 +75,23 @@ class Relay:
 
     def _attempt(self, batch: Batch) -> Batch | None:
         partition, position = batch.partition, self._positions[batch.partition]
-        if position and position.read() < needed_before(batch):
-            self._ask_again(partition, position)
+        if position and position.read() < required_position(batch):
+            self._request_rewind(partition, position)
             return None
-        handled = self._stage.handle(batch, batch.start <= self._last_suspects[partition])  # 3
+        handled = self._stage.handle(batch, batch.start <= self._recovery_ends[partition])  # 3
         if position and not position.advance(handled):  # 4
-            self._ask_again(partition, position)
+            self._request_rewind(partition, position)
             return None
-        self._asked.pop(partition, None)
+        self._next_rewind_at.pop(partition, None)
         return handled
 
-    def _ask_again(self, partition: int, position: Position) -> None:
-        if time.monotonic() >= self._asked.get(partition, 0):
+    def _request_rewind(self, partition: int, position: Position) -> None:
+        if time.monotonic() >= self._next_rewind_at.get(partition, 0):
             logger.warning(
                 "%s lacks writes of partition %d, and asks for them", self.name, partition
             )
-            self._rewinds.ask(partition, position.read())
-            self._asked[partition] = time.monotonic() + ASK_AGAIN_SECONDS
+            self._rewinds.request(partition, position.read())
+            self._next_rewind_at[partition] = time.monotonic() + REWIND_RETRY_SECONDS
 
     def _decoded(self, records: list[Record]) -> Iterator[Span[Batch]]:
         for record in records:

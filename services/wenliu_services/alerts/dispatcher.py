@@ -1,4 +1,4 @@
-"""Sends what is due. One replica does so at a time, which keeps each endpoint's rate."""
+"""Delivers due alert messages. Only the lease holder sends, so that rate limits hold."""
 
 import asyncio
 import logging
@@ -14,21 +14,22 @@ from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Destination
 from wenliu.web.client import GuardedClient
 from wenliu_services.alerts.catalog import Catalog
-from wenliu_services.alerts.endpoints import Undelivered, send
+from wenliu_services.alerts.endpoints import DeliveryError, send
 from wenliu_services.alerts.formats import FORMATS
-from wenliu_services.alerts.hints import LOOK_SECONDS, Hints
 from wenliu_services.alerts.keys import CHANGED, DUE, KEYS, alerts_script
+from wenliu_services.alerts.notifier import POLL_SECONDS, Notifier
 from wenliu_services.alerts.outbox import Message, Outbox
 
 logger = logging.getLogger("wenliu")
 
-# Held only while there is work. It outlasts any service's pause, so a takeover keeps the rate.
+# Held only while there is work. Longer than any endpoint's pause between messages, so that a
+# failover keeps to the rate limit.
 LEASE_SECONDS = 6
-# To an endpoint that sets no rate. Each alert's own messages go one by one, in order.
-REQUESTS_AT_ONCE = 8
-LOOKUPS_AT_ONCE = 256
-# So that the loop goes on turning when thousands of alerts fall due together.
-STARTS_AT_ONCE = 200
+# Per endpoint with no rate limit. Each alert's own messages are sent one by one, in order.
+MAX_CONCURRENT_REQUESTS = 8
+MAX_CONCURRENT_LOOKUPS = 256
+# Keeps the event loop responsive when thousands of alerts are due at once.
+MAX_STARTS_PER_POLL = 200
 
 _HOLD_LEASE = f"""
 if (redis.call('GET', courier) or ARGV[1]) ~= ARGV[1] then return false end
@@ -36,65 +37,67 @@ return redis.call('SET', courier, ARGV[1], 'EX', {LEASE_SECONDS})
 """
 
 
-class Gate:
-    """The turns of all alerts that share a URL."""
+class RateLimiter:
+    """Limits the concurrency and rate of requests for all alerts that share a URL."""
 
     def __init__(self, pause_seconds: float) -> None:
         self._pause_seconds = pause_seconds
-        self._turns = asyncio.Semaphore(1 if pause_seconds else REQUESTS_AT_ONCE)
-        self._opens = 0.0
+        self._slots = asyncio.Semaphore(1 if pause_seconds else MAX_CONCURRENT_REQUESTS)
+        self._next_allowed = 0.0
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        async with self._turns:
-            while (wait := self._opens - time.monotonic()) > 0:
+    async def acquire(self) -> AsyncIterator[None]:
+        async with self._slots:
+            while (wait := self._next_allowed - time.monotonic()) > 0:
                 await asyncio.sleep(wait)
             yield
 
-    def close_for(self, seconds: float) -> None:
-        self._opens = max(self._opens, time.monotonic() + max(seconds, self._pause_seconds))
+    def pause_for(self, seconds: float) -> None:
+        self._next_allowed = max(
+            self._next_allowed, time.monotonic() + max(seconds, self._pause_seconds)
+        )
 
 
-class Courier:
+class Dispatcher:
     def __init__(
         self,
         context: Context,
         catalog: Catalog,
         outbox: Outbox,
-        hints: Hints,
+        notifier: Notifier,
         hosts: frozenset[str],
     ) -> None:
         self._store = context.store
         self._stopping = context.stopping
         self._catalog = catalog
         self._outbox = outbox
-        self._hints = hints
+        self._notifier = notifier
         self._hosts = hosts
         self._hold_lease = partial(alerts_script(self._store, _HOLD_LEASE), KEYS)
         self._name = secrets.token_hex(8)
         self._renewal = 0.0
-        self._gates: dict[str, Gate] = {}
+        self._limiters: dict[str, RateLimiter] = {}
         # One for each alert that is due, and the alerts whose request is under way.
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._sending: set[str] = set()
 
     def run(self) -> None:
-        self._gates, self._tasks = {}, {}
+        self._limiters, self._tasks = {}, {}
         asyncio.run(self._run())
 
     async def _run(self) -> None:
-        """Redis answers at once, so it is called in the loop. Only endpoints are waited for."""
+        """Redis calls are short, so they block the loop. Only HTTP requests are awaited."""
         loop, wake = asyncio.get_running_loop(), asyncio.Event()
         # Each name that is slow to resolve holds a thread.
-        loop.set_default_executor(ThreadPoolExecutor(LOOKUPS_AT_ONCE))
+        loop.set_default_executor(ThreadPoolExecutor(MAX_CONCURRENT_LOOKUPS))
 
         def start_over() -> None:
             self._cancel(self._tasks.keys() - self._sending)
             wake.set()
 
         with (
-            self._hints.listening(DUE, partial(loop.call_soon_threadsafe, wake.set)),
-            self._hints.listening(CHANGED, partial(loop.call_soon_threadsafe, start_over)),
+            self._notifier.listening(DUE, partial(loop.call_soon_threadsafe, wake.set)),
+            self._notifier.listening(CHANGED, partial(loop.call_soon_threadsafe, start_over)),
         ):
             async with GuardedClient() as client:
                 try:
@@ -102,7 +105,7 @@ class Courier:
                         wake.clear()
                         self._dispatch(client, wake)
                         with suppress(TimeoutError):
-                            await asyncio.wait_for(wake.wait(), LOOK_SECONDS)
+                            await asyncio.wait_for(wake.wait(), POLL_SECONDS)
                 finally:
                     self._cancel(self._tasks)
 
@@ -115,9 +118,9 @@ class Courier:
             self._cancel(tasks)
             return
         new = [alert_id for alert_id in due if alert_id not in tasks]
-        for alert_id in new[:STARTS_AT_ONCE]:
+        for alert_id in new[:MAX_STARTS_PER_POLL]:
             tasks[alert_id] = asyncio.create_task(self._deliver(client, alert_id))
-        if len(new) > STARTS_AT_ONCE:
+        if len(new) > MAX_STARTS_PER_POLL:
             wake.set()
 
     def _cancel(self, alert_ids: Iterable[str]) -> None:
@@ -128,20 +131,20 @@ class Courier:
         if time.monotonic() >= self._renewal:
             if not self._hold_lease([self._name]):
                 return False
-            self._renewal = time.monotonic() + LOOK_SECONDS
+            self._renewal = time.monotonic() + POLL_SECONDS
         return True
 
     async def _deliver(self, client: GuardedClient, alert_id: str) -> None:
         with suppress(NotFound):
             while destination := self._due_destination(alert_id):
                 pause = FORMATS[destination.format].pause_seconds
-                gate = self._gates.setdefault(destination.url, Gate(pause))
-                async with gate.turn():
+                limiter = self._limiters.setdefault(destination.url, RateLimiter(pause))
+                async with limiter.acquire():
                     if not self._holds_lease():
                         return
                     message = self._outbox.next_message(alert_id)
                     if message and message.alert.destination.url == destination.url:
-                        await self._attempt(client, message, gate)
+                        await self._attempt(client, message, limiter)
                 await asyncio.sleep(0)
 
     def _due_destination(self, alert_id: str) -> Destination | None:
@@ -150,16 +153,16 @@ class Courier:
             return stored.alert.destination
         return None
 
-    async def _attempt(self, client: GuardedClient, message: Message, gate: Gate) -> None:
+    async def _attempt(self, client: GuardedClient, message: Message, limiter: RateLimiter) -> None:
         self._sending.add(message.alert.id)
         try:
             await send(client, self._hosts, *message)
-        except Undelivered as failure:
-            gate.close_for(failure.quiet_seconds)
+        except DeliveryError as failure:
+            limiter.pause_for(failure.retry_after_seconds)
             logger.warning("the alert %r could not send: %s", message.alert.name, failure)
             self._outbox.failed(message, failure)
         else:
-            gate.close_for(0)
-            self._outbox.taken(message)
+            limiter.pause_for(0)
+            self._outbox.delivered(message)
         finally:
             self._sending.discard(message.alert.id)

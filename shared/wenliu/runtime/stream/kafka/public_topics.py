@@ -32,9 +32,8 @@ def enriched(topic: str, as_json: bool, batch: Batch) -> Iterator[Record]:
         yield Record(topic, batch.partition, None if write.delete else value, id_, headers)
 
 
-class Inbox:
-    """Outside producers hash keys in their own way and send no batches, so their records take the
-    same way in as those of `Ingest`."""
+class InputConsumer:
+    """Admits input records as `Ingest` does, since outside producers do not partition or batch."""
 
     def __init__(self, context: Context, topic_id: str) -> None:
         self._context = context
@@ -58,20 +57,20 @@ class Inbox:
                     documents.append(_read(record))
                     taken.append(record)
             except InvalidInput as error:
-                self._set_aside(record, str(error))
+                self._dead_letter(record, str(error))
         batch_id, intake = f"{next_offset} {first}", self._context.intake
         if deleting:
             intake.delete([document.id for document in documents], batch_id)
         else:
             for rejection in intake.admit(documents, batch_id).rejected:
-                self._set_aside(taken[rejection.index], rejection.reason)
+                self._dead_letter(taken[rejection.index], rejection.reason)
         self._remember([next_offset], [max(first, records[-1].offset + 1)])
 
-    def _set_aside(self, record: Record, reason: str) -> None:
-        place = f"partition {record.partition}, offset {record.offset}"
+    def _dead_letter(self, record: Record, reason: str) -> None:
+        location = f"partition {record.partition}, offset {record.offset}"
         # It never got a version. This one lies in epoch 0, which no write has.
-        version = xxhash.xxh3_64_intdigest(f"{self._topic_id} {place}".encode()) >> 12
-        self._dead_letters.add(0, Write(version=version), "input", f"{place}: {reason}")
+        version = xxhash.xxh3_64_intdigest(f"{self._topic_id} {location}".encode()) >> 12
+        self._dead_letters.add(0, Write(version=version), "input", f"{location}: {reason}")
 
 
 def _read(record: Record) -> Document:

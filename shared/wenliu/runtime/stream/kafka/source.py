@@ -1,4 +1,4 @@
-"""The first stage: it reads `documents`, and reads it again when a stage asks."""
+"""The first stage: consumes `documents`, and replays it when a stage requests a rewind."""
 
 import logging
 import threading
@@ -14,21 +14,23 @@ from wenliu.runtime.service import Context
 from wenliu.runtime.stream.entry import Versioner
 from wenliu.runtime.stream.kafka.broker import Record
 from wenliu.runtime.stream.kafka.log import KafkaLog
-from wenliu.runtime.stream.kafka.relay import Relay
+from wenliu.runtime.stream.kafka.processor import StageProcessor
 from wenliu.runtime.stream.kafka.rewinds import Rewinds
 from wenliu.runtime.stream.log import Entry
 from wenliu.storage.outages import retry_on_outage
 
 logger = logging.getLogger("wenliu")
 
-LOOK_SECONDS = 1
-# A quiet partition gets an empty batch this often, so that a gap at its very end shows too.
-PROBE_SECONDS = 4
+POLL_SECONDS = 1
+# An idle partition gets an empty batch this often, so that a gap at its end is detected.
+HEARTBEAT_SECONDS = 4
 
 
-class Head:
-    def __init__(self, relay: Relay, log: KafkaLog, rewinds: Rewinds, context: Context) -> None:
-        self._relay = relay
+class SourceStage:
+    def __init__(
+        self, processor: StageProcessor, log: KafkaLog, rewinds: Rewinds, context: Context
+    ) -> None:
+        self._processor = processor
         self._log = log
         self._rewinds = rewinds
         self._stopping = context.stopping
@@ -38,21 +40,21 @@ class Head:
 
     def receive(self, partitions: list[list[Record]]) -> None:
         with self._sending:
-            self._relay.pass_on(chain.from_iterable(map(self._batches, partitions)))
+            self._processor.process(chain.from_iterable(map(self._batches, partitions)))
 
-    def mend(self, assigned: Callable[[], set[int]]) -> None:
+    def repair_gaps(self, assigned: Callable[[], set[int]]) -> None:
         ends = self._log.ends()
-        while not self._stopping.wait(LOOK_SECONDS):
+        while not self._stopping.wait(POLL_SECONDS):
             held = assigned()
             for partition in self._active_at.keys() - held:
                 self._active_at.pop(partition)
-            # A probe names an end from a second ago, which cannot still be on its way here.
+            # Use the previous poll's end offsets, whose records have been consumed by now.
             earlier, ends = ends, self._log.ends()
             for partition in held:
                 with self._sending:
                     if (position := self._rewinds.take(partition)) is not None:
-                        self._read_again(partition, position)
-                    self._probe(partition, earlier[partition])
+                        self._replay(partition, position)
+                    self._heartbeat(partition, earlier[partition])
 
     def _batches(self, records: list[Record], closing_gap: bool = False) -> Iterator[Batch]:
         partition, epoch = records[0].partition, self._log.epoch
@@ -64,13 +66,13 @@ class Head:
             yield batch
         self._active_at[partition] = time.monotonic()
 
-    def _probe(self, partition: int, end: int) -> None:
+    def _heartbeat(self, partition: int, end: int) -> None:
         now = time.monotonic()
-        if end and now - self._active_at.setdefault(partition, now) > PROBE_SECONDS:
-            self._relay.pass_on([Batch([], partition, origin=end, start=end + 1)])
+        if end and now - self._active_at.setdefault(partition, now) > HEARTBEAT_SECONDS:
+            self._processor.process([Batch([], partition, origin=end, start=end + 1)])
             self._active_at[partition] = now
 
-    def _read_again(self, partition: int, position: int) -> None:
+    def _replay(self, partition: int, position: int) -> None:
         broker, topic = self._log.broker, self._log.topic
         epoch, offset = split_origin(position)
         wanted = offset + 1 if epoch == self._log.epoch else 0
@@ -84,7 +86,7 @@ class Head:
         logger.warning("reading partition %d again from offset %d", partition, first)
         end, closing_gap = self._log.ends()[partition], first > wanted
         for records in broker.read(topic, partition, first, split_origin(end)[1] + 1 if end else 0):
-            self._relay.pass_on(self._batches(records, closing_gap))
+            self._processor.process(self._batches(records, closing_gap))
             closing_gap = False
         if closing_gap:
-            self._relay.pass_on([Batch([], partition, end, make_origin(self._log.epoch, 0))])
+            self._processor.process([Batch([], partition, end, make_origin(self._log.epoch, 0))])
