@@ -34,7 +34,7 @@ class Pipeline:
 
     def stop(self):
         self.context.stopping.set()
-        self.alerts._hints.announce("due")
+        self.alerts._notifier.announce("due")
         for thread in self._threads:
             thread.join()
 

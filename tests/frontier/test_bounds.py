@@ -68,7 +68,7 @@ def test_pages_that_differ_only_in_numbers_are_no_trap(crawl, serve):
 )
 def test_a_site_is_its_host_and_those_under_it(url, inside):
     settings = pb.SourceSettings(url="https://www.paper.test/")
-    assert policy.may_visit(settings, url, pb.StoredUrl.LINK, "") == inside
+    assert policy.may_fetch(settings, url, pb.StoredUrl.LINK, "") == inside
 
 
 @pytest.mark.parametrize("any_site", [False, True])
