@@ -1,4 +1,4 @@
--- Takes in one batch, all at once. Whether a write is fresh is judged only here, so two replicas
+-- Commits one batch atomically. Versions are compared only here, so two replicas
 -- that handle one partition cannot undo each other.
 -- More ARGV: the origin, a byte for each write that is 1 for a reprocess, then each id and record.
 local documents, origin, flags = KEYS[4], ARGV[7], ARGV[8]
@@ -10,32 +10,32 @@ local function compare(a, b)
   return a_high ~= b_high and a_high - b_high or a_low - b_low
 end
 
-if not is_whole() then return 0 end
+if not has_all_chunks() then return 0 end
 
 -- A record of 8 bytes is a tombstone. In any other, bytes 9 to 16 are the stamp.
-local dead, stale, indexed = {}, {}, false
+local replaced, stale, indexed = {}, {}, false
 for write = 1, #flags do
   local id, record = ARGV[7 + 2 * write], ARGV[8 + 2 * write]
   local old = redis.call('HGET', documents, id)
   local newer = old and compare(record, old) or 1
   if newer > 0 or (newer == 0 and flags:byte(write) == 1 and #old > 8) then
     redis.call('HSET', documents, id, record)
-    dead[#dead + 1] = old and old:sub(9, 16) or ''
+    replaced[#replaced + 1] = old and old:sub(9, 16) or ''
     indexed = indexed or #record > 8
   else
     stale[#stale + 1] = record:sub(9, 16)
   end
 end
 
-local stamps = table.concat(dead)
+local stamps = table.concat(replaced)
 if indexed then
   stamps = stamps .. table.concat(stale)
-  list()
+  add_segment()
 else
-  drop(name, chunk_count)
+  drop_chunks(name, chunk_count)
 end
 if #stamps > 0 then
-  redis.call('APPEND', dead_stamps, stamps)
+  redis.call('APPEND', deleted_stamps, stamps)
   redis.call('HSET', manifest, 'dead', name)
 end
 local reached = redis.call('HGET', manifest, 'origin')

@@ -1,4 +1,4 @@
-"""The worker that merges segments and clears away what dead processes left."""
+"""The worker that merges segments and deletes the chunks that crashed processes left."""
 
 import threading
 import time
@@ -12,22 +12,22 @@ from wenliu.engine.index.stamps import Stamps
 from wenliu_services.indexer.policy import choose_parts
 from wenliu_services.indexer.state import IndexState
 
-# A partition rests after this long without a batch.
+# A partition is idle after this long without a batch.
 REST_SECONDS = 5.0
-# A chunk that is unlisted at two sweeps in a row is not on its way in.
+# A chunk that is not in the manifest at two sweeps in a row is abandoned.
 SWEEP_SECONDS = 60.0
-# Segments up to this size stay in memory until they are merged, rather than be read back.
-KEEP_POSTINGS = 4_000_000
+# Segments up to this size stay in cache until they are merged, rather than be read back.
+CACHE_POSTINGS = 4_000_000
 
 
 class _Partition:
-    """What this process remembers of a partition. Redis has the last word on all of it."""
+    """This process's cache of a partition. Redis is the source of truth."""
 
     def __init__(self) -> None:
         self.manifest = NO_MANIFEST
-        self.kept: dict[str, Segment] = {}
+        self.cached: dict[str, Segment] = {}
         self.stamps: dict[str, Stamps] = {}
-        self.dead_counts: dict[str, int] = {}
+        self.deleted_counts: dict[str, int] = {}
         self.orphans: set[str] = set()
 
 
@@ -39,69 +39,69 @@ class Merger:
         self._stopping = stopping
         self._partitions = [_Partition() for _ in range(partitions)]
         self._changed = threading.Condition()
-        self._fresh: dict[int, dict[str, Segment]] = defaultdict(dict)
-        self._rests_at: dict[int, float] = {}
+        self._new_segments: dict[int, dict[str, Segment]] = defaultdict(dict)
+        self._idle_at: dict[int, float] = {}
 
-    def notice(self, partition: int, name: str, segment: Segment | None) -> None:
+    def on_commit(self, partition: int, name: str, segment: Segment | None) -> None:
         with self._changed:
-            self._fresh[partition].update({name: segment} if segment else {})
-            self._rests_at[partition] = time.monotonic() + REST_SECONDS
+            self._new_segments[partition].update({name: segment} if segment else {})
+            self._idle_at[partition] = time.monotonic() + REST_SECONDS
             self._changed.notify()
 
     def run(self) -> None:
         next_sweep = 0.0
         while not self._stopping.is_set():
             with self._changed:
-                self._changed.wait_for(lambda: self._fresh, timeout=0.5)
+                self._changed.wait_for(lambda: self._new_segments, timeout=0.5)
             self.work()
             if time.monotonic() >= next_sweep:
                 self.sweep()
                 next_sweep = time.monotonic() + SWEEP_SECONDS
 
     def work(self) -> None:
-        """Merge what is due where batches came, and take one step where none has for a while."""
+        """Run all due merges in partitions that got batches, and one in each idle partition."""
         with self._changed:
-            fresh, self._fresh = self._fresh, defaultdict(dict)
+            new_segments, self._new_segments = self._new_segments, defaultdict(dict)
             now = time.monotonic()
-            resting = [number for number, at in self._rests_at.items() if at <= now]
-        for number, segments in fresh.items():
-            self._partitions[number].kept.update(segments)
-            while self.merge_once(number, resting=False) and not self._stopping.is_set():
+            idle = [number for number, at in self._idle_at.items() if at <= now]
+        for number, segments in new_segments.items():
+            self._partitions[number].cached.update(segments)
+            while self.merge_once(number, idle=False) and not self._stopping.is_set():
                 pass
-        for number in resting:
-            if not self.merge_once(number, resting=True):
-                self._partitions[number].kept.clear()
+        for number in idle:
+            if not self.merge_once(number, idle=True):
+                self._partitions[number].cached.clear()
                 with self._changed:
-                    if self._rests_at[number] <= now:
-                        del self._rests_at[number]
+                    if self._idle_at[number] <= now:
+                        del self._idle_at[number]
 
-    def merge_once(self, number: int, resting: bool) -> bool:
-        """Whether there may be more to do."""
+    def merge_once(self, number: int, idle: bool) -> bool:
+        """Run one merge if one is due. Returns whether there may be more to do."""
         partition = self._partitions[number]
-        manifest = self._follow(number)
+        manifest = self._refresh(number)
         if manifest is None:
             return True
-        dead_counts = defaultdict(int, partition.dead_counts)
-        if not (parts := choose_parts(manifest.segments, dead_counts, resting)):
+        deleted_counts = defaultdict(int, partition.deleted_counts)
+        if not (sources := choose_parts(manifest.segments, deleted_counts, idle)):
             return False
         segments, keep, dropped = [], [], [manifest.dead[:0]]
-        for part in parts:
-            dead = np.zeros(manifest.segments[part].documents, np.bool_)
-            if dead_counts[part]:
-                dead[partition.stamps[part].places(manifest.dead)] = True
-                dropped.append(partition.stamps[part].column[dead])
-            if not dead.all():
-                if not (segment := self._segment(number, part)):
+        for name in sources:
+            deleted = np.zeros(manifest.segments[name].documents, np.bool_)
+            if deleted_counts[name]:
+                deleted[partition.stamps[name].places(manifest.dead)] = True
+                dropped.append(partition.stamps[name].column[deleted])
+            if not deleted.all():
+                if not (segment := self._segment(number, name)):
                     return True
                 segments.append(segment)
-                keep.append(~dead)
+                keep.append(~deleted)
         merged = merge_segments(segments, keep) if segments else None
-        upload = self._state.upload(number, merged, lasting=resting)
-        still_dead = manifest.dead[~np.isin(manifest.dead, np.concatenate(dropped))]
-        if self._state.swap(number, manifest, parts, still_dead, upload) and merged:
+        upload = self._state.upload(number, merged, compress=idle)
+        remaining_deletes = manifest.dead[~np.isin(manifest.dead, np.concatenate(dropped))]
+        if self._state.swap(number, manifest, sources, remaining_deletes, upload) and merged:
             partition.stamps[upload.name] = Stamps(merged.columns.stamps)
-            if upload.listing.postings <= KEEP_POSTINGS:
-                partition.kept[upload.name] = merged
+            if upload.meta.postings <= CACHE_POSTINGS:
+                partition.cached[upload.name] = merged
         return True
 
     def sweep(self) -> None:
@@ -111,28 +111,28 @@ class Merger:
                 self._state.drop_orphans(number, abandoned)
             partition.orphans = orphans
 
-    def _follow(self, number: int) -> Manifest | None:
-        """Read the manifest and count each segment's dead. None if it changed meanwhile."""
+    def _refresh(self, number: int) -> Manifest | None:
+        """Read the manifest and count each segment's deletes. None if it changed meanwhile."""
         partition = self._partitions[number]
         known = partition.manifest
         manifest = read_manifest(self._state.store, number, known)
-        for memory in partition.kept, partition.stamps, partition.dead_counts:
-            for name in memory.keys() - manifest.segments.keys():
-                del memory[name]
-        news = manifest.dead_since(known)
-        counts = {} if news is None else dict(partition.dead_counts)
-        partition.manifest, partition.dead_counts = NO_MANIFEST, {}
+        for cache in partition.cached, partition.stamps, partition.deleted_counts:
+            for name in cache.keys() - manifest.segments.keys():
+                del cache[name]
+        new_deletes = manifest.dead_since(known)
+        counts = {} if new_deletes is None else dict(partition.deleted_counts)
+        partition.manifest, partition.deleted_counts = NO_MANIFEST, {}
         for name in manifest.segments if len(manifest.dead) else ():
             if name not in partition.stamps:
                 if not (segment := self._segment(number, name, manifest)):
                     return None
                 partition.stamps[name] = Stamps(segment.columns.stamps)
-            unseen = news if news is not None and name in counts else manifest.dead
+            unseen = new_deletes if new_deletes is not None and name in counts else manifest.dead
             counts[name] = counts.get(name, 0) + len(partition.stamps[name].places(unseen))
-        partition.manifest, partition.dead_counts = manifest, counts
+        partition.manifest, partition.deleted_counts = manifest, counts
         return manifest
 
     def _segment(self, number: int, name: str, manifest: Manifest | None = None) -> Segment | None:
         partition = self._partitions[number]
-        listing = (manifest or partition.manifest).segments[name]
-        return partition.kept.get(name) or read_segment(self._state.store, number, name, listing)
+        meta = (manifest or partition.manifest).segments[name]
+        return partition.cached.get(name) or read_segment(self._state.store, number, name, meta)

@@ -1,49 +1,49 @@
-"""Which segments to merge next."""
+"""The merge policy: size-tiered, with rewrites of segments that have many deleted documents."""
 
 from collections.abc import Mapping
 
 from wenliu.engine.index.manifest import Listing
-from wenliu.engine.index.postings import MAX_DOCUMENTS, MAX_PARTS
+from wenliu.engine.index.postings import MAX_DOCUMENTS, MAX_MERGE_SEGMENTS
 
 # Bounds the memory and the time of one merge, however long the documents are.
 MAX_POSTINGS = 80_000_000
-# Segments merge once they outweigh the largest of them this many times. While documents stream in,
-# few rewrites matter most; at rest, few segments do.
+# Segments merge once they total this many times the largest of them. A busy partition favours
+# few rewrites, and an idle one few segments.
 BUSY_GROWTH = 15.0
-RESTING_GROWTH = 1.5
-# A segment is rewritten once this share of its documents is dead.
-BUSY_DEAD_SHARE = 0.5
-RESTING_DEAD_SHARE = 0.1
+IDLE_GROWTH = 1.5
+# A segment is rewritten once this share of its documents is deleted.
+BUSY_DELETED_SHARE = 0.5
+IDLE_DELETED_SHARE = 0.1
 
 
 def choose_parts(
-    segments: Mapping[str, Listing], dead: Mapping[str, int], resting: bool
+    segments: Mapping[str, Listing], deleted: Mapping[str, int], idle: bool
 ) -> list[str]:
-    """Nothing, if no merge is due."""
+    """The segments to merge next, if any. `deleted` counts each one's deleted documents."""
 
-    def fullness(name: str) -> float:
+    def relative_size(name: str) -> float:
         documents, postings, _ = segments[name]
         return max(documents / MAX_DOCUMENTS, postings / MAX_POSTINGS)
 
-    # A small segment's dead can wait for its next merge, unless there is time to spare.
-    worthwhile = [name for name in segments if resting or fullness(name) >= 1 / 1024]
-    if hollow := [name for name in worthwhile if dead[name] == segments[name].documents]:
-        return hollow[:MAX_PARTS]
+    # Deletes in a small segment wait for its next merge, unless the partition is idle.
+    candidates = [name for name in segments if idle or relative_size(name) >= 1 / 1024]
+    if fully_deleted := [name for name in candidates if deleted[name] == segments[name].documents]:
+        return fully_deleted[:MAX_MERGE_SEGMENTS]
 
-    ascending = sorted(segments, key=fullness)
-    growth = RESTING_GROWTH if resting else BUSY_GROWTH
+    ascending = sorted(segments, key=relative_size)
+    growth = IDLE_GROWTH if idle else BUSY_GROWTH
     total, due = 0.0, 0
-    for count, name in enumerate(ascending[:MAX_PARTS], 1):
-        total += fullness(name)
+    for count, name in enumerate(ascending[:MAX_MERGE_SEGMENTS], 1):
+        total += relative_size(name)
         if total > 1:
-            # What is left would never grow enough, so it goes as far as it can.
-            if count > 2 and total - fullness(name) >= 4 * fullness(ascending[count - 2]):
+            # The size limit comes before the growth factor, so merge those that fit.
+            if count > 2 and total - relative_size(name) >= 4 * relative_size(ascending[count - 2]):
                 due = count - 1
             break
-        if total >= growth * fullness(name) or count == MAX_PARTS:
+        if total >= growth * relative_size(name) or count == MAX_MERGE_SEGMENTS:
             due = count
     if due:
         return sorted(ascending[:due])
 
-    share = RESTING_DEAD_SHARE if resting else BUSY_DEAD_SHARE
-    return [name for name in worthwhile if dead[name] >= share * segments[name].documents][:1]
+    share = IDLE_DELETED_SHARE if idle else BUSY_DELETED_SHARE
+    return [name for name in candidates if deleted[name] >= share * segments[name].documents][:1]

@@ -24,7 +24,7 @@ class IndexStage(Stage):
     def handle(self, batch: Batch) -> None:
         winners = _winners(batch.writes)
         keep = np.zeros(len(batch.writes), np.bool_)
-        keep[winners] = [not batch.writes[place].delete for place in winners]
+        keep[winners] = [not batch.writes[index].delete for index in winners]
         segment, stamps = None, b""
         if keep.any():
             segment = index_batch(batch)
@@ -32,23 +32,23 @@ class IndexStage(Stage):
             if not keep.all():
                 segment = merge_segments([segment], [keep])
         records = []
-        for place in winners:
-            write = batch.writes[place]
-            record = make_record(write, stamps[8 * place : 8 * place + 8])
+        for index in winners:
+            write = batch.writes[index]
+            record = make_record(write, stamps[8 * index : 8 * index + 8])
             records.append((write.document.id, record, write.reprocess))
         upload = self._state.upload(batch.partition, segment)
         self._state.commit(batch.partition, batch.origin, upload, records)
-        # On Kafka a quiet partition gets empty batches, which must not keep it from resting.
+        # On Kafka a quiet partition gets empty batches, which must not keep it from going idle.
         if batch.writes:
-            self._merger.notice(batch.partition, upload.name, segment)
+            self._merger.on_commit(batch.partition, upload.name, segment)
 
 
 def _winners(writes: list[Write]) -> list[int]:
-    """The place of the one write that counts for each id."""
-    places: dict[str, int] = {}
-    for place, write in enumerate(writes):
-        best = writes[places.setdefault(write.document.id, place)]
+    """For each id, the index of its write with the highest version, or of a reprocess of it."""
+    indexes: dict[str, int] = {}
+    for index, write in enumerate(writes):
+        best = writes[indexes.setdefault(write.document.id, index)]
         relabels = write.version == best.version and write.reprocess and not best.delete
         if write.version > best.version or relabels:
-            places[write.document.id] = place
-    return sorted(places.values())
+            indexes[write.document.id] = index
+    return sorted(indexes.values())

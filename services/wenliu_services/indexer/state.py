@@ -1,4 +1,4 @@
-"""Every change to the index in Redis. Chunks go first; one script then makes them count."""
+"""Every change to the index in Redis. Chunks are uploaded first, then one script commits them."""
 
 import hashlib
 import secrets
@@ -6,8 +6,6 @@ import time
 from collections.abc import Collection, Sequence
 from importlib.resources import files
 from typing import NamedTuple
-
-from redis.exceptions import OutOfMemoryError
 
 from wenliu.engine.index.manifest import (
     CHANNEL,
@@ -23,11 +21,11 @@ from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stored import VERSION, records_key
 from wenliu.errors import Unavailable
 from wenliu.native.jit import I64
-from wenliu.storage.connection import Script, Store, script
+from wenliu.storage.connection import Script, Store, script, write_even_if_full
 
 # In a stream, a smaller segment is soon merged, and would cost more to compress than to send.
 COMPRESS_POSTINGS = 2_000_000
-# So few bytes go with the script that lists them, which saves an fsync.
+# A segment up to this size is sent with its commit script, which saves an fsync.
 INLINE_BYTES = 100_000
 
 _DROP_ORPHANS = """
@@ -41,24 +39,24 @@ end
 
 class Upload(NamedTuple):
     name: str
-    listing: Listing
+    meta: Listing
     # The only chunk of a small segment, which is yet to be stored.
     inline: bytes
 
     def arguments(self, partition: int) -> list[bytes | str | int]:
-        """What listing.lua reads."""
+        """The arguments that prelude.lua reads."""
         return [
             CHANNEL,
             partition,
             self.name,
-            self.listing.encode(),
-            self.listing.chunks,
+            self.meta.encode(),
+            self.meta.chunks,
             self.inline,
         ]
 
 
 def _script(store: Store, name: str) -> Script:
-    sources = (files(__package__) / f"{part}.lua" for part in ("listing", name))
+    sources = (files(__package__) / f"{stem}.lua" for stem in ("prelude", name))
     return script(store, "".join(source.read_text("utf-8") for source in sources))
 
 
@@ -67,28 +65,23 @@ class IndexState:
         self.store = store
         self._commit = _script(store, "commit")
         self._swap = _script(store, "swap")
-        self._put = script(store, "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])")
         self._drop_orphans = script(store, _DROP_ORPHANS)
 
-    def upload(self, partition: int, segment: Segment | None, lasting: bool = False) -> Upload:
+    def upload(self, partition: int, segment: Segment | None, compress: bool = False) -> Upload:
         # Names begin with the time, so that segments merge in the order of their documents.
         name = f"{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
         if segment is None:
             return Upload(name, Listing(0, 0, 0), b"")
         postings = len(segment.postings.documents)
-        packed = pack_segment(segment, compress=lasting or postings >= COMPRESS_POSTINGS)
-        listing = Listing(segment.size, postings, -(-len(packed) // CHUNK_BYTES))
+        packed = pack_segment(segment, compress=compress or postings >= COMPRESS_POSTINGS)
+        meta = Listing(segment.size, postings, -(-len(packed) // CHUNK_BYTES))
         if len(packed) <= INLINE_BYTES:
-            return Upload(name, listing, packed)
+            return Upload(name, meta, packed)
         chunks, content = keys_of(partition).chunks, memoryview(packed)
-        for number, chunk_name in enumerate(chunk_names(name, listing)):
+        for number, chunk_name in enumerate(chunk_names(name, meta)):
             chunk = content[number * CHUNK_BYTES : (number + 1) * CHUNK_BYTES]
-            try:
-                self.store.hset(chunks, chunk_name, chunk)
-            except OutOfMemoryError:
-                # Lua copies and hashes each byte, but a script alone may write to a full Redis.
-                self._put([chunks], [chunk_name, bytes(chunk)])
-        return Upload(name, listing, b"")
+            write_even_if_full(self.store, [("HSET", chunks, chunk_name, chunk)])
+        return Upload(name, meta, b"")
 
     def commit(
         self,
@@ -109,21 +102,23 @@ class IndexState:
         self,
         partition: int,
         manifest: Manifest,
-        parts: Collection[str],
-        still_dead: I64,
+        sources: Collection[str],
+        remaining_deletes: I64,
         upload: Upload,
     ) -> bool:
         """False if the partition is no longer as in `manifest`. Then the new chunks are dropped."""
-        dropped_any = len(still_dead) < len(manifest.dead)
-        read, left = (manifest.dead.tobytes(), still_dead.tobytes()) if dropped_any else (b"", b"")
+        dropped_any = len(remaining_deletes) < len(manifest.dead)
+        read, left = (
+            (manifest.dead.tobytes(), remaining_deletes.tobytes()) if dropped_any else (b"", b"")
+        )
         arguments = upload.arguments(partition)
-        arguments += manifest.merge_mark, hashlib.sha1(read).hexdigest(), len(read), left
-        for part in parts:
-            arguments += part, manifest.segments[part].chunks
+        arguments += manifest.merge_token, hashlib.sha1(read).hexdigest(), len(read), left
+        for name in sources:
+            arguments += name, manifest.segments[name].chunks
         return bool(self._swap(keys_of(partition), arguments))
 
     def orphans(self, partition: int) -> set[str]:
-        """Chunks of no listed segment: on their way in, or left by a process that died."""
+        """Chunks of no segment in the manifest: not yet committed, or left by a crash."""
         chunks = map(bytes.decode, self.store.hkeys(keys_of(partition).chunks))
         listed = read_manifest(self.store, partition).segments
         return {chunk for chunk in chunks if chunk.partition(":")[0] not in listed}

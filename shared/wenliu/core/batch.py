@@ -1,8 +1,8 @@
 """The unit of work of every stage."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import Self
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, wraps
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from wenliu.core.text.utf16 import Unfolded, read_utf16, to_utf16
 from wenliu.core.writes import text_of
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
+
+Value = TypeVar("Value")
 
 
 class Batch:
@@ -28,10 +30,13 @@ class Batch:
         self.writes = list(writes)
         self.documents = [write.document for write in self.writes]
         self.partition = partition
-        # It covers the entries of `documents` from `start` to `origin`.
+        # The first and last log entry that the batch covers.
         self.start = start
         self.origin = origin
         self._columns: dict[Column, Rows] = {}
+        # What stages compute from the whole batch and share, by the function that computes it.
+        # Unlike columns, it is not copied by `single`, `joined` or `emptied`.
+        self.cache: dict[object, Any] = {}
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> Self:
@@ -56,28 +61,33 @@ class Batch:
     def folded(self) -> Folded:
         return self.unfolded.fold()
 
+    def __contains__(self, column: Column) -> bool:
+        return column in self._columns
+
     def __getitem__(self, column: Column) -> Rows:
         return self._columns[column]
 
     def __setitem__(self, column: Column, value: Rows) -> None:
         self._columns[column] = value
 
-    def single(self, place: int) -> Self:
+    def single(self, index: int) -> Self:
         """One write with its rows. It covers no entry, as the rest of its entry may yet fail."""
-        part = type(self)([self.writes[place]], self.partition)
+        single = type(self)([self.writes[index]], self.partition)
         for column, (rows, bounds) in self._columns.items():
-            own = bounds[2 * place : 2 * place + 3]
-            part[column] = Rows(rows[own[0] : own[-1]], own - own[0])
-        return part
+            own = bounds[2 * index : 2 * index + 3]
+            single[column] = Rows(rows[own[0] : own[-1]], own - own[0])
+        return single
 
     def joined(self, rest: Sequence[Self]) -> Self:
         """This batch and then the others, which have the same columns."""
-        parts = [self, *rest]
-        writes = (write for part in parts for write in part.writes)
-        whole = type(self)(writes, self.partition, max(part.origin for part in parts), self.start)
+        batches = [self, *rest]
+        writes = (write for batch in batches for write in batch.writes)
+        whole = type(self)(
+            writes, self.partition, max(batch.origin for batch in batches), self.start
+        )
         for column in self._columns:
-            sizes = np.concatenate([[0], *(np.diff(part[column].bounds) for part in parts)])
-            rows = np.concatenate([part[column].rows for part in parts])
+            sizes = np.concatenate([[0], *(np.diff(batch[column].bounds) for batch in batches)])
+            rows = np.concatenate([batch[column].rows for batch in batches])
             whole[column] = Rows(rows, sizes.cumsum(dtype=np.int32))
         return whole
 
@@ -87,3 +97,16 @@ class Batch:
         for column in self._columns:
             empty[column] = Rows(np.empty(0, column.dtype), np.zeros(1, np.int32))
         return empty
+
+
+def cached_on_batch(compute: Callable[[Batch], Value]) -> Callable[[Batch], Value]:
+    """Compute once for each batch. `compute` must read nothing that a later stage changes."""
+
+    @wraps(compute)
+    def cached(batch: Batch) -> Value:
+        if compute not in batch.cache:
+            batch.cache[compute] = compute(batch)
+        value: Value = batch.cache[compute]
+        return value
+
+    return cached

@@ -10,7 +10,7 @@ from wenliu.v1.document_pb2 import Document
 
 MAX_TEXT_BYTES = 4 << 20
 MAX_OTHER_BYTES = 1 << 20
-# More than any document has. Each may stand for an object that takes twenty times its room.
+# Commas and opening brackets. This bounds memory: each can become a Python object 20 times as big.
 MAX_JSON_MARKS = 6_000_000
 
 TEXT_FIELDS = frozenset({"id", "url", "title", "text", "published", "source"})
@@ -43,7 +43,7 @@ def document_from(record: object) -> Document:
         return record
     if not isinstance(record, Mapping):
         raise InvalidInput('a document is an object, such as {"title": "...", "text": "..."}')
-    # An export's labels are computed afresh. Anyone else's `category` is data, and is kept.
+    # Labels in Wenliu's own exports are recomputed. In other records `category` is user data.
     exported = "duplicate_group" in record and "spam_score" in record
     fields: dict[str, Any] = {}
     metadata: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""Users' files, compressed or not: the one place where their bytes become lines."""
+"""Users' files, compressed or not: decompressed, decoded and split into lines."""
 
 import bz2
 import codecs
@@ -33,7 +33,7 @@ _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5hkscs", "cp125
 
 
 def guess_encoding(content: bytes) -> str:
-    # Text in another encoding is mostly invalid as UTF-8. A few bad bytes are only damage.
+    # Text in another encoding is mostly invalid as UTF-8. A few bad bytes are damaged UTF-8.
     text = content.decode("utf-8", "replace")
     if 2 * text.count("\ufffd") <= len(content) - len(text) and b"\0" not in content[:64]:
         return "utf-8"

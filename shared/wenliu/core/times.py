@@ -1,4 +1,4 @@
-"""Times as people write them."""
+"""Parsing and formatting of dates and times."""
 
 import re
 from datetime import UTC, datetime, tzinfo
@@ -12,7 +12,7 @@ _YEAR_FIRST = re.compile(
     r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)\s*[日号]?"
     r"(?:\s*(?<!\d)(\d\d?)[:：时点](\d\d?)(?:[:：分](?:(\d\d?)秒?)?)?)?"
 )
-# As feeds and mail write it. Zone names other than GMT are left out: CST is Chicago and China.
+# RFC 2822, as in feeds and mail. Other zone names are ambiguous: CST is both Chicago and China.
 _MONTH_NAMED = re.compile(
     r"((?:\w{3}, )?(?:\d\d? [A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?),? \d{4})"
     r"( \d\d:\d\d(?::\d\d)?(?: (?:GMT|UTC|[-+]\d{4}))?)?"

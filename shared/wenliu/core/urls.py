@@ -5,7 +5,7 @@ from string import ascii_letters, digits
 
 import ada_url
 
-# Parameters that say how a reader came, never what is read. Names that some sites use for
+# Tracking and session parameters, which never select content. Names that some sites use for
 # content, such as `from`, `ref` and `source`, are kept.
 _TRACKING = re.compile(
     r"(?:utm_\w+|[gd]clid|gclsrc|[gw]braid|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid"
@@ -17,7 +17,7 @@ _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 
-# Most URLs are canonical as they stand, which this sees in a fraction of the parser's time.
+# Most URLs are already canonical, and this pattern is much faster than the parser.
 _PLAIN = re.compile(
     r"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++(?:/(?!\.)[\w.~,+-]*+)++", re.ASCII
 )
@@ -41,14 +41,14 @@ def resolve_url(url: str, base: str | None = None) -> str | None:
 
 
 def canonical_url(url: str, base: str | None = None) -> str | None:
-    """As `resolve_url`, without tracking parameters, and with each escape spelled in one way."""
+    """As `resolve_url`, without tracking parameters, and with percent-escapes normalized."""
     if _PLAIN.fullmatch(url):
         return url
     href = resolve_url(url, base)
     if href is None:
         return None
     if "%" in href:
-        href = _ESCAPE.sub(_respell, href)
+        href = _ESCAPE.sub(_normalize_escape, href)
     address, _, query = href.partition("?")
     if ";" in address:
         address = _SESSION_IN_PATH.sub("", address)
@@ -57,7 +57,7 @@ def canonical_url(url: str, base: str | None = None) -> str | None:
     return f"{address}?{query}" if query else address
 
 
-def _respell(escape: re.Match[str]) -> str:
+def _normalize_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
     return character if character in _UNRESERVED else escape[0].upper()
 

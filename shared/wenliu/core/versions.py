@@ -1,11 +1,11 @@
-"""Where a write goes and which write wins. Both are part of the stored format."""
+"""Partitioning, and the versions that order writes. Both are part of the stored format."""
 
 import xxhash
 
-# A version is (epoch, offset, place in the batch) in 63 bits; an origin is its first two parts.
+# A version is (epoch, offset, index in the batch) in 63 bits; an origin is its first two parts.
 OFFSET_BITS = 40
 PLACE_BITS = 12
-# The last place stays free, so that a version plus one is still older than every later batch.
+# The last index stays free, so that a version plus one is still older than every later batch.
 MAX_BATCH_WRITES = (1 << PLACE_BITS) - 1
 
 
@@ -21,5 +21,5 @@ def split_origin(origin: int) -> tuple[int, int]:
     return divmod(origin, 1 << OFFSET_BITS)
 
 
-def make_version(origin: int, place: int) -> int:
-    return origin << PLACE_BITS | place
+def make_version(origin: int, index: int) -> int:
+    return origin << PLACE_BITS | index

@@ -8,27 +8,27 @@ from wenliu.core.text.utf16 import from_utf16, to_utf16
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 
-# With a smaller gain than this, a stored document is better compressed.
-_WORTHWHILE = 0.85
+# UTF-16 is used below this share of the UTF-8 size. Above it, compression does better.
+_MAX_SIZE_RATIO = 0.85
 
 
 def move_text_out(write: Write, size: int) -> int:
-    """If that makes the write smaller. Takes and returns its size in bytes."""
+    """Move the text to `wide_text` if that saves space. Takes and returns the size in bytes."""
     document = write.document
     text = document.text
-    if text.isascii() or 2 * len(text) >= _WORTHWHILE * size:
+    if text.isascii() or 2 * len(text) >= _MAX_SIZE_RATIO * size:
         return size
     document.text = ""
-    wide = to_utf16(text)
-    if (smaller := document.ByteSize() + len(wide)) >= _WORTHWHILE * size:
+    utf16 = to_utf16(text)
+    if (smaller := document.ByteSize() + len(utf16)) >= _MAX_SIZE_RATIO * size:
         document.text = text
         return size
-    write.wide_text = wide
+    write.wide_text = utf16
     return smaller
 
 
 def text_of(write: Write) -> str:
-    return from_utf16(wide) if (wide := write.wide_text) else write.document.text
+    return from_utf16(utf16) if (utf16 := write.wide_text) else write.document.text
 
 
 def whole_document(write: Write) -> Document:

@@ -1,4 +1,4 @@
-"""What a server makes sure of before it touches a Redis."""
+"""Startup checks of a Redis: durability settings, stored format and partition count."""
 
 import logging
 from typing import Any

@@ -5,6 +5,7 @@ from typing import Any
 
 import redis
 from redis.backoff import NoBackoff
+from redis.exceptions import OutOfMemoryError
 from redis.retry import Retry
 
 FORMAT_VERSION = 1
@@ -37,3 +38,21 @@ def script(store: Store, source: str) -> Script:
     """
     registered: Script = store.register_script(f"#!lua flags=allow-oom\n{source}")
     return registered
+
+
+def write_even_if_full(store: Store, commands: Sequence[Sequence[Any]]) -> list[Any]:
+    """Run commands of the form (name, key, *arguments), and return their replies.
+
+    Only a script may write to a full Redis. It is the fallback, as Lua copies and hashes each byte.
+    Several commands go as one transaction, so none has run when Redis refuses; that needs one node.
+    """
+    try:
+        if len(commands) == 1:
+            return [store.execute_command(*commands[0])]
+        transaction = store.pipeline()
+        for command in commands:
+            transaction.execute_command(*command)
+        return list(transaction.execute())
+    except OutOfMemoryError:
+        run = script(store, "return redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))")
+        return [run([target], [name, *arguments]) for name, target, *arguments in commands]

@@ -1,4 +1,4 @@
-"""A value that lives in Redis, which every replica keeps in memory and follows."""
+"""A value in Redis that each replica caches, and reloads when its revision key changes."""
 
 import threading
 import time
@@ -34,12 +34,12 @@ class Followed(Generic[Value]):
             return self._value
 
     def announce(self) -> None:
-        """Call after changing what `load` reads. This replica follows at once."""
+        """Call after changing what `load` reads. This replica reloads at its next read."""
         # Not a counter, which would repeat itself after Redis is rolled back.
         self._store.set(self._revision_key, uuid.uuid4().hex)
         self._next_check = 0.0
 
     def announce_and_wait(self) -> None:
-        """So that no write that comes afterwards finds a replica on the old value."""
+        """Announce, then wait until no replica can use the old value for a new write."""
         self.announce()
         time.sleep(CHECK_SECONDS)

@@ -1,4 +1,4 @@
-"""A log in Redis that any number of processes replay into memory and then follow."""
+"""A log in Redis that any number of processes replay into memory and then tail."""
 
 import struct
 import time
@@ -12,13 +12,13 @@ from wenliu.native.jit import Records
 from wenliu.storage.connection import Store, key, script
 
 # Entries hold up to about a megabyte, and a large reply stalls Redis.
-_ENTRIES_A_READ = 32
-# What an entry counts for besides its bytes: replaying it takes as long as a kilobyte does.
+_ENTRIES_PER_READ = 32
+# The overhead charged for each entry: replaying one costs as much as a kilobyte of content.
 ENTRY_BYTES = 1024
 
-# A position is the bytes appended so far, then a stamp that a rollback of Redis cannot repeat.
+# A position is the bytes appended so far, then a nonce, so it is not reused after a Redis rollback.
 # KEYS: the entries, the last position, other hashes.
-# ARGV: the entry and its stamp; then, if given, the position that must be the last, the first to
+# ARGV: the entry and its nonce; then, if given, the position that must be the last, the first to
 # keep, and in JSON the fields of each hash, where an empty value removes its field.
 _APPEND = f"""
 local last = redis.call('GET', KEYS[2]) or ''
@@ -57,25 +57,25 @@ def pack_arrays(*arrays: Records) -> bytes:
 
 def unpack_arrays(types: Sequence[np.dtype[Any]], *entries: bytes) -> list[Records]:
     """An array of each type, with the rows of all entries."""
-    parts = [bytearray() for _ in types]
+    buffers = [bytearray() for _ in types]
     for entry in entries:
         lengths, end = struct.unpack_from(f"<{len(types)}Q", entry), 8 * len(types)
-        for part, dtype, length in zip(parts, types, lengths, strict=True):
+        for buffer, dtype, length in zip(buffers, types, lengths, strict=True):
             start, end = end, end + length * dtype.itemsize
-            part.extend(entry[start:end])
-    return list(map(np.frombuffer, parts, types))
+            buffer.extend(entry[start:end])
+    return list(map(np.frombuffer, buffers, types))
 
 
 def bytes_through(position: bytes) -> int:
     return int(position.partition(b"-")[0] or 0)
 
 
-def _stamp() -> int:
+def _nonce() -> int:
     return time.time_ns() % 10**12
 
 
 class Journal:
-    """It is compacted by appending what is still true, then dropping what came before."""
+    """It is compacted by appending the live records again, then trimming the old entries."""
 
     def __init__(self, store: Store, tag: str, name: str) -> None:
         self._store = store
@@ -86,16 +86,16 @@ class Journal:
         self.position = b""
 
     def append(self, entry: bytes) -> None:
-        self._append(self._keys, [entry, _stamp()])
+        self._append(self._keys, [entry, _nonce()])
 
     def append_next(
         self, entry: bytes, hashes: Hashes | None = None, drop_through: bytes = b""
     ) -> bool:
-        """Append and move on, unless there are entries that this process has not seen.
+        """Compare-and-append: it fails if there are entries that this process has not read.
 
         In the same step it can write to hashes under the same tag, and drop older entries.
         """
-        arguments: list[bytes | int] = [entry, _stamp(), self.position]
+        arguments: list[bytes | int] = [entry, _nonce(), self.position]
         if hashes or drop_through:
             fields = orjson.dumps(list((hashes or {}).values()))
             arguments += [bytes_through(drop_through) + 1, fields]
@@ -120,14 +120,16 @@ class Journal:
         return Oldest(start, [fields[b"entry"] for _, fields in found], found[-1][0])
 
     def news(self) -> Iterator[bytes | None]:
-        """The entries not yet seen. None says to forget all before it: the log starts over.
+        """The entries not yet seen. None means: reset the state, as replay starts again.
 
         That happens when the last entry seen is gone, after a compaction or a rollback of Redis.
         """
         if self.is_current():
             return
         while True:
-            entries = self._store.xrange(self._entries, self.position or "-", "+", _ENTRIES_A_READ)
+            entries = self._store.xrange(
+                self._entries, self.position or "-", "+", _ENTRIES_PER_READ
+            )
             if self.position and (not entries or entries[0][0] != self.position):
                 self.position = b""
                 yield None
@@ -136,5 +138,5 @@ class Journal:
                 if position != self.position:
                     yield fields[b"entry"]
                     self.position = position
-            if len(entries) < _ENTRIES_A_READ:
+            if len(entries) < _ENTRIES_PER_READ:
                 return

@@ -1,31 +1,30 @@
 """A table that every replica of a stage keeps in memory, and that a journal holds in Redis.
 
-A replica decides in memory, and appends the outcome only if nobody has written since it caught up.
-Otherwise it takes the decision back, catches up and decides again. So replicas act as one, and a
-lone one pays one round trip for a batch.
+This is optimistic concurrency control. A replica applies a batch in memory, and appends the change
+only if nobody has written since it caught up. Otherwise it undoes the change, catches up and tries
+again. So replicas agree, and a single replica needs one round trip for a batch.
 """
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Generic, NamedTuple, Protocol, TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wenliu.core.batch import Batch
+from wenliu.core.batch import Batch, cached_on_batch
 from wenliu.core.ids import encoded_id_hashes
 from wenliu.native.jit import I64, U64, Bools
 from wenliu.storage.journal import Hashes, Journal, bytes_through
 
-TEND_SECONDS = 2.0
+CLEAN_SECONDS = 2.0
 # The oldest entries are cleaned, a step at a time, while the journal is larger than this allows.
-_MOST_GROWTH, _SLACK_BYTES = 1.5, 32 << 10
+_MAX_GROWTH, _SLACK_BYTES = 1.5, 32 << 10
 _STEP_BYTES = 256 << 10
 
 
 class Stamps(NamedTuple):
-    """Which document each write of a batch is for, and which write wins."""
+    """For each write of a batch: its id, the id's hash, its version, and whether it deletes."""
 
     ids: list[bytes]
     keys: U64
@@ -33,17 +32,12 @@ class Stamps(NamedTuple):
     deletes: Bools
 
 
-# Several stages of one process read the same batch.
-_stamps: WeakKeyDictionary[Batch, Stamps] = WeakKeyDictionary()
-
-
+@cached_on_batch
 def stamps_of(batch: Batch) -> Stamps:
-    if (stamps := _stamps.get(batch)) is None:
-        ids = [document.id.encode() for document in batch.documents]
-        versions = np.array([write.version for write in batch.writes], np.int64)
-        deletes = np.array([write.delete for write in batch.writes], np.bool_)
-        stamps = _stamps[batch] = Stamps(ids, encoded_id_hashes(ids), versions, deletes)
-    return stamps
+    ids = [document.id.encode() for document in batch.documents]
+    versions = np.array([write.version for write in batch.writes], np.int64)
+    deletes = np.array([write.delete for write in batch.writes], np.bool_)
+    return Stamps(ids, encoded_id_hashes(ids), versions, deletes)
 
 
 class Decision(NamedTuple):
@@ -53,66 +47,66 @@ class Decision(NamedTuple):
 
 
 def hex_names(verdicts: U64) -> list[str]:
-    """Sixteen digits each, or none for 0."""
+    """Sixteen hex digits each, or an empty string for 0."""
     return verdicts.byteswap().tobytes().hex(" ", 8).replace("0" * 16, "").split(" ")
 
 
 class Table(Protocol):
     def restore(self, entry: bytes) -> None:
-        """Take in what a replica decided, or stated again."""
+        """Apply a journal entry: a replica's decision, or a compacted entry."""
 
     def undo(self) -> None:
-        """Take back the last decision."""
+        """Revert the last decision."""
 
     def still_true(self, entries: Sequence[bytes]) -> bytes:
-        """One entry, with whatever these say that nothing has replaced."""
+        """One entry with the records of these entries that have not been superseded."""
 
     def true_bytes(self) -> int:
-        """At least the size of an entry that says everything."""
+        """An upper bound on the size of an entry that holds the whole table."""
 
 
-Kept = TypeVar("Kept", bound=Table)
+State = TypeVar("State", bound=Table)
 
 
-class Ledger(Generic[Kept]):
-    def __init__(self, journal: Journal, empty: Callable[[], Kept]) -> None:
+class Ledger(Generic[State]):
+    def __init__(self, journal: Journal, empty: Callable[[], State]) -> None:
         self._journal = journal
         self._empty = empty
         self._lock = threading.Lock()
         self._table = empty()
-        self._unconfirmed = False  # whether the table holds a decision that Redis may lack
-        self._contested = True  # whether others have written lately, and so may have again
+        self._uncommitted = False  # whether the table holds a decision that Redis may lack
+        self._contended = True  # whether others have written lately, and so may have again
         self._start = 0  # the bytes of the journal that are known to be dropped
 
-    def commit(self, decide: Callable[[Kept], Decision]) -> U64:
-        """The verdicts, once they are stored."""
+    def commit(self, decide: Callable[[State], Decision]) -> U64:
+        """Run `decide` until its entry is appended without conflict, and return its verdicts."""
         with self._lock:
             while True:
-                if self._unconfirmed or self._contested:
+                if self._uncommitted or self._contended:
                     self._catch_up()
                 verdicts, entry, hashes = self._decide(decide)
                 journal = self._journal
                 if journal.is_current() if entry is None else journal.append_next(entry, hashes):
-                    self._unconfirmed = False
+                    self._uncommitted = False
                     return verdicts
 
     @contextmanager
-    def current(self) -> Iterator[Kept]:
+    def current(self) -> Iterator[State]:
         with self._lock:
             self._catch_up()
             yield self._table
 
     def tend(self, stopping: threading.Event) -> None:
-        """A worker that follows the other replicas, and frees what is out of date."""
+        """A worker that catches up with other replicas and compacts the journal."""
         while True:
             self.clean(stopping)
-            if stopping.wait(TEND_SECONDS):
+            if stopping.wait(CLEAN_SECONDS):
                 return
 
     def clean(self, stopping: threading.Event) -> None:
         with self.current() as table:
             end = bytes_through(self._journal.position)
-            allowed = _MOST_GROWTH * table.true_bytes() + _SLACK_BYTES
+            allowed = _MAX_GROWTH * table.true_bytes() + _SLACK_BYTES
         # The pause lets a waiting batch take the lock.
         while self._start < end and self._clean_oldest(allowed) and not stopping.wait(0.001):
             pass
@@ -128,23 +122,23 @@ class Ledger(Generic[Kept]):
                 self._journal.append_next(entry, drop_through=oldest.through)
             return True
 
-    def _decide(self, decide: Callable[[Kept], Decision]) -> Decision:
+    def _decide(self, decide: Callable[[State], Decision]) -> Decision:
         try:
             decision = decide(self._table)
         except Exception:
-            # Half a decision cannot be undone.
-            self._journal.position, self._contested = b"", True
+            # A partial decision cannot be undone, so rebuild the table from the journal.
+            self._journal.position, self._contended = b"", True
             self._table, self._start = self._empty(), 0
             raise
-        self._unconfirmed = True
+        self._uncommitted = True
         return decision
 
     def _catch_up(self) -> None:
-        if self._unconfirmed:
+        if self._uncommitted:
             self._table.undo()
-        self._unconfirmed = self._contested = False
+        self._uncommitted = self._contended = False
         for entry in self._journal.news():
-            self._contested = True
+            self._contended = True
             if entry is None:
                 self._table, self._start = self._empty(), 0
             else:

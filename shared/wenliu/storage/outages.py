@@ -1,4 +1,4 @@
-"""Failures that say nothing about the input, and are waited out."""
+"""Transient failures, which are not caused by the input and are retried."""
 
 import logging
 import threading
@@ -19,7 +19,7 @@ class Stopping(Exception):
 
 
 def retry_on_outage(work: Callable[[], Result], stopping: threading.Event) -> Result:
-    """Call `work` until it gets through."""
+    """Call `work` until it succeeds, with exponential backoff."""
     pause, reported = 0.05, ""
     while not stopping.is_set():
         try:

@@ -1,4 +1,4 @@
-"""PageRank as other services read it: a weight for each page, followed as it changes.
+"""PageRank as other services read it: a weight for each page, kept up to date from a journal.
 
 A page that nobody links to weighs 1, and is not stored. A page's rank is its share of all weight.
 """
@@ -49,23 +49,23 @@ class Ranks:
         self._journal = weights_journal(store)
         self._lock = threading.Lock()
         # Held while reading Redis, so that lookups never wait for that.
-        self._following = threading.Lock()
+        self._polling = threading.Lock()
         self._unapplied: list[bytes | None] = []
         self._revision = 0
         self._next_check = 0.0
-        self._forget()
+        self._reset()
         load_key_kernels()
         self.refresh()
 
     def refresh(self) -> int:
-        """Follow Redis, a few times a second at most. The result changes when any weight does."""
-        with self._following:
+        """Poll Redis, a few times a second at most. The result changes when any weight does."""
+        with self._polling:
             if time.monotonic() >= self._next_check:
                 self._unapplied.extend(self._journal.news())
                 with self._lock:
                     for entry in self._unapplied:
                         if entry is None:
-                            self._forget()
+                            self._reset()
                         else:
                             self._apply(WeightUpdate.decode(entry))
                 self._unapplied.clear()
@@ -88,7 +88,7 @@ class Ranks:
             weights, total = self._weights[self._index.find(keys)], self.total
         return weights.astype(np.float64) / total if total else np.zeros(len(keys))
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self.total = 0.0
         self._index = KeyIndex()
         # The last weight is always spare, so that an unknown key's -1 reads as 1.

@@ -10,7 +10,7 @@ from wenliu.v1.document_pb2 import Document
 TAG = "stories"
 # A hash from each absorbed id to the story that it is now part of. There are no chains.
 ALIASES = key(TAG, "aliases")
-# A hash from a story to a JSON object: each id that it absorbed, and how many documents bear it.
+# A hash from a story to a JSON object: each id that it absorbed, and how many documents have it.
 ABSORBED = key(TAG, "absorbed")
 
 
@@ -26,6 +26,6 @@ def resolve_stories(store: Store, documents: Sequence[Document]) -> None:
 
 
 def story_ids(store: Store, story: str) -> list[str]:
-    """Every id that a document of this story may bear, the current one first."""
+    """Every id that a document of this story may have, the current one first."""
     (current,) = current_stories(store, [story])
     return [current, *orjson.loads(store.hget(ABSORBED, current) or b"{}")]

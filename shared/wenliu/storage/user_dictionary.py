@@ -1,4 +1,4 @@
-"""The user dictionary in Redis. The segmenter service writes it, and any service may follow it."""
+"""The user dictionary in Redis. The segmenter service writes it, and any service may read it."""
 
 from wenliu.nlp.segmenter.user_words import UserDictionary
 from wenliu.storage.connection import Store, key

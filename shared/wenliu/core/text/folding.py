@@ -1,4 +1,4 @@
-"""The one folding of width, case, accents, Traditional script and invisible characters.
+"""Folding of width, case, accents, Traditional script and invisible characters.
 
 It is part of the stored format. Folded text is for matching only: show users the stored text.
 """
@@ -22,11 +22,11 @@ LETTER_BITS = 7
 
 
 class Folded(NamedTuple):
-    """Texts end to end. Text `t` is at `bounds[t]` to `bounds[t + 1]` of the first three arrays."""
+    """Concatenated texts. Text `t` is `bounds[t]` to `bounds[t + 1]` of the first three arrays."""
 
     chars: U32
     kinds: U8
-    sources: I32  # where each character stands in its stored text, in code points
+    sources: I32  # each character's offset in its stored text, in code points
     bounds: I32
     lengths: I32  # of each stored text
 
@@ -59,6 +59,11 @@ def fold_text(text: str) -> str:
 
 @kernel
 def fold_all(stored: U32, lengths: I32, table: U32) -> tuple[U32, U8, I32, I32]:
+    """Fold by table lookup, and return the first four fields of `Folded`.
+
+    `stored` is the code points of concatenated texts, and `lengths` must sum to its length. A first
+    pass sizes the output. Each text tries the one-to-one path, then the general one.
+    """
     size = 0
     for code in stored:
         size += table[code] >> COUNT_SHIFT
@@ -68,12 +73,14 @@ def fold_all(stored: U32, lengths: I32, table: U32) -> tuple[U32, U8, I32, I32]:
     bounds = np.zeros(len(lengths) + 1, np.int32)
     first = at = 0
     for text in range(len(lengths)):
-        own = stored[first : first + lengths[text]]
-        if at + len(own) <= size and _fold_plain(own, table, chars[at:], kinds[at:], sources[at:]):
-            at += len(own)
+        original = stored[first : first + lengths[text]]
+        if at + len(original) <= size and _fold_one_to_one(
+            original, table, chars[at:], kinds[at:], sources[at:]
+        ):
+            at += len(original)
         else:
-            for source in range(len(own)):
-                entry = table[own[source]]
+            for source in range(len(original)):
+                entry = table[original[source]]
                 count = entry >> COUNT_SHIFT
                 for letter in range(count):
                     chars[at] = entry >> LETTER_BITS * letter & (CODE_MASK if count == 1 else 127)
@@ -85,20 +92,20 @@ def fold_all(stored: U32, lengths: I32, table: U32) -> tuple[U32, U8, I32, I32]:
 
 
 @inline
-def _fold_plain(stored: U32, table: U32, chars: U32, kinds: U8, sources: I32) -> bool:
-    """As if each character folded to one, which is many times quicker. Returns whether it does."""
+def _fold_one_to_one(stored: U32, table: U32, chars: U32, kinds: U8, sources: I32) -> bool:
+    """The vectorized path. Its output is valid only if it returns True: all fold one to one."""
     for at in range(len(stored)):
         chars[at] = table[stored[at]]
-    odd = np.uint32(0)
+    irregular = np.uint32(0)
     for at in range(len(stored)):
         entry = chars[at]
-        odd = np.uint32(odd | (entry >> COUNT_SHIFT ^ 1))
+        irregular = np.uint32(irregular | (entry >> COUNT_SHIFT ^ 1))
         chars[at], kinds[at], sources[at] = entry & CODE_MASK, entry >> CODE_BITS & 15, at
-    return not odd
+    return not irregular
 
 
 @inline
 def stored_span(sources: I32, length: int, start: int, end: int) -> tuple[int, int]:
-    """Where a folded span of one text was stored, with the accents and joiners that trail it."""
+    """The stored offsets of a non-empty folded span, with any trailing accents and joiners."""
     following = sources[end] if end < len(sources) else length
     return sources[start], max(following, sources[end - 1] + 1)

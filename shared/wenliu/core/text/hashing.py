@@ -9,7 +9,7 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 @inline
 def extend_hash(state: np.uint64, value: int | np.integer) -> np.uint64:
-    """Take one more character, or another hash, into `state`. Start from GOLDEN."""
+    """Mix a character or a hash into `state` by multiply and xorshift. Start from GOLDEN."""
     mixed = (state ^ np.uint64(value)) * GOLDEN
     return mixed ^ (mixed >> np.uint64(32))
 

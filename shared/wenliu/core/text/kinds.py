@@ -1,4 +1,4 @@
-"""What sort of character stands at a place. The order matters: from DIGIT up, words are made."""
+"""Character classes. The order matters: DIGIT and above are word characters."""
 
 SPACE = 0
 PUNCTUATION = 1

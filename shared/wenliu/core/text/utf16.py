@@ -13,7 +13,7 @@ _HIGH, _LOW, _HALF_BITS = 0xD800, 0xDC00, 10
 
 
 class Unfolded(NamedTuple):
-    """Texts end to end, as they were sent."""
+    """Concatenated texts in code points, before folding."""
 
     chars: U32
     lengths: I32
@@ -26,35 +26,39 @@ def to_utf16(text: str) -> bytes:
     return utf_16_le_encode(text)[0]
 
 
-def from_utf16(wide: bytes | memoryview) -> str:
-    return utf_16_le_decode(wide, "replace", True)[0]
+def from_utf16(utf16: bytes | memoryview) -> str:
+    return utf_16_le_decode(utf16, "replace", True)[0]
 
 
 def read_utf16(texts: Sequence[bytes | memoryview]) -> Unfolded:
     lengths = np.fromiter(map(len, texts), np.int32, len(texts)) // 2
     units = np.frombuffer(b"".join(texts), np.uint16, int(lengths.sum()))
-    return Unfolded(_join_pairs(units, lengths), lengths)
+    return Unfolded(_decode_surrogates(units, lengths), lengths)
 
 
 @kernel
-def _join_pairs(units: U16, lengths: I32) -> U32:
-    """`lengths` come in units, and leave in code points."""
+def _decode_surrogates(units: U16, lengths: I32) -> U32:
+    """Decode concatenated UTF-16 texts to code points. A lone surrogate is kept as it is.
+
+    `lengths` has each text's code units, and must sum to `len(units)`. It is overwritten with each
+    text's code points. A text is first copied, and decoded again only if it has a low surrogate.
+    """
     chars = np.empty(len(units), np.uint32)
     first = count = 0
     for text in range(len(lengths)):
         source = units[first : first + lengths[text]]
-        own, paired = chars[count : count + len(source)], False
+        decoded, paired = chars[count : count + len(source)], False
         for at in range(len(source)):
-            own[at] = source[at]
+            decoded[at] = source[at]
             paired |= source[at] >> _HALF_BITS == _LOW >> _HALF_BITS
         if paired:
             size = 0
             for unit in source:
-                high, low = own[size - 1] - _HIGH, unit - _LOW
+                high, low = decoded[size - 1] - _HIGH, unit - _LOW
                 if size and 0 <= high < 1 << _HALF_BITS and 0 <= low < 1 << _HALF_BITS:
-                    own[size - 1] = 0x10000 + (high << _HALF_BITS | low)
+                    decoded[size - 1] = 0x10000 + (high << _HALF_BITS | low)
                 else:
-                    own[size], size = unit, size + 1
+                    decoded[size], size = unit, size + 1
             lengths[text] = size
         first, count = first + len(source), count + lengths[text]
     return chars[:count]

@@ -1,1 +1,1 @@
-"""The inverted index: tokens, postings, segments, and how they lie in Redis."""
+"""The inverted index: tokens, postings, segments, and their layout in Redis."""

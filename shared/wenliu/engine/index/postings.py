@@ -1,4 +1,4 @@
-"""For each term, the documents that hold it."""
+"""Postings lists: building them from documents' terms, and merging them."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,8 +10,8 @@ from wenliu.native.jit import I64, U8, U16, U32, U64, Bools, as_int64, kernel, l
 
 # So that a document's number in its segment takes 16 bits.
 MAX_DOCUMENTS = 65_535
-_PART_BITS = 6
-MAX_PARTS = 1 << _PART_BITS
+_SEGMENT_BITS = 6
+MAX_MERGE_SEGMENTS = 1 << _SEGMENT_BITS
 _STRIDE = 4
 # While it is sorted, an entry is the low bits of a key above a document and a payload.
 _LOW_BITS, _POSTING_BITS = 40, 24
@@ -28,53 +28,68 @@ class Postings(NamedTuple):
 
 
 def invert(keys: I64, payloads: U8, bounds: I64) -> Postings:
-    """From each document's terms."""
+    """Document `d` has the distinct `keys` and their `payloads` from `bounds[d]` to the next."""
     return Postings(*_invert(keys, payloads, bounds))
 
 
-def merge_postings(parts: Sequence[Postings], keep: Sequence[Bools]) -> Postings:
-    """The documents to keep are numbered afresh, in order."""
-    parts = [_thinned(part, own) for part, own in zip(parts, keep, strict=True)]
-    # For each part, where its terms and its postings begin when all lie end to end.
-    firsts = np.zeros((len(parts) + 1, 2), np.int64)
-    np.cumsum([(len(part.starts), len(part.documents)) for part in parts], axis=0, out=firsts[1:])
-    _, starts, documents, payloads = zip(*parts, strict=True)
-    order = np.concatenate([part.keys for part in parts])
-    order <<= _PART_BITS
-    for number, own in enumerate(np.split(order, np.cumsum([len(part.keys) for part in parts]))):
-        own |= number
+def merge_postings(segments: Sequence[Postings], keep: Sequence[Bools]) -> Postings:
+    """Merge up to MAX_MERGE_SEGMENTS segments. The documents to keep are renumbered, in order."""
+    segments = [
+        _without_deleted(segment, mask) for segment, mask in zip(segments, keep, strict=True)
+    ]
+    # For each segment, where its terms and its postings begin in the concatenated arrays.
+    offsets = np.zeros((len(segments) + 1, 2), np.int64)
+    np.cumsum(
+        [(len(segment.starts), len(segment.documents)) for segment in segments],
+        axis=0,
+        out=offsets[1:],
+    )
+    _, starts, documents, payloads = zip(*segments, strict=True)
+    order = np.concatenate([segment.keys for segment in segments])
+    order <<= _SEGMENT_BITS
+    for number, keys in enumerate(
+        np.split(order, np.cumsum([len(segment.keys) for segment in segments]))
+    ):
+        keys |= number
     order.sort()
-    counts = np.array([np.count_nonzero(own) for own in keep])
-    spare = np.zeros(_STRIDE, np.uint8)
+    counts = np.array([np.count_nonzero(mask) for mask in keep])
+    padding = np.zeros(_STRIDE, np.uint8)
     joined: tuple[Any, Any] = (
-        np.concatenate([*documents, spare]),
-        np.concatenate([*payloads, spare]),
+        np.concatenate([*documents, padding]),
+        np.concatenate([*payloads, padding]),
     )
     return Postings(
-        *_merge(order, np.concatenate(starts), *joined, firsts, counts.cumsum() - counts)
+        *_merge(order, np.concatenate(starts), *joined, offsets, counts.cumsum() - counts)
     )
 
 
-def _thinned(part: Postings, keep: Bools) -> Postings:
+def _without_deleted(segment: Postings, keep: Bools) -> Postings:
     if keep.all():
-        return part
-    kept = keep[part.documents]
+        return segment
+    kept = keep[segment.documents]
     before = np.zeros(len(kept) + 1, np.uint32)
     np.cumsum(kept, out=before[1:])
-    starts, numbers = before[part.starts], (np.cumsum(keep) - 1).astype(np.uint16)
+    starts, numbers = before[segment.starts], (np.cumsum(keep) - 1).astype(np.uint16)
     used = starts[1:] > starts[:-1]
     starts = np.append(starts[:-1][used], starts[-1])
-    return Postings(part.keys[used], starts, numbers[part.documents[kept]], part.payloads[kept])
+    return Postings(
+        segment.keys[used], starts, numbers[segment.documents[kept]], segment.payloads[kept]
+    )
 
 
 @kernel
 def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
-    # First into buckets that fit the cache, by as many top bits as a posting needs the room of.
-    firsts = np.zeros((1 << KEY_BITS - _LOW_BITS) + 1, np.int64)
+    """Sort-based inversion by MSD radix sort. It returns the fields of `Postings`.
+
+    The first pass scatters postings into cache-sized buckets by the key's bits above _LOW_BITS.
+    That frees room to pack the rest of the key, the document and the payload into 64 bits, which
+    each bucket then sorts. Keys must be below 2 ** KEY_BITS, and documents at most MAX_DOCUMENTS.
+    """
+    offsets = np.zeros((1 << KEY_BITS - _LOW_BITS) + 1, np.int64)
     for key in keys:
-        firsts[np.uint64((key >> _LOW_BITS) + 1)] += 1
-    firsts = firsts.cumsum()
-    entries, ends = np.empty(len(keys), np.uint64), firsts.copy()
+        offsets[np.uint64((key >> _LOW_BITS) + 1)] += 1
+    offsets = offsets.cumsum()
+    entries, ends = np.empty(len(keys), np.uint64), offsets.copy()
     for document in range(len(bounds) - 1):
         for at in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
             top = np.uint64(keys[at] >> _LOW_BITS)
@@ -83,11 +98,11 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
 
     terms, starts = np.empty(len(keys), np.int64), np.empty(len(keys) + 1, np.uint32)
     documents, sorted_payloads = np.empty(len(keys), np.uint16), np.empty(len(keys), np.uint8)
-    ordered, places = np.empty(len(keys), np.uint64), np.empty((1 << _BIN_BITS) + 1, np.uint32)
+    ordered, bins = np.empty(len(keys), np.uint64), np.empty((1 << _BIN_BITS) + 1, np.uint32)
     count, previous = 0, -1
-    for bucket in range(len(firsts) - 1):
-        first, size = firsts[bucket], firsts[bucket + 1] - firsts[bucket]
-        _sort_bucket(entries[first : first + size], ordered, places)
+    for bucket in range(len(offsets) - 1):
+        first, size = offsets[bucket], offsets[bucket + 1] - offsets[bucket]
+        _sort_bucket(entries[first : first + size], ordered, bins)
         for done in range(size):
             entry, place = ordered[done], np.uint64(first + done)
             key = bucket << _LOW_BITS | as_int64(entry >> np.uint64(_POSTING_BITS))
@@ -101,21 +116,25 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
 
 
 @loop
-def _sort_bucket(entries: U64, ordered: U64, places: U32) -> None:
-    """A counting sort on the top bits leaves few out of order, and insertion settles those."""
+def _sort_bucket(entries: U64, ordered: U64, bins: U32) -> None:
+    """Sort `entries` into `ordered`: a counting sort on the top bits, then an insertion sort.
+
+    It is fast because keys are hashes, so few share a bin. `bins` is scratch space for
+    2 ** _BIN_BITS + 1 counters.
+    """
     bits = 1
     while bits < _BIN_BITS and 1 << bits < 2 * len(entries):
         bits += 1
     shift, total = np.uint64(64 - bits), 0
     for at in range((1 << bits) + 1):
-        places[at] = 0
+        bins[at] = 0
     for entry in entries:
-        places[(entry >> shift) + np.uint64(1)] += 1
+        bins[(entry >> shift) + np.uint64(1)] += 1
     for at in range(1 << bits):
-        places[at] = total = total + places[at]
+        bins[at] = total = total + bins[at]
     for entry in entries:
-        ordered[places[entry >> shift]] = entry
-        places[entry >> shift] += 1
+        ordered[bins[entry >> shift]] = entry
+        bins[entry >> shift] += 1
     for end in range(1, len(entries)):
         entry, at = ordered[end], end
         while at and ordered[np.uint64(at - 1)] > entry:
@@ -125,31 +144,37 @@ def _sort_bucket(entries: U64, ordered: U64, places: U32) -> None:
 
 @kernel
 def _merge(
-    order: I64, starts: U32, documents: U16, payloads: U8, firsts: I64, shifts: I64
+    order: I64, starts: U32, documents: U16, payloads: U8, offsets: I64, doc_bases: I64
 ) -> tuple[I64, U32, U16, U8]:
-    """`order` is all keys, each above its part's number, ascending. It becomes the new keys."""
+    """Concatenate each term's postings lists in segment order. Returns the fields of `Postings`.
+
+    `order` is `key << _SEGMENT_BITS | segment` for every term, ascending; the new keys overwrite
+    it. `starts`, `documents` and `payloads` are concatenated over segments, the last two with
+    _STRIDE items of padding. `offsets[s]` has segment s's offsets in `starts` (advanced as a
+    cursor) and in `documents`. `doc_bases[s]` is the new number of its first document.
+    """
     new_starts = np.empty(len(order) + 1, np.uint32)
     new_documents = np.empty(len(documents), np.uint16)
     new_payloads = np.empty(len(documents), np.uint8)
     terms = count = 0
     previous = -1
     for at in range(len(order)):
-        key, part = order[at] >> _PART_BITS, np.uint64(order[at] & (MAX_PARTS - 1))
+        key, segment = order[at] >> _SEGMENT_BITS, np.uint64(order[at] & (MAX_MERGE_SEGMENTS - 1))
         order[np.uint64(terms)], new_starts[np.uint64(terms)] = key, count
         terms += key != previous
         previous = key
-        term = np.uint64(firsts[part, 0])
-        firsts[part, 0] += 1
+        term = np.uint64(offsets[segment, 0])
+        offsets[segment, 0] += 1
         source, size = (
-            firsts[part, 1] + starts[term],
+            offsets[segment, 1] + starts[term],
             as_int64(starts[term + np.uint64(1)]) - starts[term],
         )
-        # Whole strides, though most lists are shorter: the next list overwrites the excess.
-        done, shift = 0, shifts[part]
+        # Copy whole strides even past the list's end. The next list overwrites the excess.
+        done, doc_base = 0, doc_bases[segment]
         while done < size:
             for step in range(_STRIDE):
                 old, new = np.uint64(source + done + step), np.uint64(count + done + step)
-                new_documents[new], new_payloads[new] = documents[old] + shift, payloads[old]
+                new_documents[new], new_payloads[new] = documents[old] + doc_base, payloads[old]
             done += _STRIDE
         count += size
     new_starts[terms] = count

@@ -1,4 +1,4 @@
-"""Finding documents in a segment by their stamps."""
+"""Lookup of a segment's documents by stamp, the random id of one indexed copy of a document."""
 
 import numpy as np
 
@@ -13,8 +13,8 @@ class Stamps:
 
     def find(self, stamps: I64) -> I64:
         """The document of each stamp, or -1."""
-        places = np.searchsorted(self._sorted, stamps).clip(max=len(self._sorted) - 1)
-        return np.where(self._sorted[places] == stamps, self._order[places], -1)
+        slots = np.searchsorted(self._sorted, stamps).clip(max=len(self._sorted) - 1)
+        return np.where(self._sorted[slots] == stamps, self._order[slots], -1)
 
     def places(self, stamps: I64) -> I64:
         """The documents that have one of these stamps."""

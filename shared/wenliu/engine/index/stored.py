@@ -22,7 +22,7 @@ from wenliu.v1.document_pb2 import Document
 # Big-endian, so that Lua can read a version as two numbers, high part first.
 VERSION = struct.Struct(">Q")
 _HEAD = struct.Struct(">Q8sI")
-_READ_AT_ONCE = 1000
+_IDS_PER_READ = 1000
 
 
 class _Codec(threading.local):
@@ -42,8 +42,8 @@ def make_record(write: Write, stamp: bytes) -> bytes:
     if write.delete:
         return VERSION.pack(write.version)
     fields = write.document.SerializeToString()
-    if wide := write.wide_text:
-        return b"".join([_HEAD.pack(write.version, stamp, len(fields)), fields, wide])
+    if utf16 := write.wide_text:
+        return b"".join([_HEAD.pack(write.version, stamp, len(fields)), fields, utf16])
     return _HEAD.pack(write.version, stamp, 0) + _codec.compress(fields)
 
 
@@ -53,7 +53,7 @@ def stamp_of(record: bytes | None) -> bytes:
 
 
 def _split(record: bytes) -> tuple[Document, memoryview | None]:
-    """The document, and its text if that is kept beside it."""
+    """The document, and its text if that is stored in UTF-16."""
     if not (size := _HEAD.unpack_from(record)[2]):
         return Document.FromString(_codec.decompress(record[_HEAD.size :])), None
     end = _HEAD.size + size
@@ -62,8 +62,8 @@ def _split(record: bytes) -> tuple[Document, memoryview | None]:
 
 def split_record(record: bytes) -> tuple[Document, str]:
     """The document, which may lack its text, and the text."""
-    document, wide = _split(record)
-    return document, from_utf16(wide) if wide else document.text
+    document, utf16 = _split(record)
+    return document, from_utf16(utf16) if utf16 else document.text
 
 
 def document_of(record: bytes) -> Document:
@@ -74,14 +74,14 @@ def document_of(record: bytes) -> Document:
 
 def utf16_texts(record: bytes) -> tuple[bytes, bytes | memoryview]:
     """Its title and its body."""
-    document, wide = _split(record)
-    return to_utf16(document.title), wide or to_utf16(document.text)
+    document, utf16 = _split(record)
+    return to_utf16(document.title), utf16 or to_utf16(document.text)
 
 
 def read_records(store: Store, partition: int, ids: Sequence[str | bytes]) -> list[bytes | None]:
     records: list[bytes | None] = []
-    for first in range(0, len(ids), _READ_AT_ONCE):
-        records += store.hmget(records_key(partition), ids[first : first + _READ_AT_ONCE])
+    for first in range(0, len(ids), _IDS_PER_READ):
+        records += store.hmget(records_key(partition), ids[first : first + _IDS_PER_READ])
     return records
 
 
@@ -92,8 +92,10 @@ def read_stored(store: Store, partitions: int, ids: Iterable[str]) -> list[Write
     for document_id in wanted:
         by_partition[partition_of(document_id, partitions)].append(document_id)
     records: dict[str, bytes | None] = {}
-    for partition, own in by_partition.items():
-        records.update(zip(own, read_records(store, partition, own), strict=True))
+    for partition, partition_ids in by_partition.items():
+        records.update(
+            zip(partition_ids, read_records(store, partition, partition_ids), strict=True)
+        )
     return _writes(records[document_id] for document_id in wanted)
 
 

@@ -1,4 +1,4 @@
-"""What a payload counts for. The two tables of the cosine are part of the stored format."""
+"""Scoring tables by payload. The two tables of the cosine are part of the stored format."""
 
 import numpy as np
 
@@ -13,6 +13,6 @@ TITLED = (_PAYLOADS & IN_TITLE) > 0
 LOG_FREQUENCIES = np.where(OCCURRENCES, 1 + np.log(np.maximum(OCCURRENCES + TITLED, 1)), 0).astype(
     np.float32
 )
-# By kind of term. Labels count for nothing.
+# By kind of term. Labels have no weight.
 COSINE_WEIGHTS = np.zeros(KIND_MASK + 1, np.float32)
 COSINE_WEIGHTS[:FIRST_LABEL] = 1, 1, 0.5, 0.3, 0.5

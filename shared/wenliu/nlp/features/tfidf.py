@@ -3,11 +3,10 @@
 from codecs import utf_32_le_decode
 from functools import cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wenliu.core.batch import Batch
+from wenliu.core.batch import Batch, cached_on_batch
 from wenliu.core.columns import WORDS
 from wenliu.core.models.files import load_shipped
 from wenliu.core.text.folding import Folded, stored_span
@@ -27,27 +26,22 @@ _NEWLINE, _SPACE = map(ord, "\n ")
 
 
 class Words(NamedTuple):
-    """Without punctuation and numbers. Do not change them."""
+    """Without punctuation and numbers. Stages share the arrays, so do not modify them."""
 
     counts: Vectors  # 1 + the log of each word's weighted count
     idf: F32  # of each of their terms
 
 
-# Several stages of one process read the same batch.
-_words: WeakKeyDictionary[Batch, Words] = WeakKeyDictionary()
-
-
+@cached_on_batch
 def words_of(batch: Batch) -> Words:
-    if (words := _words.get(batch)) is None:
-        folded = batch.folded
-        counts, idf = _count_words(*batch[WORDS], folded.kinds, folded.bounds, _idf_table())
-        words = _words[batch] = Words(Vectors(*counts), idf)
-    return words
+    folded = batch.folded
+    counts, idf = _count_words(*batch[WORDS], folded.kinds, folded.bounds, _idf_table())
+    return Words(Vectors(*counts), idf)
 
 
 @cache
 def _idf_table() -> U8:
-    """By the low bits of a word's hash, in IDF_STEPS. Words that it never saw have the highest."""
+    """IDF times IDF_STEPS, by the low bits of a word's hash. Unseen words have the highest."""
     shipped = load_shipped("idf")["idf"]
     table = aligned_zeros(len(shipped), np.uint8)
     table[:] = shipped
@@ -70,14 +64,20 @@ def spell(batch: Batch, places: I32) -> list[str]:
 def _count_words(
     words: Records, rows: I32, kinds: U8, starts: I32, table: U8
 ) -> tuple[tuple[U32, F32, I32, I32], F32]:
+    """Weighted term frequencies: the fields of `Vectors`, and each term's IDF.
+
+    `words` and `rows` are the WORDS column; `kinds` and `starts` are the folded kinds and bounds.
+    `len(table)` must be a power of two. Each word is written, but `count` only advances past one
+    that begins with a letter. `log_counts` then merges a document's repeated terms in place.
+    """
     terms = np.empty(len(words), np.uint32)
     weights = np.empty(len(words), np.float32)
     places = np.empty(len(words), np.int32)
     bounds = np.zeros(len(rows) // 2 + 1, np.int32)
-    most = as_int64(0)
+    max_words = as_int64(0)
     for text in range(0, len(rows) - 1, 2):
-        most = max(most, rows[text + 2] - rows[text])
-    slots, mask = counting_slots(most), np.uint32(len(table) - 1)
+        max_words = max(max_words, rows[text + 2] - rows[text])
+    slots, mask = counting_slots(max_words), np.uint32(len(table) - 1)
     idf = np.empty(len(words), np.float32)
     for document in range(len(bounds) - 1):
         title, body, end = rows[2 * document], rows[2 * document + 1], rows[2 * document + 2]
@@ -90,9 +90,9 @@ def _count_words(
             as_int64(end),
         )
         first = count = as_int64(bounds[document])
-        for part, weight in enumerate((TITLE_WEIGHT, OPENING_WEIGHT, 1.0, ENDING_WEIGHT)):
-            start = starts[2 * document + (part > 0)]
-            for row in range(np.uint64(edges[part]), np.uint64(edges[part + 1])):
+        for zone, weight in enumerate((TITLE_WEIGHT, OPENING_WEIGHT, 1.0, ENDING_WEIGHT)):
+            start = starts[2 * document + (zone > 0)]
+            for row in range(np.uint64(edges[zone]), np.uint64(edges[zone + 1])):
                 at = np.uint64(count)
                 terms[at], weights[at], places[at] = words[row].hash, weight, row
                 prefetch(table, words[row].hash & mask)
@@ -106,7 +106,11 @@ def _count_words(
 
 @kernel
 def _spell_lines(words: Records, rows: I32, places: I32, folded: Folded, stored: U32) -> U32:
-    """A word a line, since splitting one string is quicker than slicing many."""
+    """The stored text of `words[places]`, one to a line: one split is faster than many slices.
+
+    `words` and `rows` are the WORDS column, and `stored` is the batch's unfolded code points. The
+    first pass finds the spans and the second copies them.
+    """
     _, _, sources, starts, lengths = folded
     offsets, spans = np.zeros(len(starts), np.int64), np.empty((len(places), 2), np.int64)
     for text, length in enumerate(lengths):
@@ -130,6 +134,7 @@ def _spell_lines(words: Records, rows: I32, places: I32, folded: Folded, stored:
 
 @inline
 def _text_of(rows: I32, place: int) -> int:
+    """The text that owns row `place`, by branchless binary search of the bounds `rows`."""
     low, size = 0, len(rows) - 1
     while size > 1:
         half = size // 2

@@ -4,8 +4,6 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from redis.exceptions import OutOfMemoryError
-
 from wenliu.core.versions import make_origin, split_origin
 from wenliu.runtime.service import Context
 from wenliu.runtime.stream.entry import Versioner
@@ -13,7 +11,7 @@ from wenliu.runtime.stream.guard import GuardedStage
 from wenliu.runtime.stream.log import BATCH_BYTES, Entry, epoch_of
 from wenliu.runtime.stream.positions import Position
 from wenliu.runtime.stream.topology import STAGES
-from wenliu.storage.connection import Store, key, partition_tag, script
+from wenliu.storage.connection import Store, key, partition_tag, script, write_even_if_full
 
 # KEYS: the stream and the position.
 _PROGRESS = "return {redis.call('GET', KEYS[2]) or '0', redis.call('XLEN', KEYS[1])}"
@@ -27,7 +25,7 @@ return ARGV[2]
 """
 
 _BLOCK_MILLISECONDS = 2000
-_MOST_ENTRIES = 64
+_MAX_ENTRIES = 64
 
 
 def _origin(entry_id: bytes) -> int:
@@ -48,28 +46,20 @@ class Embedded:
         self._store = store
         self._positions = [Position(store, partition_tag(p), "all", p) for p in range(partitions)]
         self._epoch = epoch_of(store, "embedded")
-        self._add = script(store, "return redis.call('XADD', KEYS[1], unpack(ARGV))")
         self._progress = script(store, _PROGRESS)
         self._commit = script(store, _COMMIT)
 
     def append(self, payloads: Sequence[tuple[int, bytes]]) -> list[int]:
-        entries = [(_stream(p), f"{self._epoch}-*", "batch", payload) for p, payload in payloads]
-        try:
-            together = self._store.pipeline()
-            for entry in entries:
-                together.execute_command("XADD", *entry)
-            ids = together.execute()
-        except OutOfMemoryError:
-            # Lua copies and hashes each byte, but a script alone may write to a full Redis.
-            ids = [self._add(entry[:1], entry[1:]) for entry in entries]
-        return list(map(_origin, ids))
+        entry_id = f"{self._epoch}-*"
+        commands = [("XADD", _stream(p), entry_id, "batch", payload) for p, payload in payloads]
+        return list(map(_origin, write_even_if_full(self._store, commands)))
 
     def ends(self) -> list[int]:
-        """A stream holds just the entries that follow the position."""
+        """Each partition's last origin. A stream holds only the entries after its position."""
         ends, before_first = [], make_origin(self._epoch, 0) - 1
         for partition, position in enumerate(self._positions):
-            reached, waiting = map(int, self._progress([_stream(partition), position.key], []))
-            ends.append(max(reached, before_first) + waiting if waiting else reached)
+            committed, waiting = map(int, self._progress([_stream(partition), position.key], []))
+            ends.append(max(committed, before_first) + waiting if waiting else committed)
         return ends
 
     def finished(self) -> list[int]:
@@ -95,21 +85,21 @@ class Embedded:
         """The numbers are those of the commit steps in docs/delivery.md."""
         stream, position = _stream(partition), self._positions[partition]
         versioner = Versioner(self._store)
-        # Always as Redis has it, so that one that was rolled back takes the reader with it.
-        reached, count = position.read(), 1
+        # The position always comes from Redis, so a rollback of Redis also rewinds the reader.
+        committed, count = position.read(), 1
         while not stopping.is_set():
             for stage in chain:
-                stage.progress.origins[partition] = reached
-            found = self._store.xread({stream: _entry_id(reached)}, count, _BLOCK_MILLISECONDS)
+                stage.progress.origins[partition] = committed
+            found = self._store.xread({stream: _entry_id(committed)}, count, _BLOCK_MILLISECONDS)
             if not found:
-                reached = position.read()
+                committed = position.read()
                 continue
             entries = [Entry(_origin(id_), fields[b"batch"]) for id_, fields in found[0][1]]
             # Read about one batch at a time, going by the size of the entries just seen.
             largest = max(len(entry.payload) for entry in entries)
-            count = min(max(BATCH_BYTES // largest, 1), _MOST_ENTRIES)
+            count = min(max(BATCH_BYTES // largest, 1), _MAX_ENTRIES)
             batch = next(versioner.batches(partition, entries))  # 2
             for stage in chain:
                 batch = stage.handle(batch, suspect=batch.start <= last_suspect)  # 3
-            moved = reached, batch.origin, _entry_id(batch.origin + 1)
-            reached = int(self._commit([stream, position.key], moved))  # 4
+            moved = committed, batch.origin, _entry_id(batch.origin + 1)
+            committed = int(self._commit([stream, position.key], moved))  # 4
