@@ -76,7 +76,7 @@ class LabelValues:
         # How many values each document has in each field, in the order of `text`.
         names, size = [*single, *repeated, "entities"], len(documents)
         counts = np.ones((len(names), size), np.int64)
-        counts[len(single) :].flat = [*map(len, lists), *entities.counts]
+        counts[len(single) :].flat[:] = [*map(len, lists), *entities.counts]
         lengths = np.concatenate([np.fromiter(map(len, values), np.int32), entities.lengths])
         rows = np.empty((len(lengths), 3), np.int64)
         rows[:, OWNER] = np.tile(np.arange(size), len(names)).repeat(counts.ravel())
