@@ -44,7 +44,10 @@ class Merger:
 
     def on_commit(self, partition: int, name: str, segment: Segment | None) -> None:
         with self._changed:
-            self._new_segments[partition].update({name: segment} if segment else {})
+            # Even with no segment the partition is listed, as its deletes may call for a merge.
+            segments = self._new_segments[partition]
+            if segment:
+                segments[name] = segment
             self._idle_at[partition] = time.monotonic() + REST_SECONDS
             self._changed.notify()
 
@@ -121,8 +124,11 @@ class Merger:
                 del cache[name]
         new_deletes = manifest.dead_since(known)
         counts = {} if new_deletes is None else dict(partition.deleted_counts)
+        if not len(manifest.dead):
+            partition.manifest, partition.deleted_counts = manifest, counts
+            return manifest
         partition.manifest, partition.deleted_counts = NO_MANIFEST, {}
-        for name in manifest.segments if len(manifest.dead) else ():
+        for name in manifest.segments:
             if name not in partition.stamps:
                 if not (segment := self._segment(number, name, manifest)):
                     return None

@@ -94,7 +94,7 @@ class Ranker:
 
         Weights are read first, so that they are never ahead of the links.
         """
-        for entry in self._weights.news():
+        for entry in self._weights.poll():
             self._published_last = False
             if entry is None:
                 self._published[:] = 1
@@ -102,7 +102,7 @@ class Ranker:
                 continue
             update = WeightUpdate.decode(entry)
             self._note_published(self.graph.number(update.rows["key"]), update)
-        for entry in self._links.news():
+        for entry in self._links.poll():
             if entry is None:
                 return False
             changes = Changes.decode(entry)

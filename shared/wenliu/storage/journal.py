@@ -119,7 +119,7 @@ class Journal:
         found += self._store.xrange(self._entries, b"(" + first, start + size)
         return Oldest(start, [fields[b"entry"] for _, fields in found], found[-1][0])
 
-    def news(self) -> Iterator[bytes | None]:
+    def poll(self) -> Iterator[bytes | None]:
         """The entries not yet seen. None means: reset the state, as replay starts again.
 
         That happens when the last entry seen is gone, after a compaction or a rollback of Redis.

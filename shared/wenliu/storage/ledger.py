@@ -137,7 +137,7 @@ class Ledger(Generic[State]):
         if self._uncommitted:
             self._table.undo()
         self._uncommitted = self._contended = False
-        for entry in self._journal.news():
+        for entry in self._journal.poll():
             self._contended = True
             if entry is None:
                 self._table, self._start = self._empty(), 0

@@ -61,7 +61,7 @@ class Ranks:
         """Poll Redis, a few times a second at most. The result changes when any weight does."""
         with self._polling:
             if time.monotonic() >= self._next_check:
-                self._unapplied.extend(self._journal.news())
+                self._unapplied.extend(self._journal.poll())
                 with self._lock:
                     for entry in self._unapplied:
                         if entry is None:

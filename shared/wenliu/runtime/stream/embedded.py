@@ -70,9 +70,11 @@ class Embedded:
     ) -> list[Callable[[], None]]:
         """A reader for each partition, in the one process that hosts the stages."""
         chain = [stages[name] for name in STAGES if name in stages]
+        if not chain:
+            return []
         return [
             partial(self._read, chain, partition, waiting, context.stopping)
-            for partition, waiting in enumerate(self.ends() if chain else ())
+            for partition, waiting in enumerate(self.ends())
         ]
 
     def _read(
