@@ -12,13 +12,13 @@ from wenliu.nlp.segmenter.corpora import Sentence, read_corpus
 
 def with_typos(addresses: list[Sentence]) -> list[Sentence]:
     """Copies of some, with one character of a division's name wrong."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     chars = [char for address in addresses for char in address.text if char > "㐀"]
     copies = []
     for address in addresses[::4]:
         if spans := [s for s in address.entities or () if part_named(s.label) in LEVEL_PARTS]:
-            at = chance.randrange(*chance.choice(spans)[:2])
-            text = address.text[:at] + chance.choice(chars) + address.text[at + 1 :]
+            at = rng.randrange(*rng.choice(spans)[:2])
+            text = address.text[:at] + rng.choice(chars) + address.text[at + 1 :]
             copies.append(address._replace(text=text))
     return copies
 

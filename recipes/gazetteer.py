@@ -17,10 +17,10 @@ from wenliu.nlp.segmenter.user_words import matching_forms
 from wenliu.nlp.tagger.gazetteer import CLASS_BITS, NAME_BITS
 
 PER, LOC, ORG, OTHER = range(4)
-# How sure a list is. jieba's tags were guessed by a program, and its rare names are often wrong.
-DOUBTFUL, LIKELY, SURE = 1, 2, 3
+# A list's confidence. jieba's tags were guessed by a program, and its rare names are often wrong.
+LOW, MEDIUM, HIGH = 1, 2, 3
 JIEBA_TYPES = {"nr": PER, "nrt": PER, "nrfg": PER, "ns": LOC, "nt": ORG, "nz": OTHER}
-JIEBA_LIKELY_FROM = 30
+JIEBA_MEDIUM_MIN_COUNT = 30
 # Longer names of each type are mostly runs of shorter ones, and would double the table.
 LONGEST = (5, 4, 6, 4)
 
@@ -85,21 +85,21 @@ VERB_CUES = {"to", "will", "can", "would", "may", "not", "they", "could", "must"
 
 
 def listed_names(data: Path) -> Iterator[tuple[str, int, int]]:
-    """Each name with its type and how sure that is."""
+    """Each name with its type and confidence."""
     for line in folded_lines(data / "dict_jieba/dict.txt.xz"):
         word, count, tag = line.split()
         if tag in JIEBA_TYPES:
-            yield word, JIEBA_TYPES[tag], LIKELY if int(count) >= JIEBA_LIKELY_FROM else DOUBTFUL
+            yield word, JIEBA_TYPES[tag], MEDIUM if int(count) >= JIEBA_MEDIUM_MIN_COUNT else LOW
     for name, kind in (("diming", LOC), ("lishimingren", PER)):
         for line in folded_lines(data / f"dict_thuocl/{name}.txt.xz"):
-            yield line.partition("\t")[0], kind, LIKELY
+            yield line.partition("\t")[0], kind, MEDIUM
     for level in ("provinces", "cities", "areas"):
         for line in folded_lines(data / f"admin_divisions/{level}.csv.xz")[1:]:
-            yield line.split('"')[1], LOC, SURE
+            yield line.split('"')[1], LOC, HIGH
     for word, is_name, definition in cedict_entries(data):
         if is_name:
             kinds = (kind for kind, words in DEFINITIONS.items() if re.search(words, definition))
-            typed = next(((kind, SURE) for kind in kinds), (OTHER, LIKELY))
+            typed = next(((kind, HIGH) for kind in kinds), (OTHER, MEDIUM))
             yield word, *typed
             if english := ENGLISH_NAME.match(definition):
                 yield english[1], *typed
@@ -107,13 +107,15 @@ def listed_names(data: Path) -> Iterator[tuple[str, int, int]]:
 
 def name_values(data: Path) -> dict[str, int]:
     listed = list(listed_names(data))
-    sureness: dict[str, list[int]] = defaultdict(lambda: [0] * 4)
-    for form, (_, kind, sure) in zip(matching_forms([n for n, *_ in listed]), listed, strict=True):
-        if len(form) > 1 and (sure == SURE or len(form) <= LONGEST[kind] or form.isascii()):
-            sureness[form][kind] = max(sureness[form][kind], sure)
+    confidences: dict[str, list[int]] = defaultdict(lambda: [0] * 4)
+    for form, (_, kind, confidence) in zip(
+        matching_forms([n for n, *_ in listed]), listed, strict=True
+    ):
+        if len(form) > 1 and (confidence == HIGH or len(form) <= LONGEST[kind] or form.isascii()):
+            confidences[form][kind] = max(confidences[form][kind], confidence)
     return {
-        form: sum(sure << 2 * kind for kind, sure in enumerate(kinds))
-        for form, kinds in sureness.items()
+        form: sum(confidence << 2 * kind for kind, confidence in enumerate(kinds))
+        for form, kinds in confidences.items()
     }
 
 

@@ -40,16 +40,18 @@ def sentences_in(path: Path) -> Iterator[str]:
                 yield from (" ".join(part.split()) for part in parts)
 
 
-def instructive(sentences: list[str], count: int, seen: Counter[str]) -> list[str]:
+def select_sentences(sentences: list[str], count: int, seen: Counter[str]) -> list[str]:
     """Those whose capitalised words are common in the corpus, and not yet well covered."""
     usable = sorted({text for text in sentences if 15 < len(text) < 260})
     random.Random(0).shuffle(usable)
-    spread = Counter(name for text in usable for name in set(NAME.findall(text)))
+    doc_freq = Counter(name for text in usable for name in set(NAME.findall(text)))
     chosen: dict[str, None] = {}
-    for least in (16, 8, 4, 2, 1):
+    for min_doc_freq in (16, 8, 4, 2, 1):
         for text in usable:
             names = NAME.findall(text)
-            if len(chosen) < count and any(spread[n] >= least and seen[n] < 2 for n in names):
+            if len(chosen) < count and any(
+                doc_freq[n] >= min_doc_freq and seen[n] < 2 for n in names
+            ):
                 chosen[text] = None
                 seen.update(names)
     return list(chosen)
@@ -60,7 +62,7 @@ def main(data: Path) -> None:
     texts = [
         text
         for name, count in SENTENCES.items()
-        for text in instructive(list(sentences_in(data / name)), count, seen)
+        for text in select_sentences(list(sentences_in(data / name)), count, seen)
     ]
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
     model = transformers.AutoModelForTokenClassification.from_pretrained(MODEL).eval()
@@ -73,8 +75,8 @@ def main(data: Path) -> None:
     for batch in batches[:BATCHES]:
         encoded = tokenizer(batch, padding=True, return_tensors="pt")
         with torch.inference_mode():
-            guesses = model(**encoded).logits.argmax(-1).tolist()
-        for text, pieces, labels in zip(batch, encoded.encodings, guesses, strict=True):
+            predictions = model(**encoded).logits.argmax(-1).tolist()
+        for text, pieces, labels in zip(batch, encoded.encodings, predictions, strict=True):
             names: list[tuple[int, int, str]] = []
             before = "O"
             for word in sorted(set(pieces.word_ids) - {None}):

@@ -68,16 +68,16 @@ def peoples_daily(data: Path) -> list[Sentence]:
 
 def english_news(data: Path, labelled: Path) -> list[Sentence]:
     records = (json.loads(line) for _, line in read_lines(labelled))
-    named = [tidied(record["text"], record["entities"]) for record in records]
+    named = [repair_spans(record["text"], record["entities"]) for record in records]
     simple = [sentence for sentence in named if sentence.text.isascii()]
     # Headlines come in capitals, or with every word capitalised.
-    shouted = [s._replace(text=s.text.upper()) for s in simple[::6]]
+    uppercased = [s._replace(text=s.text.upper()) for s in simple[::6]]
     titled = [s._replace(text=capitalised(s.text)) for s in simple[1::10]]
-    return running_text(named + nameless(data), " ") + shouted + titled
+    return sentence_pairs(named + negative_examples(data), " ") + uppercased + titled
 
 
-def tidied(text: str, spans: list[tuple[int, int, str]]) -> Sentence:
-    """The labelling model has its own words, and splits "U.S." and takes in "Ms" at times."""
+def repair_spans(text: str, spans: list[tuple[int, int, str]]) -> Sentence:
+    """Rejoin names that the labelling model split, such as U.S., and strip titles such as Ms."""
     names: list[Span] = []
     for start, end, label in spans:
         if title := TITLE.match(text, start, end):
@@ -93,21 +93,21 @@ def tidied(text: str, spans: list[tuple[int, int, str]]) -> Sentence:
     return Sentence(text, [], names)
 
 
-def nameless(data: Path) -> list[Sentence]:
+def negative_examples(data: Path) -> list[Sentence]:
     """Lines with no capital but their first, which starts a common word: prose and tables alike."""
     texts = [
         json.loads(line)["text"]
         for name in ("en_stream_reuters/all.jsonl.xz", "en_news_bbc/train.jsonl.xz")
         for _, line in read_lines(data / name)
     ]
-    small = Counter(word for text in texts for word in re.findall(r" ([a-z]+)", text))
+    lowercase = Counter(word for text in texts for word in re.findall(r" ([a-z]+)", text))
     by_first_word = defaultdict(list)
     for text in texts:
         for line in re.split(r"\n\s+|(?<=[a-z]{3}\.) (?=[A-Z])", text):
             plain = re.fullmatch(
                 r"\"?([A-Z][a-z]*(?:'\w+)?|NOTE:) [^A-Z]{10,150}", " ".join(line.split())
             )
-            if plain and small[re.split("[':]", plain[1].lower())[0]] >= 10:
+            if plain and lowercase[re.split("[':]", plain[1].lower())[0]] >= 10:
                 by_first_word[plain[1]].append(Sentence(plain[0], [], []))
     return [s for lines in by_first_word.values() for s in lines[: 2 + len(lines) // 40]]
 
@@ -116,8 +116,8 @@ def capitalised(text: str) -> str:
     return " ".join(w[0].upper() + w[1:] if len(w) > 2 else w for w in text.split(" "))
 
 
-def running_text(sentences: list[Sentence], gap: str) -> list[Sentence]:
-    """Sentences in pairs: the model must see that a full stop comes before more than surnames."""
+def sentence_pairs(sentences: list[Sentence], gap: str) -> list[Sentence]:
+    """Join sentences in pairs, so that the model sees full stops that are not in abbreviations."""
     shuffled = random.Random(0).sample(sentences, len(sentences))
     pairs = []
     for first, second in zip(shuffled[::2], shuffled[1::2], strict=False):
@@ -131,7 +131,7 @@ def named_sentences(data: Path, english: Path) -> list[Sentence]:
     wikipedia = read_corpus(data / "uner_zh_gsdsimp/train.iob2.xz")
     return [
         *peoples_daily(data),
-        *running_text(wikipedia, ""),
+        *sentence_pairs(wikipedia, ""),
         *wikipedia,
         *cluener(data),
         *english_news(data, english),

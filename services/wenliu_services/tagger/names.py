@@ -17,10 +17,10 @@ from wenliu.nlp.segmenter.cutting import as_matrix
 from wenliu_services.tagger.wire import END, KIND, START, TEXT, encode_names
 
 _PER, _LOC, _ORG = range(len(ENTITY_TYPES))
-# Longer than this, a name is a list or a slip of the model.
+# A longer name is usually a list or a model error.
 MAX_NAME_LENGTH = 100
-# A name's tally starts as its row does, with the mention that spells it best. Then come that one's
-# capitals, the number of its mentions, and of those of each type.
+# A name's statistics extend the row of its best-spelled mention with that mention's number of
+# capitals, the number of mentions, and the number of mentions of each type.
 CAPITALS, MENTIONS, VOTES = range(KIND + 1, KIND + 4)
 
 
@@ -33,7 +33,7 @@ def describe_documents(batch: Batch) -> None:
     labels["length"], labels["type"] = np.diff(char_bounds), names[:, KIND]
     batch[ENTITY_LABELS] = Rows.by_document(labels, bounds)
     batch[ENTITY_CHARS] = Rows.by_document(chars, char_bounds[bounds])
-    encoded, spelled = message.tobytes(), full_names()[places].tolist()
+    encoded, place_names = message.tobytes(), full_names()[places].tolist()
     for document, (start, end), (first, last) in zip(
         batch.documents, pairwise(ends.tolist()), pairwise(place_ends.tolist()), strict=True
     ):
@@ -41,7 +41,7 @@ def describe_documents(batch: Batch) -> None:
         document.ClearField("places")
         document.MergeFromString(encoded[start:end])
         if first < last:
-            document.places.extend(spelled[first:last])
+            document.places.extend(place_names[first:last])
 
 
 @kernel
@@ -56,36 +56,45 @@ def _describe(
 
 @kernel
 def _distinct_names(folded: Folded, mentions: I32, bounds: I32) -> tuple[I32, I32]:
-    """Each document's names, the most mentioned first, with the type that most mentions have."""
+    """Each document's distinct names, the most mentioned first, with a majority vote on the type.
+
+    `mentions` and `bounds` are the ENTITIES column, in which document `d` is texts `2 * d` and `2
+    * d + 1`. Returns rows of (TEXT, START, END, KIND), and their bounds by document.
+    """
     names = np.empty((len(mentions), KIND + 1), np.int32)
     name_bounds = np.zeros(len(bounds) // 2 + 1, np.int32)
     for document in range(len(name_bounds) - 1):
-        tallies = _tally(folded, mentions, bounds, 2 * document)
+        stats = _count_mentions(folded, mentions, bounds, 2 * document)
         # A counting sort, which keeps the order of first mention among equals.
-        places = np.zeros(bounds[2 * document + 2] - bounds[2 * document] + 2, np.int32)
-        for name in range(len(tallies)):
-            places[tallies[name, MENTIONS] - 1] += 1
-        for total in range(len(places) - 2, -1, -1):
-            places[total] += places[total + 1]
-        for name in range(len(tallies)):
-            row = name_bounds[document] + places[tallies[name, MENTIONS]]
-            places[tallies[name, MENTIONS]] += 1
+        offsets = np.zeros(bounds[2 * document + 2] - bounds[2 * document] + 2, np.int32)
+        for name in range(len(stats)):
+            offsets[stats[name, MENTIONS] - 1] += 1
+        for total in range(len(offsets) - 2, -1, -1):
+            offsets[total] += offsets[total + 1]
+        for name in range(len(stats)):
+            row = name_bounds[document] + offsets[stats[name, MENTIONS]]
+            offsets[stats[name, MENTIONS]] += 1
             for field in range(KIND + 1):
-                names[row, field] = tallies[name, field]
+                names[row, field] = stats[name, field]
             for kind in range(len(ENTITY_TYPES)):
-                if tallies[name, VOTES + kind] > tallies[name, VOTES + names[row, KIND]]:
+                if stats[name, VOTES + kind] > stats[name, VOTES + names[row, KIND]]:
                     names[row, KIND] = kind
-        name_bounds[document + 1] = name_bounds[document] + len(tallies)
+        name_bounds[document + 1] = name_bounds[document] + len(stats)
     return names[: name_bounds[-1]], name_bounds
 
 
 @kernel
-def _tally(folded: Folded, mentions: I32, bounds: I32, title: int) -> I32:
-    """Names of one character, such as 中 and 美, say too little alone, and are left out."""
+def _count_mentions(folded: Folded, mentions: I32, bounds: I32, title: int) -> I32:
+    """Group one document's mentions by the hash of their folded text without spaces.
+
+    `title` is the index of the document's first text. Returns a row of statistics for each name,
+    in order of first mention. Names of one character, such as 中 and 美, are too ambiguous and are
+    dropped.
+    """
     chars, kinds = folded.chars, folded.kinds
-    most = bounds[title + 2] - bounds[title]
-    tallies, count = np.zeros((most, VOTES + len(ENTITY_TYPES)), np.int32), 0
-    hashes, slots = scratch(most, np.uint64), scratch(4 * most, np.int32)
+    mention_count = bounds[title + 2] - bounds[title]
+    stats, count = np.zeros((mention_count, VOTES + len(ENTITY_TYPES)), np.int32), 0
+    hashes, slots = scratch(mention_count, np.uint64), scratch(4 * mention_count, np.int32)
     slots[:] = -1
     for text in range(title, title + 2):
         first = folded.bounds[text]
@@ -106,17 +115,18 @@ def _tally(folded: Folded, mentions: I32, bounds: I32, title: int) -> I32:
                 slots[slot], hashes[count] = count, state
                 count += 1
             name = slots[slot]
-            # A headline's capitals give way to the body's spelling.
-            if is_new or 0 < capitals < tallies[name, CAPITALS]:
-                tallies[name, TEXT], tallies[name, START], tallies[name, END] = text, start, end
-                tallies[name, KIND], tallies[name, CAPITALS] = kind, capitals
-            tallies[name, MENTIONS] += 1
-            tallies[name, VOTES + kind] += 1
-    return tallies[:count]
+            # Prefer the spelling with the fewest capitals above zero, so not a headline's.
+            if is_new or 0 < capitals < stats[name, CAPITALS]:
+                stats[name, TEXT], stats[name, START], stats[name, END] = text, start, end
+                stats[name, KIND], stats[name, CAPITALS] = kind, capitals
+            stats[name, MENTIONS] += 1
+            stats[name, VOTES + kind] += 1
+    return stats[:count]
 
 
 @kernel
 def _places(folded: Folded, names: I32, bounds: I32, atlas: Atlas) -> tuple[I32, I32]:
+    """Each document's division numbers, and their bounds, from the rows of `_distinct_names`."""
     places, ends = np.empty(atlas.lineages.shape[1] * len(names), np.int32), np.zeros_like(bounds)
     spans = np.empty((len(names) + 1, 2), np.int32)
     for document in range(len(bounds) - 1):

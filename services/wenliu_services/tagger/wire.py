@@ -17,14 +17,14 @@ _ENTITY_TAG = Document(entities=[Entity()]).SerializeToString()[:-1]
 _TEXT_TAG = Entity(text=" ").SerializeToString()[:-2]
 _GAP = bytes(LENGTH_BYTES)
 # All that comes before the text of an entity of each type.
-HEADS = np.array(
+HEADERS = np.array(
     [
         [*_ENTITY_TAG, *_GAP, *Entity(type=kind).SerializeToString(), *_TEXT_TAG, *_GAP]
         for kind in ENTITY_TYPES
     ],
     np.uint8,
 )
-HEAD_BYTES, ENTITY_STARTS = HEADS.shape[1], len(_ENTITY_TAG) + LENGTH_BYTES
+HEADER_BYTES, ENTITY_STARTS = HEADERS.shape[1], len(_ENTITY_TAG) + LENGTH_BYTES
 
 
 @kernel
@@ -38,7 +38,7 @@ def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[
     room = 0
     for name in range(len(names)):
         source, last = _stored_span(folded, names[name, TEXT], names[name, START], names[name, END])
-        room += HEAD_BYTES + 4 * (last - source)
+        room += HEADER_BYTES + 4 * (last - source)
     message = np.empty(room, np.uint8)
     chars, char_bounds = np.empty(room // 4, np.uint32), np.zeros(len(names) + 1, np.int32)
     count = 0
@@ -46,12 +46,12 @@ def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[
     for document in range(len(bounds) - 1):
         for name in range(bounds[document], bounds[document + 1]):
             text, start, end = names[name, TEXT], names[name, START], names[name, END]
-            first, head = folded.bounds[text], size
+            first, header = folded.bounds[text], size
             origin = title + text % 2 * lengths[2 * document]
             source, last = _stored_span(folded, text, start, end)
-            for at in range(HEAD_BYTES):
-                message[head + at] = HEADS[names[name, KIND], at]
-            size += HEAD_BYTES
+            for at in range(HEADER_BYTES):
+                message[header + at] = HEADERS[names[name, KIND], at]
+            size += HEADER_BYTES
             for at in range(start, end):
                 following = sources[first + at + 1] if at + 1 < end else last
                 if kinds[first + at] != SPACE:
@@ -62,8 +62,8 @@ def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[
                     size = _write_utf8(message, size, ord(" "))
                     chars[count], count = ord(" "), count + 1
                 source = following
-            _write_length(message, head + ENTITY_STARTS, size)
-            _write_length(message, head + HEAD_BYTES, size)
+            _write_length(message, header + ENTITY_STARTS, size)
+            _write_length(message, header + HEADER_BYTES, size)
             char_bounds[name + 1] = count
         title += lengths[2 * document] + lengths[2 * document + 1]
         ends[document + 1] = size
@@ -78,14 +78,15 @@ def _stored_span(folded: Folded, text: int, start: int, end: int) -> tuple[int, 
 
 @inline
 def _write_length(message: U8, start: int, end: int) -> None:
-    """Just before the bytes that it counts."""
+    """Write `end - start` as a padded varint, in the LENGTH_BYTES before `start`."""
     for at in range(LENGTH_BYTES):
-        goes_on = at < LENGTH_BYTES - 1
-        message[start - LENGTH_BYTES + at] = end - start >> 7 * at & 0x7F | goes_on << 7
+        continuation_bit = at < LENGTH_BYTES - 1
+        message[start - LENGTH_BYTES + at] = end - start >> 7 * at & 0x7F | continuation_bit << 7
 
 
 @inline
 def _write_utf8(message: U8, size: int, code: int) -> int:
+    """Append one code point as UTF-8 at `message[size]`, and return the new size."""
     trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
     message[size] = (0xFF80 >> trailing if trailing else 0) & 0xFF | code >> 6 * trailing
     for at in range(trailing):
