@@ -1,4 +1,4 @@
-"""A linear model over TF-IDF vectors. Each way of training it gives this same table."""
+"""A linear model over TF-IDF vectors. Every training method produces this format."""
 
 from typing import NamedTuple, Self
 
@@ -6,10 +6,10 @@ import numpy as np
 
 from wenliu.core.models.files import Arrays
 from wenliu.errors import InvalidInput
+from wenliu.native import simd
 from wenliu.native.intrinsics import prefetch
 from wenliu.native.jit import F32, I16, I32, kernel, loop
 from wenliu.native.perfect_hash import aligned_zeros
-from wenliu.native.simd_rows import WIDTH, add_row, no_sums, store_sums
 from wenliu.nlp.features.linear import AHEAD
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.nlp.features.tfidf import IDF_STEPS
@@ -19,6 +19,7 @@ OTHER = "other"
 MAX_NAME = 64
 
 ROWS = 1 << 18
+WIDTH = 16  # SIMD lanes; a row is padded to a multiple of this
 WEIGHT_STEPS = 1000  # a model holds integers up to this, which compress well
 
 # The rows of a calibration, whose columns are for long texts and for short ones. Scores are
@@ -35,7 +36,7 @@ class Verdicts(NamedTuple):
 
 class Classifier(NamedTuple):
     categories: list[str]  # by column
-    rows: I16  # a term's weights in steps, and last its IDF, so that one cache miss brings both
+    rows: I16  # a term's quantised weights and then its IDF, so that one cache miss loads both
     step: float
     bias: F32
     calibration: F32
@@ -98,6 +99,7 @@ class Classifier(NamedTuple):
 
 @kernel
 def _weigh(words: Vectors, grams: Vectors, rows: I16, step: float, columns: int) -> F32:
+    """[document, column]: the weighted sum of the scores of both L2-normalised vectors."""
     evidence = np.zeros((len(words.bounds) - 1, columns), np.float32)
     sums = np.empty(rows.shape[1], np.float32)
     for vectors, share in ((words, step), (grams, step * GRAM_WEIGHT)):
@@ -110,18 +112,22 @@ def _weigh(words: Vectors, grams: Vectors, rows: I16, step: float, columns: int)
 
 @loop
 def _sum_rows(vectors: Vectors, document: int, rows: I16, sums: F32) -> float:
-    """The product of the document's TF-IDF vector and the table. Returns that vector's length."""
+    """Write the product of the document's TF-IDF vector and `rows` to `sums`. Returns its L2 norm.
+
+    A row is a multiple of WIDTH long, and its last column is the term's IDF.
+    """
     terms, weights, _, bounds = vectors
     width, last = rows.shape[1], len(terms) - 1
     for column in range(0, width, WIDTH):
-        total, squares = no_sums(), np.float32(1e-9)
+        total, squares = simd.zeros(WIDTH, np.float32), np.float32(1e-9)
         for at in range(bounds[document], bounds[document + 1]):
             prefetch(rows, (terms[np.uint64(min(at + AHEAD, last))] & (ROWS - 1)) * width + column)
             row = terms[np.uint64(at)] & (ROWS - 1)
             weight = weights[np.uint64(at)] * np.float32(rows[row, np.uint64(width - 1)])
-            total = add_row(total, rows, row * width + column, weight)
+            lanes = simd.load(rows, row * width + column, WIDTH, np.float32)
+            total = simd.add(total, simd.multiply(lanes, weight))
             squares += weight * weight
-        store_sums(sums, column, total)
+        simd.store(sums, column, total)
     return float(np.sqrt(squares))
 
 
@@ -129,6 +135,7 @@ def _sum_rows(vectors: Vectors, document: int, rows: I16, sums: F32) -> float:
 def _decide(
     evidence: F32, bounds: I32, bias: F32, calibration: F32, other: int
 ) -> tuple[I32, F32, F32]:
+    """The fields of `Verdicts`, by a softmax with a temperature. `other` is its column, or -1."""
     chosen, confidence = np.empty(len(evidence), np.int32), np.empty(len(evidence), np.float32)
     probabilities = np.empty_like(evidence)
     for document in range(len(evidence)):

@@ -11,16 +11,17 @@ from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS
 from wenliu.core.text.hashing import GOLDEN
 from wenliu.core.text.kinds import DIGIT, HAN, UPPER
+from wenliu.native.hash_table import find_or_add
 from wenliu.native.jit import I32, U8, U32, U64, Bools, Records, kernel
 from wenliu.nlp.features.tfidf import idf, spell
 from wenliu.nlp.segmenter.segmenter import Segmenter
 from wenliu.v1.document_pb2 import Document
 
-# A word that a quarter of all texts use names nothing.
-MIN_TELLING_IDF = 1.4
-MIN_TELLING_LENGTH, MAX_TELLING_LENGTH = 2, 24
+# A word that is in a quarter of all texts is too common to name a trend or a topic.
+MIN_KEYWORD_IDF = 1.4
+MIN_KEYWORD_LENGTH, MAX_KEYWORD_LENGTH = 2, 24
 HEADLINE_LENGTH = 100
-# A word's compound is judged on so many of its uses, each with so many characters on either side.
+# A word's compound is chosen from this many occurrences, with this many characters around each.
 COMPOUND_USES, COMPOUND_MARGIN = 7, 8
 
 
@@ -32,7 +33,7 @@ class Numbered(NamedTuple):
 
 
 class Corpus:
-    """A word is known by its number, and a use of one by its row of the WORDS column."""
+    """Distinct words are numbered. An occurrence of one is a row of the WORDS column."""
 
     def __init__(self, documents: Sequence[Document], segmenter: Segmenter) -> None:
         self.documents = documents
@@ -50,7 +51,7 @@ class Corpus:
 
     @property
     def words(self) -> I32:
-        """By row."""
+        """By row: the word's number."""
         return self._numbered.numbers
 
     @cached_property
@@ -74,13 +75,13 @@ class Corpus:
         """By word: whether it could name a trend or a topic."""
         rows = self.segmented[WORDS].rows[self._numbered.firsts]
         lengths = rows["end"] - rows["start"]
-        fits = (lengths >= MIN_TELLING_LENGTH) & (lengths <= MAX_TELLING_LENGTH)
-        telling: Bools = fits & (self.kinds > DIGIT) & (idf(self.hashes) >= MIN_TELLING_IDF)
+        fits = (lengths >= MIN_KEYWORD_LENGTH) & (lengths <= MAX_KEYWORD_LENGTH)
+        telling: Bools = fits & (self.kinds > DIGIT) & (idf(self.hashes) >= MIN_KEYWORD_IDF)
         return telling
 
     def spelled(self, words: Records) -> list[str]:
         """As the documents write them."""
-        return spell(self.segmented, self._plainest_uses[words])
+        return spell(self.segmented, self._display_rows[words])
 
     def compounds(self, words: Records) -> list[str]:
         """Each word, or the longer one that it is mostly part of: 国务 stands for 国务院."""
@@ -101,8 +102,8 @@ class Corpus:
         return next(one.text for one in levels.compounds if one.end > start - first)
 
     @cached_property
-    def _plainest_uses(self) -> I32:
-        """In a body rather than a headline, and without a capital if that is at all usual."""
+    def _display_rows(self) -> I32:
+        """By word: the row to spell it from. Prefers a body, and lower case if a third have it."""
         words, rows = self.words, np.arange(len(self.words), dtype=np.int32)
         small = self._kinds_of(rows) != UPPER
         often_small = 3 * np.bincount(words, small) >= np.bincount(words)
@@ -123,7 +124,7 @@ def headline_of(document: Document) -> str:
 
 
 def highest(scores: Records, limit: int) -> Records:
-    """Where the highest scores above zero are, the highest first."""
+    """The indices of the highest positive scores, in descending order of score."""
     places = np.flatnonzero(scores > 0)
     return places[np.argsort(-scores[places], kind="stable")[:limit]]
 
@@ -134,16 +135,12 @@ def number_keys(keys: U64) -> Numbered:
 
 @kernel
 def _number_keys(keys: U64, bits: int) -> tuple[I32, I32]:
+    """The fields of `Numbered`, from a hash table of 2^bits slots. The keys need not be hashes."""
     numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
     distinct, count = np.empty(len(keys), np.uint64), 0
-    table = np.zeros(1 << bits, np.int32)  # open addressing: a key's number plus one
+    slots = np.zeros(1 << bits, np.uint32)
     for at in range(len(keys)):
-        slot = np.int64(keys[at] * GOLDEN >> np.uint64(64 - bits))
-        while table[slot] and distinct[table[slot] - 1] != keys[at]:
-            slot = (slot + 1) & (len(table) - 1)
-        if not table[slot]:
-            distinct[count], firsts[count] = keys[at], at
-            count += 1
-            table[slot] = count
-        numbers[at] = table[slot] - 1
+        hashed = keys[at] * GOLDEN >> np.uint64(64 - bits)  # Fibonacci hashing
+        numbers[at], firsts[count] = find_or_add(slots, distinct, 0, count, keys[at], hashed), at
+        count += numbers[at] == count
     return numbers, firsts[:count].copy()

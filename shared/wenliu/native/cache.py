@@ -15,6 +15,8 @@ import numba
 import xxhash
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
+from wenliu.native.checks import CHECKED
+
 _LIBRARY = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from (wenliu\w*(?:\.\w+)*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -31,7 +33,10 @@ class KernelCache(FunctionCache):
 
 
 class _Files(IndexDataCacheFile):
-    """A file for each signature, named after all that went into it, and no index."""
+    """One file for each signature and mode, named by a hash of its inputs, with no index file.
+
+    Saving deletes the files of older sources, and keeps those of the other mode.
+    """
 
     def load(self, key: object) -> Any:
         with suppress(FileNotFoundError):
@@ -44,7 +49,7 @@ class _Files(IndexDataCacheFile):
         self._save_data(self._name(key), compiled)
 
     def _name(self, key: object) -> str:
-        signature = xxhash.xxh3_64_hexdigest(repr(key).encode())
+        signature = xxhash.xxh3_64_hexdigest(repr((key, CHECKED)).encode())
         return f"{self._index_name.removesuffix('.nbi')}.{self._source_stamp}.{signature}.nbc"
 
 

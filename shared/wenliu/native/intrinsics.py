@@ -1,48 +1,48 @@
-"""Single instructions."""
+"""Processor instructions that Numba does not offer."""
 
 from typing import Any
 
 import numba
 from llvmlite import ir
 
-from wenliu.native.jit import instruction
-from wenliu.native.memory import address_of
+from wenliu.native.jit import llvm_intrinsic
+from wenliu.native.memory import item_pointer, vector_pointer
+from wenliu.native.simd import broadcast, vector_type
 
 
-@instruction
+@llvm_intrinsic
 def popcount(_: Any, bits: Any) -> Any:
     return numba.int64(bits), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
-@instruction
+@llvm_intrinsic
 def trailing_zeros(_: Any, bits: Any) -> Any:
-    """Its place. Some bit is set."""
+    """Count trailing zeros. The input must not be 0."""
     never_zero = ir.IntType(1)(1)
     return numba.int64(bits), lambda _, builder, __, values: builder.cttz(values[0], never_zero)
 
 
-@instruction
+@llvm_intrinsic
 def reaching(_: Any, array: Any, first: Any, least: Any) -> Any:
-    """A bit for each of 64 items from `first` on, set if it is `least` or more."""
+    """A vector comparison: bit `i` of 64 is `array[first + i] >= least`. Integers are unsigned."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        kind = ir.VectorType(context.get_data_type(array.dtype), 64)
-        address = address_of(context, builder, array, arguments[0], arguments[1], kind)
-        bar = builder.insert_element(kind(None), arguments[2], ir.IntType(32)(0))
-        bars = builder.shuffle_vector(bar, bar, ir.VectorType(ir.IntType(32), 64)(None))
+        kind = vector_type(array.dtype, 64)
+        address = vector_pointer(context, builder, array, arguments[0], arguments[1], kind)
+        items, limits = builder.load(address, align=1), broadcast(builder, arguments[2], 64)
         floats = isinstance(array.dtype, numba.types.Float)
         compare = builder.fcmp_ordered if floats else builder.icmp_unsigned
-        return builder.bitcast(compare(">=", builder.load(address, align=1), bars), ir.IntType(64))
+        return builder.bitcast(compare(">=", items, limits), ir.IntType(64))
 
     return numba.uint64(array, numba.int64, array.dtype), emit
 
 
-@instruction
+@llvm_intrinsic
 def prefetch(_: Any, array: Any, at: Any) -> Any:
     """Start to load the cache line of this item, without waiting for it. Any index is harmless."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = address_of(context, builder, array, values[0], values[1], ir.IntType(8))
+        address = item_pointer(context, builder, array, values[0], values[1], ir.IntType(8))
         # For reading, into every level of the cache, as data.
         arguments = [address, *map(ir.IntType(32), (0, 3, 1))]
         kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
@@ -51,7 +51,7 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
     return numba.void(array, numba.intp), emit
 
 
-@instruction
+@llvm_intrinsic
 def choose(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
     """`then if condition else otherwise`, which LLVM is told not to turn into a branch."""
 

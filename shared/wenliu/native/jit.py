@@ -1,4 +1,4 @@
-"""The ways in which hot loops are compiled, and the array types that they take."""
+"""The decorators that compile hot code with Numba, and the array types that it takes."""
 
 import logging
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from wenliu.native.cache import KernelCache
+from wenliu.native.checks import CHECKED
 
 U8 = NDArray[np.uint8]
 U16 = NDArray[np.uint16]
@@ -27,6 +28,8 @@ Records = NDArray[Any]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_COMMON: dict[str, Any] = {"error_model": "numpy", "boundscheck": CHECKED}
+
 # Numba compiles a kernel anew for each constant or narrow integer that it is called with, unless
 # the argument goes through one of these.
 as_int64 = cast(Callable[[Any], int], np.int64)
@@ -39,42 +42,54 @@ def kernel(function: Function) -> Function:
 
 
 def loop(function: Function) -> Function:
-    """Like `kernel`, but it counts no references, which costs an atomic operation for each slice.
+    """A `kernel` without reference counting, which costs an atomic operation for each slice.
 
-    So it can neither make an array nor return one.
+    It can neither allocate an array nor return one.
     """
     return _cached(function, nogil=True, _nrt=False)
 
 
 def accessor(function: Function) -> Function:
-    """A `loop` that is always compiled into its caller, which then pays only for what it uses."""
+    """Without reference counting, and always inlined by LLVM, which drops its unused results."""
     return _cached(function, _nrt=False, forceinline=True)
 
 
 def _cached(function: Function, **options: bool) -> Function:
-    compiled: Any = numba.njit(error_model="numpy", **options)(function)  # type: ignore[call-overload]
+    compiled: Any = numba.njit(**_COMMON, **options)(function)  # type: ignore[call-overload]
     compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:
-    """A small step of other kernels: as a real call it would count references to its arrays."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    """Inlined by Numba before typing, so constant arguments stay constants and no call is made."""
+    return cast(Function, numba.njit(inline="always", **_COMMON)(function))
 
 
-def instruction(definition: Callable[..., Any]) -> Any:
-    """A step of kernels that is written in LLVM's own terms: see `intrinsics.py`."""
+def llvm_intrinsic(definition: Callable[..., Any]) -> Any:
+    """Numba's `intrinsic`: `definition` returns a signature and a function that emits LLVM IR."""
     return intrinsic(definition)
 
 
 def entry_point(kernel: Any, *example: object) -> Callable[..., Any]:
-    """The kernel's code for arguments like these, called without a look at their types."""
-    compiled: Callable[..., Any] = kernel.compile(tuple(map(numba.typeof, example)))
-    return compiled
+    """The kernel compiled for the example's types, to be called without Numba's dispatch.
+
+    Only the checked mode notices an array of another dtype or layout.
+    """
+    expected = tuple(map(numba.typeof, example))
+    compiled: Callable[..., Any] = kernel.compile(expected)
+
+    def checked(*arguments: object) -> Any:
+        for kind, given in zip(expected, map(numba.typeof, arguments), strict=True):
+            # Scalars are converted by value.
+            if given != kind and not isinstance(kind, numba.types.Number | numba.types.Boolean):
+                raise TypeError(f"{kernel.__name__} expected {kind}, not {given}")
+        return compiled(*arguments)
+
+    return checked if CHECKED else compiled
 
 
 class _CompileNotice(event.Listener):
-    """Explains the wait, once. A kernel that is read from the cache raises no event."""
+    """Logs once that kernels are being compiled. Loading one from the cache raises no event."""
 
     given = False
 

@@ -1,4 +1,4 @@
-"""Arrays that cost no `malloc` and no counting of references, for kernels with many small steps."""
+"""Raw pointers, and arrays that need no `malloc` and no reference counting."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,42 +9,62 @@ from numba import types
 from numba.core import cgutils
 from numba.np.arrayobj import _empty_nd_impl, populate_array
 
-from wenliu.native.jit import instruction
+from wenliu.native.checks import CHECKED, CheckedPointer, check_range
+from wenliu.native.jit import llvm_intrinsic
 
 # Larger arrays go on the heap.
 SCRATCH_BYTES = 32 << 10
-# Each call pays for every page of this. It is no multiple of one, so that the arrays do not all
-# compete for the same sets of the cache.
+# Small, as each call probes every page of its stack frame. It is no multiple of the page size, so
+# that the arrays do not all map to the same cache sets.
 REUSED_BYTES = (8 << 10) + 320
+# The checked mode fills scratch arrays with this byte, so that reading an unset item shows.
+_POISON = 0xA5
 
 
-def address_of(context: Any, builder: Any, kind: Any, array: Any, at: Any, target: Any) -> Any:
-    if isinstance(kind, types.Array):
-        array = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(array, [at]), target.as_pointer())
+def item_pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any, target: Any) -> Any:
+    """Emit a pointer to flat item `at`, cast to point to `target`. It is never checked."""
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [at]), target.as_pointer())
 
 
-@instruction
+def vector_pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any, vector: Any) -> Any:
+    """Emit a pointer to the vector that starts at flat item `at`. All its lanes must be items."""
+    if CHECKED:
+        if kind.layout != "C":
+            raise TypeError(f"a vector needs a contiguous array, not {kind}")
+        size = context.make_array(kind)(context, builder, array).nitems
+        check_range(context, builder, at, vector.count, size)
+    return item_pointer(context, builder, kind, array, at, vector)
+
+
+@llvm_intrinsic
 def unchecked(_: Any, array: Any, dtype: Any = None) -> Any:
-    """The array's items, or its bytes as another type, with no test for a negative index.
+    """A pointer to a contiguous array's items, or to its bytes as `dtype`.
 
-    It holds no reference, and Numba frees an array after its last use. So the array must be an
-    argument of the kernel, or be used again later. An inlined step's argument may be neither.
+    Indexing it skips Numba's test for a negative index. It holds no reference, and Numba frees an
+    array after its last use. So the array must be an argument of the kernel, or be used again
+    later. An argument of an `inline` function may be neither.
     """
-    pointer = types.CPointer(getattr(dtype, "dtype", array.dtype))
+    pointer = (CheckedPointer if CHECKED else types.CPointer)(getattr(dtype, "dtype", array.dtype))
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         item = context.get_data_type(pointer.dtype)
-        return address_of(context, builder, array, values[0], ir.IntType(64)(0), item)
+        data = item_pointer(context, builder, array, values[0], cgutils.intp_t(0), item)
+        if not CHECKED:
+            return data
+        given = context.make_array(array)(context, builder, values[0])
+        width = cgutils.intp_t(context.get_abi_sizeof(item))
+        size = builder.udiv(builder.mul(given.nitems, given.itemsize), width)
+        return cgutils.make_anonymous_struct(builder, [data, size])
 
     return (pointer(array, dtype or types.none), emit) if array.layout == "C" else None
 
 
-@instruction
+@llvm_intrinsic
 def borrowed(_: Any, arrays: Any) -> Any:
-    """The same arrays, in any nest of tuples, holding no references.
+    """The same arrays, alone or in nested tuples, without reference counting.
 
-    So they must be arguments of the kernel, which may not return them.
+    They must be arguments of the kernel, which may not return them.
     """
 
     def disown(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -52,8 +72,8 @@ def borrowed(_: Any, arrays: Any) -> Any:
             array = context.make_array(kind)(context, builder, value)
             array.meminfo = array.meminfo.type(None)
             return array._getvalue()
-        for at, part in enumerate(getattr(kind, "types", ())):
-            disowned = disown(context, builder, part, builder.extract_value(value, at))
+        for at, member in enumerate(getattr(kind, "types", ())):
+            disowned = disown(context, builder, member, builder.extract_value(value, at))
             value = builder.insert_value(value, disowned, at)
         return value
 
@@ -67,9 +87,9 @@ def _array_over(context: Any, builder: Any, kind: Any, data: Any, size: Any) -> 
     return array._getvalue()
 
 
-@instruction
+@llvm_intrinsic
 def array_at(_: Any, address: Any, size: Any, dtype: Any) -> Any:
-    """An array over memory that it does not own."""
+    """An array over memory that the caller keeps alive. See `checks.data_address`."""
     kind = types.Array(dtype.dtype, 1, "C")
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
@@ -79,7 +99,11 @@ def array_at(_: Any, address: Any, size: Any, dtype: Any) -> Any:
     return kind(numba.int64, numba.int64, dtype), emit
 
 
-def _on_stack(context: Any, builder: Any, kind: Any, size: Any, reused: bool) -> Any:
+def _allocate(context: Any, builder: Any, kind: Any, size: Any, reused: bool) -> Any:
+    if CHECKED:
+        exact = _empty_nd_impl(context, builder, kind, [size])
+        cgutils.memset(builder, exact.data, builder.mul(exact.nitems, exact.itemsize), _POISON)
+        return exact._getvalue()
     item = context.get_data_type(kind.dtype)
     most = (REUSED_BYTES if reused else SCRATCH_BYTES) // context.get_abi_sizeof(item)
     large = builder.icmp_unsigned(">", size, size.type(most))
@@ -95,26 +119,26 @@ def _on_stack(context: Any, builder: Any, kind: Any, size: Any, reused: bool) ->
     return builder.load(array)
 
 
-@instruction
+@llvm_intrinsic
 def scratch(_: Any, size: Any, dtype: Any) -> Any:
     """As `np.empty`, but on the stack if it is small, until its kernel returns.
 
-    So no kernel may return it, or make it in a loop.
+    No kernel may return it, or allocate it in a loop.
     """
     kind = types.Array(dtype.dtype, 1, "C")
-    return kind(numba.int64, dtype), lambda c, b, _, got: _on_stack(c, b, kind, got[0], False)
+    return kind(numba.int64, dtype), lambda c, b, _, got: _allocate(c, b, kind, got[0], False)
 
 
-@instruction
+@llvm_intrinsic
 def reused_scratch(_: Any, size: Any, dtype: Any) -> Any:
-    """A `scratch` that may be made in a loop, and lasts for that turn of it."""
+    """A `scratch` that may be allocated in a loop, and lasts for that iteration."""
     kind = types.Array(dtype.dtype, 1, "C")
-    return kind(numba.int64, dtype), lambda c, b, _, got: _on_stack(c, b, kind, got[0], True)
+    return kind(numba.int64, dtype), lambda c, b, _, got: _allocate(c, b, kind, got[0], True)
 
 
-@instruction
+@llvm_intrinsic
 def from_bytes(_: Any, content: Any, dtype: Any) -> Any:
-    """An array over a `bytes` argument, only to be read."""
+    """An array over a `bytes` argument, which must not be written to."""
     kind = types.Array(dtype.dtype, 1, "C")
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
@@ -141,4 +165,4 @@ def _to_bytes(_: Any, array: Any) -> Any:
     return kind(array), emit
 
 
-to_bytes: Callable[[Any], bytes] = instruction(_to_bytes)
+to_bytes: Callable[[Any], bytes] = llvm_intrinsic(_to_bytes)

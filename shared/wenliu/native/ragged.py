@@ -1,4 +1,4 @@
-"""Rows of unequal length, end to end."""
+"""Ragged arrays: rows of unequal length, concatenated."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
@@ -25,7 +25,7 @@ class Ragged(NamedTuple):
 
 
 def take_rows(sources: Sequence[Ragged], source_of: I64, rows: I64) -> Ragged:
-    """Row `rows[n]` of `sources[source_of[n]]`, for each n. Neighbours are copied as one run."""
+    """Row `rows[n]` of `sources[source_of[n]]`, for each n. Adjacent rows are copied together."""
     apart = (np.diff(source_of, prepend=-1) != 0) | (np.diff(rows, prepend=0) != 1)
     firsts = np.flatnonzero(apart)
     counts = np.diff(firsts, append=len(rows))

@@ -1,15 +1,15 @@
-"""A sparse vector for each document of a batch, end to end."""
+"""A sparse vector for each document of a batch, concatenated as in a CSR matrix."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.native.intrinsics import choose
-from wenliu.native.jit import F32, I32, U32, kernel, loop
+from wenliu.native.hash_table import find_or_add, slot_count
+from wenliu.native.jit import F32, I32, U32, as_int64, kernel, loop
 
-# So many that a term seldom finds another in its slot, and so few that they stay in the cache.
-_LEAST_SLOTS = 8192
-_DAMPED = 1 + np.log(np.arange(256, dtype=np.float32).clip(1))
+# Enough slots to make collisions rare, and few enough to stay in the cache.
+_MIN_SLOTS = 8192
+_LOG_TF = 1 + np.log(np.arange(256, dtype=np.float32).clip(1))
 
 
 class Vectors(NamedTuple):
@@ -17,7 +17,7 @@ class Vectors(NamedTuple):
 
     terms: U32  # hashes
     weights: F32
-    places: I32  # where the term is first used: a row of the batch's words, or a character
+    places: I32  # the term's first occurrence: a row of the batch's words, or a character
     bounds: I32
 
     def span(self, document: int) -> slice:
@@ -33,14 +33,14 @@ def look_up(table: F32, terms: U32) -> F32:
 def scaled(vectors: Vectors, table: F32, padding: float = 0.0) -> Vectors:
     """Each weight times its term's entry in a table of 2^n, and then each vector to unit length.
 
-    `padding` is added to the squared length, so that a few words do not speak as loudly as many.
+    `padding` is added to the squared length, which keeps the vector of a short text shorter.
     """
     weights = _scale(vectors.terms, vectors.weights, vectors.bounds, table, padding)
     return vectors._replace(weights=weights)
 
 
 def joined(parts: list[Vectors]) -> Vectors:
-    """The documents of all parts, in order. Their places no longer mean anything."""
+    """The documents of all parts, in order. `places` is set to zeros."""
     sizes = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)])
     terms = np.concatenate([part.terms for part in parts])
     weights = np.concatenate([part.weights for part in parts])
@@ -48,41 +48,29 @@ def joined(parts: list[Vectors]) -> Vectors:
 
 
 @kernel
-def counting_slots(most_uses: int) -> U32:
-    """What `log_counts` needs for the documents of one batch, if none has more uses than this."""
-    size = _LEAST_SLOTS
-    while size < 2 * most_uses:
-        size *= 2
-    return np.zeros(size, np.uint32)
+def counting_slots(max_length: int) -> U32:
+    """The hash table for `log_counts`, for a batch with no more terms than this in a document."""
+    return np.zeros(max(_MIN_SLOTS, slot_count(max_length)), np.uint32)
 
 
 @loop
 def log_counts(terms: U32, weights: F32, places: I32, first: int, end: int, slots: U32) -> int:
-    """Turn one document's uses into each term once, in order of first use. Returns their end.
+    """Merge equal terms of `first:end` in place, in order of first occurrence. Returns the new end.
 
-    A use weighs a whole number. A term's weight is 1 + the log of its uses' sum.
+    Weights come in as whole numbers, and go out as 1 + the log of their sum (sublinear TF).
+    Documents that share `slots` must come in order, each starting at or after the last one's end.
     """
-    # Open addressing, from a term to its index plus one. What earlier documents left is empty.
-    mask, kept = len(slots) - 1, first
-    for use in range(np.uint64(first), np.uint64(end)):
-        term, weight = terms[use], weights[use]
-        slot = term & mask
-        terms[np.uint64(kept)], weights[np.uint64(kept)] = term, 0
-        places[np.uint64(kept)] = places[use]
-        while True:
-            # No branch on whether the term is new, which cannot be predicted.
-            held = np.int64(slots[np.uint64(slot)])
-            at = choose(held > first, held - 1, kept)
-            if terms[np.uint64(at)] == term:
-                break
-            slot = (slot + 1) & mask
-        slots[np.uint64(slot)] = at + 1
-        weights[np.uint64(at)] += weight
-        kept += int(held <= first)
-    for index in range(np.uint64(first), np.uint64(kept)):
+    kept = np.uint64(first)
+    for at in range(np.uint64(first), np.uint64(end)):
+        term, weight = terms[at], weights[at]
+        weights[kept], places[kept] = 0, places[at]
+        index = find_or_add(slots, terms, first, kept, term, term)
+        weights[index] += weight
+        kept += np.uint64(index == kept)
+    for index in range(np.uint64(first), kept):
         count = weights[index]
-        weights[index] = _DAMPED[np.uint32(count)] if count < len(_DAMPED) else 1 + np.log(count)
-    return kept
+        weights[index] = _LOG_TF[np.uint32(count)] if count < len(_LOG_TF) else 1 + np.log(count)
+    return as_int64(kept)
 
 
 @kernel
