@@ -1,14 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# The tests that give kernels random input and compare the result with a simple reference.
+KERNEL_TESTS := tests/native tests/labels/test_vectors.py tests/insights/test_algorithms.py \
+	$(patsubst %,tests/search/test_%.py,brute_force full_segment segments skipping) \
+	$(patsubst %,tests/text/test_%.py,chain segmenter tagger)
 
-.PHONY: run test lint programs protos lock
+.PHONY: run test test-checked lint programs protos lock
 
 run: $(INSTALLED)
 	$(BIN)/wenliu up --sample
 
-test: lint programs
+test: lint programs test-checked
 	$(BIN)/pytest
+
+test-checked: $(INSTALLED)
+	WENLIU_CHECKED=1 $(BIN)/pytest $(KERNEL_TESTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

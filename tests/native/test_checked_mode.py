@@ -9,10 +9,7 @@ from wenliu.native.intrinsics import reaching
 from wenliu.native.jit import I64, accessor, entry_point, inline, kernel, loop
 from wenliu.native.memory import array_at, reused_scratch, scratch, unchecked
 
-pytestmark = [
-    pytest.mark.checked,
-    pytest.mark.skipif(not CHECKED, reason="needs WENLIU_CHECKED=1"),
-]
+pytestmark = pytest.mark.skipif(not CHECKED, reason="needs WENLIU_CHECKED=1")
 SIZE = 100
 
 

@@ -1,11 +1,8 @@
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wenliu.native.hash_table import KeyIndex
-
-pytestmark = pytest.mark.checked
 
 # Few distinct low bits make long probes, some of which wrap around the end of the table.
 keys = st.builds(

@@ -74,7 +74,7 @@ def test_the_path_for_sparse_spans_is_the_best_path():
         moves = pack_transitions(transitions.astype(np.int32))
         scores = random.integers(-100, 100, (length + 8, 16), np.int32)
         scores[:, 0] += random.integers(300)
-        best = decode_emissions(scores[:length], moves)
+        best = decode_emissions(scores, length, moves)
         assert search(scores[:length].astype(np.int16), moves).tolist() == best.tolist()
 
 

@@ -40,7 +40,7 @@ class CheckedPointer(types.CPointer):
     """A pointer that knows how many items it points to. A negative index is out of bounds."""
 
     def __init__(self, dtype: Any) -> None:
-        super().__init__(dtype)
+        super().__init__(dtype)  # type: ignore[no-untyped-call]
         self.name = f"checked {self.name}"
 
 

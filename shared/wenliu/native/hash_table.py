@@ -36,7 +36,7 @@ def _probe(
 
 
 @accessor
-def find_or_add(slots: U32, keys: Records, first: int, end: int, key: Any, hashed: Any) -> Any:
+def find_or_add(slots: U32, keys: Records, first: Any, end: Any, key: Any, hashed: Any) -> Any:
     """The key's index, unsigned. If that is `end`, the key is new and the caller adds 1 to `end`.
 
     `keys[end]` is overwritten in either case. The low bits of `hashed` must be uniform.

@@ -68,23 +68,24 @@ def decode_keys(chain: Chain, keys: U64) -> U8:
     """The best labels for `keys[template, position]`, for a chain of any shape."""
     rows, labels = find_rows(chain, keys), len(chain.transitions) - 2
     weights, length, stride = chain.weights, keys.shape[1], (labels + 3) // 4 * 4
-    scores = np.zeros(length * stride + weights.shape[1] + MAX_LABELS, np.int32)
+    padded = length + MAX_LABELS // stride
+    scores = np.zeros((chain.reach + padded) * stride + weights.shape[1], np.int32)
     for at in range(length):
         window = scores[at * stride :]
         for row in rows[:, at]:
             for column in range(weights.shape[1]):
                 window[column] += weights[row, column]
-    emissions = scores[chain.reach * stride : (chain.reach + length) * stride]
-    return decode_emissions(emissions.reshape(length, stride), chain.transitions)
+    emissions = scores[chain.reach * stride : (chain.reach + padded) * stride]
+    return decode_emissions(emissions.reshape(padded, stride), length, chain.transitions)
 
 
 @kernel
-def decode_emissions(scores: I32, transitions: I32) -> U8:
-    """Viterbi over `scores[position, label]`, with packed `transitions`.
+def decode_emissions(scores: I32, length: int, transitions: I32) -> U8:
+    """Viterbi over `length` rows of `scores[position, label]`, with packed `transitions`.
 
-    MAX_LABELS elements past the last row of `scores` must be readable.
+    Further rows pad `scores` to MAX_LABELS elements from the start of the last position.
     """
-    return viterbi(scores, transitions, len(transitions) - 2, MAX_LABELS)
+    return viterbi(scores, length, transitions, len(transitions) - 2, MAX_LABELS)
 
 
 @kernel
@@ -121,8 +122,8 @@ def emission_scores(
 
     A vector of `width` lanes slides along the sequence, and holds the partial sums of the
     positions in the window. `weights` is `[row, width]`. `templates`, `width` and `stride` must
-    be constants, the sequence must not be empty, and `reach` is at most 2. The result is followed
-    by padding for vector loads.
+    be constants, the sequence must not be empty, and `reach` is at most 2. The result has one
+    extra row, as padding for vector loads.
     """
     length = rows.shape[1]
     scores: I16 = scratch((length + 2) * stride + width, np.int16)
@@ -136,7 +137,7 @@ def emission_scores(
         window = simd.add(window, sum_weights_at(weights, rows, at, templates, width))
         simd.store(scores, at * stride, simd.part(window, 0, stride, np.int16))
     simd.store(scores, (length - 1) * stride, window)
-    return scores[reach * stride : (reach + length) * stride].reshape(length, stride)
+    return scores[reach * stride : (reach + length + 1) * stride].reshape(length + 1, stride)
 
 
 @inline
@@ -150,13 +151,14 @@ def sum_weights_at(weights: I8 | I16, rows: U32, at: int, templates: int, width:
 
 
 @inline
-def viterbi(scores: I16 | I32, transitions: I32, labels: int, size: int) -> U8:
+def viterbi(scores: I16 | I32, length: int, transitions: I32, labels: int, size: int) -> U8:
     """The Viterbi algorithm, with one label's best path score in each of `size` vector lanes.
 
-    `scores` is `[position, stride]`, and `size` elements must be readable from the start of each
-    row. `transitions` is packed. `size` is a constant, at least `labels`.
+    `scores` is `[position, stride]`. It has `length` positions, and then enough padding rows to
+    load `size` elements from the last one. `transitions` is packed. `size` is a constant, at least
+    `labels`.
     """
-    length, stride = scores.shape
+    stride = scores.shape[1]
     backpointers = scratch(length * size, np.uint8)
     totals = best = start_scores(transitions, labels, size)
     for at in range(length):

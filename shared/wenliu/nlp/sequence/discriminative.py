@@ -38,7 +38,7 @@ def decode(scores: F32, transitions: F32) -> U8:
     fixed = np.zeros((length + MAX_LABELS, labels), np.int32)
     fixed[:length] = scores * FIXED_POINT
     fixed_transitions = np.maximum(transitions * FIXED_POINT, FORBIDDEN).astype(np.int32)
-    return decode_emissions(fixed[:length], pack_transitions(fixed_transitions))
+    return decode_emissions(fixed, length, pack_transitions(fixed_transitions))
 
 
 def _viterbi_counts(scores: F32, transitions: F32, gold: U8) -> tuple[F32, F32]:

@@ -77,7 +77,8 @@ def sparse_viterbi(scores: I16, transitions: I32, labels: int, size: int) -> U8:
             # Branch-free, since `is_candidate` is unpredictable.
             unchecked(scores)[first * size] += CONSTRAINT_SCORE * (not is_candidate)
         precedes_candidate = is_candidate
-    found, path = viterbi(scores[first:], transitions, labels, size), np.zeros(length, np.uint8)
+    found = viterbi(scores[first:], length - first, transitions, labels, size)
+    path = np.zeros(length, np.uint8)
     for at in range(len(found)):
         path[positions[np.uint64(first + at)]] = found[at]
     return path

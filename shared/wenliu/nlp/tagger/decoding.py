@@ -43,7 +43,7 @@ def _chunk_end(chars: U32, words: I32, first: int) -> int:
 def _label_pos(chain: Chain, keys: U64) -> U8:
     rows = find_rows(chain, keys)
     scores = emission_scores(chain.weights, rows, POS_TEMPLATES, WIDTH, POS_STRIDE, chain.reach)
-    return viterbi(scores, chain.transitions, POS_LABELS, POS_LANES)
+    return viterbi(scores, len(scores) - 1, chain.transitions, POS_LABELS, POS_LANES)
 
 
 @kernel
@@ -52,7 +52,7 @@ def _label_entities(chain: Chain, keys: U64) -> U8:
     scores = emission_scores(
         chain.weights, rows, ENTITY_TEMPLATES, WIDTH, ENTITY_STRIDE, chain.reach
     )
-    return sparse_viterbi(scores, chain.transitions, ENTITY_LABELS, ENTITY_STRIDE)
+    return sparse_viterbi(scores[:-1], chain.transitions, ENTITY_LABELS, ENTITY_STRIDE)
 
 
 @kernel
