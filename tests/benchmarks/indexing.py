@@ -118,7 +118,7 @@ def measure(name, documents, batch_bytes=BATCH_BYTES):
         each = {step: round(1e6 * seconds / len(documents)) for step, seconds in spent.items()}
         print(f"{len(documents):,} {name}: {sum(each.values()):,} µs each {each}")
         for state in "streaming", "at rest":
-            segments = len(engine.follower.snapshot(range(engine.partitions)).parts)
+            segments = len(engine.follower.snapshot(range(engine.partitions)).readers)
             used = engine.context.store.info("memory")["used_memory"] - empty
             print(f"  {state}: {segments} segments, Redis holds {used / size:.2f} times the text")
             engine.merge()

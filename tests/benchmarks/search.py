@@ -15,9 +15,9 @@ import rjieba
 import tantivy
 
 from tests.benchmarks.indexing import endless, fresh_engine, index, read_news
-from wenliu.engine.query.collector import CANDIDATE, combine
+from wenliu.engine.query.collector import CANDIDATE, merge_top
 from wenliu.engine.query.compiler import Query
-from wenliu.engine.query.rescore import is_enough, shortlist_depth
+from wenliu.engine.query.rescore import rescore_window, window_suffices
 from wenliu_services.search.requests import unpacked
 
 QUERIES = 1000
@@ -52,9 +52,9 @@ def sample_queries(news):
 def top_ten(snapshot, query, total):
     """The kernels that a server runs for a first page, without its messages and snippets."""
     if query.question:
-        packed, _, _ = snapshot.rank(query, shortlist_depth(10), shortlist=True, total=total)
-        if is_enough(best := unpacked(packed, CANDIDATE), 10):
-            return combine(best, 10, True)
+        packed, _, _ = snapshot.rank(query, rescore_window(10), rescore=True, total=total)
+        if window_suffices(best := unpacked(packed, CANDIDATE), 10):
+            return merge_top(best, 10, True)
     return unpacked(snapshot.rank(query, 10, total=total)[0], CANDIDATE)
 
 
@@ -146,7 +146,7 @@ def main(data):
         engine.merge()
         engine.follower.refresh()
         snapshot = engine.follower.snapshot(range(engine.partitions))
-    print(f"{len(news):,} articles in {len(snapshot.parts)} segments")
+    print(f"{len(news):,} articles in {len(snapshot.readers)} segments")
     corpus = [[*map(sys.intern, words_of(f"{row['title']} {row['text']}"))] for row in news]
     peers = {"tantivy": tantivy_search(corpus), "bm25s": bm25s_search(corpus)}
     compare(snapshot, peers, sample_queries(news))

@@ -14,7 +14,7 @@ from wenliu.core.batch import Batch
 from wenliu.core.text.folding import fold_text
 from wenliu.engine.query.compiler import Query
 from wenliu.errors import InvalidInput
-from wenliu_services.alerts.percolator import QuerySet
+from wenliu_services.alerts.percolator import Percolator
 from wenliu_services.indexer import state
 
 stem = Stemmer.Stemmer("english").stemWord
@@ -55,7 +55,7 @@ def text_leaf(text, form, in_title):
     written = "title:" * in_title + form.format(text)
     query = Query(written)
     # How unquoted text is split is the model's choice. What follows from the split is checked.
-    runs = [tokens(query.spelled(run)) for _, run in query.wanted_runs()]
+    runs = [tokens(query.text_of(run)) for _, run in query.scoring_phrases()]
     assert [t for run in runs for t in run if t != ","] == [t for t in tokens(text) if t != ","]
 
     def holds(document):
@@ -128,12 +128,12 @@ def remember(model, write):
 
 def check(engine, model, queries):
     living = [write.document for write in model.values() if not write.delete]
-    standing = QuerySet([Query(text) for text, _ in queries]).match(Batch.of(living))
+    percolated = Percolator([Query(text) for text, _ in queries]).match(Batch.of(living))
     for number, (text, holds) in enumerate(queries):
         expected = {document.id for document in living if holds(document)}
         assert engine.search(text, limit=0).total == len(expected), text
         assert {document.id for document in engine.export(text)} == expected, text
-        assert {living[place].id for query, place in standing if query == number} == expected
+        assert {living[place].id for query, place in percolated if query == number} == expected
         assert len(expected) > 1000 or engine.found(text) == expected
     assert {d.id: d for d in engine.export()} == {d.id: d for d in living}
 
@@ -182,7 +182,7 @@ def test_segments_large_enough_for_dense_rows(engine, monkeypatch, compress_from
         engine.search()
         for write in batch:
             remember(model, write)
-    assert any(len(part.loaded.dense[0]) for part in engine.follower.snapshot([0]).parts)
+    assert any(len(reader.core.dense_terms) for reader in engine.follower.snapshot([0]).readers)
     leaves = [
         text_leaf("".join(chance.choices(WORDS, k=size)), form, in_title)
         for size, form, in_title in [
@@ -213,5 +213,5 @@ def test_any_text_is_a_query_or_a_clear_error(text, match_any):
         assert "at character" in str(error) and not match_any
     else:
         batch = Batch([put("a", 1, text=text), put("b", 1)])
-        assert set(QuerySet([query]).match(batch)) <= {(0, 0), (0, 1)}
+        assert set(Percolator([query]).match(batch)) <= {(0, 0), (0, 1)}
         assert isinstance(query.understood(), str)

@@ -8,14 +8,14 @@ from wenliu.core.batch import Batch
 from wenliu.engine.query.compiler import Query
 from wenliu.errors import InvalidInput
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.alerts.percolator import QuerySet
+from wenliu_services.alerts.percolator import Percolator
 
 CASES = Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()
 
 
 def matches(query, text, title="", **fields):
     batch = Batch.of([Document(id="d", title=title, text=text, **fields)])
-    return bool(QuerySet([Query(query)]).match(batch))
+    return bool(Percolator([Query(query)]).match(batch))
 
 
 @pytest.mark.parametrize("case", [*map(json.loads, CASES)], ids=lambda case: case["name"])
@@ -187,13 +187,13 @@ def test_a_set_of_queries_reports_each_pair_and_no_delete():
     batch = Batch(
         [put("a", 1, text="青禾酸奶", source="a"), removal("b", 2), put("c", 3, text="茶")]
     )
-    assert QuerySet([*map(Query, texts)]).match(batch) == [(0, 0), (1, 2), (2, 0), (4, 0)]
-    assert QuerySet([]).match(batch) == QuerySet([Query("")]).match(Batch([])) == []
+    assert Percolator([*map(Query, texts)]).match(batch) == [(0, 0), (1, 2), (2, 0), (4, 0)]
+    assert Percolator([]).match(batch) == Percolator([Query("")]).match(Batch([])) == []
 
 
 def test_a_batch_that_the_indexer_has_seen_matches_the_same(engine):
     batch = segmented([put("a", 2, text="面包"), put("a", 1, text="青禾酸奶"), removal("b", 3)])
-    queries = QuerySet([*map(Query, ['"青禾酸"', "面包", ""])])
+    queries = Percolator([*map(Query, ['"青禾酸"', "面包", ""])])
     before = queries.match(batch)
     engine.stage.handle(batch)
     assert queries.match(batch) == before == [(0, 1), (1, 0), (2, 0), (2, 1)]

@@ -185,7 +185,7 @@ def test_pages_repeat_and_skip_nothing_while_the_index_changes(engine, options):
     assert groups(shown) == groups(expected)
 
 
-def test_a_shortlist_scores_as_every_match_would(engine):
+def test_rescoring_scores_as_every_match_would(engine):
     engine.add(*filler(3000))
     question = "青禾酸奶的市场价格和银行利率"
     exact = {hit.id: hit.score for hit in engine.search(question, limit=1000, **ANY).hits}

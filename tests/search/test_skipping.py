@@ -10,7 +10,8 @@ from wenliu.engine.index.segment import build_segment
 from wenliu.engine.index.tokens import tokenize
 from wenliu.engine.query.collector import CANDIDATE
 from wenliu.engine.query.compiler import Query
-from wenliu.engine.query.snapshot import Loaded, Part, Snapshot, spell_documents
+from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader, forward_index
+from wenliu.engine.query.snapshot import Snapshot
 
 WORDS = ["市场", "酸奶", "价格", "银行", "者", "fox", "利率", "球队", "青禾", "天气", "考试"]
 QUERIES = [
@@ -45,26 +46,26 @@ def segments():
         ]
         batch = segmented(writes)
         tokens = tokenize(batch.folded)
-        units = spell_documents(tokens)
-        return Loaded(build_segment(batch, tokens), units, units)
+        forward = forward_index(tokens)
+        return SegmentCore(build_segment(batch, tokens), forward, forward)
 
     return [*map(segment, SIZES)]
 
 
-@pytest.mark.parametrize("living, boosted", [(1, 0), (0.7, 0.01), (0.05, 1)])
-@pytest.mark.parametrize("options", [{}, {"cosine": True}, {"fold": False}])
-def test_the_top_is_that_of_all_matches(segments, living, boosted, options):
+@pytest.mark.parametrize("live, boosted", [(1, 0), (0.7, 0.01), (0.05, 1)])
+@pytest.mark.parametrize("options", [{}, {"cosine": True}, {"collapse": False}])
+def test_the_top_is_that_of_all_matches(segments, live, boosted, options):
     chance = np.random.default_rng(0)
 
-    def part(loaded):
-        lives, links, weights = chance.random((3, loaded.segment.size), np.float32)
-        return Part(loaded, lives < living, 1 + weights * (links < boosted) / 4)
+    def reader(core):
+        lives, links, weights = chance.random((3, core.segment.size), np.float32)
+        return SegmentReader(core, lives < live, 1 + weights * (links < boosted) / 4)
 
-    snapshot = Snapshot([*map(part, segments)])
+    snapshot = Snapshot([*map(reader, segments)])
     for text in QUERIES:
-        # A list with room for every document never has a bar.
+        # A list with room for every document never has a threshold.
         everything, total, _ = snapshot.rank(Query(text), sum(SIZES), **options)
-        assert total or living < 0.5, text
+        assert total or live < 0.5, text
         for depth in 1, 11, 150:
             head = everything[: depth * CANDIDATE.itemsize]
             assert snapshot.rank(Query(text), depth, **options)[:2] == (head, total), text
@@ -74,7 +75,9 @@ def test_the_top_is_that_of_all_matches(segments, living, boosted, options):
 
 @pytest.mark.parametrize("value", [-(1 << 63), -1, 0, 1, (1 << 63) - 1])
 def test_statistics_of_a_damaged_page_token_only_spoil_the_order(segments, value):
-    snapshot = Snapshot([Part(one, np.ones(one.segment.size, np.bool_)) for one in segments])
+    snapshot = Snapshot(
+        [SegmentReader(one, np.ones(one.segment.size, np.bool_)) for one in segments]
+    )
     for query in map(Query, QUERIES):
         _, total, own = snapshot.rank(query, 0)
         for place in range(len(own) // 8):

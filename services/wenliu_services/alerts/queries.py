@@ -3,12 +3,11 @@
 import threading
 from collections.abc import Sequence
 from datetime import tzinfo
-from functools import lru_cache
 from typing import NamedTuple
 
 from wenliu.engine.index.stored import read_stored
-from wenliu.engine.query.compiler import Query
-from wenliu.engine.query.highlights import describe
+from wenliu.engine.query.compiler import Query, compile_query
+from wenliu.engine.query.highlights import highlight
 from wenliu.runtime.service import Context
 from wenliu.storage.connection import Store
 from wenliu.storage.story_aliases import current_stories, resolve_stories, story_ids
@@ -16,62 +15,60 @@ from wenliu.v1.alerts_pb2 import Alert, AlertMatch
 from wenliu.v1.search_pb2 import MATCH_ANY, Hit
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.matches import Found, time_of
-from wenliu_services.alerts.percolator import QuerySet
-
-_compile = lru_cache(256)(Query)
+from wenliu_services.alerts.percolator import Percolator
 
 
-def _asked(alert: Alert, zone: tzinfo) -> tuple[str, tzinfo, bool, str]:
+def _query_arguments(alert: Alert, zone: tzinfo) -> tuple[str, tzinfo, bool, str]:
     return alert.query, zone, alert.match == MATCH_ANY, alert.filter
 
 
 def query_of(alert: Alert, zone: tzinfo) -> Query:
-    """To check it and to mark its words. It knows nothing of stories that have merged."""
-    return _compile(*_asked(alert, zone))
+    """For validation and highlighting. It does not expand merged stories."""
+    return compile_query(*_query_arguments(alert, zone))
 
 
-class Standing(NamedTuple):
+class SavedQuery(NamedTuple):
     alert_id: str
     query: Query
     since: tuple[int, ...]
 
 
-class Loaded(NamedTuple):
+class CompiledQueries(NamedTuple):
     revision: bytes | None
-    standing: list[Standing]
-    queries: QuerySet
-    # Each story that a query names, and the story that it was part of when that was compiled.
+    saved: list[SavedQuery]
+    percolator: Percolator
+    # For each story that a query names, the story that it had merged into at compile time.
     stories: dict[str, str]
 
 
-class StandingQueries:
+class SavedQueries:
     def __init__(self, store: Store, catalog: Catalog, zone: tzinfo) -> None:
         self._store = store
         self._catalog = catalog
         self._zone = zone
         self._lock = threading.Lock()
-        self._loaded = Loaded(None, [], QuerySet([]), {})
+        self._compiled = CompiledQueries(None, [], Percolator([]), {})
 
-    def current(self) -> Loaded:
+    def current(self) -> CompiledQueries:
         """Asks Redis each time, so that no replica misses a query that has just been saved."""
-        if self._catalog.revision() != self._loaded.revision or self._have_merged():
+        if self._catalog.revision() != self._compiled.revision or self._have_merged():
             with self._lock:
                 revision, have_merged = self._catalog.revision(), self._have_merged()
-                if revision != self._loaded.revision or have_merged:
-                    self._loaded = self._load(revision, have_merged)
-        return self._loaded
+                if revision != self._compiled.revision or have_merged:
+                    self._compiled = self._load(revision, have_merged)
+        return self._compiled
 
     def _have_merged(self) -> bool:
-        stories = self._loaded.stories
+        stories = self._compiled.stories
         return current_stories(self._store, list(stories)) != list(stories.values())
 
-    def _load(self, revision: bytes | None, have_merged: bool) -> Loaded:
+    def _load(self, revision: bytes | None, have_merged: bool) -> CompiledQueries:
         ids = set(self._catalog.ids())
-        stories = {} if have_merged else dict(self._loaded.stories)
+        stories = {} if have_merged else dict(self._compiled.stories)
         kept = [
-            one
-            for one in self._loaded.standing
-            if one.alert_id in ids and not (have_merged and one.query.names_story)
+            entry
+            for entry in self._compiled.saved
+            if entry.alert_id in ids and not (have_merged and entry.query.names_story)
         ]
 
         def expanded(story: str) -> list[str]:
@@ -79,10 +76,10 @@ class StandingQueries:
             stories.setdefault(story, names[0])
             return names
 
-        for stored in self._catalog.read(list(ids.difference(one.alert_id for one in kept))):
-            query = Query(*_asked(stored.alert, self._zone), expanded)
-            kept.append(Standing(stored.alert.id, query, tuple(stored.since)))
-        return Loaded(revision, kept, QuerySet([one.query for one in kept]), stories)
+        for stored in self._catalog.read(list(ids.difference(entry.alert_id for entry in kept))):
+            query = Query(*_query_arguments(stored.alert, self._zone), expanded)
+            kept.append(SavedQuery(stored.alert.id, query, tuple(stored.since)))
+        return CompiledQueries(revision, kept, Percolator([entry.query for entry in kept]), stories)
 
 
 def cursor_at(alert_id: str, number: int) -> str:
@@ -91,7 +88,7 @@ def cursor_at(alert_id: str, number: int) -> str:
 
 def show_matches(context: Context, alert: Alert, found: Sequence[Found]) -> dict[int, AlertMatch]:
     """By number, in order. Those whose documents are gone are left out."""
-    numbers = {one.document_id: one.number for one in found}
+    numbers = {entry.document_id: entry.number for entry in found}
     documents = [w.document for w in read_stored(context.store, context.partitions, numbers)]
     hits, texts = [Hit() for _ in documents], [document.text for document in documents]
     resolve_stories(context.store, documents)
@@ -100,7 +97,7 @@ def show_matches(context: Context, alert: Alert, found: Sequence[Found]) -> dict
         document.ClearField("links")
         hit.document.CopyFrom(document)
     if hits:
-        describe(query_of(alert, context.settings.timezone), hits, texts)
+        highlight(query_of(alert, context.settings.timezone), hits, texts)
     shown = {}
     for hit in hits:
         number = numbers[hit.id]

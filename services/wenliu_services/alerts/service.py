@@ -11,8 +11,8 @@ from wenliu_services.alerts.endpoints import EndpointSettings
 from wenliu_services.alerts.matches import Matches
 from wenliu_services.alerts.notifier import Notifier
 from wenliu_services.alerts.outbox import Outbox
-from wenliu_services.alerts.percolator import QuerySet
-from wenliu_services.alerts.queries import StandingQueries
+from wenliu_services.alerts.percolator import Percolator
+from wenliu_services.alerts.queries import SavedQueries
 from wenliu_services.alerts.servicer import AlertsServicer
 from wenliu_services.alerts.stage import AlertStage
 from wenliu_services.alerts.watching import Watcher
@@ -23,12 +23,12 @@ CLEANUP_SECONDS = 5.0
 def build(context: Context) -> Service:
     document = Document(text="one two three")
     query = Query(document.text)
-    QuerySet([query]).match(Batch.of([document]))
+    Percolator([query]).match(Batch.of([document]))
     warm_highlights()
 
     store, hosts = context.store, EndpointSettings().webhook_hosts
     catalog, matches, notifier = Catalog(store), Matches(store), Notifier(store, context.stopping)
-    queries = StandingQueries(store, catalog, context.settings.timezone)
+    queries = SavedQueries(store, catalog, context.settings.timezone)
     watcher = Watcher(context, catalog, queries, matches, notifier)
     dispatcher = Dispatcher(context, catalog, Outbox(context, catalog, matches), notifier, hosts)
 

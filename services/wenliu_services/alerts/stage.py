@@ -1,4 +1,4 @@
-"""Matches each batch against every standing query."""
+"""Matches each batch against every saved query."""
 
 from collections import defaultdict
 
@@ -10,11 +10,11 @@ from wenliu.storage.connection import Store
 from wenliu.storage.story_aliases import resolve_stories
 from wenliu_services.alerts.keys import TAG
 from wenliu_services.alerts.matches import Matches
-from wenliu_services.alerts.queries import StandingQueries
+from wenliu_services.alerts.queries import SavedQueries
 
 
 class AlertStage(Stage):
-    def __init__(self, store: Store, queries: StandingQueries, matches: Matches) -> None:
+    def __init__(self, store: Store, queries: SavedQueries, matches: Matches) -> None:
         self._store = store
         self._queries = queries
         self._matches = matches
@@ -25,8 +25,8 @@ class AlertStage(Stage):
     def handle(self, batch: Batch) -> None:
         if all(write.reprocess for write in batch.writes):
             return
-        _, standing, queries, stories = self._queries.current()
-        if not standing:
+        _, saved, percolator, stories = self._queries.current()
+        if not saved:
             return
         if stories:
             # A story may have merged into one that a query names. Build a new batch, because the
@@ -37,8 +37,8 @@ class AlertStage(Stage):
         origins = [0 if write.reprocess else write.version >> PLACE_BITS for write in writes]
         matched: dict[int, list[str]] = defaultdict(list)
         matched.update((index, []) for index, write in enumerate(writes) if write.delete)
-        for number, index in queries.match(batch):
-            alert_id, _, since = standing[number]
+        for number, index in percolator.match(batch):
+            alert_id, _, since = saved[number]
             if origins[index] > since[batch.partition]:
                 matched[index].append(alert_id)
         indexes = self._not_superseded(batch, sorted(matched))

@@ -11,7 +11,7 @@ from wenliu.v1.alerts_pb2 import Alert, StoredAlert, WatchRequest, WatchResponse
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.matches import Matches
 from wenliu_services.alerts.notifier import POLL_SECONDS, Notifier
-from wenliu_services.alerts.queries import StandingQueries, cursor_at, query_of, show_matches
+from wenliu_services.alerts.queries import SavedQueries, cursor_at, query_of, show_matches
 
 KEEP_SECONDS = 3600
 MAX_KEEP_SECONDS = 7 * 86400
@@ -39,7 +39,7 @@ class Watcher:
         self,
         context: Context,
         catalog: Catalog,
-        queries: StandingQueries,
+        queries: SavedQueries,
         matches: Matches,
         notifier: Notifier,
     ) -> None:

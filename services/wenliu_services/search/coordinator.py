@@ -1,4 +1,4 @@
-"""One search over all shards: measure the terms, rank by the sum, then describe the page."""
+"""Scatter-gather over all shards: sum the term statistics, rank by them, then fetch the hits."""
 
 from collections import Counter
 from contextlib import suppress
@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from wenliu.engine.index.terms import KIND_MASK
-from wenliu.engine.query.collector import CANDIDATE, combine
+from wenliu.engine.query.collector import CANDIDATE, merge_top
 from wenliu.engine.query.compiler import Query
-from wenliu.engine.query.rescore import is_enough, shortlist_depth
+from wenliu.engine.query.rescore import rescore_window, window_suffices
 from wenliu.native.jit import Records
 from wenliu.runtime.service import Context
 from wenliu.storage.outages import OUTAGES
@@ -21,10 +21,10 @@ from wenliu_services.search.requests import facet_kinds, query_of, summed, unpac
 from wenliu_services.search.routing import Route, Router
 
 DEFAULT_LIMIT = 10
-# For a longer page, a shortlist saves little.
-LONGEST_SHORTLIST_PAGE = 100
+# For a longer page, two-phase ranking saves little.
+MAX_RESCORED_PAGE = 100
 # A merged story is counted from its parts that are among this many of the most frequent.
-MOST_STORIES = 1000
+MAX_STORIES = 1000
 
 
 class Coordinator:
@@ -49,12 +49,12 @@ class Coordinator:
             call = shard.MeasureTermsRequest(query=shard.ShardQuery(request=request))
             measured = self._router.ask(self._route, call, shard.MeasureTermsResponse)
             token.statistics = np.add.reduce([unpacked(m.statistics) for m in measured]).tobytes()
-        asked = shard.ShardQuery(
+        shard_query = shard.ShardQuery(
             request=request, statistics=token.statistics, excluded=token.excluded
         )
 
-        ranked, page, more = self._choose_page(asked, query)
-        token.statistics = asked.statistics
+        ranked, page, more = self._choose_page(shard_query, query)
+        token.statistics = shard_query.statistics
         response = pb.SearchResponse(total=sum(answer.total for answer in ranked))
         if more:
             response.next_page_token = write_token(token)
@@ -65,45 +65,45 @@ class Coordinator:
             response.histogram.extend(buckets)
         if request.explain and not request.like:
             response.understood = query.understood()
-        self._describe(asked, page, self._facets(ranked) if request.facets else {}, response)
+        self._fetch(shard_query, page, self._facets(ranked) if request.facets else {}, response)
         return response
 
     def _choose_page(
-        self, asked: shard.ShardQuery, query: Query
+        self, shard_query: shard.ShardQuery, query: Query
     ) -> tuple[list[shard.RankMatchesResponse], Records, bool]:
-        """Also moves the token past the page. The flag says whether more follows."""
+        """The shards' answers, the page, and whether more follows. It advances the token."""
         request, token, limit = self._request, self._token, self._limit
         by_score = request.sort <= pb.SORT_RELEVANCE and query.question
-        if by_score and not request.page_token and 0 < limit <= LONGEST_SHORTLIST_PAGE:
-            ranked, best = self._rank(asked, shortlist_depth(limit), shortlist=True)
-            if is_enough(best, limit):
-                # Later pages score every match, so they hold whatever the shortlist missed.
-                page = combine(best, limit, True)
+        if by_score and not request.page_token and 0 < limit <= MAX_RESCORED_PAGE:
+            ranked, top = self._rank(shard_query, rescore_window(limit), rescore=True)
+            if window_suffices(top, limit):
+                # Later pages score every match, so they hold whatever the first pass missed.
+                page = merge_top(top, limit, True)
                 token.excluded += page["group"].tobytes()
                 return ranked, page, True
 
         depth = token.shown + limit + 1 if limit else 0
         while True:
-            ranked, best = self._rank(asked, depth, shortlist=False)
-            shown = count_shown(best, token)
+            ranked, top = self._rank(shard_query, depth, rescore=False)
+            shown = count_shown(top, token)
             # New documents may have come in above the pages so far.
-            if len(best) - shown > limit or len(best) < depth or not 0 < depth <= 2 * MAX_DEPTH:
+            if len(top) - shown > limit or len(top) < depth or not 0 < depth <= 2 * MAX_DEPTH:
                 break
             depth *= 2
-        page = best[shown : shown + limit]
+        page = top[shown : shown + limit]
         if len(page):
             token.value, token.identity = page[["value", "identity"]][-1].tolist()
             token.shown = shown + len(page)
-        return ranked, page, len(best) > shown + limit
+        return ranked, page, len(top) > shown + limit
 
     def _rank(
-        self, asked: shard.ShardQuery, depth: int, shortlist: bool
+        self, shard_query: shard.ShardQuery, depth: int, rescore: bool
     ) -> tuple[list[shard.RankMatchesResponse], Records]:
-        call = shard.RankMatchesRequest(query=asked, depth=depth, shortlist=shortlist)
+        call = shard.RankMatchesRequest(query=shard_query, depth=depth, shortlist=rescore)
         ranked = self._router.ask(self._route, call, shard.RankMatchesResponse)
-        asked.statistics = ranked[0].statistics
+        shard_query.statistics = ranked[0].statistics
         candidates = unpacked(b"".join(answer.candidates for answer in ranked), CANDIDATE)
-        return ranked, combine(candidates, depth, False) if len(ranked) > 1 else candidates
+        return ranked, merge_top(candidates, depth, False) if len(ranked) > 1 else candidates
 
     def _facets(self, ranked: list[shard.RankMatchesResponse]) -> dict[str, list[tuple[int, int]]]:
         """Each facet's most frequent label keys, with their counts."""
@@ -111,19 +111,21 @@ class Coordinator:
         labels = summed([answer.labels for answer in ranked])
         for name, kind in facet_kinds(self._request).items():
             own = labels[labels["value"] & KIND_MASK == kind]
-            most = MOST_STORIES if name == "story" else self._facet_limit
+            most = MAX_STORIES if name == "story" else self._facet_limit
             facets[name] = own[np.argsort(-own["count"], kind="stable")[:most]].tolist()
         return facets
 
-    def _describe(
+    def _fetch(
         self,
-        asked: shard.ShardQuery,
+        shard_query: shard.ShardQuery,
         page: Records,
         facets: dict[str, list[tuple[int, int]]],
         response: pb.SearchResponse,
     ) -> None:
         labels = [key for values in facets.values() for key, _ in values]
-        call = shard.DescribeHitsRequest(query=asked, candidates=page.tobytes(), labels=labels)
+        call = shard.DescribeHitsRequest(
+            query=shard_query, candidates=page.tobytes(), labels=labels
+        )
         described = self._router.ask(self._route, call, shard.DescribeHitsResponse)
         hits = {place: hit for answer in described for place, hit in answer.hits.items()}
         for place, score in enumerate(page["score"].tolist()):

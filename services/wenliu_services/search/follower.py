@@ -1,4 +1,4 @@
-"""Follows the indexer's changes and PageRank's, and hands out snapshots."""
+"""Refreshes the segment readers when the index or PageRank changes, and hands out snapshots."""
 
 import threading
 import time
@@ -42,18 +42,18 @@ class Follower:
             if numbers not in self._snapshots:
                 if foreign := set(numbers) - self._loaders.keys():
                     raise Unavailable(f"this shard does not hold partitions {sorted(foreign)}")
-                parts = [part for n in numbers for part in self._loaders[n].parts.values()]
-                self._snapshots[numbers] = Snapshot(parts)
+                readers = [reader for n in numbers for reader in self._loaders[n].readers.values()]
+                self._snapshots[numbers] = Snapshot(readers)
             return self._snapshots[numbers]
 
     def counts(self) -> dict[int, int]:
         return {
-            number: sum(part.count for part in loader.parts.values())
+            number: sum(reader.num_docs for reader in loader.readers.values())
             for number, loader in self._loaders.items()
         }
 
     def await_origins(self, origins: Mapping[int, int]) -> dict[int, int]:
-        """Those that it has reached, after a second at most."""
+        """Wait up to a second for these origins, and return each partition's current one."""
 
         def reached() -> bool:
             return all(self._origins.get(number, at) >= at for number, at in origins.items())
@@ -86,7 +86,7 @@ class Follower:
         if (revision := self.ranks.refresh()) != self._revision:
             self._revision = revision
             for number, loader in self._loaders.items():
-                loader.boost_again()
+                loader.refresh_boosts()
                 self._publish(number)
 
     def _publish(self, number: int) -> None:

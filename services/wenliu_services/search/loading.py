@@ -11,7 +11,7 @@ from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import Stamps
 from wenliu.engine.index.stored import read_records, stamp_of, utf16_texts
 from wenliu.engine.index.tokens import tokenize
-from wenliu.engine.query.snapshot import Loaded, Part, spell_documents
+from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader, forward_index
 from wenliu.errors import Unavailable
 from wenliu.native.jit import F32, I64, Bools, Records
 from wenliu.native.ragged import Ragged, take_rows
@@ -31,86 +31,91 @@ class PartitionLoader:
         self._partition = partition
         self._boosts = boosts
         self.manifest = NO_MANIFEST
-        self.parts: dict[str, Part] = {}
+        self.readers: dict[str, SegmentReader] = {}
 
     def refresh(self) -> bool:
-        """Whether anything changed. The parts always show the partition at one instant."""
-        # Whatever is loaded stays at hand while the manifest moves under the attempts.
-        loaded = {name: part.loaded for name, part in self.parts.items()}
+        """Whether anything changed. The readers always show the partition at one instant."""
+        # Loaded cores are kept between attempts, since the manifest may change during one.
+        cores = {name: reader.core for name, reader in self.readers.items()}
         for _ in range(_ATTEMPTS):
             manifest = read_manifest(self._store, self._partition, self.manifest)
             if manifest[:-1] == self.manifest[:-1]:
                 return False
-            news = manifest.dead_since(self.manifest)
-            parts = {name: self._part(name, manifest, news, loaded) for name in manifest.segments}
-            if all(parts.values()):
+            new_deletes = manifest.dead_since(self.manifest)
+            readers = {
+                name: self._open_reader(name, manifest, new_deletes, cores)
+                for name in manifest.segments
+            }
+            if all(readers.values()):
                 self.manifest = manifest
-                self.parts = {name: part for name, part in parts.items() if part}
+                self.readers = {name: reader for name, reader in readers.items() if reader}
                 return True
         raise Unavailable(f"partition {self._partition} lists documents that Redis does not hold")
 
-    def boost_again(self) -> None:
-        self.parts = {
-            name: Part(part.loaded, part.alive, self._boosts(part.loaded.segment))
-            for name, part in self.parts.items()
+    def refresh_boosts(self) -> None:
+        self.readers = {
+            name: SegmentReader(reader.core, reader.live_docs, self._boosts(reader.core.segment))
+            for name, reader in self.readers.items()
         }
 
-    def _part(
-        self, name: str, manifest: Manifest, news: I64 | None, loaded: dict[str, Loaded]
-    ) -> Part | None:
+    def _open_reader(
+        self, name: str, manifest: Manifest, new_deletes: I64 | None, cores: dict[str, SegmentCore]
+    ) -> SegmentReader | None:
         """None if something that it needs has left Redis since the manifest was read."""
-        part = self.parts.get(name)
-        if part and news is not None:
-            if not len(news) or not len(died := part.loaded.stamps.places(news)):
-                return part
-            alive = part.alive.copy()
-            alive[died] = False
-            return Part(part.loaded, alive, part.boosts)
+        reader = self.readers.get(name)
+        if reader and new_deletes is not None:
+            if not len(new_deletes) or not len(deleted := reader.core.stamps.places(new_deletes)):
+                return reader
+            live_docs = reader.live_docs.copy()
+            live_docs[deleted] = False
+            return SegmentReader(reader.core, live_docs, reader.boosts)
 
-        known = loaded.get(name)
+        core = cores.get(name)
         listing = manifest.segments[name]
         segment = (
-            known.segment if known else read_segment(self._store, self._partition, name, listing)
+            core.segment if core else read_segment(self._store, self._partition, name, listing)
         )
         if not segment:
             return None
-        stamps = known.stamps if known else Stamps(segment.columns.stamps)
-        alive = np.ones(segment.size, np.bool_)
-        alive[stamps.places(manifest.dead)] = False
-        if not known or not known.has(alive):
-            donors = [
+        stamps = core.stamps if core else Stamps(segment.columns.stamps)
+        live_docs = np.ones(segment.size, np.bool_)
+        live_docs[stamps.places(manifest.dead)] = False
+        if not core or not core.has(live_docs):
+            sources = [
                 old
-                for other, old in loaded.items()
+                for other, old in cores.items()
                 if other == name or other not in manifest.segments
             ]
-            known = loaded[name] = self._load(segment, stamps, alive, donors)
-            if not known.has(alive):
+            core = cores[name] = self._load(segment, stamps, live_docs, sources)
+            if not core.has(live_docs):
                 return None
-        return Part(known, alive, part.boosts if part else self._boosts(segment))
+        return SegmentReader(core, live_docs, reader.boosts if reader else self._boosts(segment))
 
     def _load(
-        self, segment: Segment, stamps: Stamps, alive: Bools, donors: Sequence[Loaded]
-    ) -> Loaded:
-        """Documents come from the segments that this one replaces, or else from Redis."""
-        units = [Ragged(np.zeros(0, np.uint16), _ONE_EMPTY_ROW)]
+        self, segment: Segment, stamps: Stamps, live_docs: Bools, sources: Sequence[SegmentCore]
+    ) -> SegmentCore:
+        """Copy documents from the segments that this one replaces, and read the rest from Redis."""
+        forward = [Ragged(np.zeros(0, np.uint16), _ONE_EMPTY_ROW)]
         records = np.full(segment.size, b"", object)
         source_of, rows = np.zeros((2, segment.size), np.int64)
 
-        def adopt(places: I64, own_rows: I64, own_units: Ragged, own_records: Records) -> None:
-            source_of[places], rows[places] = len(units), own_rows
-            units.append(own_units)
+        def copy_rows(
+            places: I64, own_rows: I64, own_forward: Ragged, own_records: Records
+        ) -> None:
+            source_of[places], rows[places] = len(forward), own_rows
+            forward.append(own_forward)
             records[places] = own_records[own_rows]
 
-        for donor in donors:
-            places = stamps.find(donor.segment.columns.stamps)
-            held = np.flatnonzero((places >= 0) & donor.filled & alive[places])
-            adopt(places[held], held, donor.units, donor.records)
-        missing = np.flatnonzero(alive & (source_of == 0))
+        for source in sources:
+            places = stamps.find(source.segment.columns.stamps)
+            present = np.flatnonzero((places >= 0) & source.loaded_docs & live_docs[places])
+            copy_rows(places[present], present, source.forward, source.records)
+        missing = np.flatnonzero(live_docs & (source_of == 0))
         for first in range(0, len(missing), _DOCUMENTS_AT_ONCE):
             some = missing[first : first + _DOCUMENTS_AT_ONCE]
-            places, own_units, own_records = self._fetch(segment, some)
-            adopt(places, np.arange(len(places)), own_units, own_records)
-        return Loaded(segment, take_rows(units, source_of, rows), records)
+            places, own_forward, own_records = self._fetch(segment, some)
+            copy_rows(places, np.arange(len(places)), own_forward, own_records)
+        return SegmentCore(segment, take_rows(forward, source_of, rows), records)
 
     def _fetch(self, segment: Segment, places: I64) -> tuple[I64, Ragged, Records]:
         """Those of the documents that are still stored as they were indexed."""
@@ -125,4 +130,4 @@ class PartitionLoader:
         current = [stamp_of(record) == stamps[8 * n : 8 * n + 8] for n, record in enumerate(stored)]
         records = [record for record, same in zip(stored, current, strict=True) if record and same]
         texts = read_utf16([*chain.from_iterable(map(utf16_texts, records))])
-        return places[current], spell_documents(tokenize(texts.fold())), np.array(records, object)
+        return places[current], forward_index(tokenize(texts.fold())), np.array(records, object)

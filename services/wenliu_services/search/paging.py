@@ -1,4 +1,4 @@
-"""Page tokens. A page follows the last hit shown, so that changes repeat and skip nothing."""
+"""Page tokens, as in search-after: a page starts after the last hit that was shown."""
 
 import base64
 

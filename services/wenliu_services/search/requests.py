@@ -1,12 +1,12 @@
 """What the coordinator and the shards both read from a request."""
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from wenliu.engine.index.labels import FACETS
-from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.compiler import Query, compile_query
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import I64, Records
 from wenliu.runtime.service import Context
@@ -17,14 +17,11 @@ COUNTED = np.dtype([("value", "i8"), ("count", "i8")])
 # Every time zone is a whole number of these from UTC.
 QUARTER_HOUR = 900_000
 
-# Each step of a search compiles the same query again.
-_compile = lru_cache(256)(Query)
-
 
 def query_of(request: pb.SearchRequest | pb.ExportRequest, context: Context) -> Query:
-    asked = request.query, context.settings.timezone, request.match == pb.MATCH_ANY, request.filter
-    query = _compile(*asked)
-    return Query(*asked, partial(story_ids, context.store)) if query.names_story else query
+    zone, match_any = context.settings.timezone, request.match == pb.MATCH_ANY
+    stories = partial(story_ids, context.store)
+    return compile_query(request.query, zone, match_any, request.filter, stories)
 
 
 def facet_kinds(request: pb.SearchRequest) -> dict[str, int]:
@@ -45,7 +42,7 @@ def counted(values: I64) -> Records:
 
 
 def summed(parts: list[bytes]) -> Records:
-    """Several shards' `counted` rows as one."""
+    """Merge several shards' `counted` rows."""
     rows = unpacked(b"".join(parts), COUNTED)
     if len(parts) == 1:
         return rows

@@ -10,11 +10,11 @@ from wenliu.runtime.rpc.peers import Peers, Replica
 from wenliu.v1.shard_pb2 import DescribeShardRequest, DescribeShardResponse
 
 SERVICE = "IndexShard"
-# A shard that is frozen, rather than gone, must not hold a search for ever.
+# So that a hung shard cannot block a search for ever.
 TIMEOUT_SECONDS = 30.0
 
 Result = TypeVar("Result")
-# Between them, every partition exactly once.
+# Each partition is assigned to exactly one replica.
 Route = dict[Replica, list[int]]
 
 
@@ -27,7 +27,7 @@ class Router:
         self._pool = ThreadPoolExecutor(64, "shards")
 
     def routed(self, work: Callable[[Route], Result]) -> Result:
-        """If a shard has gone, `work` is done again with those that are there now."""
+        """Run `work` on the current route. If a shard has gone, find a new route and retry."""
         if route := self._route:
             try:
                 return work(route)

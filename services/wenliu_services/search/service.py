@@ -1,6 +1,6 @@
 import re
 
-from wenliu.engine.query.warming import warm_search
+from wenliu.engine.query.warmup import warm_search
 from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context, Service
 from wenliu.runtime.settings import FromEnvironment

@@ -1,4 +1,4 @@
-"""The whole index, through whichever search process is asked."""
+"""The Index service. Any search process answers for the whole index."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ from wenliu_services.search.requests import facet_kinds
 from wenliu_services.search.routing import Route, Router
 
 MAX_LIMIT = 1000
-# Of a document, the opening that others are compared with.
+# A more-like-this query uses this much of the start of its document.
 LIKE_CHARACTERS = 2000
 
 
@@ -85,7 +85,7 @@ class Index:
         raise NotFound(f"no document has the id {document_id[:200]!r}")
 
     def _like(self, request: pb.SearchRequest) -> tuple[pb.SearchRequest, bytes]:
-        """A question made of the other document, and what keeps that out of the hits."""
+        """A more-like-this question from the document, and the group to exclude from its hits."""
         if request.query.strip():
             raise InvalidInput("give either a query or like; filter narrows both")
         document = self._stored(request.like)

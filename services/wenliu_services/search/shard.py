@@ -9,11 +9,11 @@ from wenliu.engine.index.labels import label_name
 from wenliu.engine.index.stored import split_record
 from wenliu.engine.query.collector import BY_SCORE, CANDIDATE, NEWEST, OLDEST
 from wenliu.engine.query.explanation import explain
-from wenliu.engine.query.highlights import describe
+from wenliu.engine.query.highlights import highlight
 from wenliu.engine.query.matching import list_labels, list_matches
-from wenliu.engine.query.program import Program, narrowed
+from wenliu.engine.query.program import Program, with_label_filter
 from wenliu.engine.query.snapshot import Snapshot
-from wenliu.engine.query.views import END, START, find_terms
+from wenliu.engine.query.term_dictionary import END, START, find_terms
 from wenliu.native.jit import Records
 from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
@@ -38,25 +38,25 @@ class Shard:
 
     def measure_terms(self, call: shard.MeasureTermsRequest) -> shard.MeasureTermsResponse:
         query = query_of(call.query.request, self._context)
-        statistics = self._follower.snapshot(call.partitions).measure(query)
+        statistics = self._follower.snapshot(call.partitions).term_statistics(query)
         return shard.MeasureTermsResponse(statistics=statistics)
 
     def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
         request, snapshot = call.query.request, self._follower.snapshot(call.partitions)
         table = snapshot.table
         query = query_of(request, self._context)
-        best, total, statistics = snapshot.rank(
+        top, total, statistics = snapshot.rank(
             query,
             depth=call.depth,
             order=_ORDERS.get(request.sort, BY_SCORE),
-            fold=not request.unfold,
+            collapse=not request.unfold,
             cosine=request.scoring == pb.SCORING_TFIDF,
-            shortlist=call.shortlist,
+            rescore=call.shortlist,
             total=not request.skip_total,
             statistics=call.query.statistics,
             excluded=call.query.excluded,
         )
-        answer = shard.RankMatchesResponse(total=total, candidates=best, statistics=statistics)
+        answer = shard.RankMatchesResponse(total=total, candidates=top, statistics=statistics)
         if request.facets or request.histogram:
             matches = list_matches(table, query.program)
             kinds = sum(1 << kind for kind in facet_kinds(request).values())
@@ -70,11 +70,11 @@ class Shard:
         request, snapshot = call.query.request, self._follower.snapshot(call.partitions)
         query, page = query_of(request, self._context), unpacked(call.candidates, CANDIDATE)
         answer = shard.DescribeHitsResponse()
-        held = _locate(snapshot, page)
+        located = _locate(snapshot, page)
         ranks = self._follower.ranks.ranks(page["identity"].astype(np.uint64)).tolist()
-        hits, texts = [answer.hits[place] for place in held], []
-        for hit, (place, (segment, number)) in zip(hits, held.items(), strict=True):
-            document, text = split_record(snapshot.parts[segment].loaded.records[number])
+        hits, texts = [answer.hits[place] for place in located], []
+        for hit, (place, (segment, number)) in zip(hits, located.items(), strict=True):
+            document, text = split_record(snapshot.readers[segment].core.records[number])
             texts.append(text)
             if request.with_text:
                 document.text = text
@@ -88,10 +88,12 @@ class Shard:
                     unpacked(call.query.statistics),
                     request.scoring == pb.SCORING_TFIDF,
                 )
-                hit.explanation.extend(explain(snapshot, query, statistics, cosine, *held[place]))
-        describe(query, hits, texts)
+                hit.explanation.extend(
+                    explain(snapshot, query, statistics, cosine, *located[place])
+                )
+        highlight(query, hits, texts)
         if len(page) and not request.unfold:
-            answer.copies.extend(_count_copies(snapshot, query.program, page, held))
+            answer.copies.extend(_count_copies(snapshot, query.program, page, located))
         for key in call.labels:
             if name := self._label_names.get(key) or self._name_label(snapshot, key):
                 answer.labels[key] = name
@@ -109,10 +111,10 @@ class Shard:
         answer, size = shard.ExportShardResponse(), 0
         places = zip(matches["segment"].tolist(), matches["document"].tolist(), ranks, strict=True)
         for segment, number, page_rank in places:
-            loaded = snapshot.parts[segment].loaded
-            answer.page.documents.append(loaded.document(number))
+            core = snapshot.readers[segment].core
+            answer.page.documents.append(core.document(number))
             answer.page.documents[-1].rank = page_rank
-            size += max(len(loaded.records[number]), len(loaded.units.row(number)))
+            size += max(len(core.records[number]), len(core.forward.row(number)))
             if size >= EXPORT_PAGE_BYTES:
                 yield answer
                 answer, size = shard.ExportShardResponse(), 0
@@ -121,54 +123,54 @@ class Shard:
 
     def _name_label(self, snapshot: Snapshot, key: int) -> str:
         """The index keeps only a label's key, so its name is read from a document that has it."""
-        found = find_terms(snapshot.table, np.array([key], np.int64))[:, 0]
-        for part, (start, end) in zip(snapshot.parts, found[:, [START, END]].tolist(), strict=True):
-            holders = part.loaded.segment.postings.documents[start:end]
-            for number in holders[part.alive[holders]][:1]:
+        infos = find_terms(snapshot.table, np.array([key], np.int64))[:, 0]
+        for reader, (start, end) in zip(
+            snapshot.readers, infos[:, [START, END]].tolist(), strict=True
+        ):
+            postings = reader.core.segment.postings.documents[start:end]
+            for number in postings[reader.live_docs[postings]][:1]:
                 if len(self._label_names) >= _NAMES_KEPT:
                     self._label_names.clear()
-                name = self._label_names[key] = label_name(part.loaded.document(number), key)
+                name = self._label_names[key] = label_name(reader.core.document(number), key)
                 return name
         return ""
 
 
 def _locate(snapshot: Snapshot, page: Records) -> dict[int, tuple[int, int]]:
     """The segment and number of each hit that is here. The index may have changed since ranking."""
-    held, moved = {}, []
+    located, moved = {}, []
     for place, (stamp, segment, number) in enumerate(
         page[["stamp", "segment", "document"]].tolist()
     ):
-        loaded = snapshot.parts[segment].loaded if segment < len(snapshot.parts) else None
-        if (
-            loaded
-            and number < loaded.segment.size
-            and loaded.segment.columns.stamps[number] == stamp
-        ):
-            held[place] = segment, number
+        core = snapshot.readers[segment].core if segment < len(snapshot.readers) else None
+        if core and number < core.segment.size and core.segment.columns.stamps[number] == stamp:
+            located[place] = segment, number
         else:
             moved.append(place)
-    for segment, part in enumerate(snapshot.parts if moved else ()):
+    for segment, reader in enumerate(snapshot.readers if moved else ()):
         for place, number in zip(
-            moved, part.loaded.stamps.find(page["stamp"][moved]).tolist(), strict=True
+            moved, reader.core.stamps.find(page["stamp"][moved]).tolist(), strict=True
         ):
             if number >= 0:
-                held[place] = segment, number
+                located[place] = segment, number
     return {
         place: (segment, number)
-        for place, (segment, number) in held.items()
-        if snapshot.parts[segment].loaded.records[number]
+        for place, (segment, number) in located.items()
+        if snapshot.readers[segment].core.records[number]
     }
 
 
 def _count_copies(
-    snapshot: Snapshot, program: Program, page: Records, held: Container[int]
+    snapshot: Snapshot, program: Program, page: Records, located: Container[int]
 ) -> list[int]:
     """For each hit, the matches in its group."""
     groups = np.ascontiguousarray(page["group"])
-    found = find_terms(snapshot.table, groups)
-    members: list[int] = (found[:, :, END] - found[:, :, START]).sum(axis=0).tolist()
-    # Mostly a hit is alone in its group, and the query need not be run again.
-    if all(count == (place in held) for place, count in enumerate(members)):
-        return members
-    counts = Counter(list_matches(snapshot.table, narrowed(program, groups))["group"].tolist())
+    infos = find_terms(snapshot.table, groups)
+    group_sizes: list[int] = (infos[:, :, END] - infos[:, :, START]).sum(axis=0).tolist()
+    # Usually each hit is alone in its group, and the query need not be run again.
+    if all(count == (place in located) for place, count in enumerate(group_sizes)):
+        return group_sizes
+    counts = Counter(
+        list_matches(snapshot.table, with_label_filter(program, groups))["group"].tolist()
+    )
     return [counts[group] for group in groups.tolist()]

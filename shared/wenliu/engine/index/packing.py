@@ -6,38 +6,42 @@ from collections.abc import Iterator
 import numpy as np
 import zstandard
 
+from wenliu.engine.index.columns import Columns, dtype_of
 from wenliu.engine.index.postings import Postings
-from wenliu.engine.index.segment import Columns, Segment
+from wenliu.engine.index.segment import Segment
 from wenliu.native.jit import Records
 from wenliu.native.ragged import Ragged
 
-# The type of each array in memory, and whether it rises, so that its steps are stored instead. The
-# keys are two arrays, their high and low halves. Documents rise only within a term.
+# Each stored array's type in memory, and whether it is ascending and so delta-coded. The keys are
+# stored as two arrays, their high and low halves.
 _POSTINGS = [("i8", True), ("u4", False), ("u4", True), ("u2", False), ("u1", False)]
+# The postings' documents ascend only within a term, so they are delta-coded only for compression.
 _DOCUMENTS = 3
-_COLUMNS = [(name, False) for name in ("i8", "i8", "i8", "i8", "f4", "f4", "?")]
-_LAYOUT = [*_POSTINGS, *_COLUMNS, ("u1", False), ("i8", True), ("i8", False), ("i8", True)]
-# Planes have few repeats worth finding: nearly all the gain is from the Huffman code.
+_COLUMNS = [(dtype_of(annotation).str, False) for annotation in Columns.__annotations__.values()]
+_IDS = [("u1", False), ("i8", True)]
+_FACETS = [("i8", False), ("i8", True)]
+_LAYOUT = [*_POSTINGS, *_COLUMNS, *_IDS, *_FACETS]
+# Byte planes have few long matches: nearly all the gain is from the Huffman code.
 _COMPRESSION = zstandard.ZstdCompressionParameters(
     strategy=zstandard.STRATEGY_FAST, hash_log=6, min_match=7, window_log=17
 )
 
 
 def pack_segment(segment: Segment, compress: bool) -> bytes:
-    """A byte for `compress`, then each array's width in bytes, then pieces, each after its size.
+    """A byte for `compress`, a byte for each array's item size, then length-prefixed pieces.
 
-    A piece is a whole array, or if compressed, one plane of it: the same byte of every value.
+    A piece is a whole array or, if compressed, one byte plane of it: the same byte of every item.
     """
     keys = segment.postings.keys
     others = [array for part in segment for array in part][1:]
     arrays: list[Records] = [keys >> 32, keys.astype(np.uint32), *others]
-    for number, (_, rises) in enumerate(_LAYOUT):
+    for number, (_, ascending) in enumerate(_LAYOUT):
         array = arrays[number]
-        if rises or (compress and number == _DOCUMENTS):
+        if ascending or (compress and number == _DOCUMENTS):
             arrays[number] = np.empty_like(array)
             arrays[number][:1] = array[:1]
             np.subtract(array[1:], array[:-1], out=arrays[number][1:])
-        if rises or number == _DOCUMENTS:
+        if ascending or number == _DOCUMENTS:
             narrowest = np.min_scalar_type(arrays[number].max())
             arrays[number] = arrays[number].astype(narrowest, copy=False)
     pieces: list[bytes | memoryview] = [bytes([compress, *(array.itemsize for array in arrays)])]
@@ -50,15 +54,15 @@ def unpack_segment(content: bytes) -> Segment:
     compressed, *widths = content[: 1 + len(_LAYOUT)]
     pieces = _pieces(memoryview(content)[1 + len(_LAYOUT) :])
     arrays = []
-    for number, (width, (dtype, rises)) in enumerate(zip(widths, _LAYOUT, strict=True)):
+    for number, (width, (dtype, ascending)) in enumerate(zip(widths, _LAYOUT, strict=True)):
         if compressed:
             planes = (zstandard.decompress(piece) for piece in itertools.islice(pieces, width))
             stored = np.stack([np.frombuffer(plane, np.uint8) for plane in planes], axis=1).ravel()
         else:
             stored = np.frombuffer(next(pieces), np.uint8)
-        narrowed = rises or number == _DOCUMENTS
+        narrowed = ascending or number == _DOCUMENTS
         array = stored.view(f"u{width}" if narrowed else dtype).astype(dtype)
-        if rises or (compressed and number == _DOCUMENTS):
+        if ascending or (compressed and number == _DOCUMENTS):
             np.cumsum(array, dtype=dtype, out=array)
         arrays.append(array)
     keys, low, *others = arrays

@@ -10,6 +10,7 @@ import numpy as np
 from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS
 from wenliu.core.ids import id_hashes
+from wenliu.engine.index.columns import Columns
 from wenliu.engine.index.labels import FACETS, labels_of
 from wenliu.engine.index.postings import Postings, invert, merge_postings
 from wenliu.engine.index.terms import KIND_MASK, count_terms, word_sizes
@@ -21,18 +22,6 @@ from wenliu.nlp.segmenter.cutting import as_matrix
 from wenliu.v1.document_pb2 import Document
 
 _IS_FACET = np.isin(np.arange(KIND_MASK + 1), list(FACETS.values()))
-
-
-class Columns(NamedTuple):
-    """One value for each document."""
-
-    stamps: I64  # random, so it names this one copy even after Redis is rolled back
-    identities: I64  # the hash of its id, which ranks are kept by
-    groups: I64  # the key of its duplicate group
-    times: I64  # milliseconds
-    lengths: F32  # tokens
-    norms: F32  # of its vector of term frequencies
-    spam: Bools
 
 
 class Segment(NamedTuple):
@@ -47,7 +36,7 @@ class Segment(NamedTuple):
 
 
 def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
-    """Of every write, in order. Only one that is to be `scored` needs the column of words."""
+    """Index every write of the batch, in order. Only a `scored` segment needs the WORDS column."""
     documents = batch.documents
     sizes = np.zeros(len(tokens.ids), np.uint8)
     if scored:
@@ -77,6 +66,7 @@ def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
 
 
 def merge_segments(segments: Sequence[Segment], keep: Sequence[Bools]) -> Segment:
+    """Concatenate the segments, with only the documents that are set in each one's `keep`."""
     kept = np.concatenate(keep)
     sizes = [segment.size for segment in segments]
     source_of = np.repeat(np.arange(len(segments)), sizes)[kept]
@@ -97,6 +87,10 @@ def _time(document: Document) -> int:
 
 @kernel
 def _norms(keys: I64, payloads: U8, bounds: I64) -> F32:
+    """The L2 norm of each document's log term frequencies, or 1 if it has no terms.
+
+    Document `d` has the terms `bounds[d]` to `bounds[d + 1]` of `keys` and `payloads`.
+    """
     norms = np.empty(len(bounds) - 1, np.float32)
     for document in range(len(norms)):
         total = np.float32(0)

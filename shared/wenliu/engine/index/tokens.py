@@ -1,4 +1,4 @@
-"""What matching sees of a text. It depends on no model, and is part of the stored format.
+"""The tokenizer, and the forward index's encoding. They use no model, and are a stored format.
 
 A token is a Han character, a symbol, a run of letters or a run of digits. White space, hyphens and
 name dots only separate tokens. Other punctuation is a BREAK, unless it stands between two words.
@@ -15,15 +15,16 @@ from wenliu.core.text.hashing import span_hash
 from wenliu.core.text.kinds import DIGIT, HAN, LOWER, PUNCTUATION, SPACE, UPPER
 from wenliu.native.jit import I32, I64, U8, U16, U32, as_int64, kernel, loop
 
-# A token's id is its stem above its form. A character's stem is its code point, and its form is 0.
-# A word's stem is a hash with WORD set, and its form tells apart the words of one stem.
+# A token's id is `stem << FORM_BITS | form`. A character's stem is its code point, and its form is
+# 0. A word's stem is a hash with WORD set, and its form distinguishes the words of one stem.
 FORM_BITS = 16
 FORM_MASK = (1 << FORM_BITS) - 1
 WORD = 1 << 62
 BREAK = 1 << FORM_BITS
 
-# Spelled out, a character below HEAD is one 16-bit unit. Any other token is a HEAD unit and two
-# TAIL units, which hold the low 36 bits of its id. END_OF_TEXT follows each text.
+# The forward index holds each text's tokens as 16-bit codes, much as UTF-16 does. A character below
+# HEAD is one code. Any other token is a HEAD code and two TAIL codes, which hold the low 36 bits of
+# its id. END_OF_TEXT follows each text.
 HEAD = 0xE000
 TAIL = 0xF000
 END_OF_TEXT = 0
@@ -51,7 +52,7 @@ def tokenize(folded: Folded) -> Tokens:
 
 
 def stem_hashes(letters: U32) -> I64:
-    """For the words that `cut_tokens` lists."""
+    """The hash of each word's stem. `letters` is from `cut_tokens`: a space ends each word."""
     with _stemmer_lock:
         stems = _stemmer.stemWords(as_text(letters).split(" ")[:-1])
     return _hash_words(code_points(" ".join([*stems, ""])))
@@ -75,7 +76,7 @@ def _hash_words(letters: U32) -> I64:
 
 @loop
 def _word_end(chars: U32, kinds: U8, start: int, last: int) -> int:
-    """Past the letters or the digits at `start`, and past the signs of C++ and C#."""
+    """The end of the letters or digits at `start`, including the signs of C++ and C#."""
     end = start + 1
     if kinds[start] == DIGIT:
         while end < last and kinds[end] == DIGIT:
@@ -93,12 +94,16 @@ def _word_end(chars: U32, kinds: U8, start: int, last: int) -> int:
 
 @kernel
 def cut_tokens(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, I32, U32]:
-    """Also lists the words of letters. Their ids are left as ~(place in that list, form)."""
+    """Tokenize folded texts in one pass. Text `t` is `text_bounds[t]` to `text_bounds[t + 1]`.
+
+    Returns the fields of `Tokens`, then the words to stem, each followed by a space. Until
+    `set_stems`, such a word's id is `~(its index in that list << FORM_BITS | form)`.
+    """
     ids = np.empty(len(chars), np.int64)
     starts = np.empty(len(chars), np.int32)
     ends = np.empty(len(chars), np.int32)
     bounds = np.zeros(len(text_bounds), np.int32)
-    # A slot holds the hash and the place of a listed word. A word that loses it is listed again.
+    # A direct-mapped cache of (hash, index) of listed words. An evicted word is listed again.
     slot_count = min(len(chars) // 8 + 1, 1 << 15)
     slots = np.zeros((slot_count, 2), np.int64)
     words = np.empty(2 * len(chars), np.uint32)
@@ -137,7 +142,7 @@ def cut_tokens(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, 
             ids[count], starts[count], ends[count] = token, at, end
             count += 1
             at, broken, after_word = end, False, is_word
-            # The commonest case, in a loop of its own.
+            # Fast path for consecutive Han characters.
             while not is_word and at < last and kinds[np.uint64(at)] >= HAN:
                 place = np.uint64(count)
                 ids[place] = as_int64(chars[np.uint64(at)]) << FORM_BITS
@@ -149,6 +154,7 @@ def cut_tokens(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, 
 
 @loop
 def set_stems(ids: I64, stems: I64) -> None:
+    """Replace the negative ids that `cut_tokens` left with final ones."""
     for at in range(len(ids)):
         if ids[at] < 0:
             listed = ~ids[at]
@@ -156,30 +162,33 @@ def set_stems(ids: I64, stems: I64) -> None:
 
 
 @kernel
-def spell(ids: I64, bounds: I32) -> tuple[U16, I64]:
-    """The tokens as units, which phrases are checked against, and the bounds of each text's."""
+def encode_forward(ids: I64, bounds: I32) -> tuple[U16, I64]:
+    """The forward index of the tokens: their codes, and the bounds of each text's codes."""
     size = len(ids) + len(bounds) - 1
     for at in range(len(ids)):
         size += 2 * (ids[at] >> FORM_BITS >= HEAD)
-    units = np.empty(size, np.uint16)
-    unit_bounds = np.zeros(len(bounds), np.int64)
+    codes = np.empty(size, np.uint16)
+    code_bounds = np.zeros(len(bounds), np.int64)
     for text in range(len(bounds) - 1):
         own = ids[bounds[text] : bounds[text + 1]]
-        unit_bounds[text + 1] = spell_into(own, units, unit_bounds[text])
-    return units, unit_bounds
+        code_bounds[text + 1] = encode_tokens(own, codes, code_bounds[text])
+    return codes, code_bounds
 
 
 @loop
-def spell_into(ids: I64, units: U16, count: int) -> int:
-    """Spell one text after the first `count` units, and return how many there are then."""
+def encode_tokens(ids: I64, codes: U16, count: int) -> int:
+    """Write one text's codes and END_OF_TEXT at `codes[count:]`, and return the new count.
+
+    `codes` must have room for three codes a token, and one more.
+    """
     for token in ids:
         if token >> FORM_BITS < HEAD:
-            units[count] = token >> FORM_BITS
+            codes[count] = token >> FORM_BITS
             count += 1
         else:
-            units[count] = HEAD | (token >> 24 & 0xFFF)
-            units[count + 1] = TAIL | (token >> 12 & 0xFFF)
-            units[count + 2] = TAIL | (token & 0xFFF)
+            codes[count] = HEAD | (token >> 24 & 0xFFF)
+            codes[count + 1] = TAIL | (token >> 12 & 0xFFF)
+            codes[count + 2] = TAIL | (token & 0xFFF)
             count += 3
-    units[count] = END_OF_TEXT
+    codes[count] = END_OF_TEXT
     return count + 1

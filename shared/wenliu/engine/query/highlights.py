@@ -1,4 +1,4 @@
-"""Where a query's words stand in the stored text, and the snippet that shows most of them."""
+"""Finds a query's terms in the stored text, and the snippet that shows most of them."""
 
 import re
 from collections.abc import Sequence
@@ -18,16 +18,21 @@ MAX_HIGHLIGHTS = 200
 # A Han character is about twice as wide as a letter, and says more.
 SNIPPET_CHARACTERS = {True: 100, False: 220}
 _SENTENCE_ENDS = "。！？\n"
-_FILLER = re.compile("an?|and|are|as|at|be|by|for|from|in|is|it|of|on|or|that|the|to|was|with")
+_STOP_WORDS = re.compile("an?|and|are|as|at|be|by|for|from|in|is|it|of|on|or|that|the|to|was|with")
 
 
-def describe(query: Query, hits: Sequence[Hit], texts: Sequence[str]) -> None:
-    """Give each hit, which has its document, an id, a title, and highlights and a snippet."""
+def highlight(query: Query, hits: Sequence[Hit], texts: Sequence[str]) -> None:
+    """Set the id, title, highlights and snippet of each hit, which must have its document."""
     titles = [hit.document.title for hit in hits]
     folded = fold([text for both in zip(titles, texts, strict=True) for text in both])
     tokens = tokenize(folded)
     marks, bounds = _mark(
-        *tokens, folded.sources, folded.bounds, folded.lengths, query.reading.ids, _runs(query)
+        *tokens,
+        folded.sources,
+        folded.bounds,
+        folded.lengths,
+        query.analysis.ids,
+        _phrase_rows(query),
     )
     limits, in_title, in_text = bounds.tolist(), _encode(marks, "title"), _encode(marks, "text")
     for number, (hit, text) in enumerate(zip(hits, texts, strict=True)):
@@ -38,14 +43,17 @@ def describe(query: Query, hits: Sequence[Hit], texts: Sequence[str]) -> None:
 
 
 def _encode(marks: I64, field: str) -> U8:
-    """For each mark, the bytes of a hit with that highlight: adding them one by one is slow."""
+    """For each mark, a serialized Hit with that highlight. Merging these beats adding each."""
     example = Hit(highlights=[Highlight(field=field, start=1 << 21, end=1 << 21)])
     return _fill_in(np.frombuffer(example.SerializeToString(), np.uint8), marks)
 
 
 @kernel
 def _fill_in(example: U8, marks: I64) -> U8:
-    """The example ends with a varint of four bytes, a tag and another such varint."""
+    """Copy `example` for each mark, and overwrite its start and end.
+
+    `example` must end with a varint of four bytes, a tag and another such varint.
+    """
     rows = np.empty((len(marks), len(example)), np.uint8)
     for mark in range(len(marks)):
         for at in range(len(example)):
@@ -58,25 +66,25 @@ def _fill_in(example: U8, marks: I64) -> U8:
 
 
 def warm_highlights() -> None:
-    describe(Query("word"), [Hit()], ["word " * 100])
+    highlight(Query("word"), [Hit()], ["word " * 100])
 
 
 @lru_cache(256)
-def _runs(query: Query) -> I64:
+def _phrase_rows(query: Query) -> I64:
     """Rows of: first token, last token, bits of an id to ignore, title only, fallback only."""
     rows = []
-    for flags, (first, last) in query.wanted_runs():
-        slight = query.question and last - first == 1 and _is_slight(query, first)
-        rows.append((first, last, 0 if flags & EXACT else FORM_BITS, flags & TITLE, slight))
-        if query.question and not slight:
+    for flags, (first, last) in query.scoring_phrases():
+        is_stop_word = query.question and last - first == 1 and _is_stop_word(query, first)
+        rows.append((first, last, 0 if flags & EXACT else FORM_BITS, flags & TITLE, is_stop_word))
+        if query.question and not is_stop_word:
             # Any character of a question may be why a document matched.
             rows += [(at, at + 1, FORM_BITS, False, True) for at in range(first, last)]
     return np.array(rows, np.int64).reshape(-1, 5)
 
 
-def _is_slight(query: Query, token: int) -> bool:
-    return query.reading.ids[token] < WORD or bool(
-        _FILLER.fullmatch(query.spelled((token, token + 1)))
+def _is_stop_word(query: Query, token: int) -> bool:
+    return query.analysis.ids[token] < WORD or bool(
+        _STOP_WORDS.fullmatch(query.text_of((token, token + 1)))
     )
 
 
@@ -90,28 +98,39 @@ def _mark(
     text_bounds: I32,
     lengths: I32,
     query: I64,
-    runs: I64,
+    phrases: I64,
 ) -> tuple[I64, I64]:
-    """Rows of (start, end, run) in stored code points, merged where they touch, and each text's."""
+    """Find the phrases in tokenized texts, which alternate between title and body.
+
+    `query` holds the query's token ids, and `phrases` the rows of `_phrase_rows`. Fallback phrases
+    are tried only in a text with no other match. Returns rows of (start, end, phrase) in stored
+    code points, merged where they touch, and the bounds of each text's rows.
+    """
     texts = len(bounds) - 1
     rows = np.empty((texts * MAX_HIGHLIGHTS, 3), np.int64)
     row_bounds = np.zeros(texts + 1, np.int64)
-    # Runs are chained by the low bits of their first stem.
-    heads, following = np.zeros(1024, np.int64), np.zeros(len(runs) + 1, np.int64)
-    for run in range(len(runs)):
-        slot = query[runs[run, 0]] >> FORM_BITS & 1023
-        following[run + 1], heads[slot] = heads[slot], run + 1
+    # A chained hash table of the phrases, by their first stem. Entries count from 1.
+    heads, following = np.zeros(1024, np.int64), np.zeros(len(phrases) + 1, np.int64)
+    for phrase in range(len(phrases)):
+        slot = query[phrases[phrase, 0]] >> FORM_BITS & 1023
+        following[phrase + 1], heads[slot] = heads[slot], phrase + 1
     count = 0
     for text in range(texts):
         base, own = text_bounds[text], count
         own_sources = sources[base : text_bounds[text + 1]]
         for fallback in range(2):
-            for at in range(bounds[text], bounds[text + 1] if count == own else 0):
-                link = heads[ids[at] >> FORM_BITS & 1023]
-                while link:
-                    run, link = link - 1, following[link]
-                    first, size, shift = runs[run, 0], runs[run, 1] - runs[run, 0], runs[run, 2]
-                    if runs[run, 4] != fallback or (runs[run, 3] and text % 2):
+            if count > own:
+                break
+            for at in range(bounds[text], bounds[text + 1]):
+                entry = heads[ids[at] >> FORM_BITS & 1023]
+                while entry:
+                    phrase, entry = entry - 1, following[entry]
+                    first, size, shift = (
+                        phrases[phrase, 0],
+                        phrases[phrase, 1] - phrases[phrase, 0],
+                        phrases[phrase, 2],
+                    )
+                    if phrases[phrase, 4] != fallback or (phrases[phrase, 3] and text % 2):
                         continue
                     same = 0
                     while same < min(size, bounds[text + 1] - at) and (
@@ -125,7 +144,7 @@ def _mark(
                     if count > own and start <= rows[count - 1, 1]:
                         rows[count - 1, 1] = max(rows[count - 1, 1], end)
                     elif count - own < MAX_HIGHLIGHTS:
-                        rows[count, 0], rows[count, 1], rows[count, 2] = start, end, run
+                        rows[count, 0], rows[count, 1], rows[count, 2] = start, end, phrase
                         count += 1
         row_bounds[text + 1] = count
     return rows[:count], row_bounds
@@ -152,17 +171,17 @@ def _snippet(text: str, marks: I64) -> tuple[int, str]:
 
 @kernel
 def _densest(marks: I64, width: int) -> int:
-    """The start of the first mark from which `width` characters hold the most distinct runs."""
-    best = anchor = runs = 0
+    """The start of the first mark from which `width` characters have the most distinct phrases."""
+    most = anchor = phrases = 0
     for mark in range(len(marks)):
-        runs = max(runs, marks[mark, 2] + 1)
-    last_seen = np.zeros(runs, np.int64)
+        phrases = max(phrases, marks[mark, 2] + 1)
+    last_seen = np.zeros(phrases, np.int64)
     for first in range(len(marks)):
         distinct, last = 0, first
         while last < len(marks) and (last == first or marks[last, 1] <= marks[first, 0] + width):
             distinct += last_seen[marks[last, 2]] <= first
             last_seen[marks[last, 2]] = first + 1
             last += 1
-        if distinct > best:
-            best, anchor = distinct, marks[first, 0]
+        if distinct > most:
+            most, anchor = distinct, marks[first, 0]
     return anchor

@@ -1,16 +1,19 @@
-"""Which documents of a segment match: a program, run on sets of bits.
+"""Finds the matches of a segment by evaluating a program on a stack of bitsets.
 
-A first pass reads only postings, and finds who may match and who surely does. A second reads the
-tokens of the documents in between, so a phrase is checked only where the rest leaves it in doubt.
+It has two phases, like Lucene's TwoPhaseIterator. The first reads only postings, and gives the
+possible matches and the sure ones. The second checks phrases in the forward index, only for the
+documents that are possible but not sure.
 """
 
 import numpy as np
 
 from wenliu.engine.index.terms import IN_TITLE, KIND_MASK
 from wenliu.engine.query import program as ops
-from wenliu.engine.query.phrases import has_near, has_run, title_of
+from wenliu.engine.query.arrays import fill
+from wenliu.engine.query.phrases import has_near, has_phrase, title_of
 from wenliu.engine.query.program import Program
-from wenliu.engine.query.views import DENSE, END, START, fill, find_terms, open_view
+from wenliu.engine.query.segment_view import open_view
+from wenliu.engine.query.term_dictionary import DENSE, END, START, find_terms
 from wenliu.native.intrinsics import popcount, trailing_zeros
 from wenliu.native.jit import I64, U16, U64, Records, as_int64, kernel, loop
 
@@ -22,59 +25,63 @@ MATCH = np.dtype(
 
 
 @loop
-def _add_term(table: I64, segment: int, found: I64, in_title: bool, into: U64) -> None:
+def _add_term(table: I64, segment: int, info: I64, in_title: bool, into: U64) -> None:
+    """Set the bits of the documents that have the term, in the title if `in_title`."""
     view = open_view(table, segment)
-    if found[DENSE] >= 0 and not in_title:
-        dense = view.dense_sets[found[DENSE] * len(into) :]
+    if info[DENSE] >= 0 and not in_title:
+        dense = view.dense_sets[info[DENSE] * len(into) :]
         for word in range(len(into)):
             into[word] |= dense[word]
         return
-    documents = view.documents[found[START] : found[END]]
-    payloads = view.payloads[found[START] : found[END]]
+    documents = view.postings.documents[info[START] : info[END]]
+    payloads = view.postings.payloads[info[START] : info[END]]
     for posting in range(len(documents)):
         document = np.uint64(documents[posting])
-        held = np.uint64(not in_title or payloads[posting] >= IN_TITLE)
-        into[document >> np.uint64(6)] |= held << (document & np.uint64(63))
+        matched = np.uint64(not in_title or payloads[posting] >= IN_TITLE)
+        into[document >> np.uint64(6)] |= matched << (document & np.uint64(63))
 
 
 @loop
-def _push_run(
+def _push_phrase(
     table: I64,
     segment: int,
     step: Records,
-    found: I64,
-    units: U16,
+    infos: I64,
+    codes: U16,
     sets: U64,
-    doubtful: U64,
+    unverified: U64,
     scratch: I64,
 ) -> None:
-    """Fill `sets` with who may hold a run and who surely does, settling those in `doubtful`."""
+    """Fill the bitsets `sets[0]` and `sets[1]` with a phrase's possible and sure matches.
+
+    Both must start empty. Documents in `unverified` are checked in the forward index.
+    """
     possible, sure = sets[0], sets[1]
     in_title, exact = (step["flags"] & ops.TITLE) > 0, (step["flags"] & ops.EXACT) > 0
     for term in range(step["first"], step["last"]):
-        if found[term, START] == found[term, END]:
+        if infos[term, START] == infos[term, END]:
             return
-    _add_term(table, segment, found[step["first"]], in_title, possible)
+    _add_term(table, segment, infos[step["first"]], in_title, possible)
     for term in range(step["first"] + 1, step["last"]):
-        _add_term(table, segment, found[term], in_title, sure)
+        _add_term(table, segment, infos[term], in_title, sure)
         for word in range(len(sure)):
             possible[word] &= sure[word]
             sure[word] = 0
-    if step["flags"] & ops.PROVEN:
-        _add_term(table, segment, found[step["last"]], in_title, sure)
-    view, run = open_view(table, segment), units[step["begin"] : step["end"]]
+    if step["flags"] & ops.WORD_TERM:
+        _add_term(table, segment, infos[step["last"]], in_title, sure)
+    view, phrase = open_view(table, segment), codes[step["begin"] : step["end"]]
     for word in range(len(sure)):
-        bits = possible[word] & ~sure[word] & doubtful[word]
+        bits = possible[word] & ~sure[word] & unverified[word]
         while bits:
             document, bit = 64 * word + trailing_zeros(bits), bits & (~bits + ONE)
             bits ^= bit
-            text = view.units[view.unit_bounds[document] : view.unit_bounds[document + 1]]
+            text = view.forward[view.forward_bounds[document] : view.forward_bounds[document + 1]]
             if in_title:
                 text = title_of(text)
             if (
-                has_run(text, run, exact)
-                if step["op"] == ops.RUN
-                else has_near(text, run, as_int64(step["slop"]), scratch)
+                has_phrase(text, phrase, exact)
+                if step["op"] == ops.PHRASE
+                else has_near(text, phrase, as_int64(step["slop"]), scratch)
             ):
                 sure[word] |= bit
             else:
@@ -82,17 +89,20 @@ def _push_run(
 
 
 @loop
-def _run_steps(
+def _evaluate(
     table: I64,
     segment: int,
     steps: Records,
-    found: I64,
-    units: U16,
+    infos: I64,
+    codes: U16,
     stack: U64,
-    doubtful: U64,
+    unverified: U64,
     scratch: I64,
 ) -> None:
-    """Each level of the stack is two sets: who may match, and who surely does."""
+    """Evaluate the postfix steps in three-valued logic, and leave the result in `stack[0]`.
+
+    `stack` has the shape (levels, 2, words): each level is the possible and the sure matches.
+    """
     view = open_view(table, segment)
     top = -1
     for at in range(len(steps)):
@@ -111,30 +121,32 @@ def _run_steps(
                         left[word] & right[word] if op == ops.AND else left[word] | right[word]
                     )
         else:
-            fill(possible, _ALL if op == ops.EVERYTHING else _NONE)
-            if op == ops.RUN or op == ops.NEAR:
+            fill(possible, _ALL if op == ops.MATCH_ALL else _NONE)
+            if op == ops.PHRASE or op == ops.NEAR:
                 fill(sure, _NONE)
-                _push_run(table, segment, step, found, units, stack[top], doubtful, scratch)
+                _push_phrase(table, segment, step, infos, codes, stack[top], unverified, scratch)
                 continue
-            for term in range(step["first"], step["last"] if op == ops.SOME else step["first"]):
-                if found[term, START] < found[term, END]:
-                    _add_term(
-                        table, segment, found[term], (step["flags"] & ops.TITLE) > 0, possible
-                    )
-            for word in range(len(possible) if op == ops.PERIOD else 0):
-                times, bits = view.times[64 * word : 64 * word + 64], _NONE
-                for bit in range(len(times)):
-                    within = (times[bit] >= step["first"]) & (times[bit] < step["last"])
-                    bits |= np.uint64(within) << np.uint64(bit)
-                possible[word] = bits
+            if op == ops.ANY_TERM:
+                for term in range(step["first"], step["last"]):
+                    if infos[term, START] < infos[term, END]:
+                        _add_term(
+                            table, segment, infos[term], (step["flags"] & ops.TITLE) > 0, possible
+                        )
+            elif op == ops.TIME_RANGE:
+                for word in range(len(possible)):
+                    times, bits = view.columns.times[64 * word : 64 * word + 64], _NONE
+                    for bit in range(len(times)):
+                        within = (times[bit] >= step["first"]) & (times[bit] < step["last"])
+                        bits |= np.uint64(within) << np.uint64(bit)
+                    possible[word] = bits
             for word in range(len(sure)):
                 sure[word] = possible[word]
 
 
 @kernel
-def match_set(table: I64, segment: int, steps: Records, found: I64, units: U16) -> U64:
-    """The living documents that match."""
-    alive = open_view(table, segment).alive
+def match_set(table: I64, segment: int, steps: Records, infos: I64, codes: U16) -> U64:
+    """The bitset of the live documents that match. `steps` must leave one set on the stack."""
+    live_docs = open_view(table, segment).live_docs
     height = depth = longest = 0
     for at in range(len(steps)):
         op = steps[at]["op"]
@@ -142,27 +154,27 @@ def match_set(table: I64, segment: int, steps: Records, found: I64, units: U16) 
         depth = max(depth, height)
         if op == ops.NEAR:
             longest = max(longest, steps[at]["end"] - steps[at]["begin"])
-    stack = np.empty((depth + 1, 2, len(alive)), np.uint64)
+    stack = np.empty((depth + 1, 2, len(live_docs)), np.uint64)
     scratch = np.empty((longest, 4), np.int64)
-    possible, sure, doubtful = stack[0, 0], stack[0, 1], stack[depth, 0]
-    for word in range(len(alive)):
-        # A single step has nothing else to narrow it.
-        doubtful[word] = alive[word] if len(steps) == 1 else _NONE
+    possible, sure, unverified = stack[0, 0], stack[0, 1], stack[depth, 0]
+    for word in range(len(live_docs)):
+        # No other clause can narrow a single step, so it is verified in the first phase.
+        unverified[word] = live_docs[word] if len(steps) == 1 else _NONE
     for _ in range(2):
-        _run_steps(table, segment, steps, found, units, stack, doubtful, scratch)
-        doubt = _NONE
-        for word in range(len(alive)):
-            doubtful[word] = possible[word] & ~sure[word] & alive[word]
-            doubt |= doubtful[word]
-            sure[word] &= alive[word]
-        if not doubt:
+        _evaluate(table, segment, steps, infos, codes, stack, unverified, scratch)
+        any_unverified = _NONE
+        for word in range(len(live_docs)):
+            unverified[word] = possible[word] & ~sure[word] & live_docs[word]
+            any_unverified |= unverified[word]
+            sure[word] &= live_docs[word]
+        if not any_unverified:
             break
     matches: U64 = sure
     return matches
 
 
 @loop
-def count_members(matches: U64) -> int:
+def cardinality(matches: U64) -> int:
     count = 0
     for word in range(len(matches)):
         count += popcount(matches[word])
@@ -170,8 +182,9 @@ def count_members(matches: U64) -> int:
 
 
 @kernel
-def members(matches: U64) -> U16:
-    documents = np.empty(count_members(matches), np.uint16)
+def set_bits(matches: U64) -> U16:
+    """The documents of a bitset, ascending."""
+    documents = np.empty(cardinality(matches), np.uint16)
     count = 0
     for word in range(len(matches)):
         bits = matches[word]
@@ -184,27 +197,38 @@ def members(matches: U64) -> U16:
 
 @kernel
 def list_matches(table: I64, program: Program) -> Records:
-    found = find_terms(table, program.keys)
+    """A MATCH row for each match, by segment and then by document."""
+    infos = find_terms(table, program.keys)
     capacity = 0
     for segment in range(len(table)):
-        capacity += len(open_view(table, segment).stamps)
-    # Pages that are never written cost nothing.
+        capacity += open_view(table, segment).max_doc
+    # The system allocates only the memory pages that are written.
     rows = np.empty(capacity, MATCH)
     count = 0
     for segment in range(len(table)):
         view = open_view(table, segment)
-        matches = match_set(table, segment, program.steps, found[segment], program.units)
-        for document in members(matches):
+        matches = match_set(table, segment, program.steps, infos[segment], program.codes)
+        for document in set_bits(matches):
             row = rows[count]
-            row["identity"], row["group"] = view.identities[document], view.groups[document]
-            row["time"], row["segment"], row["document"] = view.times[document], segment, document
+            row["identity"], row["group"] = (
+                view.columns.identities[document],
+                view.columns.groups[document],
+            )
+            row["time"], row["segment"], row["document"] = (
+                view.columns.times[document],
+                segment,
+                document,
+            )
             count += 1
     return rows[:count]
 
 
 @kernel
 def list_labels(table: I64, matches: Records, kinds: int) -> I64:
-    """The facet keys of these matches, of the kinds that have their bit set in `kinds`."""
+    """The facet keys of these matches, of the kinds that have their bit set in `kinds`.
+
+    `matches` must be in the order that `list_matches` gives.
+    """
     capacity = 0
     for segment in range(len(table)):
         capacity += len(open_view(table, segment).facets)

@@ -1,35 +1,36 @@
-"""Checks on one document's spelled-out tokens, for what postings cannot settle."""
+"""Phrase and proximity checks on one document's forward index. There are no position lists."""
 
 import numpy as np
 
 from wenliu.engine.index.tokens import BREAK, END_OF_TEXT, FORM_BITS, HEAD, TAIL
 from wenliu.native.jit import I64, U16, as_bool, as_int64, inline, loop
 
-_BREAK_UNIT = BREAK >> FORM_BITS
-# Of the unit after a HEAD, the bits that belong to the stem. The unit after that is all form.
+_BREAK_CODE = BREAK >> FORM_BITS
+# The bits of the code after a HEAD that belong to the stem. The next code is all form.
 _STEM_BITS = 0xFFF0
-# Units are first compared a block at a time, in vector instructions.
+# Codes are first compared a block at a time, in vector instructions.
 _BLOCK = 128
 
 
 @inline
-def title_of(units: U16) -> U16:
+def title_of(codes: U16) -> U16:
     end = 0
-    while end < len(units) and units[end] != END_OF_TEXT:
+    while end < len(codes) and codes[end] != END_OF_TEXT:
         end += 1
-    return units[:end]
+    return codes[:end]
 
 
 @loop
-def _stands_at(units: U16, at: int, run: U16, begin: int, end: int, exact: bool) -> bool:
-    if at + end - begin > len(units):
+def _occurs_at(codes: U16, at: int, phrase: U16, begin: int, end: int, exact: bool) -> bool:
+    """Whether `phrase[begin:end]` occurs at `codes[at]`. Unless `exact`, words match by stem."""
+    if at + end - begin > len(codes):
         return False
     shift = at - begin
     while begin < end:
-        if units[shift + begin] != run[begin]:
+        if codes[shift + begin] != phrase[begin]:
             return False
-        if run[begin] >= HEAD and not exact:
-            if (units[shift + begin + 1] ^ run[begin + 1]) & _STEM_BITS:
+        if phrase[begin] >= HEAD and not exact:
+            if (codes[shift + begin + 1] ^ phrase[begin + 1]) & _STEM_BITS:
                 return False
             begin += 2
         begin += 1
@@ -37,66 +38,71 @@ def _stands_at(units: U16, at: int, run: U16, begin: int, end: int, exact: bool)
 
 
 @loop
-def has_run(units: U16, run: U16, exact: bool) -> bool:
-    """`run` has two units or more."""
-    first = run[0]
+def has_phrase(codes: U16, phrase: U16, exact: bool) -> bool:
+    """Substring search, with a vectorised filter on the first two codes of the phrase.
+
+    `phrase` must have two codes or more.
+    """
+    first = phrase[0]
     mask = np.uint16(_STEM_BITS if first >= HEAD else 0xFFFF)
-    second = np.uint16(run[1] & mask)
-    places = len(units) - len(run) + 1
+    second = np.uint16(phrase[1] & mask)
+    places = len(codes) - len(phrase) + 1
     for block in range(0, places, _BLOCK):
         size = min(_BLOCK, places - block)
-        these, following = units[block : block + size], units[block + 1 : block + size + 1]
+        these, following = codes[block : block + size], codes[block + 1 : block + size + 1]
         begun = False
         for at in range(size):
             begun |= (these[at] == first) & (np.uint16(following[at] & mask) == second)
         if begun:
             for at in range(size):
-                if these[at] == first and _stands_at(
-                    units, block + at, run, as_int64(0), len(run), exact
+                if these[at] == first and _occurs_at(
+                    codes, block + at, phrase, as_int64(0), len(phrase), exact
                 ):
                     return True
     return False
 
 
 @loop
-def has_near(units: U16, runs: U16, slop: int, table: I64) -> bool:
-    """Whether one field holds each run, in any order, with at most `slop` other tokens among them.
+def has_near(codes: U16, phrases: U16, slop: int, state: I64) -> bool:
+    """Whether one field has every phrase, in any order, with at most `slop` tokens among them.
 
-    END_OF_TEXT separates the runs. A BREAK does not count as a token.
+    One scan, which keeps each phrase's last position and tests the window that they span.
+    END_OF_TEXT separates the phrases, and a BREAK does not count as a token. `state` is scratch
+    memory of the shape (len(phrases), 4).
     """
-    # For each run: its bounds in `runs`, its tokens, and the token at which it was last seen.
-    for run in range(len(runs)):
-        table[run, 0] = table[run, 2] = table[run, 3] = 0
+    # A row for each phrase: its start and end in `phrases`, its tokens, and its last position.
+    for phrase in range(len(phrases)):
+        state[phrase, 0] = state[phrase, 2] = state[phrase, 3] = 0
     count = 0
-    for at in range(len(runs)):
-        if runs[at] == END_OF_TEXT:
+    for at in range(len(phrases)):
+        if phrases[at] == END_OF_TEXT:
             count += 1
-            table[count, 0] = at + 1
+            state[count, 0] = at + 1
         else:
-            table[count, 1] = at + 1
-            table[count, 2] += runs[at] < TAIL and runs[at] != _BREAK_UNIT
+            state[count, 1] = at + 1
+            state[count, 2] += phrases[at] < TAIL and phrases[at] != _BREAK_CODE
     count += 1
     allowed = slop
-    for run in range(count):
-        allowed += table[run, 2]
-    # Beyond any window: no run has been seen yet, nor is one seen across the end of a field.
+    for phrase in range(count):
+        allowed += state[phrase, 2]
+    # Start more than a window past 0, which stands for unseen. A field's end skips as far.
     token = allowed + 1
-    for at in range(len(units)):
-        if units[at] == END_OF_TEXT:
+    for at in range(len(codes)):
+        if codes[at] == END_OF_TEXT:
             token += allowed + 1
-        elif units[at] < TAIL and units[at] != _BREAK_UNIT:
+        elif codes[at] < TAIL and codes[at] != _BREAK_CODE:
             seen = False
-            for run in range(count):
-                begin, end = table[run, 0], table[run, 1]
-                if units[at] == runs[begin] and _stands_at(
-                    units, at, runs, begin, end, as_bool(True)
+            for phrase in range(count):
+                begin, end = state[phrase, 0], state[phrase, 1]
+                if codes[at] == phrases[begin] and _occurs_at(
+                    codes, at, phrases, begin, end, as_bool(True)
                 ):
-                    table[run, 3], seen = token, True
+                    state[phrase, 3], seen = token, True
             if seen:
                 first, last = token, token
-                for run in range(count):
-                    first = min(first, table[run, 3])
-                    last = max(last, table[run, 3] + table[run, 2])
+                for phrase in range(count):
+                    first = min(first, state[phrase, 3])
+                    last = max(last, state[phrase, 3] + state[phrase, 2])
                 if last - first <= allowed:
                     return True
             token += 1

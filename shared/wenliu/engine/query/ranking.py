@@ -1,11 +1,12 @@
-"""The best matches of some segments."""
+"""The entry points of a search: term statistics, and the top k over all segments."""
 
 import numpy as np
 
-from wenliu.engine.query.collector import BY_SCORE, NEWEST_BUT_SPAM, SPAM_SCORE, new_best
-from wenliu.engine.query.matching import count_members, match_set
-from wenliu.engine.query.program import SOME, TITLE, open_program
-from wenliu.engine.query.rescore import collect_leaders, count_leading
+from wenliu.engine.query.arrays import fill
+from wenliu.engine.query.collector import BY_SCORE, NEWEST_BUT_SPAM, SPAM_SCORE, new_top_k
+from wenliu.engine.query.matching import cardinality, match_set
+from wenliu.engine.query.program import ANY_TERM, TITLE, open_program
+from wenliu.engine.query.rescore import collect_first_pass, count_first_pass_terms
 from wenliu.engine.query.scoring import (
     DOCUMENTS,
     FIRST_TERM,
@@ -13,11 +14,12 @@ from wenliu.engine.query.scoring import (
     Scorer,
     add_scores,
     make_scorer,
-    nothing_known,
+    no_cached_payloads,
 )
 from wenliu.engine.query.segment_search import collect_matches
-from wenliu.engine.query.term_query import collect_lone_term, count_living
-from wenliu.engine.query.views import END, START, fill, find_terms, locate_terms, open_view
+from wenliu.engine.query.segment_view import open_view
+from wenliu.engine.query.term_dictionary import doc_freq, find_terms, locate_terms
+from wenliu.engine.query.term_query import collect_term_query, count_live
 from wenliu.native.jit import I64, Records, as_int64, kernel, loop
 from wenliu.native.memory import from_bytes, reused_scratch, to_bytes
 
@@ -26,21 +28,22 @@ Ranked = tuple[bytes, int, bytes]
 
 
 @kernel
-def measure(table: I64, packed: bytes) -> bytes:
+def term_statistics(table: I64, packed: bytes) -> bytes:
+    """The packed statistics of a packed program's scoring terms."""
     program = open_program(from_bytes(packed, np.int64))
     statistics = reused_scratch(FIRST_TERM + len(program.payloads), np.int64)
-    _count_holders(table, find_terms(table, program.keys), statistics)
+    _sum_statistics(table, find_terms(table, program.keys), statistics)
     return to_bytes(statistics)
 
 
 @loop
-def _count_holders(table: I64, found: I64, statistics: I64) -> None:
+def _sum_statistics(table: I64, infos: I64, statistics: I64) -> None:
     fill(statistics, 0)
     for segment in range(len(table)):
-        statistics[DOCUMENTS] += len(open_view(table, segment).stamps)
-        statistics[TOKENS] += open_view(table, segment).tokens
+        statistics[DOCUMENTS] += open_view(table, segment).max_doc
+        statistics[TOKENS] += open_view(table, segment).total_tokens
         for term in range(len(statistics) - FIRST_TERM):
-            statistics[FIRST_TERM + term] += found[segment, term, END] - found[segment, term, START]
+            statistics[FIRST_TERM + term] += doc_freq(infos[segment, term])
 
 
 @kernel
@@ -49,60 +52,69 @@ def rank(
     packed: bytes,
     depth: int,
     order: int,
-    fold: bool,
+    collapse: bool,
     cosine: bool,
-    shortlist: bool,
+    rescore: bool,
     count_all: bool,
     given: bytes,
     excluded: bytes,
 ) -> Ranked:
-    """See `Snapshot.rank`."""
+    """Look up the terms, collect each segment into one TopK, and finish the hits' scores.
+
+    A segment is searched as a term query, as a first pass for rescoring, or in the general way.
+    `given` is empty or has an item for each statistic. See `Snapshot.rank` for the options.
+    """
     program = open_program(from_bytes(packed, np.int64))
-    steps, keys, payloads, units = program
-    found = reused_scratch(3 * len(table) * len(keys), np.int64).reshape(len(table), len(keys), 3)
-    locate_terms(table, keys, found)
+    steps, keys, payloads, codes = program
+    infos = reused_scratch(3 * len(table) * len(keys), np.int64).reshape(len(table), len(keys), 3)
+    locate_terms(table, keys, infos)
     statistics = from_bytes(given, np.int64)
     if not len(statistics):
         statistics = reused_scratch(FIRST_TERM + len(payloads), np.int64)
-        _count_holders(table, found, statistics)
+        _sum_statistics(table, infos, statistics)
     scorer = make_scorer(keys, payloads, statistics, cosine)
     order = NEWEST_BUT_SPAM if order == BY_SCORE and not len(payloads) else order
-    best = new_best(depth, order, fold, from_bytes(excluded, np.int64))
+    top_k = new_top_k(depth, order, collapse, from_bytes(excluded, np.int64))
     scoring = order == BY_SCORE and depth > 0
-    leading = count_leading(scorer, statistics) if shortlist else len(scorer.terms)
-    terms = scorer.terms[: leading * scoring]
-    one_step = len(steps) == 1 and steps[0]["op"] == SOME and not steps[0]["flags"] & TITLE
-    lone_term = one_step and len(keys) == 2 and len(terms) == 1 and keys[0] == keys[1]
+    first_pass = count_first_pass_terms(scorer, statistics) if rescore else len(scorer.terms)
+    terms = scorer.terms[:first_pass] if scoring else scorer.terms[:0]
+    one_step = len(steps) == 1 and steps[0]["op"] == ANY_TERM and not steps[0]["flags"] & TITLE
+    is_term_query = one_step and len(keys) == 2 and len(terms) == 1 and keys[0] == keys[1]
     total = 0
     for segment in range(len(table)):
-        own = found[segment]
-        if lone_term:
-            collect_lone_term(table, segment, program, own, scorer, best)
-            total += count_living(table, segment, own[0]) if count_all else 0
-        elif shortlist and scoring:
-            matches = open_view(table, segment).alive
+        segment_infos = infos[segment]
+        if is_term_query:
+            collect_term_query(table, segment, program, segment_infos, scorer, top_k)
+            if count_all:
+                total += count_live(table, segment, segment_infos[0])
+        elif rescore and scoring:
+            matches = open_view(table, segment).live_docs
             if count_all or not one_step:
-                matches = match_set(table, segment, steps, own, units)
-                total += count_members(matches)
-            collect_leaders(table, segment, own, scorer, terms, matches, best)
+                matches = match_set(table, segment, steps, segment_infos, codes)
+                total += cardinality(matches)
+            collect_first_pass(
+                table, segment, program, segment_infos, scorer, terms, matches, top_k
+            )
         else:
-            total += collect_matches(table, segment, program, own, scorer, terms, count_all, best)
-    rows = best.rows[: best.used[0]]
+            total += collect_matches(
+                table, segment, program, segment_infos, scorer, terms, count_all, top_k
+            )
+    rows = top_k.rows[: top_k.used[0]]
     if len(terms) < len(scorer.terms):
-        _add_remaining(table, found, scorer, scorer.terms[len(terms) :], rows)
+        _rescore(table, infos, scorer, scorer.terms[len(terms) :], rows)
     for place in range(len(rows)):
         row = rows[place]
         row["score"] *= open_view(table, as_int64(row["segment"])).boosts[row["document"]]
         if scoring:
-            row["final"] = row["score"] - SPAM_SCORE * (row["value"] < 0)
+            row["final"] = row["score"] - (SPAM_SCORE if row["value"] < 0 else 0.0)
     return to_bytes(rows), max(total, len(rows)), to_bytes(statistics)
 
 
 @kernel
-def _add_remaining(table: I64, found: I64, scorer: Scorer, terms: I64, rows: Records) -> None:
-    """Add the terms that the candidates' scores still lack."""
+def _rescore(table: I64, infos: I64, scorer: Scorer, terms: I64, rows: Records) -> None:
+    """Add the scores of `terms` to the candidates, one segment at a time."""
     documents, scores = reused_scratch(len(rows), np.uint16), reused_scratch(len(rows), np.float32)
-    places, known = reused_scratch(len(rows), np.int64), nothing_known()
+    places, cached = reused_scratch(len(rows), np.int64), no_cached_payloads()
     for segment in range(len(table)):
         count = 0
         for place in range(len(rows)):
@@ -112,6 +124,6 @@ def _add_remaining(table: I64, found: I64, scorer: Scorer, terms: I64, rows: Rec
                 count += 1
         if count:
             own = documents[:count]
-            add_scores(table, segment, found[segment], scorer, terms, own, known, scores)
+            add_scores(table, segment, infos[segment], scorer, terms, own, cached, scores)
         for at in range(count):
             rows[places[at]]["score"] = scores[at]

@@ -1,45 +1,45 @@
-"""A question matches most documents, so only the best by its rarest terms are scored in full.
+"""Two-phase ranking of a question, which matches most documents.
 
-Which terms lead depends only on the whole index's statistics. So the shortlists of shards combine
-into the very one that a single shard would make.
+The first pass ranks by the rarest terms, and only its top window is rescored with all terms. The
+choice of terms depends only on the whole index's statistics, so the shards' windows merge into the
+one that a single shard would give.
 """
 
 import numpy as np
 
-from wenliu.engine.query.collector import Best, collect, expect, floor_of
-from wenliu.engine.query.scoring import DOCUMENTS, FIRST_TERM, Scorer, score_holders
-from wenliu.engine.query.selecting import SPARE, WIDER, likely_floor, list_reaching
-from wenliu.engine.query.views import is_member, open_view
+from wenliu.engine.query.collector import TopK
+from wenliu.engine.query.program import Program
+from wenliu.engine.query.scoring import DOCUMENTS, FIRST_TERM, Scorer, score_postings
+from wenliu.engine.query.segment_view import open_view
+from wenliu.engine.query.threshold import collect_competitive
 from wenliu.native.jit import I64, U64, Records, kernel, loop
-from wenliu.native.memory import reused_scratch
 
-# Terms lead until they hold this share of the query's weight, and have this many postings for each
-# document and term of the query. docs/index.md has what that keeps of the exact top 10.
-LEADING_WEIGHT = 0.72
-LEADING_POSTINGS = 0.004
-# So few cost next to nothing, which makes the shortlist of a small index exact.
+# The first pass takes terms until they have this share of the query's weight, and this many
+# postings for each document and query term. docs/index.md has its recall of the exact top 10.
+FIRST_PASS_WEIGHT = 0.72
+FIRST_PASS_POSTINGS = 0.004
+# This many postings are always allowed, which makes the first pass exact in a small index.
 _FREE_POSTINGS = 2000
-# Above the score of a document with none of the terms.
-_LEAST = 1e-30
 
 
 @loop
-def shortlist_depth(limit: int) -> int:
+def rescore_window(limit: int) -> int:
     return 4 * limit + 40
 
 
 @loop
-def is_enough(shortlist: Records, limit: int) -> bool:
-    """Not if few have the leading terms, or mostly spam: then others may belong on the page."""
-    return len(shortlist) == shortlist_depth(limit) and bool(shortlist[limit - 1]["value"] > 0)
+def window_suffices(window: Records, limit: int) -> bool:
+    """Whether the page can come from the window: not if that is short, or mostly spam."""
+    return len(window) == rescore_window(limit) and bool(window[limit - 1]["value"] > 0)
 
 
 @loop
-def count_leading(scorer: Scorer, statistics: I64) -> int:
-    postings = LEADING_POSTINGS * statistics[DOCUMENTS] * len(scorer.terms) + _FREE_POSTINGS
+def count_first_pass_terms(scorer: Scorer, statistics: I64) -> int:
+    """How many of the scorer's terms, from the rarest, the first pass uses."""
+    postings = FIRST_PASS_POSTINGS * statistics[DOCUMENTS] * len(scorer.terms) + _FREE_POSTINGS
     weight = 0.0
     for term in scorer.terms:
-        weight += LEADING_WEIGHT * scorer.weights[term]
+        weight += FIRST_PASS_WEIGHT * scorer.weights[term]
     count = 0
     while count < len(scorer.terms) and (postings > 0 or weight > 0):
         postings -= statistics[FIRST_TERM + scorer.terms[count]]
@@ -49,29 +49,18 @@ def count_leading(scorer: Scorer, statistics: I64) -> int:
 
 
 @kernel
-def collect_leaders(
-    table: I64, segment: int, found: I64, scorer: Scorer, terms: I64, matches: U64, best: Best
+def collect_first_pass(
+    table: I64,
+    segment: int,
+    program: Program,
+    infos: I64,
+    scorer: Scorer,
+    terms: I64,
+    matches: U64,
+    top_k: TopK,
 ) -> None:
-    """Offer the matches that have any of these terms, scored by them alone."""
-    view = open_view(table, segment)
-    scores = values = np.zeros(len(view.boosts), np.float32)
-    score_holders(table, segment, found, scorer, terms, scores)
-    if view.top_boost > 1:
-        values = np.empty_like(scores)
-        for at in range(len(scores)):
-            values[at] = scores[at] * view.boosts[at]
-    documents, own = (
-        reused_scratch(len(scores) + SPARE, np.uint16),
-        reused_scratch(len(scores), np.float32),
-    )
-    depth, taken = len(best.rows) - 1, np.inf
-    while floor_of(best) < taken and taken > _LEAST:
-        bar = max(likely_floor(values, depth), floor_of(best), _LEAST)
-        count, listed = 0, list_reaching(values, np.float32(bar), documents)
-        for at in range(listed):
-            document = documents[count] = documents[at]
-            own[count] = scores[document]
-            expect(table, segment, document)
-            count += (values[document] < taken) & is_member(matches, document)
-        collect(table, segment, documents[:count], own, best)
-        depth, taken = WIDER * max(depth, listed), bar
+    """Collect the documents of the bitset `matches` that have any of `terms`, scored by those."""
+    scores = np.zeros(open_view(table, segment).max_doc, np.float32)
+    score_postings(table, segment, infos, scorer, terms, scores)
+    steps, codes = program.steps[:0], program.codes
+    collect_competitive(table, segment, steps, infos, codes, None, matches, scores, top_k)

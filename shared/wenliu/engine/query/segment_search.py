@@ -1,15 +1,17 @@
-"""Scoring the matches of one segment, and offering those that can reach the top."""
+"""Scores the matches of one segment, and collects the competitive ones."""
 
 import numpy as np
 
-from wenliu.engine.query.collector import BY_SCORE, Best, collect, expect, floor_of
-from wenliu.engine.query.conjunction import intersect, keep_runs, rarest_term
-from wenliu.engine.query.matching import match_set, members
+from wenliu.engine.query.arrays import fill
+from wenliu.engine.query.collector import BY_SCORE, TopK, collect, threshold_of
+from wenliu.engine.query.conjunction import filter_phrases, intersect, rarest_term
+from wenliu.engine.query.matching import match_set, set_bits
 from wenliu.engine.query.program import Program
-from wenliu.engine.query.scoring import Known, Scorer, add_scores, nothing_known
-from wenliu.engine.query.selecting import SPARE, WIDER, likely_floor, list_reaching
-from wenliu.engine.query.views import DENSE, END, START, fill, open_view
-from wenliu.native.jit import F32, I64, U16, Records, accessor, as_bool, as_int64, kernel
+from wenliu.engine.query.scoring import CachedPayloads, Scorer, add_scores, no_cached_payloads
+from wenliu.engine.query.segment_view import open_view
+from wenliu.engine.query.term_dictionary import DENSE, doc_freq
+from wenliu.engine.query.threshold import collect_competitive
+from wenliu.native.jit import I64, as_bool, kernel
 from wenliu.native.memory import reused_scratch
 
 
@@ -18,109 +20,82 @@ def collect_matches(
     table: I64,
     segment: int,
     program: Program,
-    found: I64,
+    infos: I64,
     scorer: Scorer,
     terms: I64,
     count_all: bool,
-    best: Best,
+    top_k: TopK,
 ) -> int:
-    """Returns how many there are, or fewer unless it must `count_all`."""
-    rarest = rarest_term(program.steps, found)
+    """Collect the matches, scored by `terms`. Their count is exact only with `count_all`.
+
+    `terms` are indices into `infos`, the rarest first. A conjunction is pruned as in MaxScore.
+    """
+    rarest = rarest_term(program.steps, infos)
     if rarest >= 0 and len(terms) > 1 and not scorer.cosine:
-        # The top mostly has its words side by side, and the holders of that pair are few. If they
-        # lift the bar above all that the other terms can add up to, nothing else need be scored.
+        # The best hits mostly have the query's words side by side, and that pair is a rare term, so
+        # its postings go first. A term's weight bounds its BM25 score: if the threshold then
+        # exceeds the sum of the other weights, no other document is competitive.
         pair = terms[0]
-        if len(best.rows) <= _size(found[pair]) < _size(found[rarest]) // 2:
-            _collect_holders(
-                table, segment, program, found, pair, scorer, terms, as_bool(False), best
+        if len(top_k.rows) <= doc_freq(infos[pair]) < doc_freq(infos[rarest]) // 2:
+            _collect_from_lead(
+                table, segment, program, infos, pair, scorer, terms, as_bool(False), top_k
             )
-            others = 0.0
+            max_remaining = 0.0
             for term in terms[1:]:
-                others += scorer.weights[term]
-            if floor_of(best) > 1.0001 * others * open_view(table, segment).top_boost:
+                max_remaining += scorer.weights[term]
+            if threshold_of(top_k) > 1.0001 * max_remaining * open_view(table, segment).max_boost:
                 if not count_all:
                     return 0
                 terms = terms[:0]
-    if rarest >= 0 and found[rarest, DENSE] >= 0 and len(program.steps) > 1:
+    if rarest >= 0 and infos[rarest, DENSE] >= 0 and len(program.steps) > 1:
         rarest = -1
-    return _collect_holders(table, segment, program, found, rarest, scorer, terms, count_all, best)
-
-
-@accessor
-def _size(found: I64) -> int:
-    return as_int64(found[END] - found[START])
+    return _collect_from_lead(
+        table, segment, program, infos, rarest, scorer, terms, count_all, top_k
+    )
 
 
 @kernel
-def _collect_holders(
+def _collect_from_lead(
     table: I64,
     segment: int,
     program: Program,
-    found: I64,
+    infos: I64,
     lead: int,
     scorer: Scorer,
     terms: I64,
     count_all: bool,
-    best: Best,
+    top_k: TopK,
 ) -> int:
-    """The matches that hold the term `lead`, or any if that is -1. With no `terms`, a ranking by
-    score only counts them. Unless it must `count_all`, it checks runs only above the bar."""
-    steps, units, known = program.steps, program.units, nothing_known()
+    """Collect and count the matches that have the term `lead`, or all matches if it is -1.
+
+    With no `terms`, a ranking by score only counts them. Without `count_all`, it may check phrases
+    only in competitive documents, and then returns 0.
+    """
+    steps, codes, cached = program.steps, program.codes, no_cached_payloads()
     if lead < 0:
-        documents, steps = members(match_set(table, segment, steps, found, units)), steps[:0]
+        documents, steps = set_bits(match_set(table, segment, steps, infos, codes)), steps[:0]
     else:
-        size = _size(found[lead])
+        size = doc_freq(infos[lead])
         documents = reused_scratch(size, np.uint16)
-        known = Known(reused_scratch(8, np.int64), reused_scratch(size, np.uint64))
-        size, held = intersect(table, segment, steps, found, lead, documents, known)
-        documents, known = documents[:size], Known(known.starts[:held], known.payloads)
+        cached = CachedPayloads(reused_scratch(8, np.int64), reused_scratch(size, np.uint64))
+        size, cached_terms = intersect(table, segment, steps, infos, lead, documents, cached)
+        documents, cached = (
+            documents[:size],
+            CachedPayloads(cached.starts[:cached_terms], cached.payloads),
+        )
     if not len(documents):
         return 0
     scores = reused_scratch(len(documents), np.float32)
     fill(scores, 0)
     if len(terms):
-        add_scores(table, segment, found, scorer, terms, documents, known, scores)
-    if count_all or not len(terms) or len(documents) <= len(best.rows):
-        count = keep_runs(table, segment, steps, found, units, documents, scores)
+        add_scores(table, segment, infos, scorer, terms, documents, cached, scores)
+    if count_all or not len(terms) or len(documents) <= len(top_k.rows):
+        count = filter_phrases(table, segment, steps, infos, codes, documents, scores)
         documents, steps = documents[:count], steps[:0]
     if len(terms):
-        collect_highest(table, segment, steps, found, units, documents, scores, best)
-    elif len(best.rows) > 1 and (best.order != BY_SCORE or not len(scorer.terms)):
-        collect(table, segment, documents, scores, best)
+        collect_competitive(
+            table, segment, steps, infos, codes, documents, None, scores[: len(documents)], top_k
+        )
+    elif len(top_k.rows) > 1 and (top_k.order != BY_SCORE or not len(scorer.terms)):
+        collect(table, segment, documents, scores, top_k)
     return 0 if len(steps) else len(documents)
-
-
-@kernel
-def collect_highest(
-    table: I64,
-    segment: int,
-    steps: Records,
-    found: I64,
-    units: U16,
-    documents: U16,
-    scores: F32,
-    best: Best,
-) -> None:
-    """Offer those that can reach the top, if they hold the runs of these steps."""
-    view, values = open_view(table, segment), scores[: len(documents)]
-    if view.top_boost > 1:
-        values = reused_scratch(len(documents), np.float32)
-        for at in range(len(documents)):
-            values[at] = scores[at] * view.boosts[documents[at]]
-    chosen, own = (
-        reused_scratch(len(documents) + SPARE, np.uint16),
-        reused_scratch(len(documents), np.float32),
-    )
-    depth, taken = len(best.rows) - 1, np.inf
-    while floor_of(best) < taken:
-        bar = max(likely_floor(values, depth), floor_of(best))
-        count, listed = 0, list_reaching(values, np.float32(bar), chosen)
-        for at in range(listed):
-            place = chosen[at]
-            own[count], chosen[count] = scores[place], documents[place]
-            expect(table, segment, documents[place])
-            count += values[place] < taken
-        if len(steps):
-            count = keep_runs(table, segment, steps, found, units, chosen[:count], own)
-        collect(table, segment, chosen[:count], own, best)
-        depth, taken = WIDER * max(depth, listed), bar if listed < len(values) else -np.inf

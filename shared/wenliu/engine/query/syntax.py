@@ -37,8 +37,8 @@ class Label:
 
 
 @dataclass(slots=True)
-class Period:
-    """In milliseconds, without its end."""
+class TimeRange:
+    """In milliseconds. The end is exclusive."""
 
     start: int
     end: int
@@ -56,7 +56,7 @@ class Group:
     either: bool = False
 
 
-Node = Text | Label | Period | Not | Group
+Node = Text | Label | TimeRange | Not | Group
 
 _FIELDS = "|".join([*FILTERS, "language", "title", "after", "before"])
 _QUOTES = '"“”＂„'
@@ -181,9 +181,9 @@ class _Parser:
         if field in ("after", "before"):
             time, written = self._time(value, lexeme), f"{field}:{value}"
             return (
-                Period(time, FOREVER, written)
+                TimeRange(time, FOREVER, written)
                 if field == "after"
-                else Period(-FOREVER, time, written)
+                else TimeRange(-FOREVER, time, written)
             )
         if field == "is" and value.lower() != "spam":
             raise self._error("the only value of is: is spam", lexeme)

@@ -1,4 +1,7 @@
-"""Which parts of unquoted text must match as runs."""
+"""Splits unquoted query text into phrases: the token sequences that must match contiguously.
+
+`sizes` has an item for each token: the length in tokens of the word that starts there, or 0.
+"""
 
 import numpy as np
 
@@ -8,8 +11,8 @@ from wenliu.engine.index.terms import LONGEST_WORD
 from wenliu.engine.index.tokens import BREAK, WORD, Tokens
 from wenliu.native.jit import U8, loop
 
-# A number keeps these, and any word of one character, when they follow it.
-_MEASURES = np.array(
+# A number forms one phrase with a following unit from this list, or word of one character.
+_UNITS = np.array(
     [
         *map(
             ord,
@@ -23,8 +26,8 @@ _COMMA = ord(",")
 
 
 @loop
-def piece_end(folded: Folded, tokens: Tokens, first: int, last: int) -> int:
-    """Past the tokens from `first` that were typed with no space or separator among them."""
+def chunk_end(folded: Folded, tokens: Tokens, first: int, last: int) -> int:
+    """The end of the chunk at `first`: the tokens typed with no space or separator among them."""
     for at in range(first + 1, last):
         if tokens.ids[at] == BREAK:
             return at
@@ -40,16 +43,19 @@ def piece_end(folded: Folded, tokens: Tokens, first: int, last: int) -> int:
 
 @loop
 def mark_plain_words(
-    folded: Folded, tokens: Tokens, first: int, last: int, phrase: bool, sizes: U8
+    folded: Folded, tokens: Tokens, first: int, last: int, quoted: bool, sizes: U8
 ) -> bool:
-    """Mark as one word each piece that the model has no say in. False if there are others."""
+    """Mark as one word each chunk that is quoted, all Latin, or at most two tokens long.
+
+    Returns False if there are other chunks, which need the segmenter.
+    """
     all_plain = True
     while first < last:
-        end = piece_end(folded, tokens, first, last)
+        end = chunk_end(folded, tokens, first, last)
         latin = True
         for at in range(first, end):
             latin &= tokens.ids[at] >= WORD
-        if phrase or latin or end - first <= 2:
+        if quoted or latin or end - first <= 2:
             for at in range(first, end):
                 sizes[at] = end - first if at == first and end - first <= LONGEST_WORD else 0
         else:
@@ -59,8 +65,12 @@ def mark_plain_words(
 
 
 @loop
-def run_end(folded: Folded, tokens: Tokens, sizes: U8, first: int, last: int) -> int:
-    """Past the run that begins at `first`, in a piece that ends at `last`."""
+def phrase_end(folded: Folded, tokens: Tokens, sizes: U8, first: int, last: int) -> int:
+    """The end of the phrase that starts at `first`, in a chunk that ends at `last`.
+
+    It ends at the next word, except between Latin tokens, between a number and its unit, and
+    between single characters.
+    """
     word = first
     for at in range(first + 1, last):
         if not sizes[at]:
@@ -71,10 +81,11 @@ def run_end(folded: Folded, tokens: Tokens, sizes: U8, first: int, last: int) ->
             apart = False
         elif folded.kinds[before - 1] == DIGIT:
             apart = end - start > 1
-            for measure in _MEASURES[: len(_MEASURES) * (end - start == 2)]:
-                apart &= folded.chars[start] != measure[0] or folded.chars[start + 1] != measure[1]
+            if end - start == 2:
+                for unit in _UNITS:
+                    apart &= folded.chars[start] != unit[0] or folded.chars[start + 1] != unit[1]
         else:
-            # The model cuts a name that it does not know into characters: those stay together.
+            # The segmenter cuts an unknown name into single characters, so those stay together.
             apart = before - tokens.starts[word] > 1 or end - start > 1
         if apart:
             return at

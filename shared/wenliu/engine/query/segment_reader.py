@@ -1,0 +1,91 @@
+"""A segment in memory: an immutable core, and a reader that adds deletions and boosts."""
+
+from functools import cached_property
+
+import numpy as np
+
+from wenliu.engine.index.segment import Segment
+from wenliu.engine.index.stamps import Stamps
+from wenliu.engine.index.stored import document_of
+from wenliu.engine.index.tokens import Tokens, encode_forward
+from wenliu.engine.query.segment_view import SegmentView, address_row
+from wenliu.engine.query.term_dictionary import DENSE_SHARE, build_dense_rows
+from wenliu.native.jit import F32, U64, Bools, Records
+from wenliu.native.ragged import Ragged
+from wenliu.v1.document_pb2 import Document
+
+# A smaller segment gets no dense rows: its postings are short enough.
+DENSE_DOCUMENTS = 512
+
+
+def forward_index(tokens: Tokens) -> Ragged:
+    """A row of token codes for each document, from the tokens of its title and body."""
+    codes, bounds = encode_forward(tokens.ids, tokens.bounds)
+    return Ragged(codes, bounds[::2].copy())
+
+
+def _as_bitsets(rows: Records) -> U64:
+    """For each row, a bitset of its nonzero items."""
+    sets = np.zeros((len(rows), -(-rows.shape[1] // 64) * 8), np.uint8)
+    sets[:, : -(-rows.shape[1] // 8)] = np.packbits(rows, axis=1, bitorder="little")
+    return sets.view(np.uint64)
+
+
+class SegmentCore:
+    """A segment with its forward index and stored records, which all its readers share.
+
+    Both are empty for a document that was already deleted when the segment was loaded.
+    """
+
+    def __init__(self, segment: Segment, forward: Ragged, records: Records) -> None:
+        """`records` holds `bytes`, which a merged segment shares with its sources."""
+        self.segment, self.forward, self.records = segment, forward, records
+        self.total_tokens = int(segment.columns.lengths.sum(dtype=np.float64))
+        _, starts, documents, payloads = segment.postings
+        terms = np.zeros(0, np.int64)
+        if segment.size >= DENSE_DOCUMENTS:
+            terms = np.flatnonzero(np.diff(starts) >= -(-segment.size // DENSE_SHARE))
+        self.dense_terms = terms
+        self.dense_rows = build_dense_rows(starts, documents, payloads, terms, segment.size)
+        self.dense_sets = _as_bitsets(self.dense_rows)
+
+    @cached_property
+    def stamps(self) -> Stamps:
+        return Stamps(self.segment.columns.stamps)
+
+    @property
+    def loaded_docs(self) -> Bools:
+        return np.diff(self.forward.bounds) > 0
+
+    def has(self, documents: Bools) -> bool:
+        return bool(self.loaded_docs[documents].all())
+
+    def document(self, number: int) -> Document:
+        return document_of(self.records[number])
+
+
+class SegmentReader:
+    """A core with its live documents and PageRank boosts. A change to those makes a new reader."""
+
+    def __init__(self, core: SegmentCore, live_docs: Bools, boosts: F32 | None = None) -> None:
+        self.core, self.live_docs = core, live_docs
+        self.boosts = np.ones(len(live_docs), np.float32) if boosts is None else boosts
+        self.num_docs = int(np.count_nonzero(live_docs))
+        self._view = SegmentView(
+            postings=core.segment.postings,
+            columns=core.segment.columns,
+            dense_terms=core.dense_terms,
+            dense_rows=core.dense_rows,
+            dense_sets=core.dense_sets,
+            facets=core.segment.facets.items,
+            facet_bounds=core.segment.facets.bounds,
+            forward=core.forward.items,
+            forward_bounds=core.forward.bounds,
+            live_docs=_as_bitsets(live_docs[None]),
+            boosts=self.boosts,
+            max_boost=float(self.boosts.max()),
+            num_docs=self.num_docs,
+            max_doc=core.segment.size,
+            total_tokens=core.total_tokens,
+        )
+        self.row = address_row(self._view)
