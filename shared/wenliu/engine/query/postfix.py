@@ -109,7 +109,7 @@ class Postfix:
             case TimeRange():
                 return node.written
             case Not():
-                return f"NOT {self._written(node.child, phrases)}"
+                return f"NOT {self._format(node.child, phrases)}"
         parts = filter(None, (self._format(child, phrases) for child in node.children))
         return f"({(' OR ' if node.either else ' AND ').join(parts)})"
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from wenliu.engine.index.columns import Columns, dtype_of
 from wenliu.engine.index.postings import Postings
-from wenliu.native.jit import F32, I64, U8, U16, U64, Records, accessor, instruction
+from wenliu.native.jit import F32, I64, U8, U16, U64, Records, accessor, llvm_intrinsic
 from wenliu.native.memory import array_at
 
 
@@ -79,7 +79,7 @@ def _numba_type(kind: Any) -> Any:
     return item if kind in (int, float) else item[::1]
 
 
-@instruction
+@llvm_intrinsic
 def _read_row(typing: Any, row: Any) -> Any:
     """The inverse of `address_row`. LLVM drops the loads of the fields that go unused."""
 
