@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from wenliu.native.intrinsics import popcount
 from wenliu.native.jit import F32, U64, Records, inline, kernel, loop
 from wenliu_services.dedup.sketches import BINS, DENSIFIED, MIN_SHINGLES
 
@@ -88,15 +89,6 @@ def _similar_titles(ours: U64, theirs: U64) -> bool:
     """Whether the Jaccard index of two title bitsets reaches MIN_TITLE_JACCARD."""
     both = either = 0
     for at in range(len(ours)):
-        both += _popcount(ours[at] & theirs[at])
-        either += _popcount(ours[at] | theirs[at])
+        both += popcount(ours[at] & theirs[at])
+        either += popcount(ours[at] | theirs[at])
     return both >= MIN_TITLE_JACCARD * either
-
-
-@loop
-def _popcount(bits: np.uint64) -> int:
-    count = 0
-    while bits:
-        bits &= bits - np.uint64(1)
-        count += 1
-    return count

@@ -9,9 +9,9 @@ equation. Changing links adjusts residuals, and pushing moves them into weights.
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from wenliu.native.hash_table import grown
+from wenliu.native.intrinsics import trailing_zeros
 from wenliu.native.jit import F32, F64, I32, Bools, Records, inline, kernel
 
 DAMPING = 0.85
@@ -115,7 +115,7 @@ def push(state: PushState, tolerance: float) -> None:
                 )
             dirty[block] = over != 0 or factor > 1
             while over:
-                page = start + np.uint64(trailing_zeros(over))  # type: ignore[call-arg]
+                page = start + np.uint64(trailing_zeros(np.uint64(over)))
                 over &= over - np.uint32(1)
                 amount = residuals[page] * (relaxation if spans[page].degree else 1.0)
                 residuals[page] -= amount

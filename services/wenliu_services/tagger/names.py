@@ -9,6 +9,7 @@ from wenliu.core.columns import ENTITIES, ENTITY_CHARS, ENTITY_LABELS, ENTITY_TY
 from wenliu.core.text.folding import Folded
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.core.text.kinds import SPACE, UPPER
+from wenliu.native.hash_table import find_or_add, slot_count
 from wenliu.native.jit import I32, U8, U32, kernel
 from wenliu.native.memory import borrowed, scratch
 from wenliu.nlp.addresses.atlas import Atlas, atlas, full_names
@@ -94,8 +95,9 @@ def _count_mentions(folded: Folded, mentions: I32, bounds: I32, title: int) -> I
     chars, kinds = folded.chars, folded.kinds
     mention_count = bounds[title + 2] - bounds[title]
     stats, count = np.zeros((mention_count, VOTES + len(ENTITY_TYPES)), np.int32), 0
-    hashes, slots = scratch(mention_count, np.uint64), scratch(4 * mention_count, np.int32)
-    slots[:] = -1
+    hashes = scratch(mention_count, np.uint64)
+    slots = scratch(slot_count(mention_count), np.uint32)
+    slots[:] = 0
     for text in range(title, title + 2):
         first = folded.bounds[text]
         for mention in range(bounds[text], bounds[text + 1]):
@@ -107,14 +109,9 @@ def _count_mentions(folded: Folded, mentions: I32, bounds: I32, title: int) -> I
                 capitals += kinds[at] == UPPER
                 if kinds[at] != SPACE:
                     state = extend_hash(state, chars[at])
-            slot = int(np.int64(np.uint32(state))) * len(slots) >> 32
-            while slots[slot] >= 0 and hashes[slots[slot]] != state:
-                slot = slot + 1 if slot + 1 < len(slots) else 0
-            is_new = slots[slot] < 0
-            if is_new:
-                slots[slot], hashes[count] = count, state
-                count += 1
-            name = slots[slot]
+            name = np.int64(find_or_add(slots, hashes, 0, count, state, state >> np.uint64(32)))
+            is_new = name == count
+            count += is_new
             # Prefer the spelling with the fewest capitals above zero, so not a headline's.
             if is_new or 0 < capitals < stats[name, CAPITALS]:
                 stats[name, TEXT], stats[name, START], stats[name, END] = text, start, end
