@@ -42,7 +42,9 @@ def assert_nothing_leaks(engine):
         listed = {chunk for item in manifest.segments.items() for chunk in chunk_names(*item)}
         assert {chunk.decode() for chunk in store.hkeys(keys_of(partition).chunks)} == listed
         living = sum(map(len, scan_stored(store, partition)))
-        assert sum(s.documents for s in manifest.segments.values()) == living + len(manifest.dead)
+        assert sum(s.documents for s in manifest.segments.values()) == living + len(
+            manifest.deleted
+        )
 
 
 def save(store):
@@ -97,7 +99,7 @@ def test_deleting_everything_leaves_only_tombstones(engine):
     assert_nothing_leaks(engine)
     for partition in range(engine.partitions):
         manifest = read_manifest(engine.context.store, partition)
-        assert not manifest.segments and not len(manifest.dead)
+        assert not manifest.segments and not len(manifest.deleted)
     assert texts(engine) == {}
 
 

@@ -87,11 +87,11 @@ class Merger:
         deleted_counts = defaultdict(int, partition.deleted_counts)
         if not (sources := choose_parts(manifest.segments, deleted_counts, idle)):
             return False
-        segments, keep, dropped = [], [], [manifest.dead[:0]]
+        segments, keep, dropped = [], [], [manifest.deleted[:0]]
         for name in sources:
             deleted = np.zeros(manifest.segments[name].documents, np.bool_)
             if deleted_counts[name]:
-                deleted[partition.stamps[name].places(manifest.dead)] = True
+                deleted[partition.stamps[name].documents_with(manifest.deleted)] = True
                 dropped.append(partition.stamps[name].column[deleted])
             if not deleted.all():
                 if not (segment := self._segment(number, name)):
@@ -100,7 +100,7 @@ class Merger:
                 keep.append(~deleted)
         merged = merge_segments(segments, keep) if segments else None
         upload = self._state.upload(number, merged, compress=idle)
-        remaining_deletes = manifest.dead[~np.isin(manifest.dead, np.concatenate(dropped))]
+        remaining_deletes = manifest.deleted[~np.isin(manifest.deleted, np.concatenate(dropped))]
         if self._state.swap(number, manifest, sources, remaining_deletes, upload) and merged:
             partition.stamps[upload.name] = Stamps(merged.columns.stamps)
             if upload.meta.postings <= CACHE_POSTINGS:
@@ -124,7 +124,7 @@ class Merger:
                 del cache[name]
         new_deletes = manifest.dead_since(known)
         counts = {} if new_deletes is None else dict(partition.deleted_counts)
-        if not len(manifest.dead):
+        if not len(manifest.deleted):
             partition.manifest, partition.deleted_counts = manifest, counts
             return manifest
         partition.manifest, partition.deleted_counts = NO_MANIFEST, {}
@@ -133,8 +133,8 @@ class Merger:
                 if not (segment := self._segment(number, name, manifest)):
                     return None
                 partition.stamps[name] = Stamps(segment.columns.stamps)
-            unseen = new_deletes if new_deletes is not None and name in counts else manifest.dead
-            counts[name] = counts.get(name, 0) + len(partition.stamps[name].places(unseen))
+            unseen = new_deletes if new_deletes is not None and name in counts else manifest.deleted
+            counts[name] = counts.get(name, 0) + len(partition.stamps[name].documents_with(unseen))
         partition.manifest, partition.deleted_counts = manifest, counts
         return manifest
 

@@ -107,9 +107,9 @@ class IndexState:
         upload: Upload,
     ) -> bool:
         """False if the partition is no longer as in `manifest`. Then the new chunks are dropped."""
-        dropped_any = len(remaining_deletes) < len(manifest.dead)
+        dropped_any = len(remaining_deletes) < len(manifest.deleted)
         read, left = (
-            (manifest.dead.tobytes(), remaining_deletes.tobytes()) if dropped_any else (b"", b"")
+            (manifest.deleted.tobytes(), remaining_deletes.tobytes()) if dropped_any else (b"", b"")
         )
         arguments = upload.arguments(partition)
         arguments += manifest.merge_token, hashlib.sha1(read).hexdigest(), len(read), left

@@ -64,7 +64,9 @@ class PartitionLoader:
         """None if something that it needs has left Redis since the manifest was read."""
         reader = self.readers.get(name)
         if reader and new_deletes is not None:
-            if not len(new_deletes) or not len(deleted := reader.core.stamps.places(new_deletes)):
+            if not len(new_deletes) or not len(
+                deleted := reader.core.stamps.documents_with(new_deletes)
+            ):
                 return reader
             live_docs = reader.live_docs.copy()
             live_docs[deleted] = False
@@ -79,7 +81,7 @@ class PartitionLoader:
             return None
         stamps = core.stamps if core else Stamps(segment.columns.stamps)
         live_docs = np.ones(segment.size, np.bool_)
-        live_docs[stamps.places(manifest.dead)] = False
+        live_docs[stamps.documents_with(manifest.deleted)] = False
         if not core or not core.has(live_docs):
             sources = [
                 old

@@ -46,13 +46,15 @@ class Manifest(NamedTuple):
     # Random tokens that change with the deleted stamps, and with each merge.
     delete_token: bytes
     merge_token: bytes
-    dead: I64
+    deleted: I64
 
     def dead_since(self, earlier: "Manifest") -> I64 | None:
         """The stamps deleted since `earlier`. None if a merge or a rollback also removed some."""
-        known = len(earlier.dead)
-        appended = self.dead is earlier.dead or np.array_equal(self.dead[:known], earlier.dead)
-        return self.dead[known:] if appended else None
+        known = len(earlier.deleted)
+        appended = self.deleted is earlier.deleted or np.array_equal(
+            self.deleted[:known], earlier.deleted
+        )
+        return self.deleted[known:] if appended else None
 
 
 NO_MANIFEST = Manifest({}, 0, b"", b"", np.zeros(0, np.int64))
@@ -72,7 +74,7 @@ def read_manifest(store: Store, partition: int, known: Manifest = NO_MANIFEST) -
     tokens = fields.pop(b"dead", b""), fields.pop(b"merge", b"")
     # Names begin with the time, so this is oldest first.
     segments = {name.decode(): Listing(*map(int, fields[name].split())) for name in sorted(fields)}
-    stamps = known.dead if deleted is None else np.frombuffer(deleted, np.int64)
+    stamps = known.deleted if deleted is None else np.frombuffer(deleted, np.int64)
     return Manifest(segments, origin, *tokens, stamps)
 
 

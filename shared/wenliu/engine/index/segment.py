@@ -11,7 +11,7 @@ from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS
 from wenliu.core.ids import id_hashes
 from wenliu.engine.index.columns import Columns
-from wenliu.engine.index.labels import FACETS, labels_of
+from wenliu.engine.index.labels import FACETS, batch_labels
 from wenliu.engine.index.postings import Postings, invert, merge_postings
 from wenliu.engine.index.terms import KIND_MASK, count_terms, word_sizes
 from wenliu.engine.index.tokens import Tokens
@@ -42,7 +42,7 @@ def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
     if scored:
         words = as_matrix(batch[WORDS]), batch[WORDS].bounds
         sizes = word_sizes(tokens.starts, tokens.bounds, batch.folded.bounds, *words)
-    labels = labels_of(documents)
+    labels = batch_labels(batch)
     keys, payloads, bounds = count_terms(
         tokens.ids, sizes, tokens.bounds, labels.keys, labels.bounds
     )

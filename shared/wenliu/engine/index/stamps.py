@@ -16,7 +16,7 @@ class Stamps:
         slots = np.searchsorted(self._sorted, stamps).clip(max=len(self._sorted) - 1)
         return np.where(self._sorted[slots] == stamps, self._order[slots], -1)
 
-    def places(self, stamps: I64) -> I64:
+    def documents_with(self, stamps: I64) -> I64:
         """The documents that have one of these stamps."""
         found = self.find(stamps)
         return found[found >= 0]
