@@ -21,7 +21,7 @@ def check_range(context: Any, builder: Any, first: Any, count: int, size: Any) -
 def data_address(array: Any, annotation: Any) -> int:
     """The address of an array that a kernel will read as `annotation`, such as `I64`."""
     if CHECKED:
-        dtype = np.dtype(_item_type(annotation))
+        dtype = dtype_of(annotation)
         if array.dtype != dtype or not array.flags.c_contiguous:
             raise TypeError(
                 f"expected contiguous {dtype}, not {array.dtype} with strides {array.strides}"
@@ -30,10 +30,12 @@ def data_address(array: Any, annotation: Any) -> int:
     return address
 
 
-def _item_type(annotation: Any) -> Any:
+def dtype_of(annotation: Any) -> np.dtype[Any]:
+    """The item type of an array annotation, such as int64 for `I64`."""
     while arguments := get_args(annotation):
         annotation = arguments[-1]
-    return annotation
+    dtype: np.dtype[Any] = np.dtype(annotation)
+    return dtype
 
 
 class CheckedPointer(types.CPointer):

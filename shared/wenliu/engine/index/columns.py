@@ -1,8 +1,6 @@
 """A segment's per-document values, which Lucene calls doc values and tantivy fast fields."""
 
-from typing import Any, NamedTuple, get_args
-
-import numpy as np
+from typing import NamedTuple
 
 from wenliu.native.jit import F32, I64, Bools
 
@@ -20,11 +18,3 @@ class Columns(NamedTuple):
     lengths: F32  # in tokens
     norms: F32  # of its vector of term frequencies
     spam: Bools
-
-
-def dtype_of(annotation: Any) -> np.dtype[Any]:
-    """The item type of an array annotation, such as int64 for `I64`."""
-    while arguments := get_args(annotation):
-        annotation = arguments[-1]
-    dtype: np.dtype[Any] = np.dtype(annotation)
-    return dtype

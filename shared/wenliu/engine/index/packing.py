@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 import zstandard
 
-from wenliu.engine.index.columns import Columns, dtype_of
+from wenliu.engine.index.columns import Columns
 from wenliu.engine.index.postings import Postings
 from wenliu.engine.index.segment import Segment
+from wenliu.native.checks import dtype_of
 from wenliu.native.jit import Records
 from wenliu.native.ragged import Ragged
 

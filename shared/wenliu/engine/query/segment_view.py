@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from wenliu.engine.index.columns import Columns, dtype_of
+from wenliu.engine.index.columns import Columns
 from wenliu.engine.index.postings import Postings
-from wenliu.native.jit import F32, I64, U8, U16, U64, Records, accessor, llvm_intrinsic
+from wenliu.native.checks import data_address, dtype_of
+from wenliu.native.jit import F32, I64, U8, U16, U64, accessor, llvm_intrinsic
 from wenliu.native.memory import array_at
 
 
@@ -48,27 +49,21 @@ def _fields(kind: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, 
             yield (*path, name), annotation
 
 
-_FIELDS = [
-    (attrgetter(".".join(path)), annotation in (int, float), dtype_of(annotation))
-    for path, annotation in _fields(SegmentView)
-]
-ROW_SIZE = sum(1 if is_number else 2 for _, is_number, _ in _FIELDS)
+_NUMBERS = {int: np.int64, float: np.float64}
+_FIELDS = [(attrgetter(".".join(path)), annotation) for path, annotation in _fields(SegmentView)]
+ROW_SIZE = sum(1 if annotation in _NUMBERS else 2 for _, annotation in _FIELDS)
 
 
 def address_row(view: SegmentView) -> I64:
     """One segment's row of the table. It is valid only while `view` is kept."""
     row: list[Any] = []
-    for get, is_number, dtype in _FIELDS:
+    for get, annotation in _FIELDS:
         value = get(view)
-        row += [dtype.type(value).view(np.int64)] if is_number else _address(value, dtype)
+        if number := _NUMBERS.get(annotation):
+            row.append(number(value).view(np.int64))
+        else:
+            row += data_address(value, annotation), value.size
     return np.array(row, np.int64)
-
-
-def _address(array: Records, dtype: np.dtype[Any]) -> list[int]:
-    """Every array enters the table here. Kernels will read it as contiguous items of `dtype`."""
-    if array.dtype != dtype or not array.flags.c_contiguous:
-        raise TypeError(f"a segment's array must be contiguous {dtype}")
-    return [array.__array_interface__["data"][0], array.size]
 
 
 def _numba_type(kind: Any) -> Any:
@@ -76,7 +71,7 @@ def _numba_type(kind: Any) -> Any:
         fields = [*map(_numba_type, kind.__annotations__.values())]
         return numba.types.BaseTuple.from_types(fields, kind)
     item = numba.from_dtype(dtype_of(kind))
-    return item if kind in (int, float) else item[::1]
+    return item if kind in _NUMBERS else item[::1]
 
 
 @llvm_intrinsic
