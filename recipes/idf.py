@@ -9,7 +9,7 @@ from recipes.genres import honest_genres
 from wenliu.core.models.files import save_shipped
 from wenliu.native.jit import F64
 from wenliu.nlp.features.tfidf import IDF_STEPS, words_of
-from wenliu.runtime.subjects import in_parts, segmented
+from wenliu.runtime.request_documents import in_batches, segmented
 from wenliu.v1.document_pb2 import Document
 
 ROWS = 1 << 20
@@ -22,7 +22,9 @@ CORPORA = (
 
 def frequencies(documents: list[Document]) -> F64:
     """The share of the documents that use each row."""
-    terms = np.concatenate([words_of(segmented(part)).counts.terms for part in in_parts(documents)])
+    terms = np.concatenate(
+        [words_of(segmented(part)).counts.terms for part in in_batches(documents)]
+    )
     return np.bincount(terms & (ROWS - 1), minlength=ROWS) / len(documents)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS, Rows
 from wenliu.core.versions import make_origin
-from wenliu.runtime.stream.entry import Versioner
 from wenliu.runtime.stream.log import Entry
+from wenliu.runtime.stream.versioning import Versioner
 from wenliu.storage.connection import key, partition_tag
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu.v1.document_pb2 import Document

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.benchmarks.meters import cpu, load, running, save, settled_cpu
-from wenliu_services.indexer.merger import REST_SECONDS
+from wenliu_services.indexer.merger import IDLE_SECONDS
 
 
 def peer_rate(data):
@@ -32,7 +32,7 @@ def stage_seconds(wenliu):
 def spent_resting(wenliu):
     """CPU seconds of a pause that is long enough for the merges that wait for one."""
     before = cpu(wenliu)
-    time.sleep(REST_SECONDS + 3)
+    time.sleep(IDLE_SECONDS + 3)
     return cpu(wenliu) - before
 
 

@@ -4,7 +4,7 @@ from tests.labels.texts import MATCH, tickets, write
 from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS
 from wenliu.errors import InvalidInput
-from wenliu.runtime.subjects import segmented
+from wenliu.runtime.request_documents import segmented
 from wenliu.v1.classifier_pb2 import ClassifyRequest
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.methods import METHODS

@@ -15,7 +15,7 @@ from wenliu.nlp.features.grams import gram_vectors
 from wenliu.nlp.features.linear import score
 from wenliu.nlp.features.sparse import Vectors, counting_slots, log_counts
 from wenliu.nlp.features.tfidf import spell, words_of
-from wenliu.runtime.subjects import segmented
+from wenliu.runtime.request_documents import segmented
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.keywords import KEYWORDS, MIN_IDF, keywords

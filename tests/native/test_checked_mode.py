@@ -5,8 +5,8 @@ import pytest
 
 from wenliu.native import simd
 from wenliu.native.checks import CHECKED, data_address
-from wenliu.native.intrinsics import reaching
-from wenliu.native.jit import I64, accessor, entry_point, inline, kernel, loop
+from wenliu.native.intrinsics import mask_at_least
+from wenliu.native.jit import I64, entry_point, inline, kernel, noalloc, noalloc_inline
 from wenliu.native.memory import array_at, reused_scratch, scratch, unchecked
 
 pytestmark = pytest.mark.skipif(not CHECKED, reason="needs WENLIU_CHECKED=1")
@@ -18,12 +18,12 @@ def array(values, at):
     return values[at]
 
 
-@accessor
+@noalloc_inline
 def _accessor(values, at):
     values[np.uint64(at)] = 1
 
 
-@loop
+@noalloc
 def nested_without_refcounts(values, at):
     _accessor(values, at)
 
@@ -38,32 +38,32 @@ def inlined(values, at):
     return _inlined(values, at)
 
 
-@loop
+@noalloc
 def pointer_read(values, at):
     return unchecked(values)[at]
 
 
-@loop
+@noalloc
 def pointer_write(values, at):
     unchecked(values, np.int32)[at] = 1
 
 
-@loop
+@noalloc
 def vector_load(values, at):
-    return simd.largest(simd.load(values, at, 8, np.int32))
+    return simd.reduce_max(simd.load(values, at, 8, np.int32))
 
 
-@loop
+@noalloc
 def vector_store(values, at):
     simd.store(values, at, simd.zeros(8, np.int16))
 
 
-@loop
+@noalloc
 def vector_comparison(values, at):
-    return reaching(values, at, 1)
+    return mask_at_least(values, at, 1)
 
 
-@loop
+@noalloc
 def vector_lane(values, at):
     return simd.lane(simd.load(values, 0, 8, np.int16), at)
 

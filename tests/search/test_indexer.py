@@ -6,14 +6,14 @@ from redis.exceptions import ConnectionError
 
 from tests.search.engine import Engine, Indexer, put, removal, segmented
 from tests.support.waiting import eventually
-from wenliu.engine.index.manifest import Listing, chunk_names, keys_of, read_manifest
+from wenliu.engine.index.manifest import SegmentMeta, chunk_names, keys_of, read_manifest
 from wenliu.engine.index.postings import MAX_DOCUMENTS
 from wenliu.engine.index.stored import read_stored, scan_stored
 from wenliu.errors import Unavailable
 from wenliu.storage.outages import retry_on_outage
 from wenliu.v1 import search_pb2 as pb
 from wenliu_services.indexer import state
-from wenliu_services.indexer.policy import choose_parts
+from wenliu_services.indexer.policy import choose_merge
 
 
 @pytest.fixture(autouse=True)
@@ -225,10 +225,10 @@ def test_a_full_redis_still_takes_what_was_admitted(engine):
 
 
 def test_empty_batches_do_not_put_off_the_merges_at_rest(engine, monkeypatch):
-    monkeypatch.setattr("wenliu_services.indexer.merger.REST_SECONDS", 0)
+    monkeypatch.setattr("wenliu_services.indexer.merger.IDLE_SECONDS", 0)
     for version in 1, 2, 3:
         engine.write(put("a", version, text="渡轮"))
-    monkeypatch.setattr("wenliu_services.indexer.merger.REST_SECONDS", 3600)
+    monkeypatch.setattr("wenliu_services.indexer.merger.IDLE_SECONDS", 3600)
     engine.write(origin=9)
     engine.merger.work()
     manifests = [read_manifest(engine.state.store, p) for p in range(engine.partitions)]
@@ -253,14 +253,14 @@ def test_segments_stay_few_and_documents_are_seldom_rewritten(batch, batches):
 
     def settle(resting):
         nonlocal rewritten
-        while parts := choose_parts(segments, dict.fromkeys(segments, 0), resting):
+        while parts := choose_merge(segments, dict.fromkeys(segments, 0), resting):
             size = sum(segments.pop(part).documents for part in parts)
             assert size <= MAX_DOCUMENTS
-            segments[next(names)] = Listing(size, 800 * size, 1)
+            segments[next(names)] = SegmentMeta(size, 800 * size, 1)
             rewritten += size
 
     for _ in range(batches):
-        segments[next(names)] = Listing(batch, 800 * batch, 1)
+        segments[next(names)] = SegmentMeta(batch, 800 * batch, 1)
         settle(resting=False)
         most = max(most, len(segments))
     full = batch * batches / MAX_DOCUMENTS

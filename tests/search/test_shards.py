@@ -32,7 +32,7 @@ def start_shard(context, monkeypatch, tmp_path_factory):
         )
         address = f"127.0.0.1:{server.listen('127.0.0.1:0', peers.credentials)}"
         server.start()
-        peers.sign_in(address)
+        peers.register(address)
         servers.append(server)
         return server, peers.local.servicers["Index"]
 

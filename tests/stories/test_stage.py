@@ -8,9 +8,9 @@ import pytest
 
 from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS
-from wenliu.runtime.subjects import segmented
+from wenliu.runtime.request_documents import segmented
 from wenliu.storage.connection import key
-from wenliu.storage.ledger import Stamps
+from wenliu.storage.ledger import WriteHeaders
 from wenliu.storage.story_aliases import ABSORBED, ALIASES, current_stories, story_ids
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
@@ -176,7 +176,7 @@ def test_quiet_stories_make_room_and_growing_ones_stay(store):
     chance = np.random.default_rng(0)
     documents = np.zeros(3 * SLOTS, STORY)
     keys = chance.integers(1 << 62, size=len(documents), dtype=np.uint64)
-    stamps = Stamps([], keys, np.ones(len(keys), np.int64), np.zeros(len(keys), np.bool_))
+    stamps = WriteHeaders([], keys, np.ones(len(keys), np.int64), np.zeros(len(keys), np.bool_))
     documents["size"] = documents["mass"] = 1
     documents["entries"] = chance.integers(1 << 24, size=(len(documents), TERMS)) << 8 | 36
     documents["entries"][::1000] = documents["entries"][0]

@@ -17,12 +17,12 @@ from wenliu.core.writes import move_text_out, whole_document
 from wenliu.engine.index.postings import MAX_DOCUMENTS
 from wenliu.errors import InvalidInput, Overloaded
 from wenliu.runtime.stream.dead_letters import DeadLetters
-from wenliu.runtime.stream.entry import Versioner
 from wenliu.runtime.stream.guard import GuardedStage
 from wenliu.runtime.stream.kafka.wire import decode, encode
-from wenliu.runtime.stream.log import Entry, Span, epoch_of, in_runs
+from wenliu.runtime.stream.log import Entry, Span, contiguous_runs, epoch_of
 from wenliu.runtime.stream.positions import Position
 from wenliu.runtime.stream.stage import Stage
+from wenliu.runtime.stream.versioning import Versioner
 from wenliu.runtime.stream.watchdog import Watchdog
 from wenliu.v1 import batch_pb2
 from wenliu.v1.document_pb2 import Document
@@ -65,7 +65,7 @@ def test_a_damaged_batch_is_refused_or_safe_for_kernels(damage):
 
 def test_batches_are_never_joined_across_a_gap():
     spans = [Span(origin, origin, origin, 1) for origin in (1, 2, 3, 5, 6, 6)]
-    assert list(in_runs(spans, most_bytes=2)) == [[1, 2], [3], [5, 6], [6]]
+    assert list(contiguous_runs(spans, most_bytes=2)) == [[1, 2], [3], [5, 6], [6]]
 
 
 @pytest.mark.parametrize("writes", [100, MAX_BATCH_WRITES])
@@ -100,7 +100,7 @@ def test_an_outage_is_never_a_bad_document(store):
     guarded = GuardedStage("away", Away(), store, 1, Watchdog(60))
     for _ in range(6):
         with pytest.raises(redis.ConnectionError):
-            guarded.handle(segmented("a", "b"), suspect=True)
+            guarded.handle(segmented("a", "b"), recovering=True)
     assert DeadLetters(store, 1).count() == 0
 
 

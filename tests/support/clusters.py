@@ -6,7 +6,7 @@ from tests.support.servers import START_SECONDS, Gateway
 from tests.support.waiting import eventually
 from wenliu import WenliuError
 from wenliu.runtime.settings import Settings
-from wenliu.runtime.stream.topology import switched_on
+from wenliu.runtime.stream.topology import enabled_services
 
 
 class Cluster(Gateway):
@@ -22,7 +22,7 @@ class Cluster(Gateway):
             "kafka_session_seconds": 4,
             "redis_url": redis_url,
         } | settings
-        self.services = switched_on(
+        self.services = enabled_services(
             Settings(without=settings.get("without", Settings().without)).without
         )
         self.processes = {}

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 import orjson
 
-from wenliu.core.urls import authority_of, names_a_user, origin_of, resolve_url
+from wenliu.core.urls import authority_of, has_userinfo, origin_of, resolve_url
 from wenliu.errors import InvalidInput
 from wenliu.runtime.settings import CommaSeparated, FromEnvironment, is_loopback
 from wenliu.v1.alerts_pb2 import Alert, Destination
@@ -53,7 +53,7 @@ def complete(destination: Destination) -> str:
         raise InvalidInput(f"a URL or a secret may have {MAX_SETTING_LENGTH:,} characters")
     if not (url := resolve_url(destination.url)):
         raise InvalidInput("the destination must be an http:// or https:// URL")
-    if names_a_user(destination.url):
+    if has_userinfo(destination.url):
         raise InvalidInput("the URL may not hold a user name or password; use a secret")
     destination.url = url
     # A chat service would answer a plain webhook with an HTTP 200, and show nothing.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import xxhash
 
-from wenliu.core.times import written_time
+from wenliu.core.times import format_time
 from wenliu.storage.connection import Store
 from wenliu.v1.batch_pb2 import Write
 from wenliu_services.alerts.keys import KEYS, alerts_script, lua
@@ -63,7 +63,7 @@ def bounds(alert_id: str, after: int = 0, through: int = _LAST_NUMBER) -> tuple[
 
 
 def time_of(number: int) -> str:
-    return written_time(number / 1e6) if number else ""
+    return format_time(number / 1e6) if number else ""
 
 
 class Matches:

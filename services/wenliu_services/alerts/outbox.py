@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import xxhash
 
-from wenliu.core.times import now, written_time
+from wenliu.core.times import format_time, now
 from wenliu.errors import NotFound
 from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Alert, AlertMatch, PlannedMessage, StoredAlert
@@ -81,7 +81,7 @@ class Outbox:
             due: float = time.time() + max(
                 pause * random.uniform(1, 1.2), failure.retry_after_seconds
             )
-            health.next_attempt_time = written_time(due)
+            health.next_attempt_time = format_time(due)
             return due
 
         self._catalog.change(message.alert.id, note)

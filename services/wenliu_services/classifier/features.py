@@ -7,7 +7,7 @@ import numpy as np
 from wenliu.core.batch import Batch
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.core.text.kinds import DIGIT, HAN
-from wenliu.native.jit import F32, I32, U8, U32, Bools, as_int64, kernel, loop
+from wenliu.native.jit import F32, I32, U8, U32, Bools, as_int64, kernel, noalloc
 from wenliu.nlp.features.grams import gram_vectors
 from wenliu.nlp.features.sparse import Vectors, counting_slots, log_counts, scaled
 
@@ -69,7 +69,7 @@ def _count_terms(chars: U32, kinds: U8, texts: I32) -> tuple[U32, F32, I32, I32]
     return terms[: bounds[-1]], weights[: bounds[-1]], places[: bounds[-1]], bounds
 
 
-@loop
+@noalloc
 def _append_terms(
     source: tuple[U32, U8, U32, F32, I32],
     at: int,

@@ -8,9 +8,9 @@ from wenliu.core.models.files import Arrays
 from wenliu.errors import InvalidInput
 from wenliu.native import simd
 from wenliu.native.intrinsics import prefetch
-from wenliu.native.jit import F32, I16, I32, kernel, loop
+from wenliu.native.jit import F32, I16, I32, kernel, noalloc
 from wenliu.native.perfect_hash import aligned_zeros
-from wenliu.nlp.features.linear import AHEAD
+from wenliu.nlp.features.linear import PREFETCH_DISTANCE
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.nlp.features.tfidf import IDF_STEPS
 from wenliu_services.classifier.features import GRAM_WEIGHT, SHORT_TERMS, Features
@@ -110,7 +110,7 @@ def _weigh(words: Vectors, grams: Vectors, rows: I16, step: float, columns: int)
     return evidence
 
 
-@loop
+@noalloc
 def _sum_rows(vectors: Vectors, document: int, rows: I16, sums: F32) -> float:
     """Write the product of the document's TF-IDF vector and `rows` to `sums`. Returns its L2 norm.
 
@@ -121,7 +121,10 @@ def _sum_rows(vectors: Vectors, document: int, rows: I16, sums: F32) -> float:
     for column in range(0, width, WIDTH):
         total, squares = simd.zeros(WIDTH, np.float32), np.float32(1e-9)
         for at in range(bounds[document], bounds[document + 1]):
-            prefetch(rows, (terms[np.uint64(min(at + AHEAD, last))] & (ROWS - 1)) * width + column)
+            prefetch(
+                rows,
+                (terms[np.uint64(min(at + PREFETCH_DISTANCE, last))] & (ROWS - 1)) * width + column,
+            )
             row = terms[np.uint64(at)] & (ROWS - 1)
             weight = weights[np.uint64(at)] * np.float32(rows[row, np.uint64(width - 1)])
             lanes = simd.load(rows, row * width + column, WIDTH, np.float32)

@@ -8,8 +8,8 @@ from wenliu.errors import InvalidInput
 from wenliu.nlp.features.explain import top_words, words_at
 from wenliu.nlp.features.linear import contributions
 from wenliu.runtime.feedback import Report, Reports
+from wenliu.runtime.request_documents import requested_document, segmented, stored
 from wenliu.runtime.rpc.peers import Peers
-from wenliu.runtime.subjects import segmented, stored, subject_of
 from wenliu.storage.live_models import LiveModel
 from wenliu.v1 import classifier_pb2 as pb
 from wenliu_services.classifier.features import Features
@@ -26,7 +26,7 @@ class ClassifierServicer:
         self._peers = peers
 
     def classify(self, request: pb.ClassifyRequest) -> pb.ClassifyResponse:
-        batch = segmented([subject_of(self._peers, request)])
+        batch = segmented([requested_document(self._peers, request)])
         ClassifierStage(self._model, self._reports).handle(batch)
         document, features, classifier = (
             batch.documents[0],

@@ -13,7 +13,7 @@ from wenliu.nlp.features.fitting import FOLDS, Examples, stratified_folds
 from wenliu.nlp.features.linear import score
 from wenliu.nlp.features.sparse import Vectors, joined
 from wenliu.nlp.features.tfidf import IDF_STEPS
-from wenliu.runtime.subjects import in_parts
+from wenliu.runtime.request_documents import in_batches
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.methods import METHODS, Method
@@ -59,7 +59,7 @@ class _OutOfFold(NamedTuple):
 
 
 def corpus_features(documents: Sequence[Document]) -> Features:
-    parts = [Features.of(Batch.of(part)) for part in in_parts(documents)]
+    parts = [Features.of(Batch.of(part)) for part in in_batches(documents)]
     return Features(*(joined(list(kind)) for kind in zip(*parts, strict=True)))
 
 

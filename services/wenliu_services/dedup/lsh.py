@@ -6,7 +6,7 @@ import numpy as np
 
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.native.intrinsics import prefetch
-from wenliu.native.jit import I32, I64, U32, U64, Bools, Records, accessor, kernel, loop
+from wenliu.native.jit import I32, I64, U32, U64, Bools, Records, kernel, noalloc, noalloc_inline
 from wenliu_services.dedup.similarity import (
     MIN_JACCARD_TRUNCATED,
     Sketch,
@@ -83,7 +83,7 @@ def assign_groups(
     return groups, new
 
 
-@loop
+@noalloc
 def load_sketches(
     index: LshIndex, first: int, end: int, latest: Records, numbers: I32, versions: I64
 ) -> None:
@@ -97,7 +97,7 @@ def load_sketches(
         _set_latest(index.live, latest[number], versions[place], slot)
 
 
-@accessor
+@noalloc_inline
 def _set_latest(live: Bools, latest: Records, version: int, slot: int) -> bool:
     """Make `slot` (0 for a delete) the id's live sketch. Returns False if `version` is stale."""
     if version < latest["next"]:
@@ -107,7 +107,7 @@ def _set_latest(live: Bools, latest: Records, version: int, slot: int) -> bool:
     return True
 
 
-@loop
+@noalloc
 def _insert_bands(index: LshIndex, first: int, end: int) -> None:
     """Hash each band of the sketches in slots first:end, and push them onto their buckets."""
     sketches, _, heads, links, _ = index
@@ -127,7 +127,7 @@ def _insert_bands(index: LshIndex, first: int, end: int) -> None:
             link.older, heads[band, bucket] = heads[band, bucket], slot
 
 
-@loop
+@noalloc
 def _find_candidates(index: LshIndex, slot: int, candidates: U32) -> int:
     """List the older live slots that share a band with `slot`, and return how many.
 
@@ -153,7 +153,7 @@ def _find_candidates(index: LshIndex, slot: int, candidates: U32) -> int:
     return count
 
 
-@loop
+@noalloc
 def _join_group(sketches: Records, sketch: Sketch, candidates: U32) -> None:
     """Join the most similar duplicate's group, unless a candidate in it has other numbers."""
     best = 0.0

@@ -3,7 +3,7 @@
 from wenliu.core.batch import Batch
 from wenliu.runtime.service import Context, Service
 from wenliu.storage.journal import Journal
-from wenliu.storage.ledger import Ledger, stamps_of
+from wenliu.storage.ledger import Ledger, headers_of
 from wenliu.v1.dedup_pb2 import CompareTextsRequest
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.dedup.servicer import DedupServicer
@@ -18,7 +18,9 @@ def build(context: Context) -> Service:
 
     table, batch = SketchTable(), Batch.of([Document(text="文流")])
     sample = sketch_documents(batch)
-    table.restore(table.assign(stamps_of(batch), sample).entry or b"")
+    table.restore(table.assign(headers_of(batch), sample).entry or b"")
     table.nearest(sample[0], 0.5, 1)
     servicer.compare_texts(CompareTextsRequest(first="文流", second="文流 2"))
-    return Service(DedupStage(ledger), {"Dedup": servicer}, [lambda: ledger.tend(context.stopping)])
+    return Service(
+        DedupStage(ledger), {"Dedup": servicer}, [lambda: ledger.run_cleaner(context.stopping)]
+    )

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from wenliu.core.batch import Batch
 from wenliu.errors import InvalidInput, NotFound
+from wenliu.runtime.request_documents import requested_document, segmented, stored
 from wenliu.runtime.rpc.peers import Peers
-from wenliu.runtime.subjects import segmented, stored, subject_of
 from wenliu.storage.ledger import Ledger
 from wenliu.v1 import dedup_pb2 as pb
 from wenliu.v1.document_pb2 import Document
@@ -28,7 +28,7 @@ class DedupServicer:
             raise InvalidInput(f"limit must be at most {MAX_LIMIT}")
         if not 0 <= request.min_similarity <= 1:
             raise InvalidInput("min_similarity must be from 0 to 1")
-        subject = subject_of(self._peers, request)
+        subject = requested_document(self._peers, request)
         sketch = sketch_documents(Batch.of([subject]))[0]
         sketch["group"] = int(subject.duplicate_group or "0", 16)
         limit = request.limit or DEFAULT_LIMIT

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wenliu.native.intrinsics import popcount
-from wenliu.native.jit import F32, U64, Records, inline, kernel, loop
+from wenliu.native.jit import F32, U64, Records, inline, kernel, noalloc
 from wenliu_services.dedup.sketches import BINS, DENSIFIED, MIN_SHINGLES
 
 Sketch = Any  # one record of SKETCH
@@ -24,7 +24,7 @@ MIN_CONTAINMENT = 0.88
 MIN_SHINGLES_OTHER_TITLE = 30
 
 
-@loop
+@noalloc
 def similarity(one: Sketch, other: Sketch) -> float:
     """The MinHash estimate of the Jaccard index, over the bins that either sketch filled."""
     ours, theirs = one.minhash, other.minhash
@@ -45,13 +45,13 @@ def similarities(sketches: Records, sketch: Sketch) -> F32:
     return found
 
 
-@loop
+@noalloc
 def is_exact(one: Sketch, other: Sketch) -> bool:
     ours, theirs = one.fingerprint, other.fingerprint
     return bool(ours[0] == theirs[0] and ours[1] == theirs[1])
 
 
-@loop
+@noalloc
 def conflict(one: Sketch, other: Sketch) -> bool:
     """Whether each body, or each title, has a number that the other lacks."""
     return _neither_is_subset(one.figures, other.figures) or _neither_is_subset(
@@ -59,7 +59,7 @@ def conflict(one: Sketch, other: Sketch) -> bool:
     )
 
 
-@loop
+@noalloc
 def is_near_duplicate(one: Sketch, other: Sketch, jaccard: float) -> bool:
     """Whether two sketches with this Jaccard index pass the thresholds for duplicates."""
     smaller = min(one.size, other.size)

@@ -10,7 +10,7 @@ import xxhash
 from wenliu.core.batch import Batch
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.core.text.kinds import DIGIT, HAN, SPACE
-from wenliu.native.jit import I32, U8, U32, U64, Records, inline, kernel, loop
+from wenliu.native.jit import I32, U8, U32, U64, Records, inline, kernel, noalloc
 
 BINS = 128
 # One-permutation MinHash with b = 7: a bin holds 7 bits of its minimum hash. An empty bin is
@@ -89,7 +89,7 @@ def _fill_sketches(chars: U32, kinds: U8, bounds: I32, sketches: Records) -> Non
         _densify(minima, sketch.minhash)
 
 
-@loop
+@noalloc
 def _shingle_text(chars: U32, kinds: U8, minima: U64, figures: U64, term_bits: U64) -> int:
     """Shingle a text, lowering each of the BINS `minima`, and return the number of shingles.
 

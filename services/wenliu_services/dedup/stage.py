@@ -2,7 +2,7 @@
 
 from wenliu.core.batch import Batch
 from wenliu.runtime.stream.stage import Stage
-from wenliu.storage.ledger import Ledger, hex_names, stamps_of
+from wenliu.storage.ledger import Ledger, headers_of, hex_ids
 from wenliu_services.dedup.sketches import sketch_documents
 from wenliu_services.dedup.table import SketchTable
 
@@ -16,9 +16,9 @@ class DedupStage(Stage):
     def handle(self, batch: Batch) -> None:
         if not batch.writes:
             return
-        stamps, sketches = stamps_of(batch), sketch_documents(batch)
-        groups = self.ledger.commit(lambda table: table.assign(stamps, sketches))
-        for document, group in zip(batch.documents, hex_names(groups), strict=True):
+        headers, sketches = headers_of(batch), sketch_documents(batch)
+        groups = self.ledger.commit(lambda table: table.assign(headers, sketches))
+        for document, group in zip(batch.documents, hex_ids(groups), strict=True):
             document.duplicate_group = group
 
     def state_tag(self, partition: int) -> str:

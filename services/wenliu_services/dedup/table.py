@@ -8,7 +8,7 @@ import numpy as np
 from wenliu.native.hash_table import KeyedRows
 from wenliu.native.jit import Records
 from wenliu.storage.journal import pack_arrays, unpack_arrays
-from wenliu.storage.ledger import Decision, Stamps
+from wenliu.storage.ledger import Decision, WriteHeaders
 from wenliu_services.dedup.lsh import LATEST, assign_groups, empty_index, load_sketches
 from wenliu_services.dedup.similarity import Sketch, similarities
 from wenliu_services.dedup.sketches import SKETCH
@@ -29,9 +29,9 @@ class SketchTable:
         # For undo: the last batch's first slot, its ids' row numbers, and those rows' old values.
         self._undo = 1, np.zeros(0, np.int32), np.zeros(0, LATEST)
 
-    def assign(self, stamps: Stamps, sketches: Records) -> Decision:
+    def assign(self, headers: WriteHeaders, sketches: Records) -> Decision:
         """Apply writes in order. The result has each one's group, or 0 for a delete."""
-        ids, keys, versions, deletes = stamps
+        ids, keys, versions, deletes = headers
         sketches["key"], sketches["version"] = keys, versions
         sketches["id_size"] = list(map(len, ids))
         first, numbers = self._append(ids, sketches), self._latest.add(keys)
@@ -59,7 +59,7 @@ class SketchTable:
         ends, ids = pairwise([0, *sketches["id_size"].cumsum().tolist()]), id_bytes.tobytes()
         self._load([ids[start:end] for start, end in ends], sketches, tombstones)
 
-    def still_true(self, entries: Sequence[bytes]) -> bytes:
+    def compacted(self, entries: Sequence[bytes]) -> bytes:
         sketches, tombstones, _ = unpack_arrays(_ENTRY, *entries)
         keys, versions = _writes(sketches, tombstones)
         latest = self._latest.rows_of(keys)
@@ -68,7 +68,7 @@ class SketchTable:
         tombstones = np.rec.fromarrays([keys[deleted], versions[deleted]], TOMBSTONE)
         return self._entry(latest["slot"][current & ~deleted], tombstones)
 
-    def true_bytes(self) -> int:
+    def live_bytes(self) -> int:
         sizes = self._index.sketches["id_size"][self._index.live]
         tombstones = self._latest.count - len(sizes)
         return int(sizes.sum()) + len(sizes) * SKETCH.itemsize + tombstones * TOMBSTONE.itemsize

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from wenliu.runtime.service import Context
 from wenliu.runtime.settings import FromEnvironment
-from wenliu.storage.followed import CHECK_SECONDS
+from wenliu.storage.reloadable import CHECK_SECONDS
 from wenliu.web.client import USER_AGENT, GuardedClient
 from wenliu_services.frontier.fetcher import FetchContext, HostFetcher
 from wenliu_services.frontier.queues import Lease, Queues

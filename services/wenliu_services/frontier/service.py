@@ -4,7 +4,7 @@ import asyncio
 
 from wenliu.native.hash_table import load_key_kernels
 from wenliu.runtime.service import Context, Service
-from wenliu.storage.followed import CHECK_SECONDS
+from wenliu.storage.reloadable import CHECK_SECONDS
 from wenliu_services.frontier.queues import Queues
 from wenliu_services.frontier.sources import Frontier
 

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from itertools import islice
 
-from wenliu.core.urls import authority_of, canonical_url, names_a_user, origin_of
+from wenliu.core.urls import authority_of, canonical_url, has_userinfo, origin_of
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.runtime.stream.intake import BatchLocation, write_receipt
 from wenliu.v1 import frontier_pb2 as pb
@@ -145,7 +145,7 @@ def _checked(settings: pb.SourceSettings) -> pb.SourceSettings:
     url = _parse_user_url(settings.url)
     if not url or len(url) > policy.MAX_URL_LENGTH or settings.url.startswith(("/", ".")):
         raise InvalidInput(f"{settings.url[:200]!r} is not an HTTP or HTTPS address")
-    if names_a_user(settings.url):
+    if has_userinfo(settings.url):
         raise InvalidInput("a source's URL cannot hold a user name or password")
     settings.url = url
     for at, host in enumerate(settings.hosts):

@@ -9,7 +9,7 @@ from wenliu.engine.index.stored import scan_stored
 from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context
 from wenliu.storage.connection import key
-from wenliu.storage.followed import CHECK_SECONDS
+from wenliu.storage.reloadable import CHECK_SECONDS
 from wenliu.v1 import alerts_pb2 as alerts
 from wenliu.v1 import frontier_pb2 as frontier
 from wenliu.v1.backup_pb2 import (

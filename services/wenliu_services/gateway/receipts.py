@@ -9,8 +9,8 @@ from typing import NamedTuple
 from wenliu.errors import InvalidInput, Unavailable
 from wenliu.runtime.service import Context
 from wenliu.runtime.stream.dead_letters import DeadLetters
-from wenliu.runtime.stream.entry import first_origin
 from wenliu.runtime.stream.intake import BatchLocation, read_receipt
+from wenliu.runtime.stream.versioning import first_origin
 from wenliu.v1 import ingest_pb2 as pb
 from wenliu.v1.batch_pb2 import DeadWrite
 from wenliu.v1.search_pb2 import AwaitOriginsRequest, AwaitOriginsResponse

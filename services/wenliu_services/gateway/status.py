@@ -7,7 +7,7 @@ from wenliu.errors import Unavailable
 from wenliu.runtime.monitoring import summarize
 from wenliu.runtime.service import Context
 from wenliu.runtime.stream.dead_letters import DeadLetters
-from wenliu.runtime.stream.topology import switched_on
+from wenliu.runtime.stream.topology import enabled_services
 from wenliu.storage.checks import memory
 from wenliu.storage.connection import FORMAT_VERSION
 from wenliu.v1 import status_pb2 as pb
@@ -37,7 +37,7 @@ class MonitorServicer:
         except Unavailable as error:
             status.problems.append(str(error))
         replicas = self._replicas()
-        for name in switched_on(context.settings.without):
+        for name in enabled_services(context.settings.without):
             status.services.append(summarize(name, replicas[name], ends, floor))
             if not replicas[name]:
                 status.problems.append(f"the {name} service is missing")

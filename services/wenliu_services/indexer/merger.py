@@ -6,14 +6,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from wenliu.engine.index.manifest import NO_MANIFEST, Manifest, read_manifest, read_segment
+from wenliu.engine.index.manifest import EMPTY_MANIFEST, Manifest, read_manifest, read_segment
 from wenliu.engine.index.segment import Segment, merge_segments
-from wenliu.engine.index.stamps import Stamps
-from wenliu_services.indexer.policy import choose_parts
+from wenliu.engine.index.stamps import StampIndex
+from wenliu_services.indexer.policy import choose_merge
 from wenliu_services.indexer.state import IndexState
 
 # A partition is idle after this long without a batch.
-REST_SECONDS = 5.0
+IDLE_SECONDS = 5.0
 # A chunk that is not in the manifest at two sweeps in a row is abandoned.
 SWEEP_SECONDS = 60.0
 # Segments up to this size stay in cache until they are merged, rather than be read back.
@@ -24,9 +24,9 @@ class _Partition:
     """This process's cache of a partition. Redis is the source of truth."""
 
     def __init__(self) -> None:
-        self.manifest = NO_MANIFEST
+        self.manifest = EMPTY_MANIFEST
         self.cached: dict[str, Segment] = {}
-        self.stamps: dict[str, Stamps] = {}
+        self.stamps: dict[str, StampIndex] = {}
         self.deleted_counts: dict[str, int] = {}
         self.orphans: set[str] = set()
 
@@ -48,7 +48,7 @@ class Merger:
             segments = self._new_segments[partition]
             if segment:
                 segments[name] = segment
-            self._idle_at[partition] = time.monotonic() + REST_SECONDS
+            self._idle_at[partition] = time.monotonic() + IDLE_SECONDS
             self._changed.notify()
 
     def run(self) -> None:
@@ -85,7 +85,7 @@ class Merger:
         if manifest is None:
             return True
         deleted_counts = defaultdict(int, partition.deleted_counts)
-        if not (sources := choose_parts(manifest.segments, deleted_counts, idle)):
+        if not (sources := choose_merge(manifest.segments, deleted_counts, idle)):
             return False
         segments, keep, dropped = [], [], [manifest.deleted[:0]]
         for name in sources:
@@ -102,7 +102,7 @@ class Merger:
         upload = self._state.upload(number, merged, compress=idle)
         remaining_deletes = manifest.deleted[~np.isin(manifest.deleted, np.concatenate(dropped))]
         if self._state.swap(number, manifest, sources, remaining_deletes, upload) and merged:
-            partition.stamps[upload.name] = Stamps(merged.columns.stamps)
+            partition.stamps[upload.name] = StampIndex(merged.columns.stamps)
             if upload.meta.postings <= CACHE_POSTINGS:
                 partition.cached[upload.name] = merged
         return True
@@ -122,17 +122,17 @@ class Merger:
         for cache in partition.cached, partition.stamps, partition.deleted_counts:
             for name in cache.keys() - manifest.segments.keys():
                 del cache[name]
-        new_deletes = manifest.dead_since(known)
+        new_deletes = manifest.deleted_since(known)
         counts = {} if new_deletes is None else dict(partition.deleted_counts)
         if not len(manifest.deleted):
             partition.manifest, partition.deleted_counts = manifest, counts
             return manifest
-        partition.manifest, partition.deleted_counts = NO_MANIFEST, {}
+        partition.manifest, partition.deleted_counts = EMPTY_MANIFEST, {}
         for name in manifest.segments:
             if name not in partition.stamps:
                 if not (segment := self._segment(number, name, manifest)):
                     return None
-                partition.stamps[name] = Stamps(segment.columns.stamps)
+                partition.stamps[name] = StampIndex(segment.columns.stamps)
             unseen = new_deletes if new_deletes is not None and name in counts else manifest.deleted
             counts[name] = counts.get(name, 0) + len(partition.stamps[name].documents_with(unseen))
         partition.manifest, partition.deleted_counts = manifest, counts

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from wenliu.engine.index.manifest import Listing
+from wenliu.engine.index.manifest import SegmentMeta
 from wenliu.engine.index.postings import MAX_DOCUMENTS, MAX_MERGE_SEGMENTS
 
 # Bounds the memory and the time of one merge, however long the documents are.
@@ -16,8 +16,8 @@ BUSY_DELETED_SHARE = 0.5
 IDLE_DELETED_SHARE = 0.1
 
 
-def choose_parts(
-    segments: Mapping[str, Listing], deleted: Mapping[str, int], idle: bool
+def choose_merge(
+    segments: Mapping[str, SegmentMeta], deleted: Mapping[str, int], idle: bool
 ) -> list[str]:
     """The segments to merge next, if any. `deleted` counts each one's deleted documents."""
 

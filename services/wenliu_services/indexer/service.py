@@ -2,7 +2,7 @@ import numpy as np
 
 from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS, Rows
-from wenliu.engine.index.fresh import index_batch
+from wenliu.engine.index.batch_segment import index_batch
 from wenliu.engine.index.segment import merge_segments
 from wenliu.runtime.service import Context, Service
 from wenliu.v1.document_pb2 import Document

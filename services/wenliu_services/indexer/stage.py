@@ -3,7 +3,7 @@
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.engine.index.fresh import index_batch
+from wenliu.engine.index.batch_segment import index_batch
 from wenliu.engine.index.segment import merge_segments
 from wenliu.engine.index.stored import make_record
 from wenliu.runtime.stream.stage import Stage

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from wenliu.engine.index.manifest import (
     CHANNEL,
     CHUNK_BYTES,
-    Listing,
     Manifest,
+    SegmentMeta,
     chunk_names,
     keys_of,
     read_manifest,
@@ -39,7 +39,7 @@ end
 
 class Upload(NamedTuple):
     name: str
-    meta: Listing
+    meta: SegmentMeta
     # The only chunk of a small segment, which is yet to be stored.
     inline: bytes
 
@@ -71,10 +71,10 @@ class IndexState:
         # Names begin with the time, so that segments merge in the order of their documents.
         name = f"{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
         if segment is None:
-            return Upload(name, Listing(0, 0, 0), b"")
+            return Upload(name, SegmentMeta(0, 0, 0), b"")
         postings = len(segment.postings.documents)
         packed = pack_segment(segment, compress=compress or postings >= COMPRESS_POSTINGS)
-        meta = Listing(segment.size, postings, -(-len(packed) // CHUNK_BYTES))
+        meta = SegmentMeta(segment.size, postings, -(-len(packed) // CHUNK_BYTES))
         if len(packed) <= INLINE_BYTES:
             return Upload(name, meta, packed)
         chunks, content = keys_of(partition).chunks, memoryview(packed)

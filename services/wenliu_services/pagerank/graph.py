@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.native.hash_table import KeyIndex, grown
+from wenliu.native.hash_table import KeyIndex, with_capacity
 from wenliu.native.jit import F32, F64, I32, I64, U8, U64, Records, inline, kernel
 from wenliu_services.pagerank.changes import NAME, NONE, WRITE, Changes
 from wenliu_services.pagerank.push import BLOCK, PushState, push, spread, tolerance_for
@@ -76,7 +76,9 @@ class Graph:
         before = self.index.count
         numbers = self.index.add(keys)
         if self.index.count > len(self.tables.nodes):
-            self.tables = self.tables._replace(nodes=grown(self.tables.nodes, self.index.count))
+            self.tables = self.tables._replace(
+                nodes=with_capacity(self.tables.nodes, self.index.count)
+            )
             self.state = self.state.with_room(len(self.tables.nodes), 0)
         _init_nodes(self.tables.nodes, before, self.index.count)
         return numbers
@@ -89,8 +91,8 @@ class Graph:
         """Apply writes to the graph. The weights are updated by the next `settle`."""
         numbers = self.number(changes.names["key"])
         nodes, old_links, old_spellings = self.tables
-        links = grown(old_links, self._links_used + len(changes.links))
-        spellings = grown(old_spellings, self._spellings_used + len(changes.spellings))
+        links = with_capacity(old_links, self._links_used + len(changes.links))
+        spellings = with_capacity(old_spellings, self._spellings_used + len(changes.spellings))
         if links is not old_links or spellings is not old_spellings:
             self.tables = Tables(nodes, links, spellings)
             self.state = self.state.with_room(0, len(links))

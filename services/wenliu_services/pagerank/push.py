@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wenliu.native.hash_table import grown
+from wenliu.native.hash_table import with_capacity
 from wenliu.native.intrinsics import trailing_zeros
 from wenliu.native.jit import F32, F64, I32, Bools, Records, inline, kernel
 
@@ -70,17 +70,17 @@ class PushState(NamedTuple):
     def with_room(self, pages: int, links: int) -> "PushState":
         blocks = -(-pages // BLOCK)
         return PushState(
-            grown(self.weights, blocks * BLOCK),
-            grown(self.residuals, blocks * BLOCK),
-            grown(self.thresholds, blocks * BLOCK),
-            grown(self.spans, blocks * BLOCK),
-            grown(self.dirty, blocks),
-            grown(self.targets, links),
+            with_capacity(self.weights, blocks * BLOCK),
+            with_capacity(self.residuals, blocks * BLOCK),
+            with_capacity(self.thresholds, blocks * BLOCK),
+            with_capacity(self.spans, blocks * BLOCK),
+            with_capacity(self.dirty, blocks),
+            with_capacity(self.targets, links),
         )
 
 
 @inline
-def spread(state: PushState, source: int, weight: float) -> None:
+def spread(state: PushState, source: int | np.uint64, weight: float) -> None:
     """Split DAMPING * `weight` evenly among the residuals of a page's targets."""
     _, residuals, _, spans, dirty, targets = state
     # Unsigned indexes spare Numba a test for negative ones.

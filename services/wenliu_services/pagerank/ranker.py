@@ -6,7 +6,7 @@ compare-and-set, how its weights differ from the published ones. So there is no 
 
 import numpy as np
 
-from wenliu.native.hash_table import grown
+from wenliu.native.hash_table import with_capacity
 from wenliu.native.jit import F32, F64, I32, kernel
 from wenliu.storage.connection import Store
 from wenliu.storage.journal import Journal
@@ -62,7 +62,7 @@ class Ranker:
         while not self._read():
             self._reset()
         graph, position = self.graph, self._links.position
-        self._published = grown(self._published, graph.index.count, fill=1)
+        self._published = with_capacity(self._published, graph.index.count, fill=1)
         if self._settled_through != position:
             graph.settle(None if self._settled_through else self._published[: graph.index.count])
             self._settled_through = position
@@ -126,7 +126,7 @@ class Ranker:
         return True
 
     def _note_published(self, nodes: I32, update: WeightUpdate) -> None:
-        self._published = grown(self._published, self.graph.index.count, fill=1)
+        self._published = with_capacity(self._published, self.graph.index.count, fill=1)
         self._published[nodes] = update.rows["weight"]
         self._published_through = update.through
         self._weight_rows += len(nodes) + _ENTRY_ROWS

@@ -16,8 +16,8 @@ from wenliu.native.jit import Records
 from wenliu.runtime.service import Context, Service
 from wenliu.runtime.stream.stage import Stage
 from wenliu.storage.connection import Store
-from wenliu.storage.followed import CHECK_SECONDS
 from wenliu.storage.ranks import TAG
+from wenliu.storage.reloadable import CHECK_SECONDS
 from wenliu.v1 import pagerank_pb2 as pb
 from wenliu_services.pagerank.changes import Changes
 from wenliu_services.pagerank.graph import Graph

@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 
 from wenliu.core.text.utf16 import read_utf16
-from wenliu.engine.index.manifest import NO_MANIFEST, Manifest, read_manifest, read_segment
+from wenliu.engine.index.manifest import EMPTY_MANIFEST, Manifest, read_manifest, read_segment
 from wenliu.engine.index.segment import Segment
-from wenliu.engine.index.stamps import Stamps
+from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import read_records, stamp_of, utf16_texts
 from wenliu.engine.index.tokens import tokenize
 from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader, forward_index
@@ -30,7 +30,7 @@ class PartitionLoader:
         self._store = store
         self._partition = partition
         self._boosts = boosts
-        self.manifest = NO_MANIFEST
+        self.manifest = EMPTY_MANIFEST
         self.readers: dict[str, SegmentReader] = {}
 
     def refresh(self) -> bool:
@@ -41,7 +41,7 @@ class PartitionLoader:
             manifest = read_manifest(self._store, self._partition, self.manifest)
             if manifest[:-1] == self.manifest[:-1]:
                 return False
-            new_deletes = manifest.dead_since(self.manifest)
+            new_deletes = manifest.deleted_since(self.manifest)
             readers = {
                 name: self._open_reader(name, manifest, new_deletes, cores)
                 for name in manifest.segments
@@ -79,7 +79,7 @@ class PartitionLoader:
         )
         if not segment:
             return None
-        stamps = core.stamps if core else Stamps(segment.columns.stamps)
+        stamps = core.stamps if core else StampIndex(segment.columns.stamps)
         live_docs = np.ones(segment.size, np.bool_)
         live_docs[stamps.documents_with(manifest.deleted)] = False
         if not core or not core.has(live_docs):
@@ -94,7 +94,7 @@ class PartitionLoader:
         return SegmentReader(core, live_docs, reader.boosts if reader else self._boosts(segment))
 
     def _load(
-        self, segment: Segment, stamps: Stamps, live_docs: Bools, sources: Sequence[SegmentCore]
+        self, segment: Segment, stamps: StampIndex, live_docs: Bools, sources: Sequence[SegmentCore]
     ) -> SegmentCore:
         """Copy documents from the segments that this one replaces, and read the rest from Redis."""
         forward = [Ragged(np.zeros(0, np.uint16), _ONE_EMPTY_ROW)]

@@ -10,7 +10,7 @@ from wenliu.core.text.hashing import span_hash
 from wenliu.core.text.kinds import HAN, LOWER, UNSPACED
 from wenliu.native.jit import I32, U8, U64, inline, kernel
 from wenliu.native.perfect_hash import look_up
-from wenliu.nlp.segmenter.cutting import as_matrix
+from wenliu.nlp.segmenter.decoding import as_matrix
 from wenliu.nlp.segmenter.phrases import phrase_table
 
 LANGUAGES = ("und", "zh", "en")

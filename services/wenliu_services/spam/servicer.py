@@ -5,8 +5,8 @@ from wenliu.core.models.files import pack
 from wenliu.errors import InvalidInput
 from wenliu.nlp.features.explain import top_words, words_at
 from wenliu.runtime.feedback import Report
+from wenliu.runtime.request_documents import requested_document, segmented, stored
 from wenliu.runtime.rpc.peers import Peers
-from wenliu.runtime.subjects import segmented, stored, subject_of
 from wenliu.v1 import spam_pb2 as pb
 from wenliu_services.spam.filter import HAM, SPAM, spam_terms
 from wenliu_services.spam.stage import SpamStage
@@ -21,7 +21,7 @@ class SpamServicer:
         self._peers = peers
 
     def check_spam(self, request: pb.CheckSpamRequest) -> pb.CheckSpamResponse:
-        batch = segmented([subject_of(self._peers, request)])
+        batch = segmented([requested_document(self._peers, request)])
         SpamStage(self._live).handle(batch)
         document, vectors = batch.documents[0], spam_terms(batch)
         response = pb.CheckSpamResponse(

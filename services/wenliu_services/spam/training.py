@@ -9,7 +9,7 @@ from wenliu.errors import InvalidInput
 from wenliu.native.jit import F32, Bools
 from wenliu.nlp.features.fitting import FOLDS, Examples, fit, stratified_folds
 from wenliu.nlp.features.sparse import Vectors, joined, scaled
-from wenliu.runtime.subjects import in_parts
+from wenliu.runtime.request_documents import in_batches
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.spam.filter import NORM_PADDING, RATIO_SCALE, ROWS, SpamFilter, spam_terms
 
@@ -18,7 +18,7 @@ COST = 400.0
 
 
 def corpus_terms(documents: Sequence[Document]) -> Vectors:
-    return joined([spam_terms(Batch.of(part)) for part in in_parts(documents)])
+    return joined([spam_terms(Batch.of(part)) for part in in_batches(documents)])
 
 
 def train_filter(vectors: Vectors, is_spam: Bools, sample_weight: F32 | None = None) -> SpamFilter:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.native.jit import F32, I32, U32, Records, kernel, loop
+from wenliu.native.jit import F32, I32, U32, Records, kernel, noalloc
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.nlp.features.tfidf import words_of
 
@@ -68,7 +68,7 @@ def _fill_stories(
         keep_top_terms(terms[first:end], weights[first:end], story.entries, workspaces[0])
 
 
-@loop
+@noalloc
 def keep_top_terms(terms: U32, weights: F32, entries: U32, workspace: Record) -> float:
     """Write the top TERMS terms to `entries` as a quantised unit vector, by counting sort.
 
@@ -101,7 +101,7 @@ def keep_top_terms(terms: U32, weights: F32, entries: U32, workspace: Record) ->
     return float(length)
 
 
-@loop
+@noalloc
 def merge_centroids(story: Record, other: Record, workspace: Record) -> None:
     """Add `other` to `story`: sum the centroids, weighted by mass, and truncate again."""
     terms, weights, count = workspace.terms, workspace.weights, 0

@@ -9,7 +9,7 @@ from wenliu.native.hash_table import KeyedRows
 from wenliu.native.jit import I32, I64, U64, Bools, Records, kernel
 from wenliu.storage.connection import Store
 from wenliu.storage.journal import pack_arrays, unpack_arrays
-from wenliu.storage.ledger import Decision, Stamps
+from wenliu.storage.ledger import Decision, WriteHeaders
 from wenliu.storage.story_aliases import ABSORBED, ALIASES
 from wenliu_services.stories.aliases import AliasChanges
 from wenliu_services.stories.centroids import STORY
@@ -40,13 +40,13 @@ class Members:
         # For undo: the last batch's row numbers, and those rows' old values.
         self._undo = np.zeros(0, np.int32), np.zeros(0, MEMBER)
 
-    def assign(self, stamps: Stamps, documents: Records) -> Decision:
+    def assign(self, headers: WriteHeaders, documents: Records) -> Decision:
         """Apply writes in order. The result has each one's story, or 0 for a delete."""
-        numbers, table = self._members.add(stamps.keys), self.table
+        numbers, table = self._members.add(headers.keys), self.table
         rows = self._members.rows
         self._undo = numbers, rows.take(numbers)
         stories, changed, leaving, merges = _assign(
-            table.arrays, rows, numbers, documents, *stamps[1:]
+            table.arrays, rows, numbers, documents, *headers[1:]
         )
         if not len(changed):
             return Decision(stories, None)
@@ -72,13 +72,13 @@ class Members:
         self._members.rows.put(numbers, rows)
         self.table.restore(slots, stories)
 
-    def still_true(self, entries: Sequence[bytes]) -> bytes:
+    def compacted(self, entries: Sequence[bytes]) -> bytes:
         rows, slots, stories = unpack_arrays(_ENTRY, *entries)
         rows = rows.compress(self._members.rows_of(rows["key"])["next"] == rows["next"])
         current = (stories == self.table.stories.take(slots)) & (stories["id"] > 0)
         return pack_arrays(rows, slots[current], stories.compress(current))
 
-    def true_bytes(self) -> int:
+    def live_bytes(self) -> int:
         stories = int(self.table.arrays.counters[LIVE])
         return self._members.count * MEMBER.itemsize + stories * (2 + STORY.itemsize)
 

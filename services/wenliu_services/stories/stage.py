@@ -2,7 +2,7 @@
 
 from wenliu.core.batch import Batch
 from wenliu.runtime.stream.stage import Stage
-from wenliu.storage.ledger import Ledger, hex_names, stamps_of
+from wenliu.storage.ledger import Ledger, headers_of, hex_ids
 from wenliu.storage.story_aliases import TAG
 from wenliu_services.stories.centroids import singleton_stories
 from wenliu_services.stories.members import Members
@@ -15,9 +15,9 @@ class StoriesStage(Stage):
     def handle(self, batch: Batch) -> None:
         if not batch.writes:
             return
-        stamps, documents = stamps_of(batch), singleton_stories(batch)
-        stories = self.ledger.commit(lambda members: members.assign(stamps, documents))
-        for document, story in zip(batch.documents, hex_names(stories), strict=True):
+        headers, documents = headers_of(batch), singleton_stories(batch)
+        stories = self.ledger.commit(lambda members: members.assign(headers, documents))
+        for document, story in zip(batch.documents, hex_ids(stories), strict=True):
             document.story = story
 
     def state_tag(self, partition: int) -> str:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.native.intrinsics import choose, prefetch
+from wenliu.native.intrinsics import prefetch, select
 from wenliu.native.jit import (
     I32,
     I64,
@@ -13,10 +13,10 @@ from wenliu.native.jit import (
     U64,
     Bools,
     Records,
-    accessor,
     as_int64,
     inline,
-    loop,
+    noalloc,
+    noalloc_inline,
 )
 from wenliu.native.perfect_hash import aligned_zeros
 from wenliu_services.stories.centroids import (
@@ -157,7 +157,7 @@ def cluster_document(table: Table, document: Record) -> np.uint64:
     return joined
 
 
-@accessor
+@noalloc_inline
 def _touch(table: Table, slot: int) -> Record:
     """Save the slot's story in the undo log, once a batch, and return it for changing."""
     if not table.is_touched[slot]:
@@ -168,7 +168,7 @@ def _touch(table: Table, slot: int) -> Record:
     return table.stories[slot]
 
 
-@accessor
+@noalloc_inline
 def _free(table: Table, story: Record) -> None:
     story.id, story.size = 0, 0
     for at in range(TERMS):
@@ -176,7 +176,7 @@ def _free(table: Table, story: Record) -> None:
     table.counters[LIVE] -= 1
 
 
-@loop
+@noalloc
 def _leave(table: Table, story_ids: U64) -> None:
     for story_id in story_ids:
         slot = as_int64(story_id) & SLOT_MASK
@@ -187,7 +187,7 @@ def _leave(table: Table, story_ids: U64) -> None:
                 _free(table, story)
 
 
-@loop
+@noalloc
 def _restore(table: Table, slots: U16, stories: Records, order: I64) -> None:
     for at in order:
         slot, story = slots[at] & SLOT_MASK, stories[at]
@@ -212,7 +212,7 @@ def _allocate_slot(table: Table) -> int:
             return as_int64(slot)
 
 
-@loop
+@noalloc
 def _index_story(table: Table, slot: int) -> None:
     """Put a story's top terms in the inverted index. Buckets are in move-to-front order."""
     postings = table.postings
@@ -226,11 +226,11 @@ def _index_story(table: Table, slot: int) -> None:
             )
             for at in range(BUCKET_SIZE):
                 displaced = postings[bucket, at]
-                postings[bucket, at] = choose(shifting, moving, displaced)
+                postings[bucket, at] = select(shifting, moving, displaced)
                 moving, shifting = displaced, shifting & (displaced >> 16 != slot)
 
 
-@loop
+@noalloc
 def _nearest(table: Table, query: Record, threshold: float) -> int:
     """The slot of the closest other story within MAX_GAP_DAYS, or -1 if none passes.
 

@@ -12,7 +12,7 @@ from wenliu.errors import InvalidInput, NotFound
 from wenliu.nlp.segmenter.limits import check_texts
 from wenliu.nlp.tagger.tagger import Tagger
 from wenliu.storage.connection import Store, key
-from wenliu.storage.followed import Followed
+from wenliu.storage.reloadable import Reloadable
 from wenliu.v1 import events_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.tagger.grammar.compiler import Grammar
@@ -41,7 +41,7 @@ class Events:
     def __init__(self, store: Store, tagger: Callable[[], Tagger]) -> None:
         self._store = store
         self._tagger = tagger
-        self._finders = Followed(store, key("grammars", "revision"), self._load_enabled)
+        self._finders = Reloadable(store, key("grammars", "revision"), self._load_enabled)
 
     def add_events(self, batch: Batch) -> None:
         """Set each document's events. The batch must have WORDS and ENTITIES."""

@@ -12,9 +12,9 @@ from wenliu.core.text.kinds import SPACE, UPPER
 from wenliu.native.hash_table import find_or_add, slot_count
 from wenliu.native.jit import I32, U8, U32, kernel
 from wenliu.native.memory import borrowed, scratch
-from wenliu.nlp.addresses.atlas import Atlas, atlas, full_names
 from wenliu.nlp.addresses.places import find_places
-from wenliu.nlp.segmenter.cutting import as_matrix
+from wenliu.nlp.addresses.toponym_table import ToponymTable, full_names, toponym_table
+from wenliu.nlp.segmenter.decoding import as_matrix
 from wenliu_services.tagger.wire import END, KIND, START, TEXT, encode_names
 
 _PER, _LOC, _ORG = range(len(ENTITY_TYPES))
@@ -28,7 +28,7 @@ CAPITALS, MENTIONS, VOTES = range(KIND + 1, KIND + 4)
 def describe_documents(batch: Batch) -> None:
     mentions, stored = batch[ENTITIES], batch.unfolded.chars
     (names, bounds), (message, ends, chars, char_bounds), (places, place_ends) = _describe(
-        batch.folded, stored, as_matrix(mentions), mentions.bounds, atlas()
+        batch.folded, stored, as_matrix(mentions), mentions.bounds, toponym_table()
     )
     labels = np.empty(len(names), ENTITY_LABELS.dtype)
     labels["length"], labels["type"] = np.diff(char_bounds), names[:, KIND]
@@ -47,12 +47,12 @@ def describe_documents(batch: Batch) -> None:
 
 @kernel
 def _describe(
-    folded: Folded, stored: U32, mentions: I32, bounds: I32, atlas: Atlas
+    folded: Folded, stored: U32, mentions: I32, bounds: I32, toponyms: ToponymTable
 ) -> tuple[tuple[I32, I32], tuple[U8, I32, U32, I32], tuple[I32, I32]]:
-    folded, mentions, bounds, atlas = borrowed((folded, mentions, bounds, atlas))
+    folded, mentions, bounds, toponyms = borrowed((folded, mentions, bounds, toponyms))
     names, name_bounds = _distinct_names(folded, mentions, bounds)
     encoded = encode_names(folded, stored, names, name_bounds)
-    return (names, name_bounds), encoded, _places(folded, names, name_bounds, atlas)
+    return (names, name_bounds), encoded, _places(folded, names, name_bounds, toponyms)
 
 
 @kernel
@@ -122,9 +122,12 @@ def _count_mentions(folded: Folded, mentions: I32, bounds: I32, title: int) -> I
 
 
 @kernel
-def _places(folded: Folded, names: I32, bounds: I32, atlas: Atlas) -> tuple[I32, I32]:
+def _places(folded: Folded, names: I32, bounds: I32, toponyms: ToponymTable) -> tuple[I32, I32]:
     """Each document's division numbers, and their bounds, from the rows of `_distinct_names`."""
-    places, ends = np.empty(atlas.lineages.shape[1] * len(names), np.int32), np.zeros_like(bounds)
+    places, ends = (
+        np.empty(toponyms.lineages.shape[1] * len(names), np.int32),
+        np.zeros_like(bounds),
+    )
     spans = np.empty((len(names) + 1, 2), np.int32)
     for document in range(len(bounds) - 1):
         count = locations = 0
@@ -135,7 +138,7 @@ def _places(folded: Folded, names: I32, bounds: I32, atlas: Atlas) -> tuple[I32,
                 spans[count, 1] = first + names[name, END]
                 count += names[name, KIND] == kind
             locations = count if kind == _LOC else locations
-        found = find_places(atlas, folded.chars, spans[:count], locations)
+        found = find_places(toponyms, folded.chars, spans[:count], locations)
         for at in range(len(found)):
             places[ends[document] + at] = found[at]
         ends[document + 1] = ends[document] + len(found)

@@ -43,10 +43,10 @@ def parse_time(text: str, zone: tzinfo) -> datetime:
     return time
 
 
-def written_time(seconds: float) -> str:
+def format_time(seconds: float) -> str:
     moment = datetime.fromtimestamp(seconds, UTC)
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def now() -> str:
-    return written_time(unix_time())
+    return format_time(unix_time())

@@ -72,6 +72,6 @@ def authority_of(canonical: str) -> str:
     return canonical.split("/", 3)[2]
 
 
-def names_a_user(typed: str) -> bool:
+def has_userinfo(typed: str) -> bool:
     """Whether a URL, with or without its scheme, holds a user name or a password."""
     return bool(re.match(r"(?:[^/?#]*//)?[^/?#]*@", typed))

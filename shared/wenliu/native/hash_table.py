@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from wenliu.native.intrinsics import choose
-from wenliu.native.jit import I32, U32, U64, Records, accessor, kernel
+from wenliu.native.intrinsics import select
+from wenliu.native.jit import I32, U32, U64, Records, kernel, noalloc_inline
 
 
-@accessor
+@noalloc_inline
 def _probe(
     slots: U32, keys: Records, first: int, end: int, key: Any, hashed: Any, sentinel: bool
 ) -> tuple[np.uint64, np.uint64]:
@@ -29,13 +29,13 @@ def _probe(
     while True:
         held = np.uint64(slots[slot])
         used = held > np.uint64(first)
-        index = choose(used, held, np.uint64(end) + np.uint64(1)) - np.uint64(1)
+        index = select(used, held, np.uint64(end) + np.uint64(1)) - np.uint64(1)
         if not (sentinel or used) or keys[index] == key:
             return slot, index
         slot = (slot + np.uint64(1)) & mask
 
 
-@accessor
+@noalloc_inline
 def find_or_add(slots: U32, keys: Records, first: Any, end: Any, key: Any, hashed: Any) -> Any:
     """The key's index, unsigned. If that is `end`, the key is new and the caller adds 1 to `end`.
 
@@ -47,7 +47,7 @@ def find_or_add(slots: U32, keys: Records, first: Any, end: Any, key: Any, hashe
     return index
 
 
-@accessor
+@noalloc_inline
 def slot_count(key_count: int) -> int:
     """The smallest table that is at most half full with so many keys."""
     size = 1
@@ -56,7 +56,7 @@ def slot_count(key_count: int) -> int:
     return size
 
 
-def grown(rows: Records, size: int, fill: int = 0) -> Records:
+def with_capacity(rows: Records, size: int, fill: int = 0) -> Records:
     """`rows` with room for `size`. Doubling keeps the cost of each new row constant."""
     if size <= len(rows):
         return rows
@@ -82,7 +82,7 @@ class KeyIndex:
 
     def add(self, keys: U64) -> I32:
         needed = self.count + len(keys)
-        self.keys = grown(self.keys, needed)
+        self.keys = with_capacity(self.keys, needed)
         if 2 * needed > len(self._slots):
             self._slots = np.zeros(2 << needed.bit_length(), np.uint32)
             _add(self._slots, self.keys, 0, self.keys[: self.count])
@@ -98,7 +98,7 @@ class KeyedRows(KeyIndex):
         self.rows = np.zeros(0, dtype)
 
     def add(self, keys: U64) -> I32:
-        self.rows = grown(self.rows, self.count + len(keys))
+        self.rows = with_capacity(self.rows, self.count + len(keys))
         return super().add(keys)
 
     def rows_of(self, keys: U64) -> Records:

@@ -23,7 +23,7 @@ def trailing_zeros(_: Any, bits: Any) -> Any:
 
 
 @llvm_intrinsic
-def reaching(_: Any, array: Any, first: Any, least: Any) -> Any:
+def mask_at_least(_: Any, array: Any, first: Any, least: Any) -> Any:
     """A vector comparison: bit `i` of 64 is `array[first + i] >= least`. Integers are unsigned."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
@@ -52,7 +52,7 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
 
 
 @llvm_intrinsic
-def choose(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
+def select(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
     """`then if condition else otherwise`, which LLVM is told not to turn into a branch."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:

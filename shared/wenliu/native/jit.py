@@ -41,7 +41,7 @@ def kernel(function: Function) -> Function:
     return _cached(function, nogil=True)
 
 
-def loop(function: Function) -> Function:
+def noalloc(function: Function) -> Function:
     """A `kernel` without reference counting, which costs an atomic operation for each slice.
 
     It can neither allocate an array nor return one.
@@ -49,7 +49,7 @@ def loop(function: Function) -> Function:
     return _cached(function, nogil=True, _nrt=False)
 
 
-def accessor(function: Function) -> Function:
+def noalloc_inline(function: Function) -> Function:
     """Without reference counting, and always inlined by LLVM, which drops its unused results."""
     return _cached(function, _nrt=False, forceinline=True)
 

@@ -8,7 +8,7 @@ fingerprint. The table is one array: all the slots, and then all the pilots.
 
 import numpy as np
 
-from wenliu.native.intrinsics import choose, prefetch
+from wenliu.native.intrinsics import prefetch, select
 from wenliu.native.jit import I64, U32, U64, Records, inline, kernel
 from wenliu.native.memory import unchecked
 
@@ -76,7 +76,7 @@ def _slot_of(table: U64, key: np.uint64) -> int:
 
 @inline
 def _value(held: np.uint64, key: np.uint64) -> int:
-    return int(np.int64(choose(np.uint32(held) == np.uint32(key), held >> HALF, 0)))
+    return int(np.int64(select(np.uint32(held) == np.uint32(key), held >> HALF, 0)))
 
 
 @kernel

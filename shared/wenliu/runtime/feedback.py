@@ -10,7 +10,7 @@ from wenliu.native.jit import U32
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.storage.connection import Store, key, script
-from wenliu.storage.followed import Followed
+from wenliu.storage.reloadable import Reloadable
 from wenliu.v1.ingest_pb2 import ReprocessRequest, ReprocessResponse
 
 # A report outlives an edit. It does not apply to another text that is sent under the same id.
@@ -31,7 +31,7 @@ class Report(NamedTuple):
     terms: U32  # of the document as it was reported; its text is not kept
 
 
-class Reports(Followed[dict[str, Report]]):
+class Reports(Reloadable[dict[str, Report]]):
     """`current()` maps each id to its report, in order of id."""
 
     def __init__(self, store: Store, peers: Peers, name: str) -> None:

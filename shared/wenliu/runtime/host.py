@@ -123,7 +123,7 @@ class Host:
         # Objects loaded so far are never freed, so exclude them from garbage collection.
         gc.freeze()
         server.start()
-        retry_on_outage(partial(peers.sign_in, address), stopping)
+        retry_on_outage(partial(peers.register, address), stopping)
         threads = [threading.Thread(target=self._work, args=[w], daemon=True) for w in workers]
         for thread in threads:
             thread.start()
@@ -160,7 +160,7 @@ class Host:
 
     def _keep_registered(self, address: str) -> None:
         while not self._context.stopping.wait(REGISTER_SECONDS):
-            self._context.peers.sign_in(address)
+            self._context.peers.register(address)
 
     def _status(self) -> StatusResponse:
         """The gateway reports the whole system's status; any other process reports its own."""

@@ -23,7 +23,7 @@ _MAX_GROWTH, _SLACK_BYTES = 1.5, 32 << 10
 _STEP_BYTES = 256 << 10
 
 
-class Stamps(NamedTuple):
+class WriteHeaders(NamedTuple):
     """For each write of a batch: its id, the id's hash, its version, and whether it deletes."""
 
     ids: list[bytes]
@@ -33,11 +33,11 @@ class Stamps(NamedTuple):
 
 
 @cached_on_batch
-def stamps_of(batch: Batch) -> Stamps:
+def headers_of(batch: Batch) -> WriteHeaders:
     ids = [document.id.encode() for document in batch.documents]
     versions = np.array([write.version for write in batch.writes], np.int64)
     deletes = np.array([write.delete for write in batch.writes], np.bool_)
-    return Stamps(ids, encoded_id_hashes(ids), versions, deletes)
+    return WriteHeaders(ids, encoded_id_hashes(ids), versions, deletes)
 
 
 class Decision(NamedTuple):
@@ -46,7 +46,7 @@ class Decision(NamedTuple):
     hashes: Hashes | None = None
 
 
-def hex_names(verdicts: U64) -> list[str]:
+def hex_ids(verdicts: U64) -> list[str]:
     """Sixteen hex digits each, or an empty string for 0."""
     return verdicts.byteswap().tobytes().hex(" ", 8).replace("0" * 16, "").split(" ")
 
@@ -58,10 +58,10 @@ class Table(Protocol):
     def undo(self) -> None:
         """Revert the last decision."""
 
-    def still_true(self, entries: Sequence[bytes]) -> bytes:
+    def compacted(self, entries: Sequence[bytes]) -> bytes:
         """One entry with the records of these entries that have not been superseded."""
 
-    def true_bytes(self) -> int:
+    def live_bytes(self) -> int:
         """An upper bound on the size of an entry that holds the whole table."""
 
 
@@ -96,7 +96,7 @@ class Ledger(Generic[State]):
             self._catch_up()
             yield self._table
 
-    def tend(self, stopping: threading.Event) -> None:
+    def run_cleaner(self, stopping: threading.Event) -> None:
         """A worker that catches up with other replicas and compacts the journal."""
         while True:
             self.clean(stopping)
@@ -106,7 +106,7 @@ class Ledger(Generic[State]):
     def clean(self, stopping: threading.Event) -> None:
         with self.current() as table:
             end = bytes_through(self._journal.position)
-            allowed = _MAX_GROWTH * table.true_bytes() + _SLACK_BYTES
+            allowed = _MAX_GROWTH * table.live_bytes() + _SLACK_BYTES
         # The pause lets a waiting batch take the lock.
         while self._start < end and self._clean_oldest(allowed) and not stopping.wait(0.001):
             pass
@@ -118,7 +118,7 @@ class Ledger(Generic[State]):
                 return False
             self._start = oldest.start
             if end - self._start > allowed:
-                entry = table.still_true(oldest.entries)
+                entry = table.compacted(oldest.entries)
                 self._journal.append_next(entry, drop_through=oldest.through)
             return True
 

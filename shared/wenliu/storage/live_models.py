@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from wenliu.core.models.files import Arrays, Model, load_shipped, parse_model, unpack
 from wenliu.storage.connection import Store, key
-from wenliu.storage.followed import Followed
+from wenliu.storage.reloadable import Reloadable
 
 
-class LiveModel(Followed[Model]):
+class LiveModel(Reloadable[Model]):
     """`current()` is the published model of this name, else the shipped one."""
 
     def __init__(self, store: Store, name: str, parse: Callable[[Arrays], Model]) -> None:

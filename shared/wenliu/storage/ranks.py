@@ -10,11 +10,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wenliu.native.hash_table import KeyIndex, grown, load_key_kernels
+from wenliu.native.hash_table import KeyIndex, load_key_kernels, with_capacity
 from wenliu.native.jit import F32, F64, U64, Records
 from wenliu.storage.connection import Store
-from wenliu.storage.followed import CHECK_SECONDS
 from wenliu.storage.journal import Journal
+from wenliu.storage.reloadable import CHECK_SECONDS
 
 TAG = "pagerank"
 WEIGHT = np.dtype([("key", "<u8"), ("weight", "<f4")])
@@ -99,6 +99,6 @@ class Ranks:
         self.total = update.total
         if len(update.rows):
             numbers = self._index.add(update.rows["key"])
-            self._weights = grown(self._weights, self._index.count + 1, fill=1)
+            self._weights = with_capacity(self._weights, self._index.count + 1, fill=1)
             self._weights[numbers] = update.rows["weight"]
             self._revision += 1

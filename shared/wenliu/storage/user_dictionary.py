@@ -2,13 +2,13 @@
 
 from wenliu.nlp.segmenter.user_words import UserDictionary
 from wenliu.storage.connection import Store, key
-from wenliu.storage.followed import Followed
+from wenliu.storage.reloadable import Reloadable
 
 # A hash from each word's matching form to its tag, a tab, and the word as the user spelled it.
 WORDS_KEY = key("words", "entries")
 
 
-class LiveWords(Followed[UserDictionary]):
+class LiveWords(Reloadable[UserDictionary]):
     def __init__(self, store: Store) -> None:
         super().__init__(store, key("words", "revision"), self._read)
 

@@ -72,12 +72,12 @@ def run(
     from wenliu.runtime.settings import Settings
     from wenliu.runtime.stream.kafka.runner import KafkaRunner
     from wenliu.runtime.stream.kafka.settings import KafkaSettings
-    from wenliu.runtime.stream.topology import switched_on
+    from wenliu.runtime.stream.topology import enabled_services
     from wenliu_services.cli.process import serve
 
     _override(host=host, port=port, http_port=http_port)
     settings = Settings()
-    known, label = switched_on(settings.without), "+".join(names)
+    known, label = enabled_services(settings.without), "+".join(names)
     if unknown := [name for name in names if name not in known]:
         raise InvalidInput(f"no service {', '.join(unknown)}; there are: {', '.join(known)}")
     if not (KafkaSettings().kafka and settings.redis_url):

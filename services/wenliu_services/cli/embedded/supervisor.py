@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from wenliu.errors import Unavailable
 from wenliu.runtime.settings import Settings
-from wenliu.runtime.stream.topology import STAGES, switched_on
+from wenliu.runtime.stream.topology import STAGES, enabled_services
 from wenliu_services.cli.embedded.children import Child
 from wenliu_services.cli.embedded.folder import Folder, locked_folder
 from wenliu_services.cli.embedded.redis_server import prepare_folder, redis_command
@@ -69,7 +69,7 @@ def _interrupt_once(*_: object) -> None:
 
 def _processes(settings: Settings) -> dict[str, list[str]]:
     processes: dict[str, list[str]] = {}
-    for name in switched_on(settings.without):
+    for name in enabled_services(settings.without):
         label = next(
             (label for label, names in PROCESSES.items() if name in names), DEFAULT_PROCESS
         )

@@ -17,7 +17,7 @@ CHANNEL = key("index", "changes")
 
 
 class Keys(NamedTuple):
-    # A hash: "origin", "dead" and "merge" (see Manifest), and each segment's name to its Listing.
+    # A hash: "origin", "dead" and "merge" (see Manifest), and a SegmentMeta for each segment.
     manifest: str
     # A string of the stamps of documents that were replaced or deleted, until a merge drops them.
     deleted: str
@@ -30,7 +30,7 @@ def keys_of(partition: int) -> Keys:
     return Keys(*(key(tag, "index", name) for name in ("manifest", "dead", "chunks")))
 
 
-class Listing(NamedTuple):
+class SegmentMeta(NamedTuple):
     documents: int
     postings: int
     chunks: int
@@ -40,7 +40,7 @@ class Listing(NamedTuple):
 
 
 class Manifest(NamedTuple):
-    segments: dict[str, Listing]
+    segments: dict[str, SegmentMeta]
     # The highest origin of any committed batch.
     origin: int
     # Random tokens that change with the deleted stamps, and with each merge.
@@ -48,7 +48,7 @@ class Manifest(NamedTuple):
     merge_token: bytes
     deleted: I64
 
-    def dead_since(self, earlier: "Manifest") -> I64 | None:
+    def deleted_since(self, earlier: "Manifest") -> I64 | None:
         """The stamps deleted since `earlier`. None if a merge or a rollback also removed some."""
         known = len(earlier.deleted)
         appended = self.deleted is earlier.deleted or np.array_equal(
@@ -57,7 +57,7 @@ class Manifest(NamedTuple):
         return self.deleted[known:] if appended else None
 
 
-NO_MANIFEST = Manifest({}, 0, b"", b"", np.zeros(0, np.int64))
+EMPTY_MANIFEST = Manifest({}, 0, b"", b"", np.zeros(0, np.int64))
 
 _READ = """#!lua flags=no-writes
 local changed = (redis.call('HGET', KEYS[1], 'dead') or '') ~= ARGV[1]
@@ -65,7 +65,7 @@ return {redis.call('HGETALL', KEYS[1]), changed and (redis.call('GET', KEYS[2]) 
 """
 
 
-def read_manifest(store: Store, partition: int, known: Manifest = NO_MANIFEST) -> Manifest:
+def read_manifest(store: Store, partition: int, known: Manifest = EMPTY_MANIFEST) -> Manifest:
     """An atomic read. The deleted stamps are fetched only if they differ from those `known`."""
     keys = keys_of(partition)
     pairs, deleted = store.eval(_READ, 2, keys.manifest, keys.deleted, known.delete_token)
@@ -73,16 +73,18 @@ def read_manifest(store: Store, partition: int, known: Manifest = NO_MANIFEST) -
     origin = int.from_bytes(fields.pop(b"origin", b""))
     tokens = fields.pop(b"dead", b""), fields.pop(b"merge", b"")
     # Names begin with the time, so this is oldest first.
-    segments = {name.decode(): Listing(*map(int, fields[name].split())) for name in sorted(fields)}
+    segments = {
+        name.decode(): SegmentMeta(*map(int, fields[name].split())) for name in sorted(fields)
+    }
     stamps = known.deleted if deleted is None else np.frombuffer(deleted, np.int64)
     return Manifest(segments, origin, *tokens, stamps)
 
 
-def chunk_names(name: str, meta: Listing) -> list[str]:
+def chunk_names(name: str, meta: SegmentMeta) -> list[str]:
     return [f"{name}:{number}" for number in range(meta.chunks)]
 
 
-def read_segment(store: Store, partition: int, name: str, meta: Listing) -> Segment | None:
+def read_segment(store: Store, partition: int, name: str, meta: SegmentMeta) -> Segment | None:
     """None if a merge has removed it since the manifest was read."""
     chunks = [store.hget(keys_of(partition).chunks, chunk) for chunk in chunk_names(name, meta)]
     return None if None in chunks else unpack_segment(b"".join(chunks))

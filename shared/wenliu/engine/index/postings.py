@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wenliu.engine.index.terms import KEY_BITS
-from wenliu.native.jit import I64, U8, U16, U32, U64, Bools, as_int64, kernel, loop
+from wenliu.native.jit import I64, U8, U16, U32, U64, Bools, as_int64, kernel, noalloc
 
 # So that a document's number in its segment takes 16 bits.
 MAX_DOCUMENTS = 65_535
@@ -115,7 +115,7 @@ def _invert(keys: I64, payloads: U8, bounds: I64) -> tuple[I64, U32, U16, U8]:
     return terms[:count].copy(), starts[: count + 1].copy(), documents, sorted_payloads
 
 
-@loop
+@noalloc
 def _sort_bucket(entries: U64, ordered: U64, bins: U32) -> None:
     """Sort `entries` into `ordered`: a counting sort on the top bits, then an insertion sort.
 

@@ -18,7 +18,7 @@ from wenliu.engine.index.tokens import Tokens
 from wenliu.engine.index.weights import COSINE_WEIGHTS, LOG_FREQUENCIES
 from wenliu.native.jit import F32, I64, U8, Bools, kernel
 from wenliu.native.ragged import Ragged, take_rows
-from wenliu.nlp.segmenter.cutting import as_matrix
+from wenliu.nlp.segmenter.decoding import as_matrix
 from wenliu.v1.document_pb2 import Document
 
 _IS_FACET = np.isin(np.arange(KIND_MASK + 1), list(FACETS.values()))

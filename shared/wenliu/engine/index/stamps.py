@@ -5,7 +5,7 @@ import numpy as np
 from wenliu.native.jit import I64
 
 
-class Stamps:
+class StampIndex:
     def __init__(self, column: I64) -> None:
         self.column = column
         self._order = np.argsort(column)

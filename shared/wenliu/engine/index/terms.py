@@ -10,7 +10,7 @@ import numpy as np
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.engine.index.tokens import BREAK, FORM_BITS, WORD
 from wenliu.native.hash_table import find_or_add, slot_count
-from wenliu.native.jit import I32, I64, U8, U16, U32, as_int64, inline, kernel, loop
+from wenliu.native.jit import I32, I64, U8, U16, U32, as_int64, inline, kernel, noalloc
 
 # A key is a hash with the term's kind in the low bits. Sorting and look-up rely on uniform keys.
 KEY_BITS = 50
@@ -46,7 +46,7 @@ def _key_of(state: np.uint64, size: int, first: int, last: int) -> int:
     return make_key(state, LONG_WORD if size > 2 else (CHARACTER if size == 1 else PAIR) + latin)
 
 
-@loop
+@noalloc
 def run_key(ids: I64, first: int, size: int) -> int:
     """The key of the term made of `size` tokens from `first` on."""
     state = GOLDEN
@@ -89,7 +89,7 @@ class _Scratch(NamedTuple):
     counters: I64  # one for each of the document's keys
 
 
-@loop
+@noalloc
 def _list_occurrences(ids: I64, sizes: U8, scratch: _Scratch, coded: int) -> tuple[int, int]:
     """Count one text's characters in `by_code`, and list its other terms in `occurrences`.
 
@@ -125,7 +125,7 @@ def _list_occurrences(ids: I64, sizes: U8, scratch: _Scratch, coded: int) -> tup
     return coded, count
 
 
-@loop
+@noalloc
 def _add_up(occurrences: I64, slots: U32, counters: I64, keys: I64, first: int, end: int) -> int:
     """Add to the document's hash table, whose keys are `keys[first:end]`. Returns the new end."""
     base, stop = np.uint64(first), np.uint64(end)

@@ -13,7 +13,7 @@ import Stemmer
 from wenliu.core.text.folding import Folded, as_text, code_points
 from wenliu.core.text.hashing import span_hash
 from wenliu.core.text.kinds import DIGIT, HAN, LOWER, PUNCTUATION, SPACE, UPPER
-from wenliu.native.jit import I32, I64, U8, U16, U32, as_int64, kernel, loop
+from wenliu.native.jit import I32, I64, U8, U16, U32, as_int64, kernel, noalloc
 
 # A token's id is `stem << FORM_BITS | form`. A character's stem is its code point, and its form is
 # 0. A word's stem is a hash with WORD set, and its form distinguishes the words of one stem.
@@ -58,7 +58,7 @@ def stem_hashes(letters: U32) -> I64:
     return _hash_words(code_points(" ".join([*stems, ""])))
 
 
-@loop
+@noalloc
 def _hash(chars: U32, start: int, end: int) -> int:
     return as_int64(span_hash(chars, start, end) >> np.uint64(2))
 
@@ -74,7 +74,7 @@ def _hash_words(letters: U32) -> I64:
     return hashes[:count]
 
 
-@loop
+@noalloc
 def _word_end(chars: U32, kinds: U8, start: int, last: int) -> int:
     """The end of the letters or digits at `start`, including the signs of C++ and C#."""
     end = start + 1
@@ -152,7 +152,7 @@ def cut_tokens(chars: U32, kinds: U8, text_bounds: I32) -> tuple[I64, I32, I32, 
     return ids[:count], starts[:count], ends[:count], bounds, words[:written]
 
 
-@loop
+@noalloc
 def set_stems(ids: I64, stems: I64) -> None:
     """Replace the negative ids that `cut_tokens` left with final ones."""
     for at in range(len(ids)):
@@ -175,7 +175,7 @@ def encode_forward(ids: I64, bounds: I32) -> tuple[U16, I64]:
     return codes, code_bounds
 
 
-@loop
+@noalloc
 def encode_tokens(ids: I64, codes: U16, count: int) -> int:
     """Write one text's codes and END_OF_TEXT at `codes[count:]`, and return the new count.
 

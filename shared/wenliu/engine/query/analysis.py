@@ -9,7 +9,7 @@ from wenliu.core.text.folding import Folded
 from wenliu.core.text.kinds import DIGIT, SPACE
 from wenliu.engine.index.terms import LONGEST_WORD
 from wenliu.engine.index.tokens import BREAK, WORD, Tokens
-from wenliu.native.jit import U8, loop
+from wenliu.native.jit import U8, noalloc
 
 # A number forms one phrase with a following unit from this list, or word of one character.
 _UNITS = np.array(
@@ -25,7 +25,7 @@ _SEPARATORS = np.array([*map(ord, ",;!?、。")])
 _COMMA = ord(",")
 
 
-@loop
+@noalloc
 def chunk_end(folded: Folded, tokens: Tokens, first: int, last: int) -> int:
     """The end of the chunk at `first`: the tokens typed with no space or separator among them."""
     for at in range(first + 1, last):
@@ -41,7 +41,7 @@ def chunk_end(folded: Folded, tokens: Tokens, first: int, last: int) -> int:
     return last
 
 
-@loop
+@noalloc
 def mark_plain_words(
     folded: Folded, tokens: Tokens, first: int, last: int, quoted: bool, sizes: U8
 ) -> bool:
@@ -64,7 +64,7 @@ def mark_plain_words(
     return all_plain
 
 
-@loop
+@noalloc
 def phrase_end(folded: Folded, tokens: Tokens, sizes: U8, first: int, last: int) -> int:
     """The end of the phrase that starts at `first`, in a chunk that ends at `last`.
 

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from wenliu.native.intrinsics import popcount, prefetch, reaching, trailing_zeros
-from wenliu.native.jit import U16, U64, accessor, as_int64, loop
+from wenliu.native.intrinsics import mask_at_least, popcount, prefetch, trailing_zeros
+from wenliu.native.jit import U16, U64, as_int64, noalloc, noalloc_inline
 
 # How many items `indices_at_least` may write past those that it counts.
 PADDING = 3
 _LAST_BIT = np.uint64(1 << 63)
 
 
-@accessor
+@noalloc_inline
 def has_bit(bitset: U64, document: np.uint16) -> bool:
     """Whether the document's bit is set."""
     place = np.uint64(document)
     return bool(bitset[place >> np.uint64(6)] >> (place & np.uint64(63)) & np.uint64(1))
 
 
-@accessor
+@noalloc_inline
 def lower_bound(values: Any, value: int) -> int:
     """Branch-free binary search: the first index with `value` or more, or else the last.
 
@@ -36,20 +36,20 @@ def lower_bound(values: Any, value: int) -> int:
     return first
 
 
-@accessor
+@noalloc_inline
 def fill(values: Any, value: Any) -> None:
     for at in range(len(values)):
         values[at] = value
 
 
-@accessor
+@noalloc_inline
 def prefetch_all(values: Any) -> None:
     """Prefetch every cache line of the array."""
     for at in range(0, len(values), 64 // values.itemsize):
         prefetch(values, at)
 
 
-@loop
+@noalloc
 def indices_at_least(values: Any, least: Any, places: U16) -> int:
     """Write the indices of the values that are `least` or more, and return their count.
 
@@ -63,7 +63,7 @@ def indices_at_least(values: Any, least: Any, places: U16) -> int:
         return as_int64(count)
     for first in range(0, len(values), 64):
         start = min(first, len(values) - 64)
-        bits = reaching(values, start, least) >> np.uint64(first - start)
+        bits = mask_at_least(values, start, least) >> np.uint64(first - start)
         end = count + np.uint64(popcount(bits))
         # Unrolled by four, since the branch that ends this loop is often mispredicted.
         while count < end:

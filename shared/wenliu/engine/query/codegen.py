@@ -24,10 +24,10 @@ from wenliu.engine.query import program as ops
 from wenliu.engine.query.analysis import chunk_end, mark_plain_words, phrase_end
 from wenliu.engine.query.arrays import fill
 from wenliu.engine.query.program import HEADER
-from wenliu.native.jit import I16, I32, I64, U8, U16, U32, U64, Records, as_int64, kernel, loop
+from wenliu.native.jit import I16, I32, I64, U8, U16, U32, U64, Records, as_int64, kernel, noalloc
 from wenliu.native.memory import from_bytes, reused_scratch, to_bytes
-from wenliu.nlp.segmenter.cutting import split_texts
-from wenliu.nlp.segmenter.features import Cutter
+from wenliu.nlp.segmenter.decoding import split_texts
+from wenliu.nlp.segmenter.features import BmesModel
 
 # The postfix form has a row of these five int64 for each step, and two more ops:
 # LABEL  pushes the documents with the key `first`
@@ -68,7 +68,7 @@ def generate_program(
     tokens, sizes = Tokens(ids, starts, ends, bounds), reused_scratch(len(ids) + 1, np.uint8)
     fill(sizes, 0)
     if not _mark_plain(folded, tokens, leaves, sizes):
-        words, word_bounds = split_texts(folded, Cutter(ngrams, weights, transitions), user)
+        words, word_bounds = split_texts(folded, BmesModel(ngrams, weights, transitions), user)
         sizes = word_sizes(starts, bounds, text_bounds, words, word_bounds)
         _mark_plain(folded, tokens, leaves, sizes)
     scoring, payloads = _scoring_terms(tokens, leaves, sizes)
@@ -96,7 +96,7 @@ def generate_program(
     )
 
 
-@loop
+@noalloc
 def _mark_plain(folded: Folded, tokens: Tokens, leaves: I64, sizes: U8) -> bool:
     """`mark_plain_words` for each text. `leaves` holds each text's flags."""
     all_plain = True
@@ -130,7 +130,7 @@ def _scoring_terms(tokens: Tokens, leaves: I64, sizes: U8) -> tuple[I64, U8]:
     return keys[:count], payloads[:count]
 
 
-@loop
+@noalloc
 def _set_step(
     row: I64, op: int, flags: int, first: int, last: int, begin: int, end: int, slop: int
 ) -> None:
@@ -145,7 +145,7 @@ def _set_step(
     )
 
 
-@loop
+@noalloc
 def _write_steps(
     postfix: I64,
     folded: Folded,
@@ -196,7 +196,7 @@ def _write_steps(
     return step, key, code, phrase
 
 
-@loop
+@noalloc
 def _split(
     folded: Folded, tokens: Tokens, sizes: U8, flags: int, leaf: int, phrases: I64, count: int
 ) -> int:
@@ -217,7 +217,7 @@ def _split(
     return count
 
 
-@loop
+@noalloc
 def _write_phrase(
     phrase: I64, flags: int, step: I64, keys: I64, first: int, codes: U16, begin: int
 ) -> tuple[int, int]:
@@ -238,7 +238,7 @@ def _write_phrase(
     return last + has_word_term, end
 
 
-@loop
+@noalloc
 def _add_required_terms(keys: I64, count: int, phrase: I64) -> int:
     """Append the keys of the phrase's bigrams, and of any token that is in none."""
     for at in range(len(phrase)):
@@ -274,7 +274,7 @@ def _pack(
     return to_bytes(packed)
 
 
-@loop
+@noalloc
 def _copy(values: Records, into: Records, at: int) -> int:
     for place in range(len(values)):
         into[at + place] = values[place]

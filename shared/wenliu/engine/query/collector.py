@@ -14,11 +14,11 @@ from wenliu.native.jit import (
     U16,
     Bools,
     Records,
-    accessor,
     as_int64,
     inline,
     kernel,
-    loop,
+    noalloc,
+    noalloc_inline,
 )
 from wenliu.native.memory import reused_scratch
 
@@ -57,7 +57,7 @@ def new_top_k(depth: int, order: int, collapse: bool, excluded: I64) -> TopK:
     return TopK(reused_scratch(depth + 1, CANDIDATE), used, seen_groups, order, collapse, excluded)
 
 
-@accessor
+@noalloc_inline
 def threshold_of(top_k: TopK) -> float:
     """The least competitive value: that of the k-th candidate, or -inf if there are fewer."""
     count = top_k.used[0]
@@ -72,7 +72,7 @@ def _outranks(value: float, identity: int, other: Records) -> bool:
     )
 
 
-@accessor
+@noalloc_inline
 def _insert(rows: Records, count: int, seen_groups: Bools) -> int:
     """Insertion-sort the last row into the first `count`, and return the new count.
 
@@ -101,7 +101,7 @@ def _insert(rows: Records, count: int, seen_groups: Bools) -> int:
     return count
 
 
-@loop
+@noalloc
 def collect(table: I64, segment: int, documents: U16, scores: F32, top_k: TopK) -> None:
     """Insert each of these documents that is live, competitive and not excluded.
 
@@ -143,7 +143,7 @@ def collect(table: I64, segment: int, documents: U16, scores: F32, top_k: TopK) 
             threshold = threshold_of(top_k)
 
 
-@accessor
+@noalloc_inline
 def prefetch_columns(table: I64, segment: int, document: np.uint16) -> None:
     """Prefetch the columns that `collect` reads of a document."""
     view = open_view(table, segment)

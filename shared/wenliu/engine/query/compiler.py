@@ -25,7 +25,7 @@ from wenliu.engine.query.program import (
 from wenliu.engine.query.syntax import MAX_CHARACTERS, MAX_CLAUSES
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import entry_point
-from wenliu.nlp.segmenter.features import load_cutter
+from wenliu.nlp.segmenter.features import load_bmes_model
 from wenliu.nlp.segmenter.user_words import UserDictionary
 
 # Most queries are bare words or one quoted phrase, and skip the parser. N and O are excluded
@@ -38,7 +38,7 @@ Span = tuple[int, int]
 @cache
 def _generator() -> tuple[Callable[..., bytes], tuple[Any, ...]]:
     """The code generator and its models. None is the user's, so a saved query keeps its meaning."""
-    models = fold_table(), UserDictionary.of(()).table, *load_cutter(load_shipped("segmenter"))
+    models = fold_table(), UserDictionary.of(()).table, *load_bmes_model(load_shipped("segmenter"))
     return entry_point(generate_program, b"", b"", b"", models), models
 
 

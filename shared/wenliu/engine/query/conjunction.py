@@ -10,7 +10,7 @@ from wenliu.engine.query.scoring import CachedPayloads, gather_payloads
 from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.term_dictionary import END, START, doc_freq
 from wenliu.native.intrinsics import prefetch
-from wenliu.native.jit import F32, I64, U16, Records, as_int64, kernel, loop
+from wenliu.native.jit import F32, I64, U16, Records, as_int64, kernel, noalloc
 from wenliu.native.memory import reused_scratch
 
 # Cache lines of the next document's forward index to prefetch while one is checked.
@@ -106,7 +106,7 @@ def filter_phrases(
     return as_int64(count)
 
 
-@loop
+@noalloc
 def rarest_term(steps: Records, infos: I64) -> int:
     """The required term with the fewest postings, or -1 if the steps are not a conjunction."""
     rarest, fewest = -1, 1 << 32

@@ -15,7 +15,7 @@ from wenliu.engine.query.program import Program
 from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.term_dictionary import DENSE, END, START, find_terms
 from wenliu.native.intrinsics import popcount, trailing_zeros
-from wenliu.native.jit import I64, U16, U64, Records, as_int64, kernel, loop
+from wenliu.native.jit import I64, U16, U64, Records, as_int64, kernel, noalloc
 
 ONE = np.uint64(1)
 _NONE, _ALL = np.uint64(0), ~np.uint64(0)
@@ -24,7 +24,7 @@ MATCH = np.dtype(
 )
 
 
-@loop
+@noalloc
 def _add_term(table: I64, segment: int, info: I64, in_title: bool, into: U64) -> None:
     """Set the bits of the documents that have the term, in the title if `in_title`."""
     view = open_view(table, segment)
@@ -41,7 +41,7 @@ def _add_term(table: I64, segment: int, info: I64, in_title: bool, into: U64) ->
         into[document >> np.uint64(6)] |= matched << (document & np.uint64(63))
 
 
-@loop
+@noalloc
 def _push_phrase(
     table: I64,
     segment: int,
@@ -88,7 +88,7 @@ def _push_phrase(
                 possible[word] ^= bit
 
 
-@loop
+@noalloc
 def _evaluate(
     table: I64,
     segment: int,
@@ -173,7 +173,7 @@ def match_set(table: I64, segment: int, steps: Records, infos: I64, codes: U16) 
     return matches
 
 
-@loop
+@noalloc
 def cardinality(matches: U64) -> int:
     count = 0
     for word in range(len(matches)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wenliu.engine.index.tokens import BREAK, END_OF_TEXT, FORM_BITS, HEAD, TAIL
-from wenliu.native.jit import I64, U16, as_bool, as_int64, inline, loop
+from wenliu.native.jit import I64, U16, as_bool, as_int64, inline, noalloc
 
 _BREAK_CODE = BREAK >> FORM_BITS
 # The bits of the code after a HEAD that belong to the stem. The next code is all form.
@@ -20,7 +20,7 @@ def title_of(codes: U16) -> U16:
     return codes[:end]
 
 
-@loop
+@noalloc
 def _occurs_at(codes: U16, at: int, phrase: U16, begin: int, end: int, exact: bool) -> bool:
     """Whether `phrase[begin:end]` occurs at `codes[at]`. Unless `exact`, words match by stem."""
     if at + end - begin > len(codes):
@@ -37,7 +37,7 @@ def _occurs_at(codes: U16, at: int, phrase: U16, begin: int, end: int, exact: bo
     return True
 
 
-@loop
+@noalloc
 def has_phrase(codes: U16, phrase: U16, exact: bool) -> bool:
     """Substring search, with a vectorised filter on the first two codes of the phrase.
 
@@ -62,7 +62,7 @@ def has_phrase(codes: U16, phrase: U16, exact: bool) -> bool:
     return False
 
 
-@loop
+@noalloc
 def has_near(codes: U16, phrases: U16, slop: int, state: I64) -> bool:
     """Whether one field has every phrase, in any order, with at most `slop` tokens among them.
 

@@ -20,7 +20,7 @@ from wenliu.engine.query.segment_search import collect_matches
 from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.term_dictionary import doc_freq, find_terms, locate_terms
 from wenliu.engine.query.term_query import collect_term_query, count_live
-from wenliu.native.jit import I64, Records, as_int64, kernel, loop
+from wenliu.native.jit import I64, Records, as_int64, kernel, noalloc
 from wenliu.native.memory import from_bytes, reused_scratch, to_bytes
 
 # The packed candidates in order, the number of matches, and the packed statistics that were used.
@@ -36,7 +36,7 @@ def term_statistics(table: I64, packed: bytes) -> bytes:
     return to_bytes(statistics)
 
 
-@loop
+@noalloc
 def _sum_statistics(table: I64, infos: I64, statistics: I64) -> None:
     fill(statistics, 0)
     for segment in range(len(table)):

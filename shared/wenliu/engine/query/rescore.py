@@ -12,7 +12,7 @@ from wenliu.engine.query.program import Program
 from wenliu.engine.query.scoring import DOCUMENTS, FIRST_TERM, Scorer, score_postings
 from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.threshold import collect_competitive
-from wenliu.native.jit import I64, U64, Records, kernel, loop
+from wenliu.native.jit import I64, U64, Records, kernel, noalloc
 
 # The first pass takes terms until they have this share of the query's weight, and this many
 # postings for each document and query term. docs/index.md has its recall of the exact top 10.
@@ -22,18 +22,18 @@ FIRST_PASS_POSTINGS = 0.004
 _FREE_POSTINGS = 2000
 
 
-@loop
+@noalloc
 def rescore_window(limit: int) -> int:
     return 4 * limit + 40
 
 
-@loop
+@noalloc
 def window_suffices(window: Records, limit: int) -> bool:
     """Whether the page can come from the window: not if that is short, or mostly spam."""
     return len(window) == rescore_window(limit) and bool(window[limit - 1]["value"] > 0)
 
 
-@loop
+@noalloc
 def count_first_pass_terms(scorer: Scorer, statistics: I64) -> int:
     """How many of the scorer's terms, from the rarest, the first pass uses."""
     postings = FIRST_PASS_POSTINGS * statistics[DOCUMENTS] * len(scorer.terms) + _FREE_POSTINGS

@@ -18,8 +18,8 @@ from wenliu.engine.index.weights import (
 from wenliu.engine.query.arrays import fill, prefetch_all
 from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.term_dictionary import DENSE, END, START
-from wenliu.native.intrinsics import choose
-from wenliu.native.jit import F32, I64, U8, U16, U64, as_int64, inline, kernel, loop
+from wenliu.native.intrinsics import select
+from wenliu.native.jit import F32, I64, U8, U16, U64, as_int64, inline, kernel, noalloc
 from wenliu.native.memory import array_at, reused_scratch
 
 # One setting for every corpus: docs/index.md has its scores.
@@ -76,7 +76,7 @@ def make_scorer(keys: I64, payloads: U8, statistics: I64, cosine: bool) -> Score
     return Scorer(terms[:count], weights, curves, cosine, np.float32(base), np.float32(slope))
 
 
-@loop
+@noalloc
 def _weigh_terms(
     keys: I64, payloads: U8, statistics: I64, cosine: bool, terms: I64, weights: F32, curves: U8
 ) -> int:
@@ -158,7 +158,7 @@ def _search_payloads(postings: U16, payloads: U8, documents: U16, into: U8) -> N
         half = size >> np.uint64(1)
         for at in range(len(documents)):
             middle = places[at] + half
-            places[at] = choose(postings[middle] <= documents[at], middle, np.uint64(places[at]))
+            places[at] = select(postings[middle] <= documents[at], middle, np.uint64(places[at]))
         size -= half
     for at in range(len(documents)):
         hit = postings[places[at]] == documents[at]
@@ -220,7 +220,7 @@ def add_scores(
             scores[at] += term_score(weight, frequencies[at], lengths[at], scorer.cosine)
 
 
-@loop
+@noalloc
 def score_postings(
     table: I64, segment: int, infos: I64, scorer: Scorer, terms: I64, scores: F32
 ) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from wenliu.engine.index.segment import Segment
-from wenliu.engine.index.stamps import Stamps
+from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import document_of
 from wenliu.engine.index.tokens import Tokens, encode_forward
 from wenliu.engine.query.segment_view import SegmentView, address_row
@@ -50,8 +50,8 @@ class SegmentCore:
         self.dense_sets = _as_bitsets(self.dense_rows)
 
     @cached_property
-    def stamps(self) -> Stamps:
-        return Stamps(self.segment.columns.stamps)
+    def stamps(self) -> StampIndex:
+        return StampIndex(self.segment.columns.stamps)
 
     @property
     def loaded_docs(self) -> Bools:

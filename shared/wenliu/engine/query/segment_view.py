@@ -15,7 +15,7 @@ import numpy as np
 from wenliu.engine.index.columns import Columns
 from wenliu.engine.index.postings import Postings
 from wenliu.native.checks import data_address, dtype_of
-from wenliu.native.jit import F32, I64, U8, U16, U64, accessor, llvm_intrinsic
+from wenliu.native.jit import F32, I64, U8, U16, U64, llvm_intrinsic, noalloc_inline
 from wenliu.native.memory import array_at
 
 
@@ -100,7 +100,7 @@ def _read_row(typing: Any, row: Any) -> Any:
     return _numba_type(SegmentView)(row), emit
 
 
-@accessor
+@noalloc_inline
 def open_view(table: I64, segment: int) -> SegmentView:
     view: SegmentView = _read_row(table[segment])
     return view

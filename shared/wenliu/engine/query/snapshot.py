@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.engine.index.fresh import index_for_matching
+from wenliu.engine.index.batch_segment import index_for_matching
 from wenliu.engine.query.collector import BY_SCORE
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.ranking import Ranked, rank, term_statistics

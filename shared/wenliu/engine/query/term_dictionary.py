@@ -6,7 +6,7 @@ from wenliu.engine.index.terms import KEY_BITS
 from wenliu.engine.query.arrays import lower_bound
 from wenliu.engine.query.segment_view import open_view
 from wenliu.native.intrinsics import prefetch
-from wenliu.native.jit import I64, U8, U16, U32, accessor, as_int64, kernel, loop
+from wenliu.native.jit import I64, U8, U16, U32, as_int64, kernel, noalloc, noalloc_inline
 
 # A term info is three numbers: the bounds of the term's postings, and its dense row or -1. Kernels
 # call one `info`, and an array of them, indexed like the program's keys, `infos`.
@@ -16,7 +16,7 @@ DENSE_SHARE = 6
 _INTERPOLATION_STEPS = 4
 
 
-@accessor
+@noalloc_inline
 def doc_freq(info: I64) -> int:
     """How many documents of the segment have the term, deleted ones included."""
     return as_int64(info[END] - info[START])
@@ -30,7 +30,7 @@ def find_terms(table: I64, keys: I64) -> I64:
     return infos
 
 
-@loop
+@noalloc
 def locate_terms(table: I64, keys: I64, infos: I64) -> None:
     """Fill `infos[segment, term]` with the term info of each key in each segment.
 
@@ -69,7 +69,7 @@ def locate_terms(table: I64, keys: I64, infos: I64) -> None:
                         prefetch(view.postings.payloads, min(start + posting, end - 1))
 
 
-@accessor
+@noalloc_inline
 def _scan_to(keys: I64, place: int, key: int) -> int:
     """Scan from `place` to the index of the key, or of a neighbour if it is absent."""
     while place > 0 and keys[place] > key:

@@ -10,7 +10,7 @@ from wenliu.engine.query.scoring import CURVES, Scorer, term_score
 from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.term_dictionary import END, START
 from wenliu.engine.query.threshold import GROWTH, collect_competitive
-from wenliu.native.jit import F32, I64, U8, U16, kernel, loop
+from wenliu.native.jit import F32, I64, U8, U16, kernel, noalloc
 from wenliu.native.memory import reused_scratch
 
 
@@ -80,7 +80,7 @@ def _list_frequent(payloads: U8, curve: F32, least: float, places: U16) -> int:
     return indices_at_least(levels, np.uint8(plain), places)
 
 
-@loop
+@noalloc
 def count_live(table: I64, segment: int, info: I64) -> int:
     """How many live documents have the term."""
     view = open_view(table, segment)

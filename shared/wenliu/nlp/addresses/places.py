@@ -9,7 +9,7 @@ from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.native.jit import I32, U32, U64, kernel
 from wenliu.native.memory import scratch
 from wenliu.native.perfect_hash import look_up
-from wenliu.nlp.addresses.atlas import (
+from wenliu.nlp.addresses.toponym_table import (
     DEFAULT_MASK,
     END,
     ENGLISH,
@@ -17,9 +17,9 @@ from wenliu.nlp.addresses.atlas import (
     FULL,
     GENERIC,
     NAME_KIND,
-    Atlas,
-    atlas,
+    ToponymTable,
     full_names,
+    toponym_table,
 )
 from wenliu.nlp.segmenter.phrases import IS_PREFIX
 
@@ -32,11 +32,11 @@ def resolve_places(locations: Sequence[str], organisations: Sequence[str] = ()) 
     """The full names of the divisions that these names mention, each after its ancestors."""
     chars, _, _, bounds, _ = fold([*locations, *organisations])
     spans = np.column_stack([bounds[:-1], bounds[1:]])
-    return list(full_names()[find_places(atlas(), chars, spans, len(locations))])
+    return list(full_names()[find_places(toponym_table(), chars, spans, len(locations))])
 
 
 @kernel
-def find_places(atlas: Atlas, chars: U32, spans: I32, locations: int) -> I32:
+def find_places(toponym_table: ToponymTable, chars: U32, spans: I32, locations: int) -> I32:
     """Resolve mentions to division numbers, each listed once and after its ancestors.
 
     `spans` has a (start, end) in `chars` for each mention, and the first `locations` are LOC.
@@ -44,13 +44,13 @@ def find_places(atlas: Atlas, chars: U32, spans: I32, locations: int) -> I32:
     the candidate whose lineage overlaps most with those, and drops an uncertain one that has no
     overlap.
     """
-    _, names, candidates, lineages, canonical = atlas
+    _, names, candidates, lineages, canonical = toponym_table
     # `resolved` marks the divisions of pass one, and `emitted` those already in the result.
     resolved, emitted = scratch(len(lineages), np.bool_), scratch(len(lineages), np.bool_)
     resolved[:] = emitted[:] = False
     mentions = scratch(3 * len(spans), np.int64)
     for at in range(len(spans)):
-        mention = _parse_mention(atlas, chars, spans[at, 0], spans[at, 1], at < locations)
+        mention = _parse_mention(toponym_table, chars, spans[at, 0], spans[at, 1], at < locations)
         mentions[3 * at], mentions[3 * at + 1], mentions[3 * at + 2] = mention
     places, count = np.empty(lineages.shape[1] * len(spans), np.int32), 0
     for first_pass in (True, False):
@@ -78,14 +78,14 @@ def find_places(atlas: Atlas, chars: U32, spans: I32, locations: int) -> I32:
 
 @kernel
 def _parse_mention(
-    atlas: Atlas, chars: U32, start: int, end: int, is_location: bool
+    toponym_table: ToponymTable, chars: U32, start: int, end: int, is_location: bool
 ) -> tuple[int, int, int]:
     """The innermost of the nested divisions that a span starts with, as in 浙江杭州西湖区.
 
     Returns its row in `atlas.names`, a bit mask of its possible candidates (0 for none), and
     whether it is certainly a division without support from the rest of the document.
     """
-    phrases, names, candidates, lineages, _ = atlas
+    phrases, names, candidates, lineages, _ = toponym_table
     in_china = end - start > 1 and chars[start] == _CHINA[0] and chars[start + 1] == _CHINA[1]
     at, name, mask, is_nested = start + len(_CHINA) if in_china else start, 0, 0, False
     while True:

@@ -9,7 +9,18 @@ import numpy as np
 from wenliu.core.text.folding import Folded
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.core.text.kinds import DIGIT, HAN, SPACE
-from wenliu.native.jit import F32, I32, U8, U32, U64, accessor, as_int64, inline, kernel, loop
+from wenliu.native.jit import (
+    F32,
+    I32,
+    U8,
+    U32,
+    U64,
+    as_int64,
+    inline,
+    kernel,
+    noalloc,
+    noalloc_inline,
+)
 from wenliu.nlp.features.sparse import Vectors
 
 # Each letter, then its homoglyphs: digits, symbols, and Cyrillic and Greek letters.
@@ -74,7 +85,7 @@ def _extract_terms(
     return terms[:count], np.ones(count, np.float32), places[:count], bounds
 
 
-@accessor
+@noalloc_inline
 def _is_mostly_han(kinds: U8) -> bool:
     han = 0
     for at in range(len(kinds)):
@@ -82,7 +93,7 @@ def _is_mostly_han(kinds: U8) -> bool:
     return 2 * han > len(kinds)
 
 
-@loop
+@noalloc
 def _read_span(chars: U32, kinds: U8, at: int, end: int, output: _Output, count: int) -> int:
     """Append the terms of chars[at:end] to `output`, and return the new count.
 
@@ -123,7 +134,7 @@ def _read_span(chars: U32, kinds: U8, at: int, end: int, output: _Output, count:
     return count
 
 
-@accessor
+@noalloc_inline
 def _is_homoglyph(chars: U32, kinds: U8, at: int, end: int) -> bool:
     """Whether this symbol stands for a letter, as in vi@gra."""
     code = chars[at]
@@ -131,7 +142,7 @@ def _is_homoglyph(chars: U32, kinds: U8, at: int, end: int) -> bool:
     return bool(looks_alike and at + 1 < end and DIGIT < kinds[at + 1] < HAN)
 
 
-@accessor
+@noalloc_inline
 def _bitset_word(term: np.uint32) -> np.uint64:
     return np.uint64((term & ((1 << TERM_BITS) - 1)) >> 6)
 

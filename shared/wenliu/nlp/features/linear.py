@@ -3,11 +3,11 @@
 import numpy as np
 
 from wenliu.native.intrinsics import prefetch
-from wenliu.native.jit import F32, I32, U32, kernel, loop
+from wenliu.native.jit import F32, I32, U32, kernel, noalloc
 from wenliu.nlp.features.sparse import Vectors, look_up
 
 # How many terms ahead a row is prefetched, to hide memory latency.
-AHEAD = 48
+PREFETCH_DISTANCE = 48
 
 
 def score(vectors: Vectors, table: F32) -> F32:
@@ -29,7 +29,7 @@ def _score(terms: U32, weights: F32, bounds: I32, table: F32) -> F32:
     return scores
 
 
-@loop
+@noalloc
 def add_scores(terms: U32, weights: F32, table: F32, scores: F32) -> None:
     """Add a sparse vector times `table` to `scores`, which has one value for each class.
 
@@ -40,7 +40,7 @@ def add_scores(terms: U32, weights: F32, table: F32, scores: F32) -> None:
         last = np.uint32(len(scores) - 1)
         first_score, last_score = scores[0], scores[last]
         for at in range(len(terms)):
-            next_row = terms[np.uint64(min(at + AHEAD, len(terms) - 1))] & mask
+            next_row = terms[np.uint64(min(at + PREFETCH_DISTANCE, len(terms) - 1))] & mask
             prefetch(table, next_row * len(scores))
             first_score += weights[at] * table[terms[at] & mask, 0]
             last_score += weights[at] * table[terms[at] & mask, last]

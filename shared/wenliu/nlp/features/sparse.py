@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.native.hash_table import find_or_add, slot_count
-from wenliu.native.jit import F32, I32, U32, as_int64, kernel, loop
+from wenliu.native.jit import F32, I32, U32, as_int64, kernel, noalloc
 
 # Enough slots to make collisions rare, and few enough to stay in the cache.
 _MIN_SLOTS = 8192
@@ -53,7 +53,7 @@ def counting_slots(max_length: int) -> U32:
     return np.zeros(max(_MIN_SLOTS, slot_count(max_length)), np.uint32)
 
 
-@loop
+@noalloc
 def log_counts(terms: U32, weights: F32, places: I32, first: int, end: int, slots: U32) -> int:
     """Merge equal terms of `first:end` in place, in order of first occurrence. Returns the new end.
 

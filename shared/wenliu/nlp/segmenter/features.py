@@ -7,7 +7,7 @@ import numpy as np
 from wenliu.core.models.files import Arrays
 from wenliu.core.text.hashing import extend_hash
 from wenliu.core.text.kinds import DIGIT
-from wenliu.native.intrinsics import choose
+from wenliu.native.intrinsics import select
 from wenliu.native.jit import I16, I32, U32, U64, inline, kernel
 from wenliu.native.memory import scratch, unchecked
 from wenliu.native.perfect_hash import build_table, look_up_all
@@ -46,7 +46,7 @@ PAIR_KEYS = 1 << 32
 ROW_SHIFT = CLASS_BITS + 1
 
 
-class Cutter(NamedTuple):
+class BmesModel(NamedTuple):
     """A BMES character-tagging model. One look-up in `ngrams` gives all of an n-gram's features."""
 
     ngrams: U64
@@ -54,7 +54,7 @@ class Cutter(NamedTuple):
     transitions: I32
 
 
-def load_cutter(arrays: Arrays) -> Cutter:
+def load_bmes_model(arrays: Arrays) -> BmesModel:
     keys, weights, transitions, reach = unpack_chain(arrays, LABELS)
     paired = keys >= PAIR_KEYS
     count = PAIR_ROWS + int(np.count_nonzero(paired))
@@ -72,7 +72,7 @@ def load_cutter(arrays: Arrays) -> Cutter:
         np.concatenate([hashes, pair_hashes(pairs)]),
         np.concatenate([entries & (1 << ROW_SHIFT) - 1, rows[paired] << ROW_SHIFT]),
     )
-    return Cutter(ngrams, place_rows(weights, rows, count), transitions)
+    return BmesModel(ngrams, place_rows(weights, rows, count), transitions)
 
 
 @inline
@@ -142,7 +142,7 @@ def _mark_long_words(symbols: U32, ngrams: U64, hashes: U64, entries: U32, rows:
             # The row encodes the word's tag and size, and whether its end bigrams are words.
             end_status = _bigram_status(short_words[at]) << 2 | _bigram_status(short_words[tail])
             row = LONG_ROWS + (end_status << 6 | word_class >> TAG_SHIFT)
-            sized = choose(word_class > 0, row + (min(size - 3, 2) << 10), 0)
+            sized = select(word_class > 0, row + (min(size - 3, 2) << 10), 0)
             long_words[head] = max(long_words[head], sized)
             if size > 4 and word_class:
                 long_words[tail] = row + (3 << 10)

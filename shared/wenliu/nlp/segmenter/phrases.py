@@ -13,7 +13,7 @@ from wenliu.core.models.files import Arrays
 from wenliu.core.text.folding import fold
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.core.text.kinds import SPACE
-from wenliu.native.intrinsics import choose
+from wenliu.native.intrinsics import select
 from wenliu.native.jit import I32, U8, U32, U64, inline, kernel
 from wenliu.native.memory import unchecked
 from wenliu.native.perfect_hash import build_table, look_up
@@ -116,7 +116,7 @@ def extend_phrase(state: np.uint64, chars: U32, start: int, end: int, spaced: bo
     state, at = extend_hash(state, codes[start]), start + 1
     while at < end - 1:
         state, at = extend_hash(state, codes[at]), at + 1
-    return np.uint64(choose(end - start > 1, extend_hash(state, codes[end - 1]), state))
+    return np.uint64(select(end - start > 1, extend_hash(state, codes[end - 1]), state))
 
 
 @inline

@@ -20,7 +20,7 @@ from wenliu.core.models.files import Arrays, load_shipped, read_model
 from wenliu.core.text.folding import Folded, fold, fold_table
 from wenliu.native.jit import I32, U32
 from wenliu.nlp.segmenter.compounds import compound_sizes
-from wenliu.nlp.segmenter.cutting import (
+from wenliu.nlp.segmenter.decoding import (
     as_column,
     as_matrix,
     locate_words,
@@ -30,13 +30,13 @@ from wenliu.nlp.segmenter.cutting import (
     write_rows,
 )
 from wenliu.nlp.segmenter.dictionary import Vocabulary, load_vocabulary, split_by_vocabulary
-from wenliu.nlp.segmenter.features import Cutter, load_cutter
+from wenliu.nlp.segmenter.features import BmesModel, load_bmes_model
 from wenliu.nlp.segmenter.lexicon import lexicon
 from wenliu.nlp.segmenter.strings import cut_joined, interned_words, split_joined
 from wenliu.nlp.segmenter.units import Spans
 from wenliu.nlp.segmenter.user_words import UserDictionary, UserWords
 
-SegmenterModel = Cutter | Vocabulary
+SegmenterModel = BmesModel | Vocabulary
 
 # From this many characters on, enough words repeat that interning them is faster.
 MIN_CHARACTERS_TO_INTERN = 4000
@@ -56,7 +56,7 @@ class Levels(NamedTuple):
 
 
 def parse_segmenter(arrays: Arrays) -> SegmenterModel:
-    return load_vocabulary(arrays) if "greedy" in arrays else load_cutter(arrays)
+    return load_vocabulary(arrays) if "greedy" in arrays else load_bmes_model(arrays)
 
 
 @cache
@@ -76,7 +76,7 @@ class Segmenter:
         self._model = model or _shipped()
         self.user_words = UserDictionary.of(user_words)
         self._cut_joined: Callable[[bytes], U32] | None = None
-        if isinstance(self._model, Cutter):
+        if isinstance(self._model, BmesModel):
             self._cut_joined = partial(
                 cut_joined, fold_table(), *self._model, self.user_words.table
             )
@@ -113,7 +113,7 @@ class Segmenter:
 
     def words(self, folded: Folded) -> Rows:
         """The WORDS column."""
-        if isinstance(self._model, Cutter):
+        if isinstance(self._model, BmesModel):
             found = split_texts(folded, self._model, self.user_words.table)
             return as_column(WORDS, *found)
         rows, bounds = np.empty((len(folded.chars), 3), np.int32), [0]
@@ -130,7 +130,7 @@ class Segmenter:
         return as_column(WORDS, rows[: bounds[-1]], np.array(bounds, np.int32))
 
     def _locate(self, folded: Folded) -> tuple[I32, I32]:
-        if isinstance(self._model, Cutter):
+        if isinstance(self._model, BmesModel):
             return locate_words(folded, self._model, self.user_words.table)
         found = self.words(folded)
         return stored_offsets(folded, as_matrix(found), found.bounds), found.bounds

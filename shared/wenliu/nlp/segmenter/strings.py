@@ -11,10 +11,10 @@ import numpy as np
 
 from wenliu.core.text.folding import CODE_BITS, code_points, fold_all, stored_span
 from wenliu.core.text.hashing import GOLDEN
-from wenliu.native.intrinsics import choose
+from wenliu.native.intrinsics import select
 from wenliu.native.jit import I16, I32, U32, U64, Records, inline, kernel
-from wenliu.nlp.segmenter.cutting import split_words
-from wenliu.nlp.segmenter.features import Cutter
+from wenliu.nlp.segmenter.decoding import split_words
+from wenliu.nlp.segmenter.features import BmesModel
 
 # The cache of recent short words has up to 2^15 slots, so that it fits the CPU cache.
 CACHE_BITS = 15
@@ -56,7 +56,7 @@ def cut_joined(
     stored, lengths = np.frombuffer(utf32, np.uint32), np.empty(1, np.int32)
     lengths[0] = len(stored)
     chars, kinds, sources, _ = fold_all(stored, lengths, table)
-    starts, ends = split_words(chars, kinds, sources, Cutter(ngrams, weights, transitions), user)
+    starts, ends = split_words(chars, kinds, sources, BmesModel(ngrams, weights, transitions), user)
     joined, size = np.empty(len(stored) + 2 * len(starts), np.uint32), 0
     for word in range(len(starts)):
         start, end = stored_span(sources, len(stored), starts[word], ends[word])
@@ -80,12 +80,12 @@ def _join_distinct(stored: U32, lengths: I32, offsets: I32, bounds: I32) -> tupl
         for word in range(np.uint32(bounds[text]), np.uint32(bounds[text + 1])):
             start, end = first + offsets[word, 0], first + offsets[word, 1]
             head, tail = np.int64(stored[np.uint64(start)]), np.int64(stored[np.uint64(end - 1)])
-            key = choose(end - start > 2, -1 - word, (head << CODE_BITS | tail) << 2 | end - start)
+            key = select(end - start > 2, -1 - word, (head << CODE_BITS | tail) << 2 | end - start)
             slot = np.uint64(key) * GOLDEN >> np.uint64(64 - bits)
             is_new = cache[slot, 0] != key
-            numbers[word] = number = choose(is_new, count, cache[slot, 1])
+            numbers[word] = number = select(is_new, count, cache[slot, 1])
             cache[slot, 0], cache[slot, 1] = key, number
-            size = choose(is_new, _append_word(stored, start, end, joined, size), size)
+            size = select(is_new, _append_word(stored, start, end, joined, size), size)
             count += is_new
         first += lengths[text]
     return joined[: max(size - 1, 0)], numbers

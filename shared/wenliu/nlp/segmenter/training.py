@@ -11,7 +11,7 @@ from wenliu.errors import InvalidInput
 from wenliu.native.jit import U64
 from wenliu.nlp.segmenter import features
 from wenliu.nlp.segmenter.corpora import Sentence
-from wenliu.nlp.segmenter.cutting import prepare_units
+from wenliu.nlp.segmenter.decoding import prepare_units
 from wenliu.nlp.segmenter.dictionary import DICTIONARY_METHODS, count_vocabulary
 from wenliu.nlp.segmenter.features import LABELS, PAIR_KEYS, PAIR_ROWS, SYMBOLS, B, E, M, S
 from wenliu.nlp.segmenter.lexicon import CEDICT_SHIFT, CLASS_MASK, TAG_SHIFT, TAGS, lexicon

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.native import simd
-from wenliu.native.intrinsics import choose, prefetch
+from wenliu.native.intrinsics import prefetch, select
 from wenliu.native.jit import I8, I16, I32, U8, U32, U64, inline, kernel
 from wenliu.native.memory import scratch, unchecked
 from wenliu.native.perfect_hash import look_up, look_up_all
@@ -104,7 +104,7 @@ def find_rows(chain: Chain, keys: U64) -> U32:
         if 2 * hashed_count > len(template_keys):
             look_up_all(hashed, template_keys, found)
             for at in range(len(template_keys)):
-                rows[template, at] = choose(
+                rows[template, at] = select(
                     template_keys[at] < direct, rows[template, at], found[at]
                 )
         elif hashed_count:
@@ -133,9 +133,9 @@ def emission_scores(
             prefetch(
                 weights, rows[template, np.uint64(min(at + PREFETCH_DISTANCE, length - 1))] * width
             )
-        window = simd.part(window, stride, width, np.int16)
+        window = simd.slice_lanes(window, stride, width, np.int16)
         window = simd.add(window, sum_weights_at(weights, rows, at, templates, width))
-        simd.store(scores, at * stride, simd.part(window, 0, stride, np.int16))
+        simd.store(scores, at * stride, simd.slice_lanes(window, 0, stride, np.int16))
     simd.store(scores, (length - 1) * stride, window)
     return scores[reach * stride : (reach + length + 1) * stride].reshape(length + 1, stride)
 

@@ -58,7 +58,7 @@ def sparse_viterbi(scores: I16, transitions: I32, labels: int, size: int) -> U8:
     entry_bounds, exit_cost, start_bound, end_bound = _transition_bounds(transitions, labels, size)
     entry_bound, gains = simd.load(entry_bounds, 0, size, np.int16), scratch(length, np.int32)
     for at in range(length):
-        best = simd.largest(simd.add(simd.load(scores, at * size, size, np.int16), entry_bound))
+        best = simd.reduce_max(simd.add(simd.load(scores, at * size, size, np.int16), entry_bound))
         gains[at] = best - unchecked(scores)[at * size]
     gains[0] += start_bound
     gains[-1] += end_bound

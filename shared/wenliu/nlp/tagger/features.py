@@ -4,7 +4,7 @@ import numpy as np
 
 from wenliu.core.text.hashing import GOLDEN, extend_hash, span_hash
 from wenliu.core.text.kinds import DIGIT, HAN, LOWER, UPPER
-from wenliu.native.intrinsics import choose
+from wenliu.native.intrinsics import select
 from wenliu.native.jit import I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.native.memory import scratch, unchecked
 from wenliu.native.perfect_hash import look_up_all
@@ -145,10 +145,10 @@ def _fill_direct_keys(
     for at in range(len(sizes)):
         han, is_long = shapes[at + 1] == CHINESE, sizes[at] > 2
         keys[PREFIX, at] = np.uint32(
-            choose(han, PREFIXES + 2 * _han_number(firsts[at]) + is_long, 0)
+            select(han, PREFIXES + 2 * _han_number(firsts[at]) + is_long, 0)
         )
         keys[SUFFIX, at] = np.uint32(
-            choose(han, SUFFIXES + 2 * _han_number(lasts[at]) + is_long, 0)
+            select(han, SUFFIXES + 2 * _han_number(lasts[at]) + is_long, 0)
         )
     for at in range(len(sizes)):
         size, shape, word_class = (
@@ -156,12 +156,12 @@ def _fill_direct_keys(
             shapes[at + 1],
             entries[at] >> 1 + NAME_BITS & CLASS_MASK,
         )
-        chinese = choose(
+        chinese = select(
             shape == CHINESE, CHINESE_CLASSES + (word_class << 2 | min(size - 1, 3)), 0
         )
         english = ENGLISH_CLASSES + word_class * 2 + (shape > LOWERCASE)
-        keys[CLASS, at] = np.uint32(choose(shape >= LOWERCASE, english, chinese))
-        detail = choose(shape >= LOWERCASE, word_class & CAPITALS_MASK, min(size, 7))
+        keys[CLASS, at] = np.uint32(select(shape >= LOWERCASE, english, chinese))
+        detail = select(shape >= LOWERCASE, word_class & CAPITALS_MASK, min(size, 7))
         around = _coarse_shape(shapes[at]) << 2 | _coarse_shape(shapes[at + 2])
         keys[SHAPE, at] = np.uint32(
             SHAPES + (((around << 1 | starts_sentence[at]) << 3 | shape) << 3 | detail)
@@ -216,7 +216,7 @@ def _match_gazetteer(chars: U32, words: I32, entries: U32, keys: U64, gazetteer_
         found, count = compact_hits(extended[:count], hashes, positions), 0
         for index in range(found):
             first, types = positions[index], extended[index] >> 1 & NAME_MASK
-            longest[first] = choose(types > 0, more << NAME_BITS | types, longest[first])
+            longest[first] = select(types > 0, more << NAME_BITS | types, longest[first])
             hashes[np.uint64(count)], positions[np.uint64(count)] = hashes[index], first
             count += extended[index] & IS_PREFIX
 

@@ -17,7 +17,7 @@ from wenliu.core.models.files import Arrays, load_shipped, read_model
 from wenliu.core.text.folding import Folded, fold
 from wenliu.native.jit import I32, U8
 from wenliu.nlp.addresses.places import resolve_places
-from wenliu.nlp.segmenter.cutting import as_column, as_matrix, stored_offsets
+from wenliu.nlp.segmenter.decoding import as_column, as_matrix, stored_offsets
 from wenliu.nlp.segmenter.segmenter import Segmenter, SegmenterModel
 from wenliu.nlp.segmenter.strings import interned_words
 from wenliu.nlp.segmenter.tags import POS_TAGS

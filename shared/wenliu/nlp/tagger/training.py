@@ -10,7 +10,7 @@ from wenliu.core.text.folding import Folded, fold
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import I32, U64
 from wenliu.nlp.segmenter.corpora import Sentence, Span
-from wenliu.nlp.segmenter.cutting import as_column, as_matrix
+from wenliu.nlp.segmenter.decoding import as_column, as_matrix
 from wenliu.nlp.segmenter.segmenter import Segmenter
 from wenliu.nlp.segmenter.tags import POS_TAGS, standard_tag
 from wenliu.nlp.sequence.discriminative import Schedule

@@ -96,7 +96,7 @@ class Peers:
         local: list[Replica] = [self.local] if service in self.local.servicers else []
         return local + [remote for remote, hosted in self._remotes.values() if service in hosted]
 
-    def sign_in(self, address: str) -> None:
+    def register(self, address: str) -> None:
         self._address = address
         hosted = " ".join(self.local.servicers)
         if self._store.hget(REGISTRY, address) != hosted.encode():

@@ -6,11 +6,11 @@ from functools import partial
 
 from wenliu.core.versions import make_origin, split_origin
 from wenliu.runtime.service import Context
-from wenliu.runtime.stream.entry import Versioner
 from wenliu.runtime.stream.guard import GuardedStage
 from wenliu.runtime.stream.log import BATCH_BYTES, Entry, epoch_of
 from wenliu.runtime.stream.positions import Position
 from wenliu.runtime.stream.topology import STAGES
+from wenliu.runtime.stream.versioning import Versioner
 from wenliu.storage.connection import Store, key, partition_tag, script, write_even_if_full
 
 # KEYS: the stream and the position.
@@ -81,7 +81,7 @@ class Embedded:
         self,
         chain: list[GuardedStage],
         partition: int,
-        last_suspect: int,
+        recovery_end: int,
         stopping: threading.Event,
     ) -> None:
         """The numbers are those of the commit steps in docs/delivery.md."""
@@ -102,6 +102,6 @@ class Embedded:
             count = min(max(BATCH_BYTES // largest, 1), _MAX_ENTRIES)
             batch = next(versioner.batches(partition, entries))  # 2
             for stage in chain:
-                batch = stage.handle(batch, suspect=batch.start <= last_suspect)  # 3
+                batch = stage.handle(batch, recovering=batch.start <= recovery_end)  # 3
             moved = committed, batch.origin, _entry_id(batch.origin + 1)
             committed = int(self._commit([stream, position.key], moved))  # 4

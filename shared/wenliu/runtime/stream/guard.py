@@ -39,15 +39,15 @@ class GuardedStage:
         self._dead_letters = DeadLetters(store, partitions)
         self._count_attempt = script(store, _COUNT_ATTEMPT)
 
-    def handle(self, batch: Batch, suspect: bool) -> Batch:
+    def handle(self, batch: Batch, recovering: bool) -> Batch:
         """Returns the processed batch without its dead letters. Outages are raised.
 
         A batch is in recovery if it was pending when the process started, so it may have crashed
         the previous process. Only then is each attempt counted in Redis beforehand.
         """
         began = time.perf_counter()
-        if self._failure(batch, f"{batch.start}" if suspect and batch.writes else None):
-            batch = self._handle_one_by_one(batch, suspect)
+        if self._failure(batch, f"{batch.start}" if recovering and batch.writes else None):
+            batch = self._handle_one_by_one(batch, recovering)
         counts = self.progress.status
         counts.documents += len(batch.writes)
         counts.batches += bool(batch.writes)
@@ -56,11 +56,11 @@ class GuardedStage:
         origins[batch.partition] = max(origins[batch.partition], batch.origin)
         return batch
 
-    def _handle_one_by_one(self, batch: Batch, suspect: bool) -> Batch:
+    def _handle_one_by_one(self, batch: Batch, recovering: bool) -> Batch:
         survivors = []
         for index, write in enumerate(batch.writes):
             single = batch.single(index)
-            if reason := self._failure(single, f"{batch.start}.{index}" if suspect else None):
+            if reason := self._failure(single, f"{batch.start}.{index}" if recovering else None):
                 logger.error("%s gave up on %r: %s", self.name, write.document.id, reason)
                 self._dead_letters.add(batch.partition, write, self.name, reason)
                 self.progress.status.dead_letters += 1

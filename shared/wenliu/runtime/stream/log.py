@@ -37,7 +37,7 @@ class Span(NamedTuple, Generic[Item]):
     size: int
 
 
-def in_runs(spans: Iterable[Span[Item]], most_bytes: int) -> Iterator[list[Item]]:
+def contiguous_runs(spans: Iterable[Span[Item]], most_bytes: int) -> Iterator[list[Item]]:
     """Group consecutive items up to a size limit, never across a gap in the log."""
     run: list[Item] = []
     reached = size = 0

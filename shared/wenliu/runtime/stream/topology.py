@@ -11,7 +11,7 @@ SERVICES = (*STAGES, "frontier", "search", "insights", "gateway")
 ESSENTIAL = frozenset({"segmenter", "indexer", "search", "gateway"})
 
 
-def switched_on(without: frozenset[str]) -> list[str]:
+def enabled_services(without: frozenset[str]) -> list[str]:
     if wrong := without - (set(SERVICES) - ESSENTIAL):
         optional = ", ".join(name for name in SERVICES if name not in ESSENTIAL)
         raise InvalidInput(f"cannot do without {', '.join(wrong)}; only without {optional}")

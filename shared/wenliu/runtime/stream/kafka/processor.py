@@ -17,7 +17,7 @@ from wenliu.runtime.stream.guard import GuardedStage
 from wenliu.runtime.stream.kafka.broker import Broker, Record
 from wenliu.runtime.stream.kafka.rewinds import Rewinds
 from wenliu.runtime.stream.kafka.wire import decode
-from wenliu.runtime.stream.log import BATCH_BYTES, Span, in_runs
+from wenliu.runtime.stream.log import BATCH_BYTES, Span, contiguous_runs
 from wenliu.runtime.stream.positions import Position, required_position
 from wenliu.storage.outages import retry_on_outage
 
@@ -55,7 +55,9 @@ class StageProcessor:
 
     def receive(self, partitions: list[list[Record]]) -> None:
         """Process the previous stage's records. Their offsets may be committed on return."""
-        runs = (run for own in partitions for run in in_runs(self._decoded(own), BATCH_BYTES))
+        runs = (
+            run for own in partitions for run in contiguous_runs(self._decoded(own), BATCH_BYTES)
+        )
         self.process(run[0].joined(run[1:]) if len(run) > 1 else run[0] for run in runs)
 
     def process(self, batches: Iterable[Batch]) -> None:

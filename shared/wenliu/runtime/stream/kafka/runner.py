@@ -18,7 +18,7 @@ from wenliu.runtime.stream.kafka.settings import KafkaSettings
 from wenliu.runtime.stream.kafka.source import SourceStage
 from wenliu.runtime.stream.kafka.subscription import Subscription
 from wenliu.runtime.stream.kafka.wire import encode, load_kernels
-from wenliu.runtime.stream.topology import CHAIN, STAGES, switched_on
+from wenliu.runtime.stream.topology import CHAIN, STAGES, enabled_services
 from wenliu.storage.connection import Store
 
 Worker = Callable[[], None]
@@ -43,7 +43,7 @@ class KafkaRunner(KafkaLog):
     def workers(
         self, stages: Mapping[str, GuardedStage], context: Context, names: list[str]
     ) -> list[Worker]:
-        running = switched_on(context.settings.without)
+        running = enabled_services(context.settings.without)
         inner = {self._source(name): _BETWEEN_STAGES for name in STAGES[1:] if name in running}
         public: dict[str, dict[str, str]] = {self._name("input"): {}, self._name("output"): {}}
         ids = ensure_topics(self.broker, inner | public, context.partitions)

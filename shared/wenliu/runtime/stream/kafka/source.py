@@ -11,12 +11,12 @@ from wenliu.core.batch import Batch
 from wenliu.core.versions import make_origin, split_origin
 from wenliu.errors import WenliuError
 from wenliu.runtime.service import Context
-from wenliu.runtime.stream.entry import Versioner
 from wenliu.runtime.stream.kafka.broker import Record
 from wenliu.runtime.stream.kafka.log import KafkaLog
 from wenliu.runtime.stream.kafka.processor import StageProcessor
 from wenliu.runtime.stream.kafka.rewinds import Rewinds
 from wenliu.runtime.stream.log import Entry
+from wenliu.runtime.stream.versioning import Versioner
 from wenliu.storage.outages import retry_on_outage
 
 logger = logging.getLogger("wenliu")

@@ -13,7 +13,7 @@ from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS, Column, Rows
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.errors import InvalidInput
-from wenliu.native.intrinsics import choose
+from wenliu.native.intrinsics import select
 from wenliu.native.jit import I32, U8, U32, Records, kernel
 from wenliu.runtime.stream.log import serialized
 from wenliu.v1 import batch_pb2
@@ -119,8 +119,8 @@ def _decode_boundaries(bits: U8, byte_bounds: I32, chars: U32, texts: I32, rows:
         for at in range(len(own)):
             marks = bits[np.uint64(base + at >> 2)] >> 2 * (base + at & 3)
             begins = ended | (marks & _BEGINS > 0)
-            start = choose(begins, at, start)
-            state = extend_hash(choose(begins, GOLDEN, state), own[at])
+            start = select(begins, at, start)
+            state = extend_hash(select(begins, GOLDEN, state), own[at])
             # Branchless: write the row at every character, and advance only at a word's end.
             row = rows[np.uint64(count)]
             row.start, row.end, row.hash = start, at + 1, state

@@ -24,7 +24,7 @@ FIRST, END, NAME_KIND, DEFAULT_MASK = range(4)
 FULL, GENERIC, SHORT, ENGLISH = range(4)
 
 
-class Atlas(NamedTuple):
+class ToponymTable(NamedTuple):
     phrases: U64  # the row of each name, from 1
     names: I32
     candidates: I32
@@ -34,7 +34,7 @@ class Atlas(NamedTuple):
 
 
 @cache
-def atlas() -> Atlas:
+def toponym_table() -> ToponymTable:
     table = divisions(DISTRICT)
     numbers = {division: number for number, division in enumerate(table.all)}
     rows, candidates = [(0, 0, 0, 0)], list[int]()
@@ -44,7 +44,7 @@ def atlas() -> Atlas:
     lineages = [[numbers[d] for d in (*one.lineage, one, one)[: DISTRICT + 1]] for one in table.all]
     last_by_name = {division.name: number for division, number in numbers.items()}
     canonical = [last_by_name[division.name] for division in table.all]
-    return Atlas(
+    return ToponymTable(
         phrase_table({name: row for row, name in enumerate(table.named, 1)}),
         *(np.array(part, np.int32) for part in (rows, candidates, lineages, canonical)),
     )

@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 CHECK_SECONDS = 0.25
 
 
-class Followed(Generic[Value]):
+class Reloadable(Generic[Value]):
     def __init__(self, store: Store, revision_key: str, load: Callable[[], Value]) -> None:
         self._store = store
         self._revision_key = revision_key

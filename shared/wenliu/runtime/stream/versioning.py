@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError
 
 from wenliu.core.batch import Batch
 from wenliu.core.versions import make_version
-from wenliu.runtime.stream.log import BATCH_BYTES, Entry, Span, in_runs
+from wenliu.runtime.stream.log import BATCH_BYTES, Entry, Span, contiguous_runs
 from wenliu.storage.connection import Store, key, partition_tag, script
 from wenliu.v1 import batch_pb2
 
@@ -60,7 +60,7 @@ class Versioner:
 
     def batches(self, partition: int, entries: Sequence[Entry]) -> Iterator[Batch]:
         spans = (Span(entry, entry.origin, entry.origin, _weight(entry)) for entry in entries)
-        return (self._batch(partition, run) for run in in_runs(spans, BATCH_BYTES))
+        return (self._batch(partition, run) for run in contiguous_runs(spans, BATCH_BYTES))
 
     def _batch(self, partition: int, entries: Sequence[Entry]) -> Batch:
         messages = [(entry.origin, _parse(entry)) for entry in entries]

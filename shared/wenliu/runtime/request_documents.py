@@ -16,7 +16,7 @@ from wenliu.v1.search_pb2 import GetDocumentRequest, GetDocumentResponse
 _BATCH_DOCUMENTS = 200
 
 
-class NamesSubject(Protocol):
+class DocumentRequest(Protocol):
     id: str
     title: str
     text: str
@@ -26,7 +26,7 @@ def stored(peers: Peers, document_id: str) -> Document:
     return peers.call(GetDocumentRequest(id=document_id), GetDocumentResponse).document
 
 
-def subject_of(peers: Peers, request: NamesSubject) -> Document:
+def requested_document(peers: Peers, request: DocumentRequest) -> Document:
     if bool(request.id) == bool(request.title or request.text):
         raise InvalidInput("give either an id or a text")
     if request.id:
@@ -42,7 +42,7 @@ def segmented(documents: Iterable[Document]) -> Batch:
     return batch
 
 
-def in_parts(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
+def in_batches(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
     """A corpus in parts that are small enough to be batches."""
     for first in range(0, len(documents), _BATCH_DOCUMENTS):
         yield documents[first : first + _BATCH_DOCUMENTS]

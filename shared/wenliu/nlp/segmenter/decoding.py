@@ -19,7 +19,7 @@ from wenliu.nlp.segmenter.features import (
     WIDTH,
     WINDOW,
     B,
-    Cutter,
+    BmesModel,
     E,
     M,
     S,
@@ -103,7 +103,7 @@ def _label_units(rows: U32, begins: Bools, weights: I16, transitions: I32) -> U8
     # Partial emission scores of the previous unit, this one and the next two.
     window = simd.load(CONSTRAINTS, 0, WIDTH, np.int16)
     for at in range(count + REACH):
-        window = simd.part(window, LABELS, WIDTH, np.int16)
+        window = simd.slice_lanes(window, LABELS, WIDTH, np.int16)
         if at < count:
             prefetch(weights, rows[PAIR, np.uint64(min(at + PREFETCH_DISTANCE, count - 1))] * WIDTH)
             constraint = simd.load(CONSTRAINTS, begins[at] * WIDTH, WIDTH, np.int16)
@@ -111,13 +111,13 @@ def _label_units(rows: U32, begins: Bools, weights: I16, transitions: I32) -> U8
             window = simd.add(window, emissions)
         if at >= REACH:
             simd.store(backpointers, (at - REACH) * LABELS, best)
-            totals = add_emissions(best, simd.part(window, 0, LABELS, np.int32))
+            totals = add_emissions(best, simd.slice_lanes(window, 0, LABELS, np.int32))
             best = viterbi_step(totals, transitions, LABELS, LABELS)
     return backtrace(backpointers, totals, transitions, LABELS, LABELS)
 
 
 @kernel
-def split_words(chars: U32, kinds: U8, sources: I32, model: Cutter, user: U64) -> Spans:
+def split_words(chars: U32, kinds: U8, sources: I32, model: BmesModel, user: U64) -> Spans:
     """Segment one folded text: label its units chunk by chunk, then merge them into words.
 
     `user` is the user dictionary's phrase table. The words' spans index `chars`.
@@ -153,7 +153,7 @@ def write_rows(chars: U32, words: Spans, rows: I32) -> None:
 
 
 @kernel
-def split_texts(folded: Folded, model: Cutter, user: U64) -> tuple[I32, I32]:
+def split_texts(folded: Folded, model: BmesModel, user: U64) -> tuple[I32, I32]:
     """The WORDS column of a batch: text `t` has the rows from `bounds[t]` to `bounds[t + 1]`."""
     folded, model, user = borrowed((folded, model, user))
     rows = np.empty((len(folded.chars), 3), np.int32)
@@ -168,7 +168,7 @@ def split_texts(folded: Folded, model: Cutter, user: U64) -> tuple[I32, I32]:
 
 
 @kernel
-def locate_words(folded: Folded, model: Cutter, user: U64) -> tuple[I32, I32]:
+def locate_words(folded: Folded, model: BmesModel, user: U64) -> tuple[I32, I32]:
     """As `split_texts` and then `stored_offsets`, but with no hashes."""
     folded, model, user = borrowed((folded, model, user))
     offsets = np.empty((len(folded.chars), 2), np.int32)
