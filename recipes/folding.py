@@ -33,6 +33,16 @@ ALIKE = dict(zip("“”„‘’‐‑−•・‧øłđıς", '"""\'\'---··�
 SAME_HAN = {"著": "着", "瞭": "了", "藉": "借", "妳": "你", "麽": "么", "么": "么"}
 # Forms common in Taiwan that OpenCC's tables lack.
 SAME_HAN |= dict(zip("砲姪甦瞇彞暱揹瑯傚勦", "炮侄苏眯彝昵背琅效剿", strict=True))
+# The CJK Radicals Supplement, from U+2E80, which PDFs hold in place of the characters that they
+# look like. These are Unicode's Equivalent_Unified_Ideograph values, which Python does not carry.
+RADICALS = (
+    "\u2e80厂乛乚乙亻冂𠘨刀刂卜㔾小小兀尣尢𡯂巳幺彑彐忄心扌攵\u2e9a旡日月歺母民氵氺灬爫爫丬"
+    "牛犭王𤴔目示礻𥫗糹纟罓罒㓁冗𦉫羊𦍌𦍋耂肀聿肉𦥑艹艹艹虎衤覀西见角𧢲讠贝𧾷车辶辶"
+    "辶邑钅長镸长门𨸏阝雨青韦页风飞食𩙿飠饣𩠐马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟"
+)
+ALIKE |= {chr(code): char for code, char in enumerate(RADICALS, 0x2E80)}
+# Combining, spacing and half-width, with the row of `folding.VOICED` that each applies.
+VOICING_MARKS = dict.fromkeys("\u3099\u309b\uff9e", 1) | dict.fromkeys("\u309a\u309c\uff9f", 2)
 
 
 def within(char: str, ranges: list[tuple[int, int]]) -> bool:
@@ -95,6 +105,8 @@ def kind_of(stored: str, folded: str) -> int:
 
 
 def entry_of(char: str, simplified: dict[str, str]) -> int:
+    if char in VOICING_MARKS:
+        return VOICING_MARKS[char]
     folded = char
     for _ in range(4):  # variant, to standard Traditional, to Simplified
         folded = "".join(fold_once(part, simplified) for part in folded)

@@ -39,3 +39,16 @@ def test_texts_in_utf_16_fold_as_strings_do(texts):
     wide = read_utf16([*map(to_utf16, texts)])
     assert as_text(wide.chars) == "".join(texts)
     assert all(map(np.array_equal, wide.fold(), fold(texts)))
+
+
+def test_radicals_fold_to_the_characters_that_they_look_like():
+    assert (
+        fold_text("⻓江 汽⻋ 居⺠ ⻔店 ⻄安 ⻘年 ⻩河 ⻝品 ⻑ ⼈")
+        == "长江 汽车 居民 门店 西安 青年 黄河 食品 长 人"
+    )
+
+
+def test_a_voicing_mark_joins_its_kana():
+    assert fold_text("ｶﾞｲﾄﾞ ﾊﾟｽ ﾊﾞｽ ｳﾞｨｰ か\u3099") == "ガイド パス バス ヴィー が"
+    assert as_text(fold(["ｶ", "ﾞｷ"]).chars) == "カキ"
+    assert fold(["ｶﾞｽ"]).sources.tolist() == [0, 2]

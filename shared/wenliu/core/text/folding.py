@@ -3,6 +3,7 @@
 It is part of the stored format. Folded text is for matching only: show users the stored text.
 """
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -19,6 +20,17 @@ CODE_BITS = 21
 CODE_MASK = (1 << CODE_BITS) - 1
 COUNT_SHIFT = 25
 LETTER_BITS = 7
+
+# A voicing mark folds to no character, and changes the kana before it: ｶﾞ is ガ. Its table entry is
+# its row here, which holds what each kana becomes.
+_KANA_START, _KANA_END = 0x3040, 0x3100
+VOICED = np.array(
+    [
+        [ord(unicodedata.normalize("NFC", chr(c) + mark)[0]) for c in range(_KANA_START, _KANA_END)]
+        for mark in ("", "\u3099", "\u309a")
+    ],
+    np.uint32,
+)
 
 
 class Folded(NamedTuple):
@@ -82,6 +94,8 @@ def fold_all(stored: U32, lengths: I32, table: U32) -> tuple[U32, U8, I32, I32]:
             for source in range(len(original)):
                 entry = table[original[source]]
                 count = entry >> COUNT_SHIFT
+                if not count and at > bounds[text] and _KANA_START <= chars[at - 1] < _KANA_END:
+                    chars[at - 1] = VOICED[entry, chars[at - 1] - _KANA_START]
                 for letter in range(count):
                     chars[at] = entry >> LETTER_BITS * letter & (CODE_MASK if count == 1 else 127)
                     kinds[at], sources[at] = entry >> CODE_BITS & 15, source
