@@ -1,46 +1,70 @@
 """Parsing and formatting of dates and times."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
-from email.utils import parsedate_to_datetime
 from time import time as unix_time
 
+from wenliu.core.time_formats import CHINA, time_formats, time_of
 from wenliu.errors import InvalidInput
 
-# Year first, as in 2024/3/5 8:30 and 2024年3月5日 8时30分: the one order that cannot be misread.
-_YEAR_FIRST = re.compile(
-    r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)\s*[日号]?"
-    r"(?:\s*(?<!\d)(\d\d?)[:：时点](\d\d?)(?:[:：分](?:(\d\d?)秒?)?)?)?"
-)
-# RFC 2822, as in feeds and mail. Other zone names are ambiguous: CST is both Chicago and China.
-_MONTH_NAMED = re.compile(
-    r"((?:\w{3}, )?(?:\d\d? [A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?),? \d{4})"
-    r"( \d\d:\d\d(?::\d\d)?(?: (?:GMT|UTC|[-+]\d{4}))?)?"
-)
-_UNIX_TIME = re.compile(r"(\d{10})(\d{3})?")
+_UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}){0,3}(?:\.\d+)?")
+# JavaScript and Go name the zone again after its offset.
+_REPEATED_ZONE = re.compile(r"(?<=[+-]\d{4}) (?:\(.*\)|[A-Z]{3,5})$")
+_LONGEST = 100
 
 
 def parse_time(text: str, zone: tzinfo) -> datetime:
     """A time that names no zone is in `zone`."""
-    text = text.strip()
+    text = " ".join(text.split())
     try:
-        if unix := _UNIX_TIME.fullmatch(text):
-            time = datetime.fromtimestamp(int(unix[1]), UTC)
-        elif parts := _YEAR_FIRST.fullmatch(text):
-            year, month, day, hour, minute, second = (int(part or 0) for part in parts.groups())
-            time = datetime(year, month, day, hour, minute, second)
-        elif named := _MONTH_NAMED.fullmatch(text):
-            time = parsedate_to_datetime(named[1] + (named[2] or " 00:00").replace("-0000", "GMT"))
-        else:
-            time = datetime.fromisoformat(text.upper())
+        time = _parse(text, zone)
         time = time if time.tzinfo else time.replace(tzinfo=zone)
         time.astimezone(UTC)
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError, KeyError):
         raise InvalidInput(
             f"cannot read {text[:40]!r} as a time; write the year first, as in 2024-03-05 or "
             "2024-03-05T08:30:00+08:00"
         ) from None
     return time
+
+
+def _parse(text: str, zone: tzinfo) -> datetime:
+    if unix := _UNIX_TIME.fullmatch(text):
+        return datetime.fromtimestamp(int(unix[1]), UTC)
+    with suppress(ValueError):
+        # Python takes any character after the date, and would misread 20240305083000.
+        if len(text) <= 8 or not text.isdecimal():
+            return datetime.fromisoformat(text.upper())
+    if len(text) > _LONGEST:
+        raise ValueError(text)
+    text = _REPEATED_ZONE.sub("", text)
+    for pattern in time_formats():
+        if match := pattern.fullmatch(text):
+            if (match["zone"] or "").upper() == "CST":
+                # Both Chicago and China, so only a local zone of that name settles it.
+                if datetime(2000, 1, 1, tzinfo=zone).tzname() != "CST" and zone != CHINA:
+                    raise ValueError(text)
+                return time_of(match, zone).replace(tzinfo=zone)
+            return time_of(match, zone)
+    return _parse_unambiguous(text)
+
+
+def _parse_unambiguous(text: str) -> datetime:
+    """Any other format, such as 25/12/2024, if it is whole and has only one reading."""
+    from dateutil.parser import parse
+
+    def named_zone(name: str | None, offset: int | None) -> int | None:
+        if name and offset != 0:
+            raise ValueError(name)
+        return offset
+
+    one = parse(text, default=datetime(2000, 1, 1), tzinfos=named_zone)
+    year_first = text.startswith(str(one.year))
+    other = parse(text, default=datetime(2004, 3, 3), tzinfos=named_zone, dayfirst=not year_first)
+    if one != other or str(one.year) not in text:
+        raise ValueError(text)
+    return one
 
 
 def format_time(seconds: float) -> str:

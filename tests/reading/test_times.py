@@ -1,0 +1,74 @@
+from datetime import UTC
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from wenliu.core.time_formats import CHINA
+from wenliu.core.times import parse_time
+from wenliu.errors import InvalidInput
+from wenliu.web.dates import stated_time
+
+WRITTEN = {
+    "May 6, 2024 9:05 a.m. ET": "2024-05-06T09:05:00-04:00",
+    "Jan. 6, 2024, 9:05 a.m. ET": "2024-01-06T09:05:00-05:00",
+    "9:05 AM EDT, Mon May 6, 2024": "2024-05-06T09:05:00-04:00",
+    "May 6, 2024 at 3 pm": "2024-05-06T15:00:00+08:00",
+    "Sept. 6, 2024 12am PT": "2024-09-06T00:00:00-07:00",
+    "Mon 6 May 2024 14.30 BST": "2024-05-06T14:30:00+01:00",
+    "6 May 2024 09:05 IST": "2024-05-06T09:05:00+05:30",
+    "6th of March 2024, 9:05pm (AEDT)": "2024-03-06T21:05:00+11:00",
+    "Mon, 06 May 24 09:05:00 GMT": "2024-05-06T09:05:00+00:00",
+    "Mon, 06 May 2024 09:05:00 -0000": "2024-05-06T09:05:00+00:00",
+    "06-May-99": "1999-05-06T00:00:00+08:00",
+    "24-05-06 09:05": "2024-05-06T09:05:00+08:00",
+    "24年5月6日 下午3点": "2024-05-06T15:00:00+08:00",
+    "2024年5月6日 中午12:30": "2024-05-06T12:30:00+08:00",
+    "Fri May 16 11:16:00 +0800 2025": "2025-05-16T11:16:00+08:00",
+    "Fri May 16 11:16:00 CST 2025": "2025-05-16T11:16:00+08:00",
+    "Fri May 16 2025 11:16:00 GMT+0900 (JST)": "2025-05-16T11:16:00+09:00",
+    "2025-05-16 11:16:00 +0800 CST": "2025-05-16T11:16:00+08:00",
+    "2025-05-16 11:16 GMT+7": "2025-05-16T11:16:00+07:00",
+    "20250506111600": "2025-05-06T11:16:00+08:00",
+    "25/12/2024 11:16": "2024-12-25T11:16:00+08:00",
+    "1714960800.0": "2024-05-06T02:00:00+00:00",
+}
+
+
+@pytest.mark.parametrize("text", WRITTEN)
+def test_records_and_pages_read_a_time_alike(text):
+    assert parse_time(text, CHINA).isoformat() == WRITTEN[text]
+    assert stated_time(text, CHINA).moment.isoformat() == WRITTEN[text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "昨天 12:30",
+            "05-06",
+            "May 6",
+            "2024",
+            "12:30",
+            "5/6/24",
+            "24-05-06 09:05",
+            "2024-13-01",
+        ),
+        *("6 May 2024 09:05 XYZT", "6 May 2024 09:05 CST", "2024-05", "9" * 30),
+    ],
+)
+def test_a_time_that_cannot_be_placed_is_refused(text):
+    with pytest.raises(InvalidInput):
+        parse_time(text, UTC)
+
+
+def test_an_unknown_zone_gives_only_the_day():
+    assert not stated_time("6 May 2024 09:05 XYZT", UTC).has_clock
+
+
+def test_the_local_zone_settles_a_shared_name():
+    time = parse_time("6 May 2024 09:05 IST", ZoneInfo("Europe/Dublin"))
+    assert time.isoformat() == "2024-05-06T09:05:00+01:00"
+
+
+def test_a_reading_time_is_no_time_of_day():
+    assert not stated_time("May 6, 2024 · 5 min read", UTC).has_clock
