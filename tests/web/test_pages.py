@@ -92,6 +92,35 @@ def test_encodings(text, encoding, label, header):
     assert decode_page(html.encode(encoding), header) == html
 
 
+@pytest.mark.parametrize(
+    ("content", "header", "text"),
+    [
+        ("联通".encode("gbk"), "gbk", "联通"),
+        ("陆谢".encode("gbk"), "gb2312", "陆谢"),
+        ('<meta charset="gbk">地鐵'.encode("big5"), "big5", "地鐵"),
+        (f'<meta charset="gbk">{STORY[0]}'.encode()[:-1], "utf-8", STORY[0][:-1]),
+        (f'<script charset="gbk"></script>{STORY[0]}'.encode()[:-1], "", STORY[0][:-1]),
+        (STORY[0].encode(), "gbk", STORY[0]),
+        ("喆园".encode("gbk") + b"\x80", "csgb2312", "喆园€"),
+        ("地鐵".encode("big5"), "cn-big5", "地鐵"),
+        ("地铁".encode("utf-16-le"), "utf-16", "地铁"),
+        ("地下鉄".encode("iso2022_jp"), "iso-2022-jp", "地下鉄"),
+    ],
+)
+def test_the_header_wins_unless_the_bytes_disprove_it(content, header, text):
+    assert text in decode_page(content, f"text/html; charset={header}")
+
+
+def test_a_query_is_encoded_as_its_page_is():
+    page = extract_page('<a href="/文?q=中文&a=%20">x</a>', "http://a.test/", encoding="gbk")
+    assert page.links == ["http://a.test/%E6%96%87?q=%D6%D0%CE%C4&a=%20"]
+
+
+def test_the_value_of_a_robots_setting_is_no_directive():
+    page = extract_page('<meta name="robots" content="max-image-preview: none, nofollow">')
+    assert page.robots == {"nofollow"}
+
+
 PIECES = "<p> </p> <div> </div> <a href=x> <h1> <table><td> <nav> <title> <frameset> <br> 文 word"
 
 

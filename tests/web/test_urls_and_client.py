@@ -1,4 +1,5 @@
 import asyncio
+import socket
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support.site import Answer, Site
 from wenliu.core.urls import canonical_url, resolve_url
-from wenliu.web.addresses import is_public
+from wenliu.web.addresses import is_public, may_be_proxied
 from wenliu.web.client import FetchError, GuardedClient
 
 
@@ -40,6 +41,53 @@ def test_the_address_rule():
         64:ff9b::a00:1 2002:a00:1::"""
     public = ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34"]
     assert list(filter(is_public, private.split() + public)) == public
+
+
+def test_the_address_rule_behind_a_proxy():
+    """No connection is made."""
+    assert may_be_proxied("a.test", ["93.184.216.34"])
+    assert may_be_proxied("a.test", ["198.18.0.7"])
+    assert may_be_proxied("a.test", [])
+    assert not may_be_proxied("a.test", ["93.184.216.34", "10.0.0.1"])
+    assert not may_be_proxied("198.18.0.7", ["198.18.0.7"])
+    assert not may_be_proxied("wiki", [])
+    assert not may_be_proxied("wiki.internal.", ["198.18.0.7"])
+
+
+async def get(url, trusted=()):
+    async with GuardedClient() as client:
+        return await client.request(url, trusted)
+
+
+@pytest.fixture
+def fake_dns(monkeypatch):
+    """As under a desktop proxy. The guard refuses such an address before any socket is made."""
+    real = socket.getaddrinfo
+
+    def resolve(host, *rest, **options):
+        return real("198.18.0.7" if host == "news.test" else host, *rest, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+
+
+def test_a_proxy_is_used_and_the_guard_still_holds(monkeypatch, fake_dns):
+    with Site({"*": "proxied"}) as proxy, Site({"/": "direct"}, host="127.0.0.2") as inner:
+        monkeypatch.setenv("WENLIU_PROXY", f"http://me:secret@{proxy.host}")
+        monkeypatch.setenv("no_proxy", "")
+        assert asyncio.run(get("http://news.test/a")).body == b"proxied"
+        with pytest.raises(FetchError, match="private address"):
+            asyncio.run(get(f"{inner.url}/"))
+        with pytest.raises(FetchError, match=r"^the proxy answers HTTP 501$"):
+            asyncio.run(get("https://news.test/"))
+        monkeypatch.setenv("no_proxy", "127.0.0.2")
+        assert asyncio.run(get(f"{inner.url}/", {inner.host})).body == b"direct"
+        assert proxy.paths == ["http://news.test/a"]
+        assert "Proxy-Authorization" in proxy.requests[0].headers
+
+
+def test_a_made_up_address_says_what_to_set(fake_dns):
+    with pytest.raises(FetchError, match="set WENLIU_PROXY"):
+        asyncio.run(get("http://news.test/"))
 
 
 def test_an_answer_that_never_ends_runs_out_of_time():

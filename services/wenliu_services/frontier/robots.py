@@ -6,7 +6,7 @@ from functools import lru_cache
 from protego import Protego
 
 from wenliu.web.client import MAX_WAIT_SECONDS
-from wenliu.web.pages import ROBOT_NAME
+from wenliu.web.pages import ROBOT_NAME, robots_directives
 
 # The least that the RFC allows.
 MAX_ROBOTS_BYTES = 500 << 10
@@ -15,12 +15,15 @@ ROBOTS_SECONDS = 3600
 
 # A byte-order mark, or the part of one that some editors leave.
 _BOM = re.compile(rb"\A\xef(?:\xbb\xbf?)?")
+# RFC 9309 matches the product token alone, so `Wenliu/0.1.0` names this crawler.
+_WITH_VERSION = re.compile(rf"(?im)^([ \t]*user-agent[ \t]*:[ \t]*{ROBOT_NAME})[/ (][^\r\n]*")
 _FOR_ROBOT = re.compile(r"\s*(?!unavailable_after|max-)([\w-]+)\s*:(.*)")
 
 
 class Robots:
     def __init__(self, content: bytes) -> None:
-        self._rules = Protego.parse(_BOM.sub(b"", content).decode(errors="replace"))
+        text = _BOM.sub(b"", content).decode(errors="replace")
+        self._rules = Protego.parse(_WITH_VERSION.sub(r"\1", text))
         self.delay = min(self._rules.crawl_delay(ROBOT_NAME) or 0.0, MAX_WAIT_SECONDS)
 
     def allows(self, url: str) -> bool:
@@ -36,5 +39,5 @@ def header_directives(header: str) -> set[str]:
     for line in header.lower().splitlines():
         for_agent = _FOR_ROBOT.match(line)
         if not for_agent or for_agent[1] == ROBOT_NAME:
-            directives.update((for_agent[2] if for_agent else line).replace(",", " ").split())
+            directives.update(robots_directives(for_agent[2] if for_agent else line))
     return directives

@@ -1,17 +1,20 @@
 """The HTTP client for untrusted URLs, with SSRF protection and size limits."""
 
+import asyncio
+import os
 import socket
 import time
 from collections.abc import Callable, Container, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from typing import NamedTuple, Self
+from urllib.request import proxy_bypass
 
 import aiohttp
 from yarl import URL
 
 from wenliu.core.urls import authority_of, resolve_url
-from wenliu.web.addresses import is_public
+from wenliu.web.addresses import is_fake_ip, is_public, may_be_proxied
 from wenliu.web.decoding import MAX_PAGE_BYTES
 
 USER_AGENT = f"Wenliu/{version('wenliu')}"
@@ -57,15 +60,40 @@ class HttpResponse(NamedTuple):
 
 
 class _PrivateAddress(OSError):
-    pass
+    def explained(self, url: str) -> PermanentFetchError:
+        advice = (
+            "DNS answers from 198.18.0.0/15, as a desktop proxy makes it do: set WENLIU_PROXY to "
+            "that proxy's address, such as http://127.0.0.1:7890. Without it, "
+        )
+        refusal = f"{authority_of(url)} has a private address, and was not named"
+        return PermanentFetchError(advice * any(map(is_fake_ip, self.args)) + refusal)
 
 
 def _public_socket(info: aiohttp.AddrInfoType) -> socket.socket:
     """Checks each resolved address just before connecting, which prevents DNS rebinding."""
     family, kind, protocol, _, address = info
     if not is_public(str(address[0])):
-        raise _PrivateAddress
+        raise _PrivateAddress(str(address[0]))
     return socket.socket(family, kind, protocol)
+
+
+async def _check_before_proxy(host: str) -> None:
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except socket.gaierror:
+        found = []
+    if not may_be_proxied(host, [str(address[0]) for *_, address in found]):
+        raise _PrivateAddress
+
+
+def _proxy_for(url: URL) -> str | None:
+    proxy = os.environ.get("WENLIU_PROXY", "").strip()
+    if not proxy or proxy_bypass(url.host_port_subcomponent or ""):
+        return None
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    if not resolve_url(proxy):
+        raise FetchError("WENLIU_PROXY must be an HTTP proxy, such as http://127.0.0.1:7890")
+    return proxy
 
 
 class GuardedClient:
@@ -110,11 +138,16 @@ class GuardedClient:
         Only `trusted_hosts`, spelled as by `authority_of`, may have private addresses. Up to
         `redirects` are followed, each as a bare GET. A body that is not `wanted` is left unread.
         """
-        session = self._trusted if authority_of(url) in trusted_hosts else self._guarded
+        is_trusted = authority_of(url) in trusted_hosts
         try:
-            async with session.request(
+            target = URL(url, encoded=True)
+            proxy = _proxy_for(target)
+            if proxy and not is_trusted:
+                await _check_before_proxy(target.raw_host or "")
+            async with (self._trusted if is_trusted or proxy else self._guarded).request(
                 method,
-                URL(url, encoded=True),
+                target,
+                proxy=proxy,
                 headers=headers,
                 data=body,
                 allow_redirects=False,
@@ -126,11 +159,12 @@ class GuardedClient:
                         content += chunk
         except TimeoutError:
             raise FetchError(f"no full answer within {seconds:g} s") from None
+        except aiohttp.ClientHttpProxyError as error:
+            # Not its own message, which may hold the proxy's password.
+            raise FetchError(f"the proxy answers HTTP {error.status}") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            if isinstance(getattr(error, "os_error", None), _PrivateAddress):
-                raise PermanentFetchError(
-                    f"{authority_of(url)} has a private address, and was not named"
-                ) from None
+            if isinstance(cause := getattr(error, "os_error", error), _PrivateAddress):
+                raise cause.explained(url) from None
             raise FetchError(" ".join(str(error).split()) or type(error).__name__) from None
         fields = response.headers.copy()
         for name in set(fields):

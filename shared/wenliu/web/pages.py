@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from typing import NamedTuple
@@ -12,21 +11,19 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from wenliu.core.urls import canonical_url
 from wenliu.errors import InvalidInput
 from wenliu.web.article import main_lines
-from wenliu.web.dates import find_time, zone_of_text
+from wenliu.web.dates import zone_of_text
 from wenliu.web.headline import find_headline
-from wenliu.web.layout import Layout, Line, lay_out
+from wenliu.web.layout import Layout, lay_out
+from wenliu.web.links import Link, find_links, link_url
+from wenliu.web.published import best_time, stated_times
 
 ROBOT_NAME = "wenliu"
 MAX_DEPTH = 5000
 MAX_ATTRIBUTES = 10_000
 
-_TIME_NAMES = (
-    *("article:published_time", "datepublished", "og:published_time", "og:release_date"),
-    *("pubdate", "publishdate", "publish_date", "publish-date", "publication_date", "og:time"),
-    *("parsely-pub-date", "sailthru.date", "dc.date.issued", "dcterms.created", "dc.date", "date"),
-)
-_LINKED_DATA_TIME = re.compile(r'"(?:datePublished|pubDate)"\s*:\s*"([^"]{8,40})"')
 _REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
+# Such as `max-image-preview: none`, whose value is no directive.
+_WITH_VALUE = re.compile(r"max-[\w-]+\s*:\s*[\w-]+")
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z\d]*)")
 _LONG_TAG = re.compile(r"<[a-zA-Z][^<>]{20000,}+")
 _QUOTED = re.compile(r""" "[^"]*" | '[^']*' """, re.VERBOSE)
@@ -69,12 +66,23 @@ class Page:
     refresh: str | None
     # The directives of its robots meta tags, in lower case.
     robots: frozenset[str]
+    # Each link with its element, in order, and then others that may lead to its next page.
+    anchors: list[Link]
+    # Whether the text selector matched.
+    selected: bool
 
 
 def extract_page(
-    html: str, url: str | None = None, selectors: Selectors | None = None, zone: tzinfo = UTC
+    html: str,
+    url: str | None = None,
+    selectors: Selectors | None = None,
+    zone: tzinfo = UTC,
+    encoding: str = "utf-8",
 ) -> Page:
-    """`zone` is for a time that names none, on a page that is not in Chinese."""
+    """`zone` is for a time that names none, on a page that is not in Chinese.
+
+    `encoding` is the one that the page came in.
+    """
     selectors = selectors or Selectors()
     document = _parse(html)
     if selectors.remove:
@@ -90,24 +98,36 @@ def extract_page(
     title, headline = find_headline(layout.lines, declared)
     main = main_lines(layout, headline) if layout.lines else []
     title = next(iter(_selected(document, selectors.title)), title)
-    text = "\n".join(_selected(document, selectors.text) or (layout.lines[at].text for at in main))
+    selected = _selected(document, selectors.text)
+    text = "\n".join(selected or (layout.lines[at].text for at in main))
 
-    times = _stated_times(document, meta, layout.lines, headline, main)
+    times = stated_times(document, meta, layout.lines, headline, main)
     chosen = _selected(document, selectors.published)
     if selectors.published:
         chosen[:0] = [_attribute(document, selectors.published, a) for a in ("datetime", "content")]
     zone = zone_of_text(title + text, zone)
     refresh = _REFRESH.match(meta.get("refresh", ""))
     canonical = _attribute(document, "head link[rel~=canonical i]", "href")
+    parts = _outermost(document, selectors.links) if selectors.links else [document]
+    elements = (one for part in parts for one in part.css("a[href], area[href], frame[src]"))
+    anchors = list(find_links(elements, base, encoding))
+    # An article's pager counts even outside the links to follow.
+    pager = "link[rel~=next i], a[href]" if selectors.links else "link[rel~=next i]"
     return Page(
         title=title,
         text=text,
-        published=_best_time(iter(chosen), zone) or _best_time(times, zone),
-        links=_links(document, base, selectors.links),
-        canonical=canonical_url(canonical, base) if canonical else None,
-        refresh=canonical_url(refresh[1], base) if refresh else None,
+        published=best_time(iter(chosen), zone) or best_time(times, zone),
+        links=list(dict.fromkeys(link.url for link in anchors)),
+        canonical=link_url(canonical, base, encoding) if canonical else None,
+        refresh=link_url(refresh[1], base, encoding) if refresh else None,
         robots=robots,
+        selected=bool(selected),
+        anchors=anchors + list(find_links(document.css(pager), base, encoding)),
     )
+
+
+def robots_directives(content: str) -> list[str]:
+    return _WITH_VALUE.sub("", content.lower()).replace(",", " ").split()
 
 
 def fragment_text(html: str) -> str:
@@ -171,51 +191,5 @@ def _read_meta(document: LexborHTMLParser) -> tuple[dict[str, str], frozenset[st
             name = (attributes[kind] or "").strip().lower()
             meta.setdefault(name, content)
             if name in ("robots", ROBOT_NAME):
-                robots.update(content.lower().replace(",", " ").split())
+                robots.update(robots_directives(content))
     return meta, frozenset(robots)
-
-
-def _links(document: LexborHTMLParser, base: str | None, within: str) -> list[str]:
-    parts = _outermost(document, within) if within else [document]
-    anchors = (anchor for part in parts for anchor in part.css("a[href], area[href], frame[src]"))
-    found = {
-        (attributes.get("href") or attributes.get("src") or "").partition("#")[0]: None
-        for attributes in (anchor.attributes for anchor in anchors)
-        if "nofollow" not in (attributes.get("rel") or "").lower()
-    }
-    return list({url: None for link in found if link and (url := canonical_url(link, base))})
-
-
-def _stated_times(
-    document: LexborHTMLParser,
-    meta: dict[str, str],
-    lines: list[Line],
-    headline: int | None,
-    main: list[int],
-) -> Iterator[str]:
-    """Texts that may say when the page was published, the most trusted first."""
-    yield from (meta[name] for name in _TIME_NAMES if name in meta)
-    for script in document.css("script[type='application/ld+json']"):
-        yield from _LINKED_DATA_TIME.findall(script.text())[:1]
-    yield _attribute(document, "[itemprop=datePublished], time[pubdate]", "datetime")
-    # A byline is a short line under the headline, or else just around the text.
-    start = headline if headline is not None else max(main[0] - 6, 0) if main else 0
-    around = [*lines[start + 1 : start + 13], *lines[max(start - 3, 0) : start + 1]]
-    yield _attribute(document, "article time[datetime], main time[datetime]", "datetime")
-    if main:
-        around += lines[main[-1] : main[-1] + 3]
-    for line in around:
-        if line.size < 250 and not line.text.endswith(("。", "”")):
-            yield line.text
-
-
-def _best_time(texts: Iterator[str], zone: tzinfo) -> str:
-    """The first date. If it has no time of day, a later text may give one for the same day."""
-    day = None
-    for text in texts:
-        if found := find_time(text, zone):
-            moment, has_clock = found
-            if has_clock and (day is None or day.date() == moment.date()):
-                return moment.isoformat()
-            day = day or moment
-    return day.isoformat() if day else ""

@@ -1,0 +1,114 @@
+"""A page's links: their URLs and texts, and which of them belong to its menus."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import quote
+
+from selectolax.lexbor import LexborNode
+
+from wenliu.core.urls import canonical_url
+
+_MAX_TEXT = 300
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+# In UTF-8 bytes: about eight Han characters or four words. A headline is longer.
+_MENU_TEXT_SIZE = 24
+# Four Han characters or two words.
+_SECTION_NAME_SIZE = 12
+_MENU_DEPTH = 8
+_MENU_NAMES = re.compile(
+    r"(?<![a-z])(?:(?:top|main|sub|site)?(?:nav(?:bar|igation)?|menu)|foot(?:er)?|topbar|masthead"
+    r"|(?:bread)?crumbs?|pag(?:er|ination)|contentinfo)(?![a-z])"
+)
+_MENU_TEXT = re.compile(
+    r"(?:网站|網站|返回)?(?:首|主)[页頁]|(?:关于|關於|联系|聯[繫絡]|加入)(?:我[们們]|本站|方式)?"
+    r"|[网網]站地[图圖]|(?:版权|免责|法律|隐私)(?:声明|政策)|广告服务|登[录入錄]|注册|更多|english"
+    r"|[上下前后]一?[页頁]|[尾末][页頁]|home(?: ?page)?|(?:about|contact)(?: us)?|site ?map|rss"
+    r"|privacy(?: policy)?|terms(?: of \w+| (?:and|&) conditions)?|(?:log|sign) ?(?:in|up)|register"
+    r"|subscribe|careers|advertise|(?:next|prev(?:ious)?|older|newer)(?: page| posts)?"
+)
+
+
+class Link(NamedTuple):
+    url: str
+    element: LexborNode
+
+    @property
+    def text(self) -> str:
+        shown = " ".join(self.element.text().split())
+        # A list cuts long headlines short, and gives them whole in `title`.
+        return max(shown, (self.element.attrs.get("title") or "").strip(), key=len)[:_MAX_TEXT]
+
+
+def link_url(href: str, base: str | None, encoding: str) -> str | None:
+    """As in a browser, the query is in the page's encoding, and the path in UTF-8."""
+    if not (href.isascii() or encoding.startswith("utf")):
+        path, mark, query = href.partition("?")
+        encoding = "gb18030" if encoding == "gbk" else encoding
+        href = (
+            path
+            + mark
+            + _NOT_ASCII.sub(
+                lambda run: quote(run[0], encoding=encoding, errors="xmlcharrefreplace"), query
+            )
+        )
+    return canonical_url(href, base)
+
+
+def find_links(elements: Iterable[LexborNode], base: str | None, encoding: str) -> Iterator[Link]:
+    """Without those marked nofollow. A URL may come several times."""
+    urls: dict[str, str | None] = {"": None}
+    for element in elements:
+        attributes = element.attributes
+        if "nofollow" not in (attributes.get("rel") or "").lower():
+            href = (attributes.get("href") or attributes.get("src") or "").partition("#")[0]
+            if href not in urls:
+                urls[href] = link_url(href, base, encoding)
+            if url := urls[href]:
+                yield Link(url, element)
+
+
+def without_menus(links: list[Link]) -> list[Link]:
+    """The links of a list page that lead to its articles."""
+    kept = [link for link in links if not _is_in_menu(link)]
+    if sum(len(link.text.encode()) > _MENU_TEXT_SIZE for link in kept) < 2:
+        return kept
+    # Beside headlines, a word or two that leads to a path with no number is a section's name.
+    return [
+        link
+        for link in kept
+        if len(link.text.encode()) > _SECTION_NAME_SIZE
+        or re.search(r"\d|\.(?:pdf|docx?)$", link.url.split("/", 3)[3])
+        or link.element.parent is None
+        or len(link.element.parent.css("a")) + _sibling_rows(link.element.parent) < 3
+    ]
+
+
+def _sibling_rows(row: LexborNode) -> int:
+    """The other rows of its list, if none of them is a headline."""
+    if row.tag != "li" or row.parent is None:
+        return 0
+    sizes = [len(anchor.text().strip().encode()) for anchor in row.parent.css("a")[:50]]
+    return len(sizes) - 1 if max(sizes) <= _MENU_TEXT_SIZE else 0
+
+
+def _is_in_menu(link: Link) -> bool:
+    text = link.text.lower().strip(" <>«»‹›[]|.…")
+    if not link.url.split("/", 3)[3] or _MENU_TEXT.fullmatch(text):
+        return True
+    is_short = len(text.encode()) <= _MENU_TEXT_SIZE
+    outer, in_header = link.element.parent, False
+    for _ in range(_MENU_DEPTH):
+        if outer is None or outer.tag == "body":
+            break
+        if outer.tag in ("article", "main"):
+            return False
+        attributes = outer.attributes
+        names = " ".join(attributes.get(name) or "" for name in ("class", "id", "role")).lower()
+        if outer.tag == "footer" or (
+            is_short and (outer.tag == "nav" or _MENU_NAMES.search(names))
+        ):
+            return True
+        in_header |= outer.tag == "header" or "header" in names.split()
+        outer = outer.parent
+    return in_header and is_short
