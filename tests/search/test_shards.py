@@ -25,7 +25,7 @@ def start_shard(context, monkeypatch, tmp_path_factory):
 
     def start(shard):
         monkeypatch.setenv("WENLIU_SHARD", shard)
-        peers = Peers(context.store, Credentials())
+        peers = Peers(context.store, Credentials(), context.collections)
         peers.local.servicers.update(build(replace(context, peers=peers)).servicers)
         server = Server(
             [m for m in all_methods() if m.service == "IndexShard"], peers, lambda: True

@@ -4,9 +4,10 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 
+from wenliu.core.ids import qualified_id, split_id
 from wenliu.errors import InvalidInput, NotFound, Overloaded
 from wenliu.storage.connection import Store
-from wenliu.v1.alerts_pb2 import StoredAlert
+from wenliu.v1.alerts_pb2 import Alert, StoredAlert
 from wenliu_services.alerts.keys import KEYS, alerts_script
 from wenliu_services.alerts.matches import bounds
 
@@ -80,7 +81,7 @@ class Catalog:
             raise Overloaded(f"{MAX_WATCHES:,} queries are being watched or kept; shorten --keep")
         alert.id = secrets.token_hex(6)
         record = stored.SerializeToString()
-        if not self._add(KEYS, [alert.id, record, alert.name, _delay(stored), expiry]):
+        if not self._add(KEYS, [alert.id, record, _qualified_name(alert), _delay(stored), expiry]):
             raise InvalidInput(f"an alert is already named {alert.name!r}; choose another name")
 
     def change(self, alert_id: str, change: Change) -> StoredAlert:
@@ -95,7 +96,7 @@ class Catalog:
         raise NotFound("the alert has been removed")
 
     def remove(self, stored: StoredAlert) -> None:
-        self._remove(KEYS, [stored.alert.id, stored.alert.name])
+        self._remove(KEYS, [stored.alert.id, _qualified_name(stored.alert)])
 
     def extend(self, watch_id: str, expiry: float) -> None:
         self._extend(KEYS, [watch_id, expiry])
@@ -106,9 +107,11 @@ class Catalog:
     def get(self, alert_id: str) -> StoredAlert | None:
         return next(iter(self.read([alert_id])), None)
 
-    def find(self, name_or_id: str) -> StoredAlert:
-        stored = self.get(self._store.hget(KEYS.names, name_or_id) or name_or_id)
-        if not (stored and stored.alert.name):
+    def find(self, collection: str, name_or_id: str) -> StoredAlert:
+        stored = self.get(
+            self._store.hget(KEYS.names, qualified_id(collection, name_or_id)) or name_or_id
+        )
+        if not (stored and stored.alert.name and stored.alert.collection == collection):
             raise NotFound(f"there is no alert {name_or_id[:200]!r}")
         return stored
 
@@ -119,9 +122,10 @@ class Catalog:
     def ids(self) -> list[str]:
         return [alert_id.decode() for alert_id in self._store.hkeys(KEYS.alerts)]
 
-    def ids_by_name(self) -> dict[str, str]:
+    def ids_by_name(self, collection: str) -> dict[str, str]:
         stored = self._store.hgetall(KEYS.names)
-        return {name.decode(): alert_id.decode() for name, alert_id in stored.items()}
+        named = ((split_id(name.decode()), alert_id) for name, alert_id in stored.items())
+        return {name: alert_id.decode() for (own, name), alert_id in named if own == collection}
 
     def revision(self) -> bytes | None:
         revision: bytes | None = self._store.get(KEYS.revision)
@@ -131,3 +135,7 @@ class Catalog:
 def _delay(stored: StoredAlert) -> str:
     alert = stored.alert
     return str(alert.digest_seconds) if alert.destination.url and not alert.paused else ""
+
+
+def _qualified_name(alert: Alert) -> str:
+    return alert.name and qualified_id(alert.collection, alert.name)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import xxhash
 
+from wenliu.core.ids import qualified_id, split_id
 from wenliu.core.times import format_time
 from wenliu.storage.connection import Store
 from wenliu.v1.batch_pb2 import Write
@@ -82,7 +83,8 @@ class Matches:
             # Where dedup is switched off, each document is a group of its own.
             group = xxhash.xxh3_64_hexdigest((document.duplicate_group or document.id).encode())
             version = f"{write.version:016x}"
-            arguments += document.id, version, "" if write.delete else group, "".join(alert_ids)
+            name = qualified_id(document.collection, document.id)
+            arguments += name, version, "" if write.delete else group, "".join(alert_ids)
             count += len(alert_ids)
             if count >= _MATCHES_PER_SCRIPT or index == len(results):
                 self._record(KEYS, [time.time(), *arguments])
@@ -121,4 +123,7 @@ class Matches:
 
 
 def _found(members: list[bytes]) -> list[Found]:
-    return [Found(int(member[_NUMBER]), member[_NUMBER.stop :].decode()) for member in members]
+    return [
+        Found(int(member[_NUMBER]), split_id(member[_NUMBER.stop :].decode())[1])
+        for member in members
+    ]

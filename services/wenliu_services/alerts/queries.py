@@ -1,6 +1,7 @@
 """The alerts' queries, compiled: all of them for matching, and one for showing its matches."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import tzinfo
 from typing import NamedTuple
@@ -31,12 +32,14 @@ class SavedQuery(NamedTuple):
     alert_id: str
     query: Query
     since: tuple[int, ...]
+    collection: str
 
 
 class CompiledQueries(NamedTuple):
     revision: bytes | None
     saved: list[SavedQuery]
-    percolator: Percolator
+    # For each collection that has any: its saved queries, and their percolator.
+    percolators: dict[str, tuple[list[SavedQuery], Percolator]]
     # For each story that a query names, the story that it had merged into at compile time.
     stories: dict[str, str]
 
@@ -47,7 +50,7 @@ class SavedQueries:
         self._catalog = catalog
         self._zone = zone
         self._lock = threading.Lock()
-        self._compiled = CompiledQueries(None, [], Percolator([]), {})
+        self._compiled = CompiledQueries(None, [], {}, {})
 
     def current(self) -> CompiledQueries:
         """Asks Redis each time, so that no replica misses a query that has just been saved."""
@@ -78,8 +81,17 @@ class SavedQueries:
 
         for stored in self._catalog.read(list(ids.difference(entry.alert_id for entry in kept))):
             query = Query(*_query_arguments(stored.alert, self._zone), expanded)
-            kept.append(SavedQuery(stored.alert.id, query, tuple(stored.since)))
-        return CompiledQueries(revision, kept, Percolator([entry.query for entry in kept]), stories)
+            kept.append(
+                SavedQuery(stored.alert.id, query, tuple(stored.since), stored.alert.collection)
+            )
+        by_collection = defaultdict(list)
+        for entry in kept:
+            by_collection[entry.collection].append(entry)
+        percolators = {
+            collection: (own, Percolator([entry.query for entry in own]))
+            for collection, own in by_collection.items()
+        }
+        return CompiledQueries(revision, kept, percolators, stories)
 
 
 def cursor_at(alert_id: str, number: int) -> str:
@@ -89,7 +101,8 @@ def cursor_at(alert_id: str, number: int) -> str:
 def show_matches(context: Context, alert: Alert, found: Sequence[Found]) -> dict[int, AlertMatch]:
     """By number, in order. Those whose documents are gone are left out."""
     numbers = {entry.document_id: entry.number for entry in found}
-    documents = [w.document for w in read_stored(context.store, context.partitions, numbers)]
+    writes = read_stored(context.store, context.partitions, numbers, alert.collection)
+    documents = [write.document for write in writes]
     hits, texts = [Hit() for _ in documents], [document.text for document in documents]
     resolve_stories(context.store, documents)
     for hit, document in zip(hits, documents, strict=True):

@@ -51,6 +51,7 @@ class AlertsServicer:
             query=request.query,
             match=request.match or MATCH_ALL,
             filter=request.filter,
+            collection=request.collection,
             created=now(),
             digest_seconds=_checked_period(request.digest_seconds),
         )
@@ -85,16 +86,18 @@ class AlertsServicer:
             alert.health.failures, alert.health.next_attempt_time = 0, ""
             return time.time()
 
-        stored = self._catalog.change(self._catalog.find(request.alert).alert.id, change)
+        stored = self._catalog.change(
+            self._catalog.find(request.collection, request.alert).alert.id, change
+        )
         self._notifier.announce(CHANGED)
         return pb.UpdateAlertResponse(alert=self._public_alerts([stored])[0], secret=secret)
 
     def remove_alert(self, request: pb.RemoveAlertRequest) -> pb.RemoveAlertResponse:
-        self._catalog.remove(self._catalog.find(request.alert))
+        self._catalog.remove(self._catalog.find(request.collection, request.alert))
         return pb.RemoveAlertResponse()
 
     def test_alert(self, request: pb.TestAlertRequest) -> pb.TestAlertResponse:
-        alert = self._catalog.find(request.alert).alert
+        alert = self._catalog.find(request.collection, request.alert).alert
         if not alert.destination.url:
             raise InvalidInput(f"the alert {alert.name!r} has no destination")
 
@@ -110,11 +113,14 @@ class AlertsServicer:
 
     def get_alert(self, request: pb.GetAlertRequest) -> pb.GetAlertResponse:
         return pb.GetAlertResponse(
-            alert=self._public_alerts([self._catalog.find(request.alert)])[0]
+            alert=self._public_alerts([self._catalog.find(request.collection, request.alert)])[0]
         )
 
     def list_alerts(self, request: pb.ListAlertsRequest) -> pb.ListAlertsResponse:
-        ids, limit = self._catalog.ids_by_name(), min(request.limit or 100, MAX_PAGE)
+        ids, limit = (
+            self._catalog.ids_by_name(request.collection),
+            min(request.limit or 100, MAX_PAGE),
+        )
         names = sorted(name for name in ids if name > request.page_token)
         return pb.ListAlertsResponse(
             alerts=self._public_alerts(self._catalog.read([ids[name] for name in names[:limit]])),
@@ -125,7 +131,10 @@ class AlertsServicer:
     def list_alert_matches(
         self, request: pb.ListAlertMatchesRequest
     ) -> pb.ListAlertMatchesResponse:
-        alert, limit = self._catalog.find(request.alert).alert, min(request.limit or 10, MAX_PAGE)
+        alert, limit = (
+            self._catalog.find(request.collection, request.alert).alert,
+            min(request.limit or 10, MAX_PAGE),
+        )
         through = read_cursor(request.page_token)[1:] if request.page_token else ()
         found = self._matches.newest(alert.id, limit + 1, *through)
         return pb.ListAlertMatchesResponse(

@@ -25,9 +25,10 @@ class AlertStage(Stage):
     def handle(self, batch: Batch) -> None:
         if all(write.reprocess for write in batch.writes):
             return
-        _, saved, percolator, stories = self._queries.current()
-        if not saved:
+        _, _, percolators, stories = self._queries.current()
+        if batch.collection not in percolators:
             return
+        saved, percolator = percolators[batch.collection]
         if stories:
             # A story may have merged into one that a query names. Build a new batch, because the
             # old one's cached columns are then stale.
@@ -38,7 +39,7 @@ class AlertStage(Stage):
         matched: dict[int, list[str]] = defaultdict(list)
         matched.update((index, []) for index, write in enumerate(writes) if write.delete)
         for number, index in percolator.match(batch):
-            alert_id, _, since = saved[number]
+            alert_id, _, since, _ = saved[number]
             if origins[index] > since[batch.partition]:
                 matched[index].append(alert_id)
         indexes = self._not_superseded(batch, sorted(matched))
@@ -46,7 +47,7 @@ class AlertStage(Stage):
 
     def _not_superseded(self, batch: Batch, indexes: list[int]) -> list[int]:
         """Drop writes that the index has already replaced or deleted."""
-        ids = [batch.documents[index].id for index in indexes]
+        ids = [batch.qualified_ids[index] for index in indexes]
         records = read_records(self._store, batch.partition, ids)
         return [
             index

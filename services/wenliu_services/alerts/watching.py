@@ -78,8 +78,15 @@ class Watcher:
         if request.cursor:
             return self._resume(request)
         if request.alert:
-            return self._catalog.find(request.alert).alert, self._matches.last_number()
-        alert = Alert(query=request.query, match=request.match, filter=request.filter)
+            return self._catalog.find(
+                request.collection, request.alert
+            ).alert, self._matches.last_number()
+        alert = Alert(
+            query=request.query,
+            match=request.match,
+            filter=request.filter,
+            collection=request.collection,
+        )
         stored = starting_now(self._context, alert)
         self._catalog.add(stored, expiry=time.time() + keep)
         # Compile the query now, so that the first match is not delayed.
@@ -88,7 +95,8 @@ class Watcher:
 
     def _resume(self, request: WatchRequest) -> tuple[Alert, int]:
         alert_id, reached = read_cursor(request.cursor)
-        if not (stored := self._catalog.get(alert_id)):
+        stored = self._catalog.get(alert_id)
+        if not stored or stored.alert.collection != request.collection:
             raise NotFound(_GONE)
         alert = stored.alert
         names = ("", alert_id, alert.name)

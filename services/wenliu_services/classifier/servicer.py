@@ -61,16 +61,17 @@ class ClassifierServicer:
         report = None
         if request.category:
             category = checked_category(request.category)
-            features = Features.of(Batch.of([stored(self._peers, request.id)]))
+            features = Features.of(Batch.of([stored(self._peers, request.collection, request.id)]))
             report = Report(category, features.words.terms)
-        return pb.ReportCategoryResponse(changed=self._reports.file(request.id, report))
+        return pb.ReportCategoryResponse(
+            changed=self._reports.file(request.collection, request.id, report)
+        )
 
     def list_category_reports(
         self, request: pb.ListCategoryReportsRequest
     ) -> pb.ListCategoryReportsResponse:
-        reports = self._reports.current().items()
         return pb.ListCategoryReportsResponse(
-            categories={name: report.label for name, report in reports}
+            categories=self._reports.labels_in(request.collection)
         )
 
     def publish_classifier(

@@ -1,12 +1,14 @@
 """The command groups, and what every command shares. It must import quickly."""
 
+import os
 import sys
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
 
 import orjson
 import typer
 from google.protobuf.message import Message
+from typer.core import TyperOption
 
 from wenliu.client.json_format import to_json
 
@@ -33,6 +35,7 @@ def group(name: str, summary: str, has_default_command: bool = False) -> typer.T
 def has_no_subcommand(invocation: typer.Context) -> bool:
     """Whether a group has no command after it, which would not get the group's options."""
     command, options = invocation.invoked_subcommand, invocation.command.params
+    options = [one for one in options if one.expose_value]
     if command and any(invocation.params[str(one.name)] != one.default for one in options):
         raise typer.BadParameter(f"write the options after `{command}`")
     return not command
@@ -40,6 +43,31 @@ def has_no_subcommand(invocation: typer.Context) -> bool:
 
 def has_command(name: str) -> bool:
     return any(one.callback and one.callback.__name__ == name for one in app.registered_commands)
+
+
+def command_line() -> Any:
+    """The loaded commands. Each one that calls a server also takes `--collection`."""
+    root = typer.main.get_command(app)
+    waiting: list[Any] = [root]
+    while waiting:
+        command = waiting.pop()
+        waiting += getattr(command, "commands", {}).values()
+        if any(option.name == "address" for option in command.params):
+            command.params.append(
+                TyperOption(
+                    param_decls=["--collection"],
+                    metavar="NAME",
+                    help="[default: WENLIU_COLLECTION or the default collection]",
+                    expose_value=False,
+                    callback=_choose_collection,
+                )
+            )
+    return root
+
+
+def _choose_collection(_: object, __: object, name: str | None) -> None:
+    if name is not None:
+        os.environ["WENLIU_COLLECTION"] = name
 
 
 train = group("train", "Train a model on your own data.")

@@ -14,7 +14,7 @@ from wenliu_services.cli import commands
 def main() -> None:
     # Imported objects are never freed, and collecting them takes a fifth of a short command's time.
     gc.disable()
-    from wenliu_services.cli.app import app, has_command, printable
+    from wenliu_services.cli.app import command_line, has_command, printable
 
     wanted = "".join(sys.argv[1:2])
     modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
@@ -27,7 +27,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="wenliu")
+        command_line()(prog_name="wenliu")
     except (WenliuError, OSError) as error:
         sys.exit(f"wenliu: {printable(str(error))}")
     except UnicodeEncodeError as error:

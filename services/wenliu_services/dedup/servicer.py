@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from wenliu.core.batch import Batch
+from wenliu.core.ids import split_id
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.runtime.request_documents import requested_document, segmented, stored
 from wenliu.runtime.rpc.peers import Peers
@@ -35,9 +36,10 @@ class DedupServicer:
         with self._ledger.current() as table:
             ids = table.nearest(sketch, request.min_similarity or DEFAULT_SIMILARITY, limit + 1)
         found = []
-        for name in [name for name in ids if name != request.id][:limit]:
+        named = [name for own, name in map(split_id, ids) if own == request.collection]
+        for name in [name for name in named if name != request.id][:limit]:
             with suppress(NotFound):  # still on its way to the index
-                found.append(stored(self._peers, name))
+                found.append(stored(self._peers, request.collection, name))
 
         simhash, others = _compare(subject, found)
         response = pb.FindSimilarResponse(simhash=simhash)

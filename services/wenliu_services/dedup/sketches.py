@@ -8,6 +8,7 @@ import numpy as np
 import xxhash
 
 from wenliu.core.batch import Batch
+from wenliu.core.ids import collection_salt
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.core.text.kinds import DIGIT, HAN, SPACE
 from wenliu.native.jit import I32, U8, U32, U64, Records, inline, kernel, noalloc
@@ -58,6 +59,10 @@ def sketch_documents(batch: Batch) -> Records:
         for title, body, end in zip(edges[::2], edges[1::2], edges[2::2], strict=False)
     ]
     sketches["fingerprint"] = np.frombuffer(b"".join(fingerprints), np.uint64).reshape(-1, 2)
+    if batch.collection:
+        salt = np.frombuffer(collection_salt(batch.collection, BINS), np.uint8)
+        sketches["minhash"] ^= salt % DENSIFIED
+        sketches["fingerprint"] ^= salt[:16].view(np.uint64)
     return sketches
 
 

@@ -25,7 +25,7 @@ class DocumentsServicer:
         self._dead = receipts.dead
 
     def ingest(self, request: pb.IngestRequest) -> pb.IngestResponse:
-        response = self._intake.admit(request.documents, request.batch_id)
+        response = self._intake.admit(request.documents, request.batch_id, request.collection)
         if request.wait:
             response.dead_letters.extend(self._receipts.wait_for(response.receipt))
         return response
@@ -34,7 +34,9 @@ class DocumentsServicer:
         return pb.AwaitReceiptResponse(dead_letters=self._receipts.wait_for(request.receipt))
 
     def delete(self, request: pb.DeleteRequest) -> pb.DeleteResponse:
-        for letter in self._receipts.wait_for(self._intake.delete(request.ids, request.batch_id)):
+        for letter in self._receipts.wait_for(
+            self._intake.delete(request.ids, request.batch_id, request.collection)
+        ):
             raise InvalidInput(f"the {letter.stage} could not delete {letter.id}: {letter.reason}")
         return pb.DeleteResponse()
 
@@ -42,9 +44,11 @@ class DocumentsServicer:
         store, partitions = self._context.store, self._context.partitions
         groups: Iterable[list[Write]]
         if request.all:
-            groups = chain.from_iterable(scan_stored(store, p) for p in range(partitions))
+            groups = chain.from_iterable(
+                scan_stored(store, p, request.collection) for p in range(partitions)
+            )
         else:
-            groups = [read_stored(store, partitions, list(request.ids))]
+            groups = [read_stored(store, partitions, request.ids, request.collection)]
         response, receipts = pb.ReprocessResponse(), deque[str]()
         for writes in groups:
             for write in writes:

@@ -89,4 +89,10 @@ class Receipts:
 
 def public_letter(letter: DeadWrite) -> pb.DeadLetter:
     document_id = letter.write.document.id
-    return pb.DeadLetter(id=document_id, stage=letter.stage, reason=letter.reason, time=letter.time)
+    return pb.DeadLetter(
+        id=document_id,
+        stage=letter.stage,
+        reason=letter.reason,
+        time=letter.time,
+        collection=letter.write.document.collection,
+    )

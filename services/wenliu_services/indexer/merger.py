@@ -87,20 +87,26 @@ class Merger:
         deleted_counts = defaultdict(int, partition.deleted_counts)
         if not (sources := choose_merge(manifest.segments, deleted_counts, idle)):
             return False
-        segments, keep, dropped = [], [], [manifest.deleted[:0]]
+        segments, keep = [], []
         for name in sources:
             deleted = np.zeros(manifest.segments[name].documents, np.bool_)
             if deleted_counts[name]:
                 deleted[partition.stamps[name].documents_with(manifest.deleted)] = True
-                dropped.append(partition.stamps[name].column[deleted])
             if not deleted.all():
                 if not (segment := self._segment(number, name)):
                     return True
                 segments.append(segment)
                 keep.append(~deleted)
         merged = merge_segments(segments, keep) if segments else None
-        upload = self._state.upload(number, merged, compress=idle)
-        remaining_deletes = manifest.deleted[~np.isin(manifest.deleted, np.concatenate(dropped))]
+        upload = self._state.upload(
+            number, manifest.segments[sources[0]].collection, merged, compress=idle
+        )
+        # Stamps of no segment go too: a document that is indexed afresh leaves one behind.
+        remaining = np.zeros(len(manifest.deleted), np.bool_)
+        for name in manifest.segments.keys() - set(sources):
+            if deleted_counts[name]:
+                remaining |= partition.stamps[name].find(manifest.deleted) >= 0
+        remaining_deletes = manifest.deleted[remaining]
         if self._state.swap(number, manifest, sources, remaining_deletes, upload) and merged:
             partition.stamps[upload.name] = StampIndex(merged.columns.stamps)
             if upload.meta.postings <= CACHE_POSTINGS:

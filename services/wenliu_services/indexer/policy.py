@@ -1,5 +1,6 @@
 """The merge policy: size-tiered, with rewrites of segments that have many deleted documents."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from wenliu.engine.index.manifest import SegmentMeta
@@ -20,10 +21,22 @@ def choose_merge(
     segments: Mapping[str, SegmentMeta], deleted: Mapping[str, int], idle: bool
 ) -> list[str]:
     """The segments to merge next, if any. `deleted` counts each one's deleted documents."""
+    by_collection: dict[str, dict[str, SegmentMeta]] = defaultdict(dict)
+    for name, meta in segments.items():
+        by_collection[meta.collection][name] = meta
+    for own in by_collection.values():
+        may_merge = len(own) > 1 or deleted[next(iter(own))]
+        if may_merge and (chosen := _choose_within(own, deleted, idle)):
+            return chosen
+    return []
 
+
+def _choose_within(
+    segments: Mapping[str, SegmentMeta], deleted: Mapping[str, int], idle: bool
+) -> list[str]:
     def relative_size(name: str) -> float:
-        documents, postings, _ = segments[name]
-        return max(documents / MAX_DOCUMENTS, postings / MAX_POSTINGS)
+        meta = segments[name]
+        return max(meta.documents / MAX_DOCUMENTS, meta.postings / MAX_POSTINGS)
 
     # Deletes in a small segment wait for its next merge, unless the partition is idle.
     candidates = [name for name in segments if idle or relative_size(name) >= 1 / 1024]

@@ -35,8 +35,8 @@ class IndexStage(Stage):
         for index in winners:
             write = batch.writes[index]
             record = make_record(write, stamps[8 * index : 8 * index + 8])
-            records.append((write.document.id, record, write.reprocess))
-        upload = self._state.upload(batch.partition, segment)
+            records.append((batch.qualified_ids[index], record, write.reprocess))
+        upload = self._state.upload(batch.partition, batch.collection, segment)
         self._state.commit(batch.partition, batch.origin, upload, records)
         # On Kafka a quiet partition gets empty batches, which must not keep it from going idle.
         if batch.writes:

@@ -67,14 +67,16 @@ class IndexState:
         self._swap = _script(store, "swap")
         self._drop_orphans = script(store, _DROP_ORPHANS)
 
-    def upload(self, partition: int, segment: Segment | None, compress: bool = False) -> Upload:
+    def upload(
+        self, partition: int, collection: str, segment: Segment | None, compress: bool = False
+    ) -> Upload:
         # Names begin with the time, so that segments merge in the order of their documents.
         name = f"{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
         if segment is None:
             return Upload(name, SegmentMeta(0, 0, 0), b"")
         postings = len(segment.postings.documents)
         packed = pack_segment(segment, compress=compress or postings >= COMPRESS_POSTINGS)
-        meta = SegmentMeta(segment.size, postings, -(-len(packed) // CHUNK_BYTES))
+        meta = SegmentMeta(segment.size, postings, -(-len(packed) // CHUNK_BYTES), collection)
         if len(packed) <= INLINE_BYTES:
             return Upload(name, meta, packed)
         chunks, content = keys_of(partition).chunks, memoryview(packed)
@@ -90,7 +92,7 @@ class IndexState:
         upload: Upload,
         records: Sequence[tuple[str, bytes, bool]],
     ) -> None:
-        """`records` are (id, record, whether it may replace its own version)."""
+        """`records` are (qualified id, record, whether it may replace its own version)."""
         flags = bytes(reprocess for _, _, reprocess in records)
         arguments = [*upload.arguments(partition), VERSION.pack(origin), flags]
         for document_id, record, _ in records:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from wenliu.engine.index.manifest import keys_of
 from wenliu.nlp.segmenter.segmenter import Segmenter, SegmenterModel, parse_segmenter
 from wenliu.runtime.service import Context
+from wenliu.storage.connection import Store
 from wenliu.storage.live_models import LiveModel
 from wenliu.storage.user_dictionary import LiveWords
 from wenliu.v1 import search_pb2 as pb
@@ -36,13 +37,29 @@ class Scope(NamedTuple):
         )
 
 
+class Models:
+    """What the archives of all collections share."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.words = LiveWords(store)
+
+    @cached_property
+    def segmenter(self) -> LiveModel[SegmenterModel]:
+        return LiveModel(self._store, "segmenter", parse_segmenter)
+
+
 class Archive:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, collection: str, models: Models) -> None:
         self._context = context
-        self.words = LiveWords(context.store)
+        self.collection = collection
+        self.words = models.words
+        self._models = models
 
     def search(self, scope: Scope, **fields: Any) -> pb.SearchResponse:
-        request = pb.SearchRequest(query=scope.query, filter=scope.filter, **fields)
+        request = pb.SearchRequest(
+            query=scope.query, filter=scope.filter, collection=self.collection, **fields
+        )
         return self._context.peers.call(request, pb.SearchResponse)
 
     def total(self, scope: Scope) -> int:
@@ -85,10 +102,16 @@ class Archive:
             documents = self._sample(scope, min(int(characters / length), MAX_DOCUMENTS))
         elif self.total(scope) > len(documents):
             documents = self._sample(scope, characters // MAX_CHARACTERS)
-        return Corpus(documents, Segmenter(self.words.current(), self._segmenter.current()))
+        return Corpus(documents, Segmenter(self.words.current(), self._models.segmenter.current()))
 
     def _sample(self, scope: Scope, size: int) -> list[Document]:
-        request = pb.ExportRequest(query=scope.query, filter=scope.filter, sample=size, fold=True)
+        request = pb.ExportRequest(
+            query=scope.query,
+            filter=scope.filter,
+            sample=size,
+            fold=True,
+            collection=self.collection,
+        )
         # Shards fold only their own copies.
         distinct = {
             document.duplicate_group or f"\0{document.id}": Document(
@@ -102,7 +125,3 @@ class Archive:
             for document in page.documents
         }
         return list(distinct.values())
-
-    @cached_property
-    def _segmenter(self) -> LiveModel[SegmenterModel]:
-        return LiveModel(self._context.store, "segmenter", parse_segmenter)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import zstandard
 
-from wenliu.core.ids import encoded_id_hashes
+from wenliu.core.ids import encoded_id_hashes, qualified_id
 from wenliu.core.urls import canonical_url
 from wenliu.native.jit import I32, U8, Records
 from wenliu.storage.journal import pack_arrays, unpack_arrays
@@ -38,7 +38,7 @@ class Changes(NamedTuple):
 
     @classmethod
     def of(cls, writes: Sequence[Write]) -> Self:
-        """The first names are the writes' ids. URLs and links follow."""
+        """The first names are the writes' ids. URLs and links follow. All are qualified."""
         documents = [write.document for write in writes]
         ids, deletes = [document.id for document in documents], [write.delete for write in writes]
         rows = np.empty(len(ids), WRITE)
@@ -64,7 +64,8 @@ class Changes(NamedTuple):
         for link in list(shown):
             if ":" in link and (canonical := _canonical_link(link) or link) != link:
                 canonicals[numbers[link]], shown[canonical] = numbers[canonical], None
-        encoded = list(map(str.encode, [*ids, *numbers]))
+        prefix = qualified_id(documents[0].collection if documents else "", "")
+        encoded = [(prefix + name).encode() for name in [*ids, *numbers]]
         hidden = [*deletes, *(name not in shown for name in numbers)]
         spellings = [b"" if hide else name for name, hide in zip(encoded, hidden, strict=True)]
         names = np.empty(len(encoded), NAME)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenliu.core.ids import QUALIFIER, qualified_id
 from wenliu.native.hash_table import KeyIndex, with_capacity
 from wenliu.native.jit import F32, F64, I32, I64, U8, U64, Records, inline, kernel
 from wenliu_services.pagerank.changes import NAME, NONE, WRITE, Changes
@@ -86,6 +87,16 @@ class Graph:
     def spelling(self, node: int) -> str:
         start, size = self.nodes[node][["spelling", "size"]]
         return self.tables.spellings[start : start + size].tobytes().decode()
+
+    def in_collection(self, nodes: Records, collection: str) -> Records:
+        """Those of the nodes whose qualified names belong to it."""
+        prefix = (qualified_id(collection, "") or QUALIFIER).encode()
+        starts, sizes = self.nodes["spelling"][nodes], self.nodes["size"][nodes]
+        has_prefix = sizes >= len(prefix)
+        for offset, byte in enumerate(prefix):
+            has_prefix[has_prefix] = self.tables.spellings[starts[has_prefix] + offset] == byte
+        own: Records = nodes[has_prefix if collection else ~has_prefix]
+        return own
 
     def apply(self, changes: Changes) -> None:
         """Apply writes to the graph. The weights are updated by the next `settle`."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.core.ids import id_hashes
+from wenliu.core.ids import id_hashes, qualified_id, split_id
 from wenliu.core.urls import canonical_url
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.native.jit import Records
@@ -69,18 +69,21 @@ class PageRank:
 
     def get_rank(self, request: pb.GetRankRequest) -> pb.GetRankResponse:
         with self._current() as graph:
-            return pb.GetRankResponse(page=_describe(graph, _page_named(graph, request.id)))
+            return pb.GetRankResponse(
+                page=_describe(graph, _page_named(graph, request.collection, request.id))
+            )
 
     def list_inbound_links(
         self, request: pb.ListInboundLinksRequest
     ) -> pb.ListInboundLinksResponse:
         with self._current() as graph:
-            sources = graph.sources_of(_page_named(graph, request.id))
+            sources = graph.sources_of(_page_named(graph, request.collection, request.id))
             return pb.ListInboundLinksResponse(**_ranked_listing(graph, sources, request))
 
     def list_top_pages(self, request: pb.ListTopPagesRequest) -> pb.ListTopPagesResponse:
         with self._current() as graph:
             pages = np.flatnonzero(graph.nodes["stored" if request.stored_only else "present"])
+            pages = graph.in_collection(pages, request.collection)
             return pb.ListTopPagesResponse(**_ranked_listing(graph, pages, request))
 
     @contextmanager
@@ -90,8 +93,9 @@ class PageRank:
             yield self._ranker.graph
 
 
-def _page_named(graph: Graph, name: str) -> int:
-    for node in graph.index.find(id_hashes([name, canonical_url(name) or name])):
+def _page_named(graph: Graph, collection: str, name: str) -> int:
+    names = (qualified_id(collection, one) for one in (name, canonical_url(name) or name))
+    for node in graph.index.find(id_hashes(names)):
         if node >= 0 and graph.nodes["present"][page := graph.page_of(node)]:
             return page
     raise NotFound(f"no document has the id or URL {name!r}, and none links to it")
@@ -99,7 +103,7 @@ def _page_named(graph: Graph, name: str) -> int:
 
 def _describe(graph: Graph, page: int) -> pb.RankedPage:
     return pb.RankedPage(
-        id=graph.spelling(page),
+        id=split_id(graph.spelling(page))[1],
         rank=graph.weights[page] / graph.total,
         stored=bool(graph.nodes["stored"][page]),
         inbound_links=graph.nodes["inbound"][page],

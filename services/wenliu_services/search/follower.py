@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -34,17 +35,23 @@ class Follower:
         }
         self._changed = threading.Condition()
         self._origins = dict.fromkeys(partitions, 0)
-        self._snapshots: dict[tuple[int, ...], Snapshot] = {}
+        self._snapshots: dict[tuple[str, tuple[int, ...]], Snapshot] = {}
 
-    def snapshot(self, partitions: Iterable[int]) -> Snapshot:
+    def snapshot(self, partitions: Iterable[int], collection: str = "") -> Snapshot:
         numbers = tuple(partitions)
         with self._changed:
-            if numbers not in self._snapshots:
+            if not (snapshot := self._snapshots.get((collection, numbers))):
                 if foreign := set(numbers) - self._loaders.keys():
                     raise Unavailable(f"this shard does not hold partitions {sorted(foreign)}")
-                readers = [reader for n in numbers for reader in self._loaders[n].readers.values()]
-                self._snapshots[numbers] = Snapshot(readers)
-            return self._snapshots[numbers]
+                held = (self._loaders[n].by_collection.get(collection, ()) for n in numbers)
+                snapshot = self._snapshots[collection, numbers] = Snapshot([*chain(*held)])
+            return snapshot
+
+    def collection_counts(self, partition: int) -> dict[str, int]:
+        return {
+            collection: sum(reader.num_docs for reader in readers)
+            for collection, readers in self._loaders[partition].by_collection.items()
+        }
 
     def counts(self) -> dict[int, int]:
         return {

@@ -32,6 +32,7 @@ class PartitionLoader:
         self._boosts = boosts
         self.manifest = EMPTY_MANIFEST
         self.readers: dict[str, SegmentReader] = {}
+        self.by_collection: dict[str, list[SegmentReader]] = {}
 
     def refresh(self) -> bool:
         """Whether anything changed. The readers always show the partition at one instant."""
@@ -48,15 +49,23 @@ class PartitionLoader:
             }
             if all(readers.values()):
                 self.manifest = manifest
-                self.readers = {name: reader for name, reader in readers.items() if reader}
+                self._install({name: reader for name, reader in readers.items() if reader})
                 return True
         raise Unavailable(f"partition {self._partition} lists documents that Redis does not hold")
 
     def refresh_boosts(self) -> None:
-        self.readers = {
-            name: SegmentReader(reader.core, reader.live_docs, self._boosts(reader.core.segment))
-            for name, reader in self.readers.items()
-        }
+        self._install(
+            {
+                name: SegmentReader(one.core, one.live_docs, self._boosts(one.core.segment))
+                for name, one in self.readers.items()
+            }
+        )
+
+    def _install(self, readers: dict[str, SegmentReader]) -> None:
+        by_collection: dict[str, list[SegmentReader]] = {}
+        for name, reader in readers.items():
+            by_collection.setdefault(self.manifest.segments[name].collection, []).append(reader)
+        self.readers, self.by_collection = readers, by_collection
 
     def _open_reader(
         self, name: str, manifest: Manifest, new_deletes: I64 | None, cores: dict[str, SegmentCore]

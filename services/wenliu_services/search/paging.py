@@ -16,7 +16,7 @@ MAX_DEPTH = 10_000
 
 
 def read_token(request: SearchRequest) -> PageToken:
-    ordering = (request.query, request.filter, request.like, request.unfold)
+    ordering = (request.query, request.filter, request.like, request.unfold, request.collection)
     choices = (max(choice, 1) for choice in (request.match, request.sort, request.scoring))
     fingerprint = xxhash.xxh3_64_intdigest(repr((*ordering, *choices)).encode())
     if not request.page_token:

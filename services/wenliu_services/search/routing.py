@@ -45,12 +45,14 @@ class Router:
 
         return self._each(route, ask_one)
 
-    def survey(self, origins: Mapping[int, int]) -> dict[Replica, DescribeShardResponse]:
+    def survey(
+        self, origins: Mapping[int, int], by_collection: bool = False
+    ) -> dict[Replica, DescribeShardResponse]:
         """What every live search process holds, once it has reached these origins."""
 
         def describe(replica: Replica) -> DescribeShardResponse | None:
             try:
-                call = DescribeShardRequest(origins=origins)
+                call = DescribeShardRequest(origins=origins, by_collection=by_collection)
                 return replica.call(call, DescribeShardResponse, TIMEOUT_SECONDS)
             except Unavailable:
                 return None

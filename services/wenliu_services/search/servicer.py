@@ -1,13 +1,15 @@
 """The Index service. Any search process answers for the whole index."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from wenliu.core.ids import id_hashes
+from wenliu.core.ids import id_hashes, qualified_id
 from wenliu.engine.index.labels import labels_of
 from wenliu.engine.index.stored import read_stored
 from wenliu.errors import InvalidInput, NotFound
+from wenliu.native.jit import U64
 from wenliu.runtime.service import Context
 from wenliu.storage.ranks import Ranks
 from wenliu.storage.story_aliases import resolve_stories
@@ -41,13 +43,18 @@ class Index:
         )
 
     def get_document(self, request: pb.GetDocumentRequest) -> pb.GetDocumentResponse:
-        document = self._stored(request.id)
-        document.rank = self._ranks.ranks(id_hashes([request.id]))[0]
+        document = self._stored(request.collection, request.id)
+        document.rank = self._ranks.ranks(_identity(document))[0]
         resolve_stories(self._context.store, [document])
         return pb.GetDocumentResponse(document=document)
 
     def export(self, request: pb.ExportRequest) -> Iterator[pb.ExportResponse]:
-        counting = pb.SearchRequest(query=request.query, match=request.match, filter=request.filter)
+        counting = pb.SearchRequest(
+            query=request.query,
+            match=request.match,
+            filter=request.filter,
+            collection=request.collection,
+        )
         call = shard.RankMatchesRequest(query=shard.ShardQuery(request=counting))
 
         def count(route: Route) -> tuple[Route, list[int]]:
@@ -66,10 +73,16 @@ class Index:
                     resolve_stories(self._context.store, answer.page.documents)
                     yield answer.page
 
-    def count_documents(self, _: pb.CountDocumentsRequest) -> pb.CountDocumentsResponse:
-        answers = self._router.survey({}).values()
+    def count_documents(self, request: pb.CountDocumentsRequest) -> pb.CountDocumentsResponse:
+        answers = self._router.survey({}, request.by_collection).values()
+        # By partition first, since replicas report the same ones.
         counts = {partition: n for answer in answers for partition, n in answer.documents.items()}
-        return pb.CountDocumentsResponse(documents=sum(counts.values()))
+        collections = Counter[str]()
+        for sizes in {
+            p: own for answer in answers for p, own in answer.collections.items()
+        }.values():
+            collections.update(dict(sizes.documents))
+        return pb.CountDocumentsResponse(documents=sum(counts.values()), collections=collections)
 
     def await_origins(self, request: pb.AwaitOriginsRequest) -> pb.AwaitOriginsResponse:
         lowest: dict[int, int] = {}
@@ -79,8 +92,10 @@ class Index:
         reached = all(lowest.get(partition, at) >= at for partition, at in request.origins.items())
         return pb.AwaitOriginsResponse(reached=reached, origins=lowest)
 
-    def _stored(self, document_id: str) -> Document:
-        for write in read_stored(self._context.store, self._context.partitions, [document_id]):
+    def _stored(self, collection: str, document_id: str) -> Document:
+        for write in read_stored(
+            self._context.store, self._context.partitions, [document_id], collection
+        ):
             return write.document
         raise NotFound(f"no document has the id {document_id[:200]!r}")
 
@@ -88,11 +103,15 @@ class Index:
         """A more-like-this question from the document, and the group to exclude from its hits."""
         if request.query.strip():
             raise InvalidInput("give either a query or like; filter narrows both")
-        document = self._stored(request.like)
+        document = self._stored(request.collection, request.like)
         question = pb.SearchRequest()
         question.CopyFrom(request)
         # With the full stop, even a document with no text is a question.
         question.query = f"{document.title}。{document.text}"[:LIKE_CHARACTERS]
         question.match, question.scoring = pb.MATCH_ANY, pb.SCORING_TFIDF
-        own = id_hashes([document.id]) if request.unfold else labels_of([document]).groups
+        own = _identity(document) if request.unfold else labels_of([document]).groups
         return question, own.tobytes()
+
+
+def _identity(document: Document) -> U64:
+    return id_hashes([qualified_id(document.collection, document.id)])

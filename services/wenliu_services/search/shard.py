@@ -34,15 +34,20 @@ class Shard:
 
     def describe_shard(self, call: shard.DescribeShardRequest) -> shard.DescribeShardResponse:
         origins = self._follower.await_origins(call.origins)
-        return shard.DescribeShardResponse(documents=self._follower.counts(), origins=origins)
+        answer = shard.DescribeShardResponse(documents=self._follower.counts(), origins=origins)
+        if call.by_collection:
+            for partition in origins:
+                counts = self._follower.collection_counts(partition)
+                answer.collections[partition].documents.update(counts)
+        return answer
 
     def measure_terms(self, call: shard.MeasureTermsRequest) -> shard.MeasureTermsResponse:
         query = query_of(call.query.request, self._context)
-        statistics = self._follower.snapshot(call.partitions).term_statistics(query)
+        statistics = self._snapshot(call).term_statistics(query)
         return shard.MeasureTermsResponse(statistics=statistics)
 
     def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
-        request, snapshot = call.query.request, self._follower.snapshot(call.partitions)
+        request, snapshot = call.query.request, self._snapshot(call)
         table = snapshot.table
         query = query_of(request, self._context)
         top, total, statistics = snapshot.rank(
@@ -67,7 +72,7 @@ class Shard:
         return answer
 
     def describe_hits(self, call: shard.DescribeHitsRequest) -> shard.DescribeHitsResponse:
-        request, snapshot = call.query.request, self._follower.snapshot(call.partitions)
+        request, snapshot = call.query.request, self._snapshot(call)
         query, page = query_of(request, self._context), unpacked(call.candidates, CANDIDATE)
         answer = shard.DescribeHitsResponse()
         located = _locate(snapshot, page)
@@ -100,7 +105,7 @@ class Shard:
         return answer
 
     def export_shard(self, call: shard.ExportShardRequest) -> Iterator[shard.ExportShardResponse]:
-        snapshot = self._follower.snapshot(call.partitions)
+        snapshot = self._follower.snapshot(call.partitions, call.request.collection)
         matches = list_matches(snapshot.table, query_of(call.request, self._context).program)
         if call.request.fold:
             matches = matches[np.unique(matches["group"], return_index=True)[1]]
@@ -120,6 +125,11 @@ class Shard:
                 answer, size = shard.ExportShardResponse(), 0
         if size:
             yield answer
+
+    def _snapshot(
+        self, call: shard.MeasureTermsRequest | shard.RankMatchesRequest | shard.DescribeHitsRequest
+    ) -> Snapshot:
+        return self._follower.snapshot(call.partitions, call.query.request.collection)
 
     def _name_label(self, snapshot: Snapshot, key: int) -> str:
         """The index keeps only a label's key, so its name is read from a document that has it."""

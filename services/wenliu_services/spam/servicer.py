@@ -42,13 +42,18 @@ class SpamServicer:
             raise InvalidInput("give an id, and either a verdict or undo")
         report = None
         if label:
-            report = Report(label, spam_terms(Batch.of([stored(self._peers, request.id)])).terms)
-        return pb.ReportSpamResponse(changed=self._live.reports.file(request.id, report))
+            report = Report(
+                label,
+                spam_terms(Batch.of([stored(self._peers, request.collection, request.id)])).terms,
+            )
+        return pb.ReportSpamResponse(
+            changed=self._live.reports.file(request.collection, request.id, report)
+        )
 
     def list_spam_reports(self, request: pb.ListSpamReportsRequest) -> pb.ListSpamReportsResponse:
-        reports = self._live.reports.current().items()
+        reports = self._live.reports.labels_in(request.collection).items()
         return pb.ListSpamReportsResponse(
-            verdicts={name: pb.SPAM if report.label == SPAM else pb.HAM for name, report in reports}
+            verdicts={name: pb.SPAM if label == SPAM else pb.HAM for name, label in reports}
         )
 
     def publish_spam_model(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wenliu.core.batch import Batch
+from wenliu.core.ids import collection_salt
 from wenliu.native.jit import F32, I32, U32, Records, kernel, noalloc
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.nlp.features.tfidf import words_of
@@ -44,6 +45,12 @@ def singleton_stories(batch: Batch) -> Records:
     stories = np.zeros(len(batch.documents), STORY)
     days = [_day((d.published or d.ingested)[:10]) for d in batch.documents]
     _fill_stories(stories, np.array(days, np.int32), *words_of(batch), np.empty(1, WORKSPACE))
+    if batch.collection:
+        salt, entries = (
+            int.from_bytes(collection_salt(batch.collection, 3)) << 8,
+            stories["entries"],
+        )
+        entries[entries > 0] ^= np.uint32(salt)
     return stories
 
 

@@ -24,13 +24,19 @@ Documents = Iterable[Mapping[str, Any] | Document]
 class Client(Connection):
     """Safe to share between threads. `call` and `stream` reach every RPC that has no method here.
 
-    Defaults come from WENLIU_ADDRESS, WENLIU_TOKEN and the WENLIU_TLS variables.
+    Defaults come from WENLIU_ADDRESS, WENLIU_COLLECTION, WENLIU_TOKEN and WENLIU_TLS*.
     """
 
-    def __init__(self, address: str | None = None, credentials: Credentials | None = None) -> None:
+    def __init__(
+        self,
+        address: str | None = None,
+        credentials: Credentials | None = None,
+        collection: str | None = None,
+    ) -> None:
         super().__init__(
             address or os.environ.get("WENLIU_ADDRESS") or DEFAULT_ADDRESS,
             credentials or Credentials.from_environment(),
+            os.environ.get("WENLIU_COLLECTION", "") if collection is None else collection,
         )
 
     def ingest(self, documents: Documents, *, wait: bool = True) -> list[str]:
@@ -79,8 +85,13 @@ class Client(Connection):
 class AsyncClient:
     """`Client` for asyncio. Each call waits in a thread, and never blocks the loop."""
 
-    def __init__(self, address: str | None = None, credentials: Credentials | None = None) -> None:
-        self._client = Client(address, credentials)
+    def __init__(
+        self,
+        address: str | None = None,
+        credentials: Credentials | None = None,
+        collection: str | None = None,
+    ) -> None:
+        self._client = Client(address, credentials, collection)
 
     async def ingest(self, documents: Documents, *, wait: bool = True) -> list[str]:
         return await asyncio.to_thread(self._client.ingest, documents, wait=wait)

@@ -33,8 +33,9 @@ class Unreachable(Unavailable):
 
 
 class Connection:
-    def __init__(self, address: str, credentials: Credentials) -> None:
+    def __init__(self, address: str, credentials: Credentials, collection: str = "") -> None:
         self.address = address
+        self.collection = collection
         self.answered = False
         self._channel = _open(address, credentials)
         token = credentials.token
@@ -75,6 +76,9 @@ class Connection:
             make = self._channel.unary_stream if method.streams else self._channel.unary_unary
             self._callables[kind] = make(method.path, None, response.FromString)
         payload = request.SerializeToString()
+        if self.collection and getattr(request, "collection", None) == "":
+            # Serialized messages merge when joined, which leaves the caller's request as it is.
+            payload += cast(Any, kind)(collection=self.collection).SerializeToString()
         if len(payload) > MAX_REQUEST_BYTES:
             raise InvalidInput(f"a request may hold at most {MAX_REQUEST_BYTES >> 20} MB")
         return self._callables[kind](payload, timeout=timeout, metadata=self._metadata)

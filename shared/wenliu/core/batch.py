@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from wenliu.core.columns import Column, Rows
+from wenliu.core.ids import qualified_id
 from wenliu.core.text.folding import Folded
 from wenliu.core.text.utf16 import Unfolded, read_utf16, to_utf16
 from wenliu.core.writes import text_of
@@ -17,7 +18,7 @@ Value = TypeVar("Value")
 
 
 class Batch:
-    """Writes of one partition, in order. It may be empty, and may hold an id more than once.
+    """Writes of one partition and collection, in order. It may be empty, or hold an id twice.
 
     Document `d` has two texts: its title is text `2 * d` and its body `2 * d + 1`. Both are empty
     for a delete. A stage reads them from `folded`, `unfolded` or `texts`, as `documents` may lack
@@ -30,6 +31,7 @@ class Batch:
         self.writes = list(writes)
         self.documents = [write.document for write in self.writes]
         self.partition = partition
+        self.collection = self.documents[0].collection if self.documents else ""
         # The first and last log entry that the batch covers.
         self.start = start
         self.origin = origin
@@ -42,6 +44,11 @@ class Batch:
     def of(cls, documents: Iterable[Document]) -> Self:
         """A batch outside the stream, for an RPC or for training."""
         return cls(Write(document=document) for document in documents)
+
+    @cached_property
+    def qualified_ids(self) -> list[str]:
+        prefix = qualified_id(self.collection, "")
+        return [prefix + document.id for document in self.documents]
 
     @cached_property
     def texts(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.core.batch import Batch
+from wenliu.core.ids import qualified_id, split_id
 from wenliu.native.jit import U32
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.runtime.rpc.peers import Peers
@@ -32,7 +33,7 @@ class Report(NamedTuple):
 
 
 class Reports(Reloadable[dict[str, Report]]):
-    """`current()` maps each id to its report, in order of id."""
+    """`current()` maps each qualified id to its report, in order of id."""
 
     def __init__(self, store: Store, peers: Peers, name: str) -> None:
         self._peers = peers
@@ -40,14 +41,21 @@ class Reports(Reloadable[dict[str, Report]]):
         self._file = script(store, _PUT)
         super().__init__(store, key("reports", name, "revision"), self._read)
 
-    def file(self, document_id: str, report: Report | None) -> bool:
+    def file(self, collection: str, document_id: str, report: Report | None) -> bool:
         """Store or withdraw a report, then relabel its document. Returns whether it changed."""
         record = report.label.encode() + b"\0" + report.terms.tobytes() if report else b""
-        changed = bool(self._file([self._key], [document_id, record]))
+        changed = bool(self._file([self._key], [qualified_id(collection, document_id), record]))
         # Also when nothing changed: this may be the retry of a call that failed halfway.
         self.announce()
-        self._peers.call(ReprocessRequest(ids=[document_id]), ReprocessResponse)
+        self._peers.call(
+            ReprocessRequest(ids=[document_id], collection=collection), ReprocessResponse
+        )
         return changed
+
+    def labels_in(self, collection: str) -> dict[str, str]:
+        """Each reported label, by id."""
+        named = ((split_id(name), report.label) for name, report in self.current().items())
+        return {name: label for (own, name), label in named if own == collection}
 
     def labels(self, batch: Batch, vectors: Vectors) -> dict[int, str]:
         """The reported label of each document that has one, by its place in the batch."""
@@ -57,8 +65,8 @@ class Reports(Reloadable[dict[str, Report]]):
         reports, labels = self.current(), {}
         if not reports:
             return {}
-        for place, document in enumerate(batch.documents):
-            if report := reports.get(document.id):
+        for place, name in enumerate(batch.qualified_ids):
+            if report := reports.get(name):
                 terms = vectors.terms[vectors.span(place)]
                 shared = np.isin(terms, report.terms).sum()
                 if shared >= MIN_SHARED_TERMS * min(len(terms), len(report.terms)):

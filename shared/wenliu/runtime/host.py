@@ -25,8 +25,10 @@ from wenliu.runtime.settings import Settings, join_address
 from wenliu.runtime.stream.guard import GuardedStage
 from wenliu.runtime.stream.intake import Intake
 from wenliu.runtime.stream.log import Log
+from wenliu.runtime.stream.stage import SwitchedStage
 from wenliu.runtime.stream.watchdog import Watchdog
 from wenliu.storage.checks import check_durability, check_format
+from wenliu.storage.collections import Collections
 from wenliu.storage.connection import Store, connect
 from wenliu.storage.outages import OUTAGES, Stopping, retry_on_outage
 from wenliu.v1.status_pb2 import DescribeProcessRequest, StatusRequest, StatusResponse
@@ -67,9 +69,10 @@ def open_context(
         check_durability(store)
         partitions = check_format(store, settings.partitions)
         runner = open_runner(store, partitions)
-        intake = Intake(runner, store, settings, partitions)
-        peers = Peers(store, credentials)
-        return Context(settings, store, partitions, intake, peers, stopping), runner
+        collections = Collections(store)
+        intake = Intake(runner, store, settings, partitions, collections)
+        peers = Peers(store, credentials, collections)
+        return Context(settings, store, partitions, intake, peers, stopping, collections), runner
 
     return retry_on_outage(attempt, stopping)
 
@@ -87,7 +90,11 @@ class Host:
         }
         self._stages = {
             name: GuardedStage(
-                name, service.stage, context.store, context.partitions, self._watchdog
+                name,
+                SwitchedStage(name, service.stage, context.collections),
+                context.store,
+                context.partitions,
+                self._watchdog,
             )
             for name, service in self._services.items()
             if service.stage

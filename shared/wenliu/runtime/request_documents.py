@@ -20,18 +20,20 @@ class DocumentRequest(Protocol):
     id: str
     title: str
     text: str
+    collection: str
 
 
-def stored(peers: Peers, document_id: str) -> Document:
-    return peers.call(GetDocumentRequest(id=document_id), GetDocumentResponse).document
+def stored(peers: Peers, collection: str, document_id: str) -> Document:
+    request = GetDocumentRequest(id=document_id, collection=collection)
+    return peers.call(request, GetDocumentResponse).document
 
 
 def requested_document(peers: Peers, request: DocumentRequest) -> Document:
     if bool(request.id) == bool(request.title or request.text):
         raise InvalidInput("give either an id or a text")
     if request.id:
-        return stored(peers, request.id)
-    return Document(title=request.title, text=request.text)
+        return stored(peers, request.collection, request.id)
+    return Document(title=request.title, text=request.text, collection=request.collection)
 
 
 def segmented(documents: Iterable[Document]) -> Batch:

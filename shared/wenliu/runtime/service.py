@@ -9,6 +9,7 @@ from wenliu.runtime.rpc.peers import Peers
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.intake import Intake
 from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.collections import Collections
 from wenliu.storage.connection import Store
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Context:
     intake: Intake
     peers: Peers
     stopping: threading.Event
+    collections: Collections
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class WriteHeaders(NamedTuple):
 
 @cached_on_batch
 def headers_of(batch: Batch) -> WriteHeaders:
-    ids = [document.id.encode() for document in batch.documents]
+    ids = list(map(str.encode, batch.qualified_ids))
     versions = np.array([write.version for write in batch.writes], np.int64)
     deletes = np.array([write.delete for write in batch.writes], np.bool_)
     return WriteHeaders(ids, encoded_id_hashes(ids), versions, deletes)

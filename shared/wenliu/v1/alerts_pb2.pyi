@@ -33,7 +33,7 @@ class Destination(_message.Message):
     def __init__(self, url: _Optional[str] = ..., format: _Optional[_Union[Destination.Format, str]] = ..., secret: _Optional[str] = ...) -> None: ...
 
 class Alert(_message.Message):
-    __slots__ = ("id", "name", "query", "match", "created", "destination", "digest_seconds", "paused", "filter", "matches", "waiting", "last_match_time", "health")
+    __slots__ = ("id", "name", "query", "match", "created", "destination", "digest_seconds", "paused", "filter", "matches", "waiting", "last_match_time", "health", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
@@ -47,6 +47,7 @@ class Alert(_message.Message):
     WAITING_FIELD_NUMBER: _ClassVar[int]
     LAST_MATCH_TIME_FIELD_NUMBER: _ClassVar[int]
     HEALTH_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     query: str
@@ -60,7 +61,8 @@ class Alert(_message.Message):
     waiting: int
     last_match_time: str
     health: DeliveryHealth
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., created: _Optional[str] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., paused: _Optional[bool] = ..., filter: _Optional[str] = ..., matches: _Optional[int] = ..., waiting: _Optional[int] = ..., last_match_time: _Optional[str] = ..., health: _Optional[_Union[DeliveryHealth, _Mapping]] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., created: _Optional[str] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., paused: _Optional[bool] = ..., filter: _Optional[str] = ..., matches: _Optional[int] = ..., waiting: _Optional[int] = ..., last_match_time: _Optional[str] = ..., health: _Optional[_Union[DeliveryHealth, _Mapping]] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class DeliveryHealth(_message.Message):
     __slots__ = ("sent", "refused", "failures", "last_error", "last_error_time", "last_sent_time", "next_attempt_time")
@@ -91,20 +93,22 @@ class AlertMatch(_message.Message):
     def __init__(self, hit: _Optional[_Union[_search_pb2.Hit, _Mapping]] = ..., time: _Optional[str] = ..., cursor: _Optional[str] = ...) -> None: ...
 
 class AddAlertRequest(_message.Message):
-    __slots__ = ("name", "query", "match", "destination", "digest_seconds", "filter")
+    __slots__ = ("name", "query", "match", "destination", "digest_seconds", "filter", "collection")
     NAME_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
     DIGEST_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     name: str
     query: str
     match: _search_pb2.Match
     destination: Destination
     digest_seconds: float
     filter: str
-    def __init__(self, name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., filter: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., filter: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class AddAlertResponse(_message.Message):
     __slots__ = ("alert", "secret")
@@ -115,20 +119,22 @@ class AddAlertResponse(_message.Message):
     def __init__(self, alert: _Optional[_Union[Alert, _Mapping]] = ..., secret: _Optional[str] = ...) -> None: ...
 
 class UpdateAlertRequest(_message.Message):
-    __slots__ = ("alert", "destination", "digest_seconds", "paused", "retry", "skip")
+    __slots__ = ("alert", "destination", "digest_seconds", "paused", "retry", "skip", "collection")
     ALERT_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
     DIGEST_SECONDS_FIELD_NUMBER: _ClassVar[int]
     PAUSED_FIELD_NUMBER: _ClassVar[int]
     RETRY_FIELD_NUMBER: _ClassVar[int]
     SKIP_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     alert: str
     destination: Destination
     digest_seconds: float
     paused: bool
     retry: bool
     skip: bool
-    def __init__(self, alert: _Optional[str] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., paused: _Optional[bool] = ..., retry: _Optional[bool] = ..., skip: _Optional[bool] = ...) -> None: ...
+    collection: str
+    def __init__(self, alert: _Optional[str] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., paused: _Optional[bool] = ..., retry: _Optional[bool] = ..., skip: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class UpdateAlertResponse(_message.Message):
     __slots__ = ("alert", "secret")
@@ -139,30 +145,36 @@ class UpdateAlertResponse(_message.Message):
     def __init__(self, alert: _Optional[_Union[Alert, _Mapping]] = ..., secret: _Optional[str] = ...) -> None: ...
 
 class RemoveAlertRequest(_message.Message):
-    __slots__ = ("alert",)
+    __slots__ = ("alert", "collection")
     ALERT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     alert: str
-    def __init__(self, alert: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, alert: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class RemoveAlertResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
 class TestAlertRequest(_message.Message):
-    __slots__ = ("alert",)
+    __slots__ = ("alert", "collection")
     ALERT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     alert: str
-    def __init__(self, alert: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, alert: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class TestAlertResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
 class GetAlertRequest(_message.Message):
-    __slots__ = ("alert",)
+    __slots__ = ("alert", "collection")
     ALERT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     alert: str
-    def __init__(self, alert: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, alert: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class GetAlertResponse(_message.Message):
     __slots__ = ("alert",)
@@ -171,12 +183,14 @@ class GetAlertResponse(_message.Message):
     def __init__(self, alert: _Optional[_Union[Alert, _Mapping]] = ...) -> None: ...
 
 class ListAlertsRequest(_message.Message):
-    __slots__ = ("limit", "page_token")
+    __slots__ = ("limit", "page_token", "collection")
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     limit: int
     page_token: str
-    def __init__(self, limit: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, limit: _Optional[int] = ..., page_token: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ListAlertsResponse(_message.Message):
     __slots__ = ("alerts", "total", "next_page_token")
@@ -189,14 +203,16 @@ class ListAlertsResponse(_message.Message):
     def __init__(self, alerts: _Optional[_Iterable[_Union[Alert, _Mapping]]] = ..., total: _Optional[int] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class ListAlertMatchesRequest(_message.Message):
-    __slots__ = ("alert", "limit", "page_token")
+    __slots__ = ("alert", "limit", "page_token", "collection")
     ALERT_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     alert: str
     limit: int
     page_token: str
-    def __init__(self, alert: _Optional[str] = ..., limit: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, alert: _Optional[str] = ..., limit: _Optional[int] = ..., page_token: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ListAlertMatchesResponse(_message.Message):
     __slots__ = ("matches", "next_page_token")
@@ -207,20 +223,22 @@ class ListAlertMatchesResponse(_message.Message):
     def __init__(self, matches: _Optional[_Iterable[_Union[AlertMatch, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class WatchRequest(_message.Message):
-    __slots__ = ("query", "match", "alert", "cursor", "keep_seconds", "filter")
+    __slots__ = ("query", "match", "alert", "cursor", "keep_seconds", "filter", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     ALERT_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
     KEEP_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     match: _search_pb2.Match
     alert: str
     cursor: str
     keep_seconds: float
     filter: str
-    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., alert: _Optional[str] = ..., cursor: _Optional[str] = ..., keep_seconds: _Optional[float] = ..., filter: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., alert: _Optional[str] = ..., cursor: _Optional[str] = ..., keep_seconds: _Optional[float] = ..., filter: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class WatchResponse(_message.Message):
     __slots__ = ("matches", "cursor")

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1awenliu/v1/classifier.proto\x12\twenliu.v1\":\n\x0f\x43lassifyRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xb6\x01\n\x10\x43lassifyResponse\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\x16\n\x0e\x63\x61tegory_score\x18\x02 \x01(\x02\x12\x10\n\x08reported\x18\x03 \x01(\x08\x12(\n\x06scores\x18\x04 \x03(\x0b\x32\x18.wenliu.v1.CategoryScore\x12*\n\x07reasons\x18\x05 \x03(\x0b\x32\x19.wenliu.v1.CategoryReason\x12\x10\n\x08keywords\x18\x06 \x03(\t\"0\n\rCategoryScore\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\".\n\x0e\x43\x61tegoryReason\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x02\"\x17\n\x15ListCategoriesRequest\",\n\x16ListCategoriesResponse\x12\x12\n\ncategories\x18\x01 \x03(\t\"C\n\x15ReportCategoryRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61tegory\x18\x02 \x01(\t\x12\x0c\n\x04undo\x18\x03 \x01(\x08\")\n\x16ReportCategoryResponse\x12\x0f\n\x07\x63hanged\x18\x01 \x01(\x08\"\x1c\n\x1aListCategoryReportsRequest\"\x9c\x01\n\x1bListCategoryReportsResponse\x12J\n\ncategories\x18\x01 \x03(\x0b\x32\x36.wenliu.v1.ListCategoryReportsResponse.CategoriesEntry\x1a\x31\n\x0f\x43\x61tegoriesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\")\n\x18PublishClassifierRequest\x12\r\n\x05model\x18\x01 \x01(\x0c\"\x1b\n\x19PublishClassifierResponse\"\x16\n\x14GetClassifierRequest\"&\n\x15GetClassifierResponse\x12\r\n\x05model\x18\x01 \x01(\x0c\x32\xad\x04\n\nClassifier\x12H\n\x08\x43lassify\x12\x1a.wenliu.v1.ClassifyRequest\x1a\x1b.wenliu.v1.ClassifyResponse\"\x03\x90\x02\x01\x12Z\n\x0eListCategories\x12 .wenliu.v1.ListCategoriesRequest\x1a!.wenliu.v1.ListCategoriesResponse\"\x03\x90\x02\x01\x12U\n\x0eReportCategory\x12 .wenliu.v1.ReportCategoryRequest\x1a!.wenliu.v1.ReportCategoryResponse\x12i\n\x13ListCategoryReports\x12%.wenliu.v1.ListCategoryReportsRequest\x1a&.wenliu.v1.ListCategoryReportsResponse\"\x03\x90\x02\x01\x12^\n\x11PublishClassifier\x12#.wenliu.v1.PublishClassifierRequest\x1a$.wenliu.v1.PublishClassifierResponse\x12W\n\rGetClassifier\x12\x1f.wenliu.v1.GetClassifierRequest\x1a .wenliu.v1.GetClassifierResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1awenliu/v1/classifier.proto\x12\twenliu.v1\"N\n\x0f\x43lassifyRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"\xb6\x01\n\x10\x43lassifyResponse\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\x16\n\x0e\x63\x61tegory_score\x18\x02 \x01(\x02\x12\x10\n\x08reported\x18\x03 \x01(\x08\x12(\n\x06scores\x18\x04 \x03(\x0b\x32\x18.wenliu.v1.CategoryScore\x12*\n\x07reasons\x18\x05 \x03(\x0b\x32\x19.wenliu.v1.CategoryReason\x12\x10\n\x08keywords\x18\x06 \x03(\t\"0\n\rCategoryScore\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\".\n\x0e\x43\x61tegoryReason\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x02\"\x17\n\x15ListCategoriesRequest\",\n\x16ListCategoriesResponse\x12\x12\n\ncategories\x18\x01 \x03(\t\"W\n\x15ReportCategoryRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61tegory\x18\x02 \x01(\t\x12\x0c\n\x04undo\x18\x03 \x01(\x08\x12\x12\n\ncollection\x18\x64 \x01(\t\")\n\x16ReportCategoryResponse\x12\x0f\n\x07\x63hanged\x18\x01 \x01(\x08\"0\n\x1aListCategoryReportsRequest\x12\x12\n\ncollection\x18\x64 \x01(\t\"\x9c\x01\n\x1bListCategoryReportsResponse\x12J\n\ncategories\x18\x01 \x03(\x0b\x32\x36.wenliu.v1.ListCategoryReportsResponse.CategoriesEntry\x1a\x31\n\x0f\x43\x61tegoriesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\")\n\x18PublishClassifierRequest\x12\r\n\x05model\x18\x01 \x01(\x0c\"\x1b\n\x19PublishClassifierResponse\"\x16\n\x14GetClassifierRequest\"&\n\x15GetClassifierResponse\x12\r\n\x05model\x18\x01 \x01(\x0c\x32\xad\x04\n\nClassifier\x12H\n\x08\x43lassify\x12\x1a.wenliu.v1.ClassifyRequest\x1a\x1b.wenliu.v1.ClassifyResponse\"\x03\x90\x02\x01\x12Z\n\x0eListCategories\x12 .wenliu.v1.ListCategoriesRequest\x1a!.wenliu.v1.ListCategoriesResponse\"\x03\x90\x02\x01\x12U\n\x0eReportCategory\x12 .wenliu.v1.ReportCategoryRequest\x1a!.wenliu.v1.ReportCategoryResponse\x12i\n\x13ListCategoryReports\x12%.wenliu.v1.ListCategoryReportsRequest\x1a&.wenliu.v1.ListCategoryReportsResponse\"\x03\x90\x02\x01\x12^\n\x11PublishClassifier\x12#.wenliu.v1.PublishClassifierRequest\x1a$.wenliu.v1.PublishClassifierResponse\x12W\n\rGetClassifier\x12\x1f.wenliu.v1.GetClassifierRequest\x1a .wenliu.v1.GetClassifierResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,35 +42,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLASSIFIER'].methods_by_name['GetClassifier']._loaded_options = None
   _globals['_CLASSIFIER'].methods_by_name['GetClassifier']._serialized_options = b'\220\002\001'
   _globals['_CLASSIFYREQUEST']._serialized_start=41
-  _globals['_CLASSIFYREQUEST']._serialized_end=99
-  _globals['_CLASSIFYRESPONSE']._serialized_start=102
-  _globals['_CLASSIFYRESPONSE']._serialized_end=284
-  _globals['_CATEGORYSCORE']._serialized_start=286
-  _globals['_CATEGORYSCORE']._serialized_end=334
-  _globals['_CATEGORYREASON']._serialized_start=336
-  _globals['_CATEGORYREASON']._serialized_end=382
-  _globals['_LISTCATEGORIESREQUEST']._serialized_start=384
-  _globals['_LISTCATEGORIESREQUEST']._serialized_end=407
-  _globals['_LISTCATEGORIESRESPONSE']._serialized_start=409
-  _globals['_LISTCATEGORIESRESPONSE']._serialized_end=453
-  _globals['_REPORTCATEGORYREQUEST']._serialized_start=455
-  _globals['_REPORTCATEGORYREQUEST']._serialized_end=522
-  _globals['_REPORTCATEGORYRESPONSE']._serialized_start=524
-  _globals['_REPORTCATEGORYRESPONSE']._serialized_end=565
-  _globals['_LISTCATEGORYREPORTSREQUEST']._serialized_start=567
-  _globals['_LISTCATEGORYREPORTSREQUEST']._serialized_end=595
-  _globals['_LISTCATEGORYREPORTSRESPONSE']._serialized_start=598
-  _globals['_LISTCATEGORYREPORTSRESPONSE']._serialized_end=754
-  _globals['_LISTCATEGORYREPORTSRESPONSE_CATEGORIESENTRY']._serialized_start=705
-  _globals['_LISTCATEGORYREPORTSRESPONSE_CATEGORIESENTRY']._serialized_end=754
-  _globals['_PUBLISHCLASSIFIERREQUEST']._serialized_start=756
-  _globals['_PUBLISHCLASSIFIERREQUEST']._serialized_end=797
-  _globals['_PUBLISHCLASSIFIERRESPONSE']._serialized_start=799
-  _globals['_PUBLISHCLASSIFIERRESPONSE']._serialized_end=826
-  _globals['_GETCLASSIFIERREQUEST']._serialized_start=828
-  _globals['_GETCLASSIFIERREQUEST']._serialized_end=850
-  _globals['_GETCLASSIFIERRESPONSE']._serialized_start=852
-  _globals['_GETCLASSIFIERRESPONSE']._serialized_end=890
-  _globals['_CLASSIFIER']._serialized_start=893
-  _globals['_CLASSIFIER']._serialized_end=1450
+  _globals['_CLASSIFYREQUEST']._serialized_end=119
+  _globals['_CLASSIFYRESPONSE']._serialized_start=122
+  _globals['_CLASSIFYRESPONSE']._serialized_end=304
+  _globals['_CATEGORYSCORE']._serialized_start=306
+  _globals['_CATEGORYSCORE']._serialized_end=354
+  _globals['_CATEGORYREASON']._serialized_start=356
+  _globals['_CATEGORYREASON']._serialized_end=402
+  _globals['_LISTCATEGORIESREQUEST']._serialized_start=404
+  _globals['_LISTCATEGORIESREQUEST']._serialized_end=427
+  _globals['_LISTCATEGORIESRESPONSE']._serialized_start=429
+  _globals['_LISTCATEGORIESRESPONSE']._serialized_end=473
+  _globals['_REPORTCATEGORYREQUEST']._serialized_start=475
+  _globals['_REPORTCATEGORYREQUEST']._serialized_end=562
+  _globals['_REPORTCATEGORYRESPONSE']._serialized_start=564
+  _globals['_REPORTCATEGORYRESPONSE']._serialized_end=605
+  _globals['_LISTCATEGORYREPORTSREQUEST']._serialized_start=607
+  _globals['_LISTCATEGORYREPORTSREQUEST']._serialized_end=655
+  _globals['_LISTCATEGORYREPORTSRESPONSE']._serialized_start=658
+  _globals['_LISTCATEGORYREPORTSRESPONSE']._serialized_end=814
+  _globals['_LISTCATEGORYREPORTSRESPONSE_CATEGORIESENTRY']._serialized_start=765
+  _globals['_LISTCATEGORYREPORTSRESPONSE_CATEGORIESENTRY']._serialized_end=814
+  _globals['_PUBLISHCLASSIFIERREQUEST']._serialized_start=816
+  _globals['_PUBLISHCLASSIFIERREQUEST']._serialized_end=857
+  _globals['_PUBLISHCLASSIFIERRESPONSE']._serialized_start=859
+  _globals['_PUBLISHCLASSIFIERRESPONSE']._serialized_end=886
+  _globals['_GETCLASSIFIERREQUEST']._serialized_start=888
+  _globals['_GETCLASSIFIERREQUEST']._serialized_end=910
+  _globals['_GETCLASSIFIERRESPONSE']._serialized_start=912
+  _globals['_GETCLASSIFIERRESPONSE']._serialized_end=950
+  _globals['_CLASSIFIER']._serialized_start=953
+  _globals['_CLASSIFIER']._serialized_end=1510
 # @@protoc_insertion_point(module_scope)

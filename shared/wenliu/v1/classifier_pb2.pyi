@@ -7,14 +7,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ClassifyRequest(_message.Message):
-    __slots__ = ("id", "title", "text")
+    __slots__ = ("id", "title", "text", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     title: str
     text: str
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ClassifyResponse(_message.Message):
     __slots__ = ("category", "category_score", "reported", "scores", "reasons", "keywords")
@@ -59,14 +61,16 @@ class ListCategoriesResponse(_message.Message):
     def __init__(self, categories: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ReportCategoryRequest(_message.Message):
-    __slots__ = ("id", "category", "undo")
+    __slots__ = ("id", "category", "undo", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
     CATEGORY_FIELD_NUMBER: _ClassVar[int]
     UNDO_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     category: str
     undo: bool
-    def __init__(self, id: _Optional[str] = ..., category: _Optional[str] = ..., undo: _Optional[bool] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., category: _Optional[str] = ..., undo: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ReportCategoryResponse(_message.Message):
     __slots__ = ("changed",)
@@ -75,8 +79,10 @@ class ReportCategoryResponse(_message.Message):
     def __init__(self, changed: _Optional[bool] = ...) -> None: ...
 
 class ListCategoryReportsRequest(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("collection",)
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    def __init__(self, collection: _Optional[str] = ...) -> None: ...
 
 class ListCategoryReportsResponse(_message.Message):
     __slots__ = ("categories",)

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/dedup.proto\x12\twenliu.v1\"d\n\x12\x46indSimilarRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\x16\n\x0emin_similarity\x18\x05 \x01(\x02\"U\n\x13\x46indSimilarResponse\x12-\n\tdocuments\x18\x01 \x03(\x0b\x32\x1a.wenliu.v1.SimilarDocument\x12\x0f\n\x07simhash\x18\x02 \x01(\t\"\x9a\x01\n\x0fSimilarDocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\x0e\n\x06source\x18\x04 \x01(\t\x12\x17\n\x0f\x64uplicate_group\x18\x05 \x01(\t\x12\x0f\n\x07simhash\x18\x06 \x01(\t\x12%\n\x08likeness\x18\x07 \x01(\x0b\x32\x13.wenliu.v1.Likeness\"g\n\x08Likeness\x12\x12\n\nsimilarity\x18\x01 \x01(\x02\x12\x0c\n\x04\x63opy\x18\x02 \x01(\x08\x12\r\n\x05\x65xact\x18\x03 \x01(\x08\x12\x10\n\x08\x63onflict\x18\x04 \x01(\x08\x12\x18\n\x10hamming_distance\x18\x05 \x01(\r\"4\n\x13\x43ompareTextsRequest\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0e\n\x06second\x18\x02 \x01(\t\"l\n\x14\x43ompareTextsResponse\x12%\n\x08likeness\x18\x01 \x01(\x0b\x32\x13.wenliu.v1.Likeness\x12\x15\n\rfirst_simhash\x18\x02 \x01(\t\x12\x16\n\x0esecond_simhash\x18\x03 \x01(\t2\xb0\x01\n\x05\x44\x65\x64up\x12Q\n\x0b\x46indSimilar\x12\x1d.wenliu.v1.FindSimilarRequest\x1a\x1e.wenliu.v1.FindSimilarResponse\"\x03\x90\x02\x01\x12T\n\x0c\x43ompareTexts\x12\x1e.wenliu.v1.CompareTextsRequest\x1a\x1f.wenliu.v1.CompareTextsResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/dedup.proto\x12\twenliu.v1\"x\n\x12\x46indSimilarRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\x16\n\x0emin_similarity\x18\x05 \x01(\x02\x12\x12\n\ncollection\x18\x64 \x01(\t\"U\n\x13\x46indSimilarResponse\x12-\n\tdocuments\x18\x01 \x03(\x0b\x32\x1a.wenliu.v1.SimilarDocument\x12\x0f\n\x07simhash\x18\x02 \x01(\t\"\x9a\x01\n\x0fSimilarDocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\x0e\n\x06source\x18\x04 \x01(\t\x12\x17\n\x0f\x64uplicate_group\x18\x05 \x01(\t\x12\x0f\n\x07simhash\x18\x06 \x01(\t\x12%\n\x08likeness\x18\x07 \x01(\x0b\x32\x13.wenliu.v1.Likeness\"g\n\x08Likeness\x12\x12\n\nsimilarity\x18\x01 \x01(\x02\x12\x0c\n\x04\x63opy\x18\x02 \x01(\x08\x12\r\n\x05\x65xact\x18\x03 \x01(\x08\x12\x10\n\x08\x63onflict\x18\x04 \x01(\x08\x12\x18\n\x10hamming_distance\x18\x05 \x01(\r\"4\n\x13\x43ompareTextsRequest\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0e\n\x06second\x18\x02 \x01(\t\"l\n\x14\x43ompareTextsResponse\x12%\n\x08likeness\x18\x01 \x01(\x0b\x32\x13.wenliu.v1.Likeness\x12\x15\n\rfirst_simhash\x18\x02 \x01(\t\x12\x16\n\x0esecond_simhash\x18\x03 \x01(\t2\xb0\x01\n\x05\x44\x65\x64up\x12Q\n\x0b\x46indSimilar\x12\x1d.wenliu.v1.FindSimilarRequest\x1a\x1e.wenliu.v1.FindSimilarResponse\"\x03\x90\x02\x01\x12T\n\x0c\x43ompareTexts\x12\x1e.wenliu.v1.CompareTextsRequest\x1a\x1f.wenliu.v1.CompareTextsResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,17 +36,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DEDUP'].methods_by_name['CompareTexts']._loaded_options = None
   _globals['_DEDUP'].methods_by_name['CompareTexts']._serialized_options = b'\220\002\001'
   _globals['_FINDSIMILARREQUEST']._serialized_start=36
-  _globals['_FINDSIMILARREQUEST']._serialized_end=136
-  _globals['_FINDSIMILARRESPONSE']._serialized_start=138
-  _globals['_FINDSIMILARRESPONSE']._serialized_end=223
-  _globals['_SIMILARDOCUMENT']._serialized_start=226
-  _globals['_SIMILARDOCUMENT']._serialized_end=380
-  _globals['_LIKENESS']._serialized_start=382
-  _globals['_LIKENESS']._serialized_end=485
-  _globals['_COMPARETEXTSREQUEST']._serialized_start=487
-  _globals['_COMPARETEXTSREQUEST']._serialized_end=539
-  _globals['_COMPARETEXTSRESPONSE']._serialized_start=541
-  _globals['_COMPARETEXTSRESPONSE']._serialized_end=649
-  _globals['_DEDUP']._serialized_start=652
-  _globals['_DEDUP']._serialized_end=828
+  _globals['_FINDSIMILARREQUEST']._serialized_end=156
+  _globals['_FINDSIMILARRESPONSE']._serialized_start=158
+  _globals['_FINDSIMILARRESPONSE']._serialized_end=243
+  _globals['_SIMILARDOCUMENT']._serialized_start=246
+  _globals['_SIMILARDOCUMENT']._serialized_end=400
+  _globals['_LIKENESS']._serialized_start=402
+  _globals['_LIKENESS']._serialized_end=505
+  _globals['_COMPARETEXTSREQUEST']._serialized_start=507
+  _globals['_COMPARETEXTSREQUEST']._serialized_end=559
+  _globals['_COMPARETEXTSRESPONSE']._serialized_start=561
+  _globals['_COMPARETEXTSRESPONSE']._serialized_end=669
+  _globals['_DEDUP']._serialized_start=672
+  _globals['_DEDUP']._serialized_end=848
 # @@protoc_insertion_point(module_scope)

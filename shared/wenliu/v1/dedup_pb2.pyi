@@ -7,18 +7,20 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class FindSimilarRequest(_message.Message):
-    __slots__ = ("id", "title", "text", "limit", "min_similarity")
+    __slots__ = ("id", "title", "text", "limit", "min_similarity", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     MIN_SIMILARITY_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     title: str
     text: str
     limit: int
     min_similarity: float
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ..., limit: _Optional[int] = ..., min_similarity: _Optional[float] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ..., limit: _Optional[int] = ..., min_similarity: _Optional[float] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class FindSimilarResponse(_message.Message):
     __slots__ = ("documents", "simhash")

@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Document(_message.Message):
-    __slots__ = ("id", "url", "title", "text", "published", "source", "links", "metadata", "language", "category", "category_score", "spam", "spam_score", "duplicate_group", "story", "entities", "places", "keywords", "rank", "ingested", "events")
+    __slots__ = ("id", "url", "title", "text", "published", "source", "links", "metadata", "language", "category", "category_score", "spam", "spam_score", "duplicate_group", "story", "entities", "places", "keywords", "rank", "ingested", "events", "sentiment", "sentiment_score", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
@@ -29,6 +29,9 @@ class Document(_message.Message):
     RANK_FIELD_NUMBER: _ClassVar[int]
     INGESTED_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
+    SENTIMENT_FIELD_NUMBER: _ClassVar[int]
+    SENTIMENT_SCORE_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     url: str
     title: str
@@ -50,7 +53,10 @@ class Document(_message.Message):
     rank: float
     ingested: str
     events: _containers.RepeatedCompositeFieldContainer[Event]
-    def __init__(self, id: _Optional[str] = ..., url: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ..., published: _Optional[str] = ..., source: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., metadata: _Optional[str] = ..., language: _Optional[str] = ..., category: _Optional[str] = ..., category_score: _Optional[float] = ..., spam: _Optional[bool] = ..., spam_score: _Optional[float] = ..., duplicate_group: _Optional[str] = ..., story: _Optional[str] = ..., entities: _Optional[_Iterable[_Union[Entity, _Mapping]]] = ..., places: _Optional[_Iterable[str]] = ..., keywords: _Optional[_Iterable[str]] = ..., rank: _Optional[float] = ..., ingested: _Optional[str] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ...) -> None: ...
+    sentiment: str
+    sentiment_score: float
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., url: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ..., published: _Optional[str] = ..., source: _Optional[str] = ..., links: _Optional[_Iterable[str]] = ..., metadata: _Optional[str] = ..., language: _Optional[str] = ..., category: _Optional[str] = ..., category_score: _Optional[float] = ..., spam: _Optional[bool] = ..., spam_score: _Optional[float] = ..., duplicate_group: _Optional[str] = ..., story: _Optional[str] = ..., entities: _Optional[_Iterable[_Union[Entity, _Mapping]]] = ..., places: _Optional[_Iterable[str]] = ..., keywords: _Optional[_Iterable[str]] = ..., rank: _Optional[float] = ..., ingested: _Optional[str] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., sentiment: _Optional[str] = ..., sentiment_score: _Optional[float] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class Entity(_message.Message):
     __slots__ = ("text", "type")

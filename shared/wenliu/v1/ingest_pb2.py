@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from wenliu.v1 import document_pb2 as wenliu_dot_v1_dot_document__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wenliu/v1/ingest.proto\x12\twenliu.v1\x1a\x18wenliu/v1/document.proto\"W\n\rIngestRequest\x12&\n\tdocuments\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.Document\x12\x10\n\x08\x62\x61tch_id\x18\x02 \x01(\t\x12\x0c\n\x04wait\x18\x03 \x01(\x08\"\x83\x01\n\x0eIngestResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12&\n\x08rejected\x18\x02 \x03(\x0b\x32\x14.wenliu.v1.Rejection\x12\x0f\n\x07receipt\x18\x03 \x01(\t\x12+\n\x0c\x64\x65\x61\x64_letters\x18\x04 \x03(\x0b\x32\x15.wenliu.v1.DeadLetter\"*\n\tRejection\x12\r\n\x05index\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t\"E\n\nDeadLetter\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05stage\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0c\n\x04time\x18\x04 \x01(\t\"&\n\x13\x41waitReceiptRequest\x12\x0f\n\x07receipt\x18\x01 \x01(\t\"C\n\x14\x41waitReceiptResponse\x12+\n\x0c\x64\x65\x61\x64_letters\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.DeadLetter\".\n\rDeleteRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x10\n\x08\x62\x61tch_id\x18\x02 \x01(\t\"\x10\n\x0e\x44\x65leteResponse\",\n\x10ReprocessRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0b\n\x03\x61ll\x18\x02 \x01(\x08\"&\n\x11ReprocessResponse\x12\x11\n\tdocuments\x18\x01 \x01(\r\"\'\n\x16ListDeadLettersRequest\x12\r\n\x05limit\x18\x01 \x01(\r\"U\n\x17ListDeadLettersResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12+\n\x0c\x64\x65\x61\x64_letters\x18\x02 \x03(\x0b\x32\x15.wenliu.v1.DeadLetter\"7\n\x17RetryDeadLettersRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0f\n\x07\x64iscard\x18\x02 \x01(\x08\"<\n\x18RetryDeadLettersResponse\x12\r\n\x05taken\x18\x01 \x01(\r\x12\x11\n\tremaining\x18\x02 \x01(\r2\xe3\x03\n\tDocuments\x12=\n\x06Ingest\x12\x18.wenliu.v1.IngestRequest\x1a\x19.wenliu.v1.IngestResponse\x12T\n\x0c\x41waitReceipt\x12\x1e.wenliu.v1.AwaitReceiptRequest\x1a\x1f.wenliu.v1.AwaitReceiptResponse\"\x03\x90\x02\x01\x12=\n\x06\x44\x65lete\x12\x18.wenliu.v1.DeleteRequest\x1a\x19.wenliu.v1.DeleteResponse\x12\x46\n\tReprocess\x12\x1b.wenliu.v1.ReprocessRequest\x1a\x1c.wenliu.v1.ReprocessResponse\x12]\n\x0fListDeadLetters\x12!.wenliu.v1.ListDeadLettersRequest\x1a\".wenliu.v1.ListDeadLettersResponse\"\x03\x90\x02\x01\x12[\n\x10RetryDeadLetters\x12\".wenliu.v1.RetryDeadLettersRequest\x1a#.wenliu.v1.RetryDeadLettersResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wenliu/v1/ingest.proto\x12\twenliu.v1\x1a\x18wenliu/v1/document.proto\"k\n\rIngestRequest\x12&\n\tdocuments\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.Document\x12\x10\n\x08\x62\x61tch_id\x18\x02 \x01(\t\x12\x0c\n\x04wait\x18\x03 \x01(\x08\x12\x12\n\ncollection\x18\x64 \x01(\t\"\x83\x01\n\x0eIngestResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12&\n\x08rejected\x18\x02 \x03(\x0b\x32\x14.wenliu.v1.Rejection\x12\x0f\n\x07receipt\x18\x03 \x01(\t\x12+\n\x0c\x64\x65\x61\x64_letters\x18\x04 \x03(\x0b\x32\x15.wenliu.v1.DeadLetter\"*\n\tRejection\x12\r\n\x05index\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t\"Y\n\nDeadLetter\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05stage\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0c\n\x04time\x18\x04 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"&\n\x13\x41waitReceiptRequest\x12\x0f\n\x07receipt\x18\x01 \x01(\t\"C\n\x14\x41waitReceiptResponse\x12+\n\x0c\x64\x65\x61\x64_letters\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.DeadLetter\"B\n\rDeleteRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x10\n\x08\x62\x61tch_id\x18\x02 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"\x10\n\x0e\x44\x65leteResponse\"W\n\x14\x44\x65leteByQueryRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0b\n\x03\x61ll\x18\x02 \x01(\x08\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\x12\x12\n\ncollection\x18\x64 \x01(\t\"*\n\x15\x44\x65leteByQueryResponse\x12\x11\n\tdocuments\x18\x01 \x01(\r\"?\n\rUpdateRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x66ields\x18\x02 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"7\n\x0eUpdateResponse\x12%\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x13.wenliu.v1.Document\"@\n\x10ReprocessRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0b\n\x03\x61ll\x18\x02 \x01(\x08\x12\x12\n\ncollection\x18\x64 \x01(\t\"&\n\x11ReprocessResponse\x12\x11\n\tdocuments\x18\x01 \x01(\r\"\'\n\x16ListDeadLettersRequest\x12\r\n\x05limit\x18\x01 \x01(\r\"U\n\x17ListDeadLettersResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12+\n\x0c\x64\x65\x61\x64_letters\x18\x02 \x03(\x0b\x32\x15.wenliu.v1.DeadLetter\"7\n\x17RetryDeadLettersRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0f\n\x07\x64iscard\x18\x02 \x01(\x08\"<\n\x18RetryDeadLettersResponse\x12\r\n\x05taken\x18\x01 \x01(\r\x12\x11\n\tremaining\x18\x02 \x01(\r2\xf6\x04\n\tDocuments\x12=\n\x06Ingest\x12\x18.wenliu.v1.IngestRequest\x1a\x19.wenliu.v1.IngestResponse\x12T\n\x0c\x41waitReceipt\x12\x1e.wenliu.v1.AwaitReceiptRequest\x1a\x1f.wenliu.v1.AwaitReceiptResponse\"\x03\x90\x02\x01\x12=\n\x06\x44\x65lete\x12\x18.wenliu.v1.DeleteRequest\x1a\x19.wenliu.v1.DeleteResponse\x12R\n\rDeleteByQuery\x12\x1f.wenliu.v1.DeleteByQueryRequest\x1a .wenliu.v1.DeleteByQueryResponse\x12=\n\x06Update\x12\x18.wenliu.v1.UpdateRequest\x1a\x19.wenliu.v1.UpdateResponse\x12\x46\n\tReprocess\x12\x1b.wenliu.v1.ReprocessRequest\x1a\x1c.wenliu.v1.ReprocessResponse\x12]\n\x0fListDeadLetters\x12!.wenliu.v1.ListDeadLettersRequest\x1a\".wenliu.v1.ListDeadLettersResponse\"\x03\x90\x02\x01\x12[\n\x10RetryDeadLetters\x12\".wenliu.v1.RetryDeadLettersRequest\x1a#.wenliu.v1.RetryDeadLettersResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,33 +37,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DOCUMENTS'].methods_by_name['ListDeadLetters']._loaded_options = None
   _globals['_DOCUMENTS'].methods_by_name['ListDeadLetters']._serialized_options = b'\220\002\001'
   _globals['_INGESTREQUEST']._serialized_start=63
-  _globals['_INGESTREQUEST']._serialized_end=150
-  _globals['_INGESTRESPONSE']._serialized_start=153
-  _globals['_INGESTRESPONSE']._serialized_end=284
-  _globals['_REJECTION']._serialized_start=286
-  _globals['_REJECTION']._serialized_end=328
-  _globals['_DEADLETTER']._serialized_start=330
-  _globals['_DEADLETTER']._serialized_end=399
-  _globals['_AWAITRECEIPTREQUEST']._serialized_start=401
-  _globals['_AWAITRECEIPTREQUEST']._serialized_end=439
-  _globals['_AWAITRECEIPTRESPONSE']._serialized_start=441
-  _globals['_AWAITRECEIPTRESPONSE']._serialized_end=508
-  _globals['_DELETEREQUEST']._serialized_start=510
-  _globals['_DELETEREQUEST']._serialized_end=556
-  _globals['_DELETERESPONSE']._serialized_start=558
-  _globals['_DELETERESPONSE']._serialized_end=574
-  _globals['_REPROCESSREQUEST']._serialized_start=576
-  _globals['_REPROCESSREQUEST']._serialized_end=620
-  _globals['_REPROCESSRESPONSE']._serialized_start=622
-  _globals['_REPROCESSRESPONSE']._serialized_end=660
-  _globals['_LISTDEADLETTERSREQUEST']._serialized_start=662
-  _globals['_LISTDEADLETTERSREQUEST']._serialized_end=701
-  _globals['_LISTDEADLETTERSRESPONSE']._serialized_start=703
-  _globals['_LISTDEADLETTERSRESPONSE']._serialized_end=788
-  _globals['_RETRYDEADLETTERSREQUEST']._serialized_start=790
-  _globals['_RETRYDEADLETTERSREQUEST']._serialized_end=845
-  _globals['_RETRYDEADLETTERSRESPONSE']._serialized_start=847
-  _globals['_RETRYDEADLETTERSRESPONSE']._serialized_end=907
-  _globals['_DOCUMENTS']._serialized_start=910
-  _globals['_DOCUMENTS']._serialized_end=1393
+  _globals['_INGESTREQUEST']._serialized_end=170
+  _globals['_INGESTRESPONSE']._serialized_start=173
+  _globals['_INGESTRESPONSE']._serialized_end=304
+  _globals['_REJECTION']._serialized_start=306
+  _globals['_REJECTION']._serialized_end=348
+  _globals['_DEADLETTER']._serialized_start=350
+  _globals['_DEADLETTER']._serialized_end=439
+  _globals['_AWAITRECEIPTREQUEST']._serialized_start=441
+  _globals['_AWAITRECEIPTREQUEST']._serialized_end=479
+  _globals['_AWAITRECEIPTRESPONSE']._serialized_start=481
+  _globals['_AWAITRECEIPTRESPONSE']._serialized_end=548
+  _globals['_DELETEREQUEST']._serialized_start=550
+  _globals['_DELETEREQUEST']._serialized_end=616
+  _globals['_DELETERESPONSE']._serialized_start=618
+  _globals['_DELETERESPONSE']._serialized_end=634
+  _globals['_DELETEBYQUERYREQUEST']._serialized_start=636
+  _globals['_DELETEBYQUERYREQUEST']._serialized_end=723
+  _globals['_DELETEBYQUERYRESPONSE']._serialized_start=725
+  _globals['_DELETEBYQUERYRESPONSE']._serialized_end=767
+  _globals['_UPDATEREQUEST']._serialized_start=769
+  _globals['_UPDATEREQUEST']._serialized_end=832
+  _globals['_UPDATERESPONSE']._serialized_start=834
+  _globals['_UPDATERESPONSE']._serialized_end=889
+  _globals['_REPROCESSREQUEST']._serialized_start=891
+  _globals['_REPROCESSREQUEST']._serialized_end=955
+  _globals['_REPROCESSRESPONSE']._serialized_start=957
+  _globals['_REPROCESSRESPONSE']._serialized_end=995
+  _globals['_LISTDEADLETTERSREQUEST']._serialized_start=997
+  _globals['_LISTDEADLETTERSREQUEST']._serialized_end=1036
+  _globals['_LISTDEADLETTERSRESPONSE']._serialized_start=1038
+  _globals['_LISTDEADLETTERSRESPONSE']._serialized_end=1123
+  _globals['_RETRYDEADLETTERSREQUEST']._serialized_start=1125
+  _globals['_RETRYDEADLETTERSREQUEST']._serialized_end=1180
+  _globals['_RETRYDEADLETTERSRESPONSE']._serialized_start=1182
+  _globals['_RETRYDEADLETTERSRESPONSE']._serialized_end=1242
+  _globals['_DOCUMENTS']._serialized_start=1245
+  _globals['_DOCUMENTS']._serialized_end=1875
 # @@protoc_insertion_point(module_scope)

@@ -21,16 +21,18 @@ class WeighedTerm(_message.Message):
     def __init__(self, term: _Optional[str] = ..., score: _Optional[float] = ..., type: _Optional[str] = ..., documents: _Optional[int] = ..., other_documents: _Optional[int] = ...) -> None: ...
 
 class ListTrendsRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "limit")
+    __slots__ = ("query", "after", "before", "limit", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     after: str
     before: str
     limit: int
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+    collection: str
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ListTrendsResponse(_message.Message):
     __slots__ = ("terms", "divergence", "after", "past_after", "documents", "past_documents")
@@ -49,18 +51,20 @@ class ListTrendsResponse(_message.Message):
     def __init__(self, terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., divergence: _Optional[float] = ..., after: _Optional[str] = ..., past_after: _Optional[str] = ..., documents: _Optional[int] = ..., past_documents: _Optional[int] = ...) -> None: ...
 
 class CompareQueriesRequest(_message.Message):
-    __slots__ = ("first", "second", "after", "before", "limit")
+    __slots__ = ("first", "second", "after", "before", "limit", "collection")
     FIRST_FIELD_NUMBER: _ClassVar[int]
     SECOND_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     first: str
     second: str
     after: str
     before: str
     limit: int
-    def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+    collection: str
+    def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class CompareQueriesResponse(_message.Message):
     __slots__ = ("divergence", "first_terms", "second_terms", "first_documents", "second_documents")
@@ -77,18 +81,20 @@ class CompareQueriesResponse(_message.Message):
     def __init__(self, divergence: _Optional[float] = ..., first_terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., second_terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., first_documents: _Optional[int] = ..., second_documents: _Optional[int] = ...) -> None: ...
 
 class ListTopicsRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "count", "all_documents")
+    __slots__ = ("query", "after", "before", "count", "all_documents", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     ALL_DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     after: str
     before: str
     count: int
     all_documents: bool
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., count: _Optional[int] = ..., all_documents: _Optional[bool] = ...) -> None: ...
+    collection: str
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., count: _Optional[int] = ..., all_documents: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ListTopicsResponse(_message.Message):
     __slots__ = ("topics", "documents")
@@ -119,16 +125,18 @@ class TopicDocument(_message.Message):
     def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ...) -> None: ...
 
 class ProposeWordsRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "limit")
+    __slots__ = ("query", "after", "before", "limit", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     after: str
     before: str
     limit: int
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+    collection: str
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ProposeWordsResponse(_message.Message):
     __slots__ = ("words",)
@@ -155,12 +163,14 @@ class ProposedWord(_message.Message):
     def __init__(self, word: _Optional[str] = ..., score: _Optional[float] = ..., count: _Optional[int] = ..., mutual_information: _Optional[float] = ..., left_entropy: _Optional[float] = ..., right_entropy: _Optional[float] = ..., example: _Optional[str] = ...) -> None: ...
 
 class CompleteQueryRequest(_message.Message):
-    __slots__ = ("query", "limit")
+    __slots__ = ("query", "limit", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     limit: int
-    def __init__(self, query: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+    collection: str
+    def __init__(self, query: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class CompleteQueryResponse(_message.Message):
     __slots__ = ("suggestions",)
@@ -169,12 +179,14 @@ class CompleteQueryResponse(_message.Message):
     def __init__(self, suggestions: _Optional[_Iterable[_Union[Suggestion, _Mapping]]] = ...) -> None: ...
 
 class CorrectQueryRequest(_message.Message):
-    __slots__ = ("query", "limit")
+    __slots__ = ("query", "limit", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     limit: int
-    def __init__(self, query: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+    collection: str
+    def __init__(self, query: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class CorrectQueryResponse(_message.Message):
     __slots__ = ("suggestions",)
@@ -191,12 +203,14 @@ class Suggestion(_message.Message):
     def __init__(self, query: _Optional[str] = ..., total: _Optional[int] = ...) -> None: ...
 
 class ListRelatedWordsRequest(_message.Message):
-    __slots__ = ("word", "limit")
+    __slots__ = ("word", "limit", "collection")
     WORD_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     word: str
     limit: int
-    def __init__(self, word: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+    collection: str
+    def __init__(self, word: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ListRelatedWordsResponse(_message.Message):
     __slots__ = ("words",)

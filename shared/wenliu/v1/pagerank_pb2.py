@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18wenliu/v1/pagerank.proto\x12\twenliu.v1\"e\n\nRankedPage\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04rank\x18\x02 \x01(\x01\x12\x0e\n\x06stored\x18\x03 \x01(\x08\x12\x15\n\rinbound_links\x18\x04 \x01(\r\x12\x16\n\x0eoutbound_links\x18\x05 \x01(\r\"\x1c\n\x0eGetRankRequest\x12\n\n\x02id\x18\x01 \x01(\t\"6\n\x0fGetRankResponse\x12#\n\x04page\x18\x01 \x01(\x0b\x32\x15.wenliu.v1.RankedPage\"H\n\x17ListInboundLinksRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"h\n\x18ListInboundLinksResponse\x12$\n\x05pages\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.RankedPage\x12\r\n\x05total\x18\x02 \x01(\r\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\"M\n\x13ListTopPagesRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x13\n\x0bstored_only\x18\x03 \x01(\x08\"d\n\x14ListTopPagesResponse\x12$\n\x05pages\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.RankedPage\x12\r\n\x05total\x18\x02 \x01(\r\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t2\x89\x02\n\x08PageRank\x12\x45\n\x07GetRank\x12\x19.wenliu.v1.GetRankRequest\x1a\x1a.wenliu.v1.GetRankResponse\"\x03\x90\x02\x01\x12`\n\x10ListInboundLinks\x12\".wenliu.v1.ListInboundLinksRequest\x1a#.wenliu.v1.ListInboundLinksResponse\"\x03\x90\x02\x01\x12T\n\x0cListTopPages\x12\x1e.wenliu.v1.ListTopPagesRequest\x1a\x1f.wenliu.v1.ListTopPagesResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18wenliu/v1/pagerank.proto\x12\twenliu.v1\"e\n\nRankedPage\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04rank\x18\x02 \x01(\x01\x12\x0e\n\x06stored\x18\x03 \x01(\x08\x12\x15\n\rinbound_links\x18\x04 \x01(\r\x12\x16\n\x0eoutbound_links\x18\x05 \x01(\r\"0\n\x0eGetRankRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"6\n\x0fGetRankResponse\x12#\n\x04page\x18\x01 \x01(\x0b\x32\x15.wenliu.v1.RankedPage\"\\\n\x17ListInboundLinksRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"h\n\x18ListInboundLinksResponse\x12$\n\x05pages\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.RankedPage\x12\r\n\x05total\x18\x02 \x01(\r\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\"a\n\x13ListTopPagesRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x13\n\x0bstored_only\x18\x03 \x01(\x08\x12\x12\n\ncollection\x18\x64 \x01(\t\"d\n\x14ListTopPagesResponse\x12$\n\x05pages\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.RankedPage\x12\r\n\x05total\x18\x02 \x01(\r\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t2\x89\x02\n\x08PageRank\x12\x45\n\x07GetRank\x12\x19.wenliu.v1.GetRankRequest\x1a\x1a.wenliu.v1.GetRankResponse\"\x03\x90\x02\x01\x12`\n\x10ListInboundLinks\x12\".wenliu.v1.ListInboundLinksRequest\x1a#.wenliu.v1.ListInboundLinksResponse\"\x03\x90\x02\x01\x12T\n\x0cListTopPages\x12\x1e.wenliu.v1.ListTopPagesRequest\x1a\x1f.wenliu.v1.ListTopPagesResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,17 +40,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RANKEDPAGE']._serialized_start=39
   _globals['_RANKEDPAGE']._serialized_end=140
   _globals['_GETRANKREQUEST']._serialized_start=142
-  _globals['_GETRANKREQUEST']._serialized_end=170
-  _globals['_GETRANKRESPONSE']._serialized_start=172
-  _globals['_GETRANKRESPONSE']._serialized_end=226
-  _globals['_LISTINBOUNDLINKSREQUEST']._serialized_start=228
-  _globals['_LISTINBOUNDLINKSREQUEST']._serialized_end=300
-  _globals['_LISTINBOUNDLINKSRESPONSE']._serialized_start=302
-  _globals['_LISTINBOUNDLINKSRESPONSE']._serialized_end=406
-  _globals['_LISTTOPPAGESREQUEST']._serialized_start=408
-  _globals['_LISTTOPPAGESREQUEST']._serialized_end=485
-  _globals['_LISTTOPPAGESRESPONSE']._serialized_start=487
-  _globals['_LISTTOPPAGESRESPONSE']._serialized_end=587
-  _globals['_PAGERANK']._serialized_start=590
-  _globals['_PAGERANK']._serialized_end=855
+  _globals['_GETRANKREQUEST']._serialized_end=190
+  _globals['_GETRANKRESPONSE']._serialized_start=192
+  _globals['_GETRANKRESPONSE']._serialized_end=246
+  _globals['_LISTINBOUNDLINKSREQUEST']._serialized_start=248
+  _globals['_LISTINBOUNDLINKSREQUEST']._serialized_end=340
+  _globals['_LISTINBOUNDLINKSRESPONSE']._serialized_start=342
+  _globals['_LISTINBOUNDLINKSRESPONSE']._serialized_end=446
+  _globals['_LISTTOPPAGESREQUEST']._serialized_start=448
+  _globals['_LISTTOPPAGESREQUEST']._serialized_end=545
+  _globals['_LISTTOPPAGESRESPONSE']._serialized_start=547
+  _globals['_LISTTOPPAGESRESPONSE']._serialized_end=647
+  _globals['_PAGERANK']._serialized_start=650
+  _globals['_PAGERANK']._serialized_end=915
 # @@protoc_insertion_point(module_scope)

@@ -21,10 +21,12 @@ class RankedPage(_message.Message):
     def __init__(self, id: _Optional[str] = ..., rank: _Optional[float] = ..., stored: _Optional[bool] = ..., inbound_links: _Optional[int] = ..., outbound_links: _Optional[int] = ...) -> None: ...
 
 class GetRankRequest(_message.Message):
-    __slots__ = ("id",)
+    __slots__ = ("id", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class GetRankResponse(_message.Message):
     __slots__ = ("page",)
@@ -33,14 +35,16 @@ class GetRankResponse(_message.Message):
     def __init__(self, page: _Optional[_Union[RankedPage, _Mapping]] = ...) -> None: ...
 
 class ListInboundLinksRequest(_message.Message):
-    __slots__ = ("id", "limit", "page_token")
+    __slots__ = ("id", "limit", "page_token", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     limit: int
     page_token: str
-    def __init__(self, id: _Optional[str] = ..., limit: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., limit: _Optional[int] = ..., page_token: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ListInboundLinksResponse(_message.Message):
     __slots__ = ("pages", "total", "next_page_token")
@@ -53,14 +57,16 @@ class ListInboundLinksResponse(_message.Message):
     def __init__(self, pages: _Optional[_Iterable[_Union[RankedPage, _Mapping]]] = ..., total: _Optional[int] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class ListTopPagesRequest(_message.Message):
-    __slots__ = ("limit", "page_token", "stored_only")
+    __slots__ = ("limit", "page_token", "stored_only", "collection")
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     STORED_ONLY_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     limit: int
     page_token: str
     stored_only: bool
-    def __init__(self, limit: _Optional[int] = ..., page_token: _Optional[str] = ..., stored_only: _Optional[bool] = ...) -> None: ...
+    collection: str
+    def __init__(self, limit: _Optional[int] = ..., page_token: _Optional[str] = ..., stored_only: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ListTopPagesResponse(_message.Message):
     __slots__ = ("pages", "total", "next_page_token")

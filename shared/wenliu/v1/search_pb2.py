@@ -25,13 +25,15 @@ _sym_db = _symbol_database.Default()
 from wenliu.v1 import document_pb2 as wenliu_dot_v1_dot_document__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wenliu/v1/search.proto\x12\twenliu.v1\x1a\x18wenliu/v1/document.proto\"\xe8\x02\n\rSearchRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x1f\n\x05match\x18\x02 \x01(\x0e\x32\x10.wenliu.v1.Match\x12\x12\n\x05limit\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06unfold\x18\x04 \x01(\x08\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\x1d\n\x04sort\x18\x06 \x01(\x0e\x32\x0f.wenliu.v1.Sort\x12\x0e\n\x06\x66ilter\x18\x07 \x01(\t\x12\x0e\n\x06\x66\x61\x63\x65ts\x18\x08 \x03(\t\x12\x13\n\x0b\x66\x61\x63\x65t_limit\x18\t \x01(\r\x12&\n\thistogram\x18\n \x01(\x0e\x32\x13.wenliu.v1.Interval\x12#\n\x07scoring\x18\x0b \x01(\x0e\x32\x12.wenliu.v1.Scoring\x12\x0f\n\x07\x65xplain\x18\x0c \x01(\x08\x12\x12\n\nskip_total\x18\r \x01(\x08\x12\x0c\n\x04like\x18\x0e \x01(\t\x12\x11\n\twith_text\x18\x0f \x01(\x08\x42\x08\n\x06_limit\"\xd9\x01\n\x0eSearchResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12\x1c\n\x04hits\x18\x02 \x03(\x0b\x32\x0e.wenliu.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12 \n\x06\x66\x61\x63\x65ts\x18\x04 \x03(\x0b\x32\x10.wenliu.v1.Facet\x12$\n\thistogram\x18\x05 \x03(\x0b\x32\x11.wenliu.v1.Bucket\x12%\n\x08interval\x18\x06 \x01(\x0e\x32\x13.wenliu.v1.Interval\x12\x12\n\nunderstood\x18\x07 \x01(\t\"\xe7\x01\n\x03Hit\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\x12\r\n\x05title\x18\x03 \x01(\t\x12\x0f\n\x07snippet\x18\x04 \x01(\t\x12\x15\n\rsnippet_start\x18\x05 \x01(\r\x12\x12\n\nduplicates\x18\x06 \x01(\r\x12(\n\nhighlights\x18\x07 \x03(\x0b\x32\x14.wenliu.v1.Highlight\x12%\n\x08\x64ocument\x18\x08 \x01(\x0b\x32\x13.wenliu.v1.Document\x12)\n\x0b\x65xplanation\x18\t \x03(\x0b\x32\x14.wenliu.v1.ScorePart\"6\n\tHighlight\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\r\x12\x0b\n\x03\x65nd\x18\x03 \x01(\r\"\\\n\tScorePart\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x10\n\x08in_title\x18\x04 \x01(\x08\x12\x11\n\tdocuments\x18\x05 \x01(\r\"<\n\x05\x46\x61\x63\x65t\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x06values\x18\x02 \x03(\x0b\x32\x15.wenliu.v1.FacetValue\"*\n\nFacetValue\x12\r\n\x05value\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"&\n\x06\x42ucket\x12\r\n\x05start\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\" \n\x12GetDocumentRequest\x12\n\n\x02id\x18\x01 \x01(\t\"<\n\x13GetDocumentResponse\x12%\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x13.wenliu.v1.Document\"m\n\rExportRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x1f\n\x05match\x18\x02 \x01(\x0e\x32\x10.wenliu.v1.Match\x12\x0e\n\x06\x66ilter\x18\x03 \x01(\t\x12\x0e\n\x06sample\x18\x04 \x01(\r\x12\x0c\n\x04\x66old\x18\x05 \x01(\x08\"8\n\x0e\x45xportResponse\x12&\n\tdocuments\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.Document\"\x17\n\x15\x43ountDocumentsRequest\"+\n\x16\x43ountDocumentsResponse\x12\x11\n\tdocuments\x18\x01 \x01(\r\"\x83\x01\n\x13\x41waitOriginsRequest\x12<\n\x07origins\x18\x01 \x03(\x0b\x32+.wenliu.v1.AwaitOriginsRequest.OriginsEntry\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x96\x01\n\x14\x41waitOriginsResponse\x12\x0f\n\x07reached\x18\x01 \x01(\x08\x12=\n\x07origins\x18\x02 \x03(\x0b\x32,.wenliu.v1.AwaitOriginsResponse.OriginsEntry\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01*<\n\x05Match\x12\x15\n\x11MATCH_UNSPECIFIED\x10\x00\x12\r\n\tMATCH_ALL\x10\x01\x12\r\n\tMATCH_ANY\x10\x02*R\n\x04Sort\x12\x14\n\x10SORT_UNSPECIFIED\x10\x00\x12\x12\n\x0eSORT_RELEVANCE\x10\x01\x12\x0f\n\x0bSORT_NEWEST\x10\x02\x12\x0f\n\x0bSORT_OLDEST\x10\x03*G\n\x07Scoring\x12\x17\n\x13SCORING_UNSPECIFIED\x10\x00\x12\x10\n\x0cSCORING_BM25\x10\x01\x12\x11\n\rSCORING_TFIDF\x10\x02*\x96\x01\n\x08Interval\x12\x18\n\x14INTERVAL_UNSPECIFIED\x10\x00\x12\x11\n\rINTERVAL_AUTO\x10\x01\x12\x11\n\rINTERVAL_HOUR\x10\x02\x12\x10\n\x0cINTERVAL_DAY\x10\x03\x12\x11\n\rINTERVAL_WEEK\x10\x04\x12\x12\n\x0eINTERVAL_MONTH\x10\x05\x12\x11\n\rINTERVAL_YEAR\x10\x06\x32\x96\x03\n\x05Index\x12\x42\n\x06Search\x12\x18.wenliu.v1.SearchRequest\x1a\x19.wenliu.v1.SearchResponse\"\x03\x90\x02\x01\x12Q\n\x0bGetDocument\x12\x1d.wenliu.v1.GetDocumentRequest\x1a\x1e.wenliu.v1.GetDocumentResponse\"\x03\x90\x02\x01\x12\x44\n\x06\x45xport\x12\x18.wenliu.v1.ExportRequest\x1a\x19.wenliu.v1.ExportResponse\"\x03\x90\x02\x01\x30\x01\x12Z\n\x0e\x43ountDocuments\x12 .wenliu.v1.CountDocumentsRequest\x1a!.wenliu.v1.CountDocumentsResponse\"\x03\x90\x02\x01\x12T\n\x0c\x41waitOrigins\x12\x1e.wenliu.v1.AwaitOriginsRequest\x1a\x1f.wenliu.v1.AwaitOriginsResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wenliu/v1/search.proto\x12\twenliu.v1\x1a\x18wenliu/v1/document.proto\"\xfc\x02\n\rSearchRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x1f\n\x05match\x18\x02 \x01(\x0e\x32\x10.wenliu.v1.Match\x12\x12\n\x05limit\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06unfold\x18\x04 \x01(\x08\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\x1d\n\x04sort\x18\x06 \x01(\x0e\x32\x0f.wenliu.v1.Sort\x12\x0e\n\x06\x66ilter\x18\x07 \x01(\t\x12\x0e\n\x06\x66\x61\x63\x65ts\x18\x08 \x03(\t\x12\x13\n\x0b\x66\x61\x63\x65t_limit\x18\t \x01(\r\x12&\n\thistogram\x18\n \x01(\x0e\x32\x13.wenliu.v1.Interval\x12#\n\x07scoring\x18\x0b \x01(\x0e\x32\x12.wenliu.v1.Scoring\x12\x0f\n\x07\x65xplain\x18\x0c \x01(\x08\x12\x12\n\nskip_total\x18\r \x01(\x08\x12\x0c\n\x04like\x18\x0e \x01(\t\x12\x11\n\twith_text\x18\x0f \x01(\x08\x12\x12\n\ncollection\x18\x64 \x01(\tB\x08\n\x06_limit\"\xd9\x01\n\x0eSearchResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12\x1c\n\x04hits\x18\x02 \x03(\x0b\x32\x0e.wenliu.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12 \n\x06\x66\x61\x63\x65ts\x18\x04 \x03(\x0b\x32\x10.wenliu.v1.Facet\x12$\n\thistogram\x18\x05 \x03(\x0b\x32\x11.wenliu.v1.Bucket\x12%\n\x08interval\x18\x06 \x01(\x0e\x32\x13.wenliu.v1.Interval\x12\x12\n\nunderstood\x18\x07 \x01(\t\"\xe7\x01\n\x03Hit\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\x12\r\n\x05title\x18\x03 \x01(\t\x12\x0f\n\x07snippet\x18\x04 \x01(\t\x12\x15\n\rsnippet_start\x18\x05 \x01(\r\x12\x12\n\nduplicates\x18\x06 \x01(\r\x12(\n\nhighlights\x18\x07 \x03(\x0b\x32\x14.wenliu.v1.Highlight\x12%\n\x08\x64ocument\x18\x08 \x01(\x0b\x32\x13.wenliu.v1.Document\x12)\n\x0b\x65xplanation\x18\t \x03(\x0b\x32\x14.wenliu.v1.ScorePart\"6\n\tHighlight\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\r\x12\x0b\n\x03\x65nd\x18\x03 \x01(\r\"\\\n\tScorePart\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x10\n\x08in_title\x18\x04 \x01(\x08\x12\x11\n\tdocuments\x18\x05 \x01(\r\"<\n\x05\x46\x61\x63\x65t\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x06values\x18\x02 \x03(\x0b\x32\x15.wenliu.v1.FacetValue\"*\n\nFacetValue\x12\r\n\x05value\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"&\n\x06\x42ucket\x12\r\n\x05start\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"4\n\x12GetDocumentRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"<\n\x13GetDocumentResponse\x12%\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x13.wenliu.v1.Document\"\x81\x01\n\rExportRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x1f\n\x05match\x18\x02 \x01(\x0e\x32\x10.wenliu.v1.Match\x12\x0e\n\x06\x66ilter\x18\x03 \x01(\t\x12\x0e\n\x06sample\x18\x04 \x01(\r\x12\x0c\n\x04\x66old\x18\x05 \x01(\x08\x12\x12\n\ncollection\x18\x64 \x01(\t\"8\n\x0e\x45xportResponse\x12&\n\tdocuments\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.Document\".\n\x15\x43ountDocumentsRequest\x12\x15\n\rby_collection\x18\x01 \x01(\x08\"\xa8\x01\n\x16\x43ountDocumentsResponse\x12\x11\n\tdocuments\x18\x01 \x01(\r\x12G\n\x0b\x63ollections\x18\x02 \x03(\x0b\x32\x32.wenliu.v1.CountDocumentsResponse.CollectionsEntry\x1a\x32\n\x10\x43ollectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\x83\x01\n\x13\x41waitOriginsRequest\x12<\n\x07origins\x18\x01 \x03(\x0b\x32+.wenliu.v1.AwaitOriginsRequest.OriginsEntry\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x96\x01\n\x14\x41waitOriginsResponse\x12\x0f\n\x07reached\x18\x01 \x01(\x08\x12=\n\x07origins\x18\x02 \x03(\x0b\x32,.wenliu.v1.AwaitOriginsResponse.OriginsEntry\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01*<\n\x05Match\x12\x15\n\x11MATCH_UNSPECIFIED\x10\x00\x12\r\n\tMATCH_ALL\x10\x01\x12\r\n\tMATCH_ANY\x10\x02*R\n\x04Sort\x12\x14\n\x10SORT_UNSPECIFIED\x10\x00\x12\x12\n\x0eSORT_RELEVANCE\x10\x01\x12\x0f\n\x0bSORT_NEWEST\x10\x02\x12\x0f\n\x0bSORT_OLDEST\x10\x03*G\n\x07Scoring\x12\x17\n\x13SCORING_UNSPECIFIED\x10\x00\x12\x10\n\x0cSCORING_BM25\x10\x01\x12\x11\n\rSCORING_TFIDF\x10\x02*\x96\x01\n\x08Interval\x12\x18\n\x14INTERVAL_UNSPECIFIED\x10\x00\x12\x11\n\rINTERVAL_AUTO\x10\x01\x12\x11\n\rINTERVAL_HOUR\x10\x02\x12\x10\n\x0cINTERVAL_DAY\x10\x03\x12\x11\n\rINTERVAL_WEEK\x10\x04\x12\x12\n\x0eINTERVAL_MONTH\x10\x05\x12\x11\n\rINTERVAL_YEAR\x10\x06\x32\x96\x03\n\x05Index\x12\x42\n\x06Search\x12\x18.wenliu.v1.SearchRequest\x1a\x19.wenliu.v1.SearchResponse\"\x03\x90\x02\x01\x12Q\n\x0bGetDocument\x12\x1d.wenliu.v1.GetDocumentRequest\x1a\x1e.wenliu.v1.GetDocumentResponse\"\x03\x90\x02\x01\x12\x44\n\x06\x45xport\x12\x18.wenliu.v1.ExportRequest\x1a\x19.wenliu.v1.ExportResponse\"\x03\x90\x02\x01\x30\x01\x12Z\n\x0e\x43ountDocuments\x12 .wenliu.v1.CountDocumentsRequest\x1a!.wenliu.v1.CountDocumentsResponse\"\x03\x90\x02\x01\x12T\n\x0c\x41waitOrigins\x12\x1e.wenliu.v1.AwaitOriginsRequest\x1a\x1f.wenliu.v1.AwaitOriginsResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'wenliu.v1.search_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_COUNTDOCUMENTSRESPONSE_COLLECTIONSENTRY']._loaded_options = None
+  _globals['_COUNTDOCUMENTSRESPONSE_COLLECTIONSENTRY']._serialized_options = b'8\001'
   _globals['_AWAITORIGINSREQUEST_ORIGINSENTRY']._loaded_options = None
   _globals['_AWAITORIGINSREQUEST_ORIGINSENTRY']._serialized_options = b'8\001'
   _globals['_AWAITORIGINSRESPONSE_ORIGINSENTRY']._loaded_options = None
@@ -46,50 +48,52 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INDEX'].methods_by_name['CountDocuments']._serialized_options = b'\220\002\001'
   _globals['_INDEX'].methods_by_name['AwaitOrigins']._loaded_options = None
   _globals['_INDEX'].methods_by_name['AwaitOrigins']._serialized_options = b'\220\002\001'
-  _globals['_MATCH']._serialized_start=1798
-  _globals['_MATCH']._serialized_end=1858
-  _globals['_SORT']._serialized_start=1860
-  _globals['_SORT']._serialized_end=1942
-  _globals['_SCORING']._serialized_start=1944
-  _globals['_SCORING']._serialized_end=2015
-  _globals['_INTERVAL']._serialized_start=2018
-  _globals['_INTERVAL']._serialized_end=2168
+  _globals['_MATCH']._serialized_start=2008
+  _globals['_MATCH']._serialized_end=2068
+  _globals['_SORT']._serialized_start=2070
+  _globals['_SORT']._serialized_end=2152
+  _globals['_SCORING']._serialized_start=2154
+  _globals['_SCORING']._serialized_end=2225
+  _globals['_INTERVAL']._serialized_start=2228
+  _globals['_INTERVAL']._serialized_end=2378
   _globals['_SEARCHREQUEST']._serialized_start=64
-  _globals['_SEARCHREQUEST']._serialized_end=424
-  _globals['_SEARCHRESPONSE']._serialized_start=427
-  _globals['_SEARCHRESPONSE']._serialized_end=644
-  _globals['_HIT']._serialized_start=647
-  _globals['_HIT']._serialized_end=878
-  _globals['_HIGHLIGHT']._serialized_start=880
-  _globals['_HIGHLIGHT']._serialized_end=934
-  _globals['_SCOREPART']._serialized_start=936
-  _globals['_SCOREPART']._serialized_end=1028
-  _globals['_FACET']._serialized_start=1030
-  _globals['_FACET']._serialized_end=1090
-  _globals['_FACETVALUE']._serialized_start=1092
-  _globals['_FACETVALUE']._serialized_end=1134
-  _globals['_BUCKET']._serialized_start=1136
-  _globals['_BUCKET']._serialized_end=1174
-  _globals['_GETDOCUMENTREQUEST']._serialized_start=1176
-  _globals['_GETDOCUMENTREQUEST']._serialized_end=1208
-  _globals['_GETDOCUMENTRESPONSE']._serialized_start=1210
-  _globals['_GETDOCUMENTRESPONSE']._serialized_end=1270
-  _globals['_EXPORTREQUEST']._serialized_start=1272
-  _globals['_EXPORTREQUEST']._serialized_end=1381
-  _globals['_EXPORTRESPONSE']._serialized_start=1383
-  _globals['_EXPORTRESPONSE']._serialized_end=1439
-  _globals['_COUNTDOCUMENTSREQUEST']._serialized_start=1441
-  _globals['_COUNTDOCUMENTSREQUEST']._serialized_end=1464
-  _globals['_COUNTDOCUMENTSRESPONSE']._serialized_start=1466
-  _globals['_COUNTDOCUMENTSRESPONSE']._serialized_end=1509
-  _globals['_AWAITORIGINSREQUEST']._serialized_start=1512
-  _globals['_AWAITORIGINSREQUEST']._serialized_end=1643
-  _globals['_AWAITORIGINSREQUEST_ORIGINSENTRY']._serialized_start=1597
-  _globals['_AWAITORIGINSREQUEST_ORIGINSENTRY']._serialized_end=1643
-  _globals['_AWAITORIGINSRESPONSE']._serialized_start=1646
-  _globals['_AWAITORIGINSRESPONSE']._serialized_end=1796
-  _globals['_AWAITORIGINSRESPONSE_ORIGINSENTRY']._serialized_start=1597
-  _globals['_AWAITORIGINSRESPONSE_ORIGINSENTRY']._serialized_end=1643
-  _globals['_INDEX']._serialized_start=2171
-  _globals['_INDEX']._serialized_end=2577
+  _globals['_SEARCHREQUEST']._serialized_end=444
+  _globals['_SEARCHRESPONSE']._serialized_start=447
+  _globals['_SEARCHRESPONSE']._serialized_end=664
+  _globals['_HIT']._serialized_start=667
+  _globals['_HIT']._serialized_end=898
+  _globals['_HIGHLIGHT']._serialized_start=900
+  _globals['_HIGHLIGHT']._serialized_end=954
+  _globals['_SCOREPART']._serialized_start=956
+  _globals['_SCOREPART']._serialized_end=1048
+  _globals['_FACET']._serialized_start=1050
+  _globals['_FACET']._serialized_end=1110
+  _globals['_FACETVALUE']._serialized_start=1112
+  _globals['_FACETVALUE']._serialized_end=1154
+  _globals['_BUCKET']._serialized_start=1156
+  _globals['_BUCKET']._serialized_end=1194
+  _globals['_GETDOCUMENTREQUEST']._serialized_start=1196
+  _globals['_GETDOCUMENTREQUEST']._serialized_end=1248
+  _globals['_GETDOCUMENTRESPONSE']._serialized_start=1250
+  _globals['_GETDOCUMENTRESPONSE']._serialized_end=1310
+  _globals['_EXPORTREQUEST']._serialized_start=1313
+  _globals['_EXPORTREQUEST']._serialized_end=1442
+  _globals['_EXPORTRESPONSE']._serialized_start=1444
+  _globals['_EXPORTRESPONSE']._serialized_end=1500
+  _globals['_COUNTDOCUMENTSREQUEST']._serialized_start=1502
+  _globals['_COUNTDOCUMENTSREQUEST']._serialized_end=1548
+  _globals['_COUNTDOCUMENTSRESPONSE']._serialized_start=1551
+  _globals['_COUNTDOCUMENTSRESPONSE']._serialized_end=1719
+  _globals['_COUNTDOCUMENTSRESPONSE_COLLECTIONSENTRY']._serialized_start=1669
+  _globals['_COUNTDOCUMENTSRESPONSE_COLLECTIONSENTRY']._serialized_end=1719
+  _globals['_AWAITORIGINSREQUEST']._serialized_start=1722
+  _globals['_AWAITORIGINSREQUEST']._serialized_end=1853
+  _globals['_AWAITORIGINSREQUEST_ORIGINSENTRY']._serialized_start=1807
+  _globals['_AWAITORIGINSREQUEST_ORIGINSENTRY']._serialized_end=1853
+  _globals['_AWAITORIGINSRESPONSE']._serialized_start=1856
+  _globals['_AWAITORIGINSRESPONSE']._serialized_end=2006
+  _globals['_AWAITORIGINSRESPONSE_ORIGINSENTRY']._serialized_start=1807
+  _globals['_AWAITORIGINSRESPONSE_ORIGINSENTRY']._serialized_end=1853
+  _globals['_INDEX']._serialized_start=2381
+  _globals['_INDEX']._serialized_end=2787
 # @@protoc_insertion_point(module_scope)

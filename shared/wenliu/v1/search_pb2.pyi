@@ -55,7 +55,7 @@ INTERVAL_MONTH: Interval
 INTERVAL_YEAR: Interval
 
 class SearchRequest(_message.Message):
-    __slots__ = ("query", "match", "limit", "unfold", "page_token", "sort", "filter", "facets", "facet_limit", "histogram", "scoring", "explain", "skip_total", "like", "with_text")
+    __slots__ = ("query", "match", "limit", "unfold", "page_token", "sort", "filter", "facets", "facet_limit", "histogram", "scoring", "explain", "skip_total", "like", "with_text", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +71,7 @@ class SearchRequest(_message.Message):
     SKIP_TOTAL_FIELD_NUMBER: _ClassVar[int]
     LIKE_FIELD_NUMBER: _ClassVar[int]
     WITH_TEXT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     match: Match
     limit: int
@@ -86,7 +87,8 @@ class SearchRequest(_message.Message):
     skip_total: bool
     like: str
     with_text: bool
-    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., limit: _Optional[int] = ..., unfold: _Optional[bool] = ..., page_token: _Optional[str] = ..., sort: _Optional[_Union[Sort, str]] = ..., filter: _Optional[str] = ..., facets: _Optional[_Iterable[str]] = ..., facet_limit: _Optional[int] = ..., histogram: _Optional[_Union[Interval, str]] = ..., scoring: _Optional[_Union[Scoring, str]] = ..., explain: _Optional[bool] = ..., skip_total: _Optional[bool] = ..., like: _Optional[str] = ..., with_text: _Optional[bool] = ...) -> None: ...
+    collection: str
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., limit: _Optional[int] = ..., unfold: _Optional[bool] = ..., page_token: _Optional[str] = ..., sort: _Optional[_Union[Sort, str]] = ..., filter: _Optional[str] = ..., facets: _Optional[_Iterable[str]] = ..., facet_limit: _Optional[int] = ..., histogram: _Optional[_Union[Interval, str]] = ..., scoring: _Optional[_Union[Scoring, str]] = ..., explain: _Optional[bool] = ..., skip_total: _Optional[bool] = ..., like: _Optional[str] = ..., with_text: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
     __slots__ = ("total", "hits", "next_page_token", "facets", "histogram", "interval", "understood")
@@ -177,10 +179,12 @@ class Bucket(_message.Message):
     def __init__(self, start: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
 
 class GetDocumentRequest(_message.Message):
-    __slots__ = ("id",)
+    __slots__ = ("id", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class GetDocumentResponse(_message.Message):
     __slots__ = ("document",)
@@ -189,18 +193,20 @@ class GetDocumentResponse(_message.Message):
     def __init__(self, document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ...) -> None: ...
 
 class ExportRequest(_message.Message):
-    __slots__ = ("query", "match", "filter", "sample", "fold")
+    __slots__ = ("query", "match", "filter", "sample", "fold", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_FIELD_NUMBER: _ClassVar[int]
     FOLD_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     match: Match
     filter: str
     sample: int
     fold: bool
-    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., filter: _Optional[str] = ..., sample: _Optional[int] = ..., fold: _Optional[bool] = ...) -> None: ...
+    collection: str
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., filter: _Optional[str] = ..., sample: _Optional[int] = ..., fold: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ExportResponse(_message.Message):
     __slots__ = ("documents",)
@@ -209,14 +215,25 @@ class ExportResponse(_message.Message):
     def __init__(self, documents: _Optional[_Iterable[_Union[_document_pb2.Document, _Mapping]]] = ...) -> None: ...
 
 class CountDocumentsRequest(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("by_collection",)
+    BY_COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    by_collection: bool
+    def __init__(self, by_collection: _Optional[bool] = ...) -> None: ...
 
 class CountDocumentsResponse(_message.Message):
-    __slots__ = ("documents",)
+    __slots__ = ("documents", "collections")
+    class CollectionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    COLLECTIONS_FIELD_NUMBER: _ClassVar[int]
     documents: int
-    def __init__(self, documents: _Optional[int] = ...) -> None: ...
+    collections: _containers.ScalarMap[str, int]
+    def __init__(self, documents: _Optional[int] = ..., collections: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class AwaitOriginsRequest(_message.Message):
     __slots__ = ("origins",)

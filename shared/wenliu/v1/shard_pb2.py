@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from wenliu.v1 import search_pb2 as wenliu_dot_v1_dot_search__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/shard.proto\x12\twenliu.v1\x1a\x16wenliu/v1/search.proto\"\x85\x01\n\x14\x44\x65scribeShardRequest\x12=\n\x07origins\x18\x01 \x03(\x0b\x32,.wenliu.v1.DescribeShardRequest.OriginsEntry\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\xfd\x01\n\x15\x44\x65scribeShardResponse\x12\x42\n\tdocuments\x18\x01 \x03(\x0b\x32/.wenliu.v1.DescribeShardResponse.DocumentsEntry\x12>\n\x07origins\x18\x02 \x03(\x0b\x32-.wenliu.v1.DescribeShardResponse.OriginsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"]\n\nShardQuery\x12)\n\x07request\x18\x01 \x01(\x0b\x32\x18.wenliu.v1.SearchRequest\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\"O\n\x13MeasureTermsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"*\n\x14MeasureTermsResponse\x12\x12\n\nstatistics\x18\x01 \x01(\x0c\"p\n\x12RankMatchesRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\x11\n\tshortlist\x18\x04 \x01(\x08\"k\n\x13RankMatchesResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12\x12\n\ncandidates\x18\x02 \x01(\x0c\x12\x0e\n\x06labels\x18\x03 \x01(\x0c\x12\r\n\x05times\x18\x04 \x01(\x0c\x12\x12\n\nstatistics\x18\x05 \x01(\x0c\"s\n\x13\x44\x65scribeHitsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\x12\n\ncandidates\x18\x03 \x01(\x0c\x12\x0e\n\x06labels\x18\x04 \x03(\x03\"\x88\x02\n\x14\x44\x65scribeHitsResponse\x12\x37\n\x04hits\x18\x01 \x03(\x0b\x32).wenliu.v1.DescribeHitsResponse.HitsEntry\x12\x0e\n\x06\x63opies\x18\x02 \x03(\r\x12;\n\x06labels\x18\x03 \x03(\x0b\x32+.wenliu.v1.DescribeHitsResponse.LabelsEntry\x1a;\n\tHitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\x1d\n\x05value\x18\x02 \x01(\x0b\x32\x0e.wenliu.v1.Hit:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x03\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"S\n\x12\x45xportShardRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12)\n\x07request\x18\x02 \x01(\x0b\x32\x18.wenliu.v1.ExportRequest\">\n\x13\x45xportShardResponse\x12\'\n\x04page\x18\x01 \x01(\x0b\x32\x19.wenliu.v1.ExportResponse\"\x85\x01\n\tPageToken\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\x06\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\x12\x12\n\x05value\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08identity\x18\x05 \x01(\x03\x12\r\n\x05shown\x18\x06 \x01(\rB\x08\n\x06_value2\xb9\x03\n\nIndexShard\x12W\n\rDescribeShard\x12\x1f.wenliu.v1.DescribeShardRequest\x1a .wenliu.v1.DescribeShardResponse\"\x03\x90\x02\x01\x12T\n\x0cMeasureTerms\x12\x1e.wenliu.v1.MeasureTermsRequest\x1a\x1f.wenliu.v1.MeasureTermsResponse\"\x03\x90\x02\x01\x12Q\n\x0bRankMatches\x12\x1d.wenliu.v1.RankMatchesRequest\x1a\x1e.wenliu.v1.RankMatchesResponse\"\x03\x90\x02\x01\x12T\n\x0c\x44\x65scribeHits\x12\x1e.wenliu.v1.DescribeHitsRequest\x1a\x1f.wenliu.v1.DescribeHitsResponse\"\x03\x90\x02\x01\x12S\n\x0b\x45xportShard\x12\x1d.wenliu.v1.ExportShardRequest\x1a\x1e.wenliu.v1.ExportShardResponse\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/shard.proto\x12\twenliu.v1\x1a\x16wenliu/v1/search.proto\"\x9c\x01\n\x14\x44\x65scribeShardRequest\x12=\n\x07origins\x18\x01 \x03(\x0b\x32,.wenliu.v1.DescribeShardRequest.OriginsEntry\x12\x15\n\rby_collection\x18\x02 \x01(\x08\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x95\x03\n\x15\x44\x65scribeShardResponse\x12\x42\n\tdocuments\x18\x01 \x03(\x0b\x32/.wenliu.v1.DescribeShardResponse.DocumentsEntry\x12>\n\x07origins\x18\x02 \x03(\x0b\x32-.wenliu.v1.DescribeShardResponse.OriginsEntry\x12\x46\n\x0b\x63ollections\x18\x03 \x03(\x0b\x32\x31.wenliu.v1.DescribeShardResponse.CollectionsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x1aN\n\x10\x43ollectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.wenliu.v1.CollectionSizes:\x02\x38\x01\"\x81\x01\n\x0f\x43ollectionSizes\x12<\n\tdocuments\x18\x01 \x03(\x0b\x32).wenliu.v1.CollectionSizes.DocumentsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"]\n\nShardQuery\x12)\n\x07request\x18\x01 \x01(\x0b\x32\x18.wenliu.v1.SearchRequest\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\"O\n\x13MeasureTermsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"*\n\x14MeasureTermsResponse\x12\x12\n\nstatistics\x18\x01 \x01(\x0c\"p\n\x12RankMatchesRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\x11\n\tshortlist\x18\x04 \x01(\x08\"k\n\x13RankMatchesResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12\x12\n\ncandidates\x18\x02 \x01(\x0c\x12\x0e\n\x06labels\x18\x03 \x01(\x0c\x12\r\n\x05times\x18\x04 \x01(\x0c\x12\x12\n\nstatistics\x18\x05 \x01(\x0c\"s\n\x13\x44\x65scribeHitsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\x12\n\ncandidates\x18\x03 \x01(\x0c\x12\x0e\n\x06labels\x18\x04 \x03(\x03\"\x88\x02\n\x14\x44\x65scribeHitsResponse\x12\x37\n\x04hits\x18\x01 \x03(\x0b\x32).wenliu.v1.DescribeHitsResponse.HitsEntry\x12\x0e\n\x06\x63opies\x18\x02 \x03(\r\x12;\n\x06labels\x18\x03 \x03(\x0b\x32+.wenliu.v1.DescribeHitsResponse.LabelsEntry\x1a;\n\tHitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\x1d\n\x05value\x18\x02 \x01(\x0b\x32\x0e.wenliu.v1.Hit:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x03\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"S\n\x12\x45xportShardRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12)\n\x07request\x18\x02 \x01(\x0b\x32\x18.wenliu.v1.ExportRequest\">\n\x13\x45xportShardResponse\x12\'\n\x04page\x18\x01 \x01(\x0b\x32\x19.wenliu.v1.ExportResponse\"\x85\x01\n\tPageToken\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\x06\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\x12\x12\n\x05value\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08identity\x18\x05 \x01(\x03\x12\r\n\x05shown\x18\x06 \x01(\rB\x08\n\x06_value2\xb9\x03\n\nIndexShard\x12W\n\rDescribeShard\x12\x1f.wenliu.v1.DescribeShardRequest\x1a .wenliu.v1.DescribeShardResponse\"\x03\x90\x02\x01\x12T\n\x0cMeasureTerms\x12\x1e.wenliu.v1.MeasureTermsRequest\x1a\x1f.wenliu.v1.MeasureTermsResponse\"\x03\x90\x02\x01\x12Q\n\x0bRankMatches\x12\x1d.wenliu.v1.RankMatchesRequest\x1a\x1e.wenliu.v1.RankMatchesResponse\"\x03\x90\x02\x01\x12T\n\x0c\x44\x65scribeHits\x12\x1e.wenliu.v1.DescribeHitsRequest\x1a\x1f.wenliu.v1.DescribeHitsResponse\"\x03\x90\x02\x01\x12S\n\x0b\x45xportShard\x12\x1d.wenliu.v1.ExportShardRequest\x1a\x1e.wenliu.v1.ExportShardResponse\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,6 +38,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DESCRIBESHARDRESPONSE_DOCUMENTSENTRY']._serialized_options = b'8\001'
   _globals['_DESCRIBESHARDRESPONSE_ORIGINSENTRY']._loaded_options = None
   _globals['_DESCRIBESHARDRESPONSE_ORIGINSENTRY']._serialized_options = b'8\001'
+  _globals['_DESCRIBESHARDRESPONSE_COLLECTIONSENTRY']._loaded_options = None
+  _globals['_DESCRIBESHARDRESPONSE_COLLECTIONSENTRY']._serialized_options = b'8\001'
+  _globals['_COLLECTIONSIZES_DOCUMENTSENTRY']._loaded_options = None
+  _globals['_COLLECTIONSIZES_DOCUMENTSENTRY']._serialized_options = b'8\001'
   _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._loaded_options = None
   _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_options = b'8\001'
   _globals['_DESCRIBEHITSRESPONSE_LABELSENTRY']._loaded_options = None
@@ -53,39 +57,45 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INDEXSHARD'].methods_by_name['ExportShard']._loaded_options = None
   _globals['_INDEXSHARD'].methods_by_name['ExportShard']._serialized_options = b'\220\002\001'
   _globals['_DESCRIBESHARDREQUEST']._serialized_start=61
-  _globals['_DESCRIBESHARDREQUEST']._serialized_end=194
-  _globals['_DESCRIBESHARDREQUEST_ORIGINSENTRY']._serialized_start=148
-  _globals['_DESCRIBESHARDREQUEST_ORIGINSENTRY']._serialized_end=194
-  _globals['_DESCRIBESHARDRESPONSE']._serialized_start=197
-  _globals['_DESCRIBESHARDRESPONSE']._serialized_end=450
-  _globals['_DESCRIBESHARDRESPONSE_DOCUMENTSENTRY']._serialized_start=354
-  _globals['_DESCRIBESHARDRESPONSE_DOCUMENTSENTRY']._serialized_end=402
-  _globals['_DESCRIBESHARDRESPONSE_ORIGINSENTRY']._serialized_start=148
-  _globals['_DESCRIBESHARDRESPONSE_ORIGINSENTRY']._serialized_end=194
-  _globals['_SHARDQUERY']._serialized_start=452
-  _globals['_SHARDQUERY']._serialized_end=545
-  _globals['_MEASURETERMSREQUEST']._serialized_start=547
-  _globals['_MEASURETERMSREQUEST']._serialized_end=626
-  _globals['_MEASURETERMSRESPONSE']._serialized_start=628
-  _globals['_MEASURETERMSRESPONSE']._serialized_end=670
-  _globals['_RANKMATCHESREQUEST']._serialized_start=672
-  _globals['_RANKMATCHESREQUEST']._serialized_end=784
-  _globals['_RANKMATCHESRESPONSE']._serialized_start=786
-  _globals['_RANKMATCHESRESPONSE']._serialized_end=893
-  _globals['_DESCRIBEHITSREQUEST']._serialized_start=895
-  _globals['_DESCRIBEHITSREQUEST']._serialized_end=1010
-  _globals['_DESCRIBEHITSRESPONSE']._serialized_start=1013
-  _globals['_DESCRIBEHITSRESPONSE']._serialized_end=1277
-  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_start=1171
-  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_end=1230
-  _globals['_DESCRIBEHITSRESPONSE_LABELSENTRY']._serialized_start=1232
-  _globals['_DESCRIBEHITSRESPONSE_LABELSENTRY']._serialized_end=1277
-  _globals['_EXPORTSHARDREQUEST']._serialized_start=1279
-  _globals['_EXPORTSHARDREQUEST']._serialized_end=1362
-  _globals['_EXPORTSHARDRESPONSE']._serialized_start=1364
-  _globals['_EXPORTSHARDRESPONSE']._serialized_end=1426
-  _globals['_PAGETOKEN']._serialized_start=1429
-  _globals['_PAGETOKEN']._serialized_end=1562
-  _globals['_INDEXSHARD']._serialized_start=1565
-  _globals['_INDEXSHARD']._serialized_end=2006
+  _globals['_DESCRIBESHARDREQUEST']._serialized_end=217
+  _globals['_DESCRIBESHARDREQUEST_ORIGINSENTRY']._serialized_start=171
+  _globals['_DESCRIBESHARDREQUEST_ORIGINSENTRY']._serialized_end=217
+  _globals['_DESCRIBESHARDRESPONSE']._serialized_start=220
+  _globals['_DESCRIBESHARDRESPONSE']._serialized_end=625
+  _globals['_DESCRIBESHARDRESPONSE_DOCUMENTSENTRY']._serialized_start=449
+  _globals['_DESCRIBESHARDRESPONSE_DOCUMENTSENTRY']._serialized_end=497
+  _globals['_DESCRIBESHARDRESPONSE_ORIGINSENTRY']._serialized_start=171
+  _globals['_DESCRIBESHARDRESPONSE_ORIGINSENTRY']._serialized_end=217
+  _globals['_DESCRIBESHARDRESPONSE_COLLECTIONSENTRY']._serialized_start=547
+  _globals['_DESCRIBESHARDRESPONSE_COLLECTIONSENTRY']._serialized_end=625
+  _globals['_COLLECTIONSIZES']._serialized_start=628
+  _globals['_COLLECTIONSIZES']._serialized_end=757
+  _globals['_COLLECTIONSIZES_DOCUMENTSENTRY']._serialized_start=709
+  _globals['_COLLECTIONSIZES_DOCUMENTSENTRY']._serialized_end=757
+  _globals['_SHARDQUERY']._serialized_start=759
+  _globals['_SHARDQUERY']._serialized_end=852
+  _globals['_MEASURETERMSREQUEST']._serialized_start=854
+  _globals['_MEASURETERMSREQUEST']._serialized_end=933
+  _globals['_MEASURETERMSRESPONSE']._serialized_start=935
+  _globals['_MEASURETERMSRESPONSE']._serialized_end=977
+  _globals['_RANKMATCHESREQUEST']._serialized_start=979
+  _globals['_RANKMATCHESREQUEST']._serialized_end=1091
+  _globals['_RANKMATCHESRESPONSE']._serialized_start=1093
+  _globals['_RANKMATCHESRESPONSE']._serialized_end=1200
+  _globals['_DESCRIBEHITSREQUEST']._serialized_start=1202
+  _globals['_DESCRIBEHITSREQUEST']._serialized_end=1317
+  _globals['_DESCRIBEHITSRESPONSE']._serialized_start=1320
+  _globals['_DESCRIBEHITSRESPONSE']._serialized_end=1584
+  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_start=1478
+  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_end=1537
+  _globals['_DESCRIBEHITSRESPONSE_LABELSENTRY']._serialized_start=1539
+  _globals['_DESCRIBEHITSRESPONSE_LABELSENTRY']._serialized_end=1584
+  _globals['_EXPORTSHARDREQUEST']._serialized_start=1586
+  _globals['_EXPORTSHARDREQUEST']._serialized_end=1669
+  _globals['_EXPORTSHARDRESPONSE']._serialized_start=1671
+  _globals['_EXPORTSHARDRESPONSE']._serialized_end=1733
+  _globals['_PAGETOKEN']._serialized_start=1736
+  _globals['_PAGETOKEN']._serialized_end=1869
+  _globals['_INDEXSHARD']._serialized_start=1872
+  _globals['_INDEXSHARD']._serialized_end=2313
 # @@protoc_insertion_point(module_scope)

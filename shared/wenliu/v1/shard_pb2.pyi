@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class DescribeShardRequest(_message.Message):
-    __slots__ = ("origins",)
+    __slots__ = ("origins", "by_collection")
     class OriginsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -17,11 +17,13 @@ class DescribeShardRequest(_message.Message):
         value: int
         def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
     ORIGINS_FIELD_NUMBER: _ClassVar[int]
+    BY_COLLECTION_FIELD_NUMBER: _ClassVar[int]
     origins: _containers.ScalarMap[int, int]
-    def __init__(self, origins: _Optional[_Mapping[int, int]] = ...) -> None: ...
+    by_collection: bool
+    def __init__(self, origins: _Optional[_Mapping[int, int]] = ..., by_collection: _Optional[bool] = ...) -> None: ...
 
 class DescribeShardResponse(_message.Message):
-    __slots__ = ("documents", "origins")
+    __slots__ = ("documents", "origins", "collections")
     class DocumentsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -36,11 +38,33 @@ class DescribeShardResponse(_message.Message):
         key: int
         value: int
         def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
+    class CollectionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: CollectionSizes
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[_Union[CollectionSizes, _Mapping]] = ...) -> None: ...
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     ORIGINS_FIELD_NUMBER: _ClassVar[int]
+    COLLECTIONS_FIELD_NUMBER: _ClassVar[int]
     documents: _containers.ScalarMap[int, int]
     origins: _containers.ScalarMap[int, int]
-    def __init__(self, documents: _Optional[_Mapping[int, int]] = ..., origins: _Optional[_Mapping[int, int]] = ...) -> None: ...
+    collections: _containers.MessageMap[int, CollectionSizes]
+    def __init__(self, documents: _Optional[_Mapping[int, int]] = ..., origins: _Optional[_Mapping[int, int]] = ..., collections: _Optional[_Mapping[int, CollectionSizes]] = ...) -> None: ...
+
+class CollectionSizes(_message.Message):
+    __slots__ = ("documents",)
+    class DocumentsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    documents: _containers.ScalarMap[str, int]
+    def __init__(self, documents: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class ShardQuery(_message.Message):
     __slots__ = ("request", "statistics", "excluded")

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14wenliu/v1/spam.proto\x12\twenliu.v1\";\n\x10\x43heckSpamRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"o\n\x11\x43heckSpamResponse\x12\x0c\n\x04spam\x18\x01 \x01(\x08\x12\x12\n\nspam_score\x18\x02 \x01(\x02\x12\x10\n\x08reported\x18\x03 \x01(\x08\x12&\n\x07reasons\x18\x04 \x03(\x0b\x32\x15.wenliu.v1.SpamReason\"*\n\nSpamReason\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x02\"V\n\x11ReportSpamRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x07verdict\x18\x02 \x01(\x0e\x32\x16.wenliu.v1.SpamVerdict\x12\x0c\n\x04undo\x18\x03 \x01(\x08\"%\n\x12ReportSpamResponse\x12\x0f\n\x07\x63hanged\x18\x01 \x01(\x08\"\x18\n\x16ListSpamReportsRequest\"\xa6\x01\n\x17ListSpamReportsResponse\x12\x42\n\x08verdicts\x18\x01 \x03(\x0b\x32\x30.wenliu.v1.ListSpamReportsResponse.VerdictsEntry\x1aG\n\rVerdictsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0e\x32\x16.wenliu.v1.SpamVerdict:\x02\x38\x01\"(\n\x17PublishSpamModelRequest\x12\r\n\x05model\x18\x01 \x01(\x0c\"\x1a\n\x18PublishSpamModelResponse\"\x15\n\x13GetSpamModelRequest\"%\n\x14GetSpamModelResponse\x12\r\n\x05model\x18\x01 \x01(\x0c*>\n\x0bSpamVerdict\x12\x1c\n\x18SPAM_VERDICT_UNSPECIFIED\x10\x00\x12\x08\n\x04SPAM\x10\x01\x12\x07\n\x03HAM\x10\x02\x32\xb0\x03\n\x04Spam\x12K\n\tCheckSpam\x12\x1b.wenliu.v1.CheckSpamRequest\x1a\x1c.wenliu.v1.CheckSpamResponse\"\x03\x90\x02\x01\x12I\n\nReportSpam\x12\x1c.wenliu.v1.ReportSpamRequest\x1a\x1d.wenliu.v1.ReportSpamResponse\x12]\n\x0fListSpamReports\x12!.wenliu.v1.ListSpamReportsRequest\x1a\".wenliu.v1.ListSpamReportsResponse\"\x03\x90\x02\x01\x12[\n\x10PublishSpamModel\x12\".wenliu.v1.PublishSpamModelRequest\x1a#.wenliu.v1.PublishSpamModelResponse\x12T\n\x0cGetSpamModel\x12\x1e.wenliu.v1.GetSpamModelRequest\x1a\x1f.wenliu.v1.GetSpamModelResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14wenliu/v1/spam.proto\x12\twenliu.v1\"O\n\x10\x43heckSpamRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"o\n\x11\x43heckSpamResponse\x12\x0c\n\x04spam\x18\x01 \x01(\x08\x12\x12\n\nspam_score\x18\x02 \x01(\x02\x12\x10\n\x08reported\x18\x03 \x01(\x08\x12&\n\x07reasons\x18\x04 \x03(\x0b\x32\x15.wenliu.v1.SpamReason\"*\n\nSpamReason\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x02\"j\n\x11ReportSpamRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x07verdict\x18\x02 \x01(\x0e\x32\x16.wenliu.v1.SpamVerdict\x12\x0c\n\x04undo\x18\x03 \x01(\x08\x12\x12\n\ncollection\x18\x64 \x01(\t\"%\n\x12ReportSpamResponse\x12\x0f\n\x07\x63hanged\x18\x01 \x01(\x08\",\n\x16ListSpamReportsRequest\x12\x12\n\ncollection\x18\x64 \x01(\t\"\xa6\x01\n\x17ListSpamReportsResponse\x12\x42\n\x08verdicts\x18\x01 \x03(\x0b\x32\x30.wenliu.v1.ListSpamReportsResponse.VerdictsEntry\x1aG\n\rVerdictsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0e\x32\x16.wenliu.v1.SpamVerdict:\x02\x38\x01\"(\n\x17PublishSpamModelRequest\x12\r\n\x05model\x18\x01 \x01(\x0c\"\x1a\n\x18PublishSpamModelResponse\"\x15\n\x13GetSpamModelRequest\"%\n\x14GetSpamModelResponse\x12\r\n\x05model\x18\x01 \x01(\x0c*>\n\x0bSpamVerdict\x12\x1c\n\x18SPAM_VERDICT_UNSPECIFIED\x10\x00\x12\x08\n\x04SPAM\x10\x01\x12\x07\n\x03HAM\x10\x02\x32\xb0\x03\n\x04Spam\x12K\n\tCheckSpam\x12\x1b.wenliu.v1.CheckSpamRequest\x1a\x1c.wenliu.v1.CheckSpamResponse\"\x03\x90\x02\x01\x12I\n\nReportSpam\x12\x1c.wenliu.v1.ReportSpamRequest\x1a\x1d.wenliu.v1.ReportSpamResponse\x12]\n\x0fListSpamReports\x12!.wenliu.v1.ListSpamReportsRequest\x1a\".wenliu.v1.ListSpamReportsResponse\"\x03\x90\x02\x01\x12[\n\x10PublishSpamModel\x12\".wenliu.v1.PublishSpamModelRequest\x1a#.wenliu.v1.PublishSpamModelResponse\x12T\n\x0cGetSpamModel\x12\x1e.wenliu.v1.GetSpamModelRequest\x1a\x1f.wenliu.v1.GetSpamModelResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,32 +39,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SPAM'].methods_by_name['ListSpamReports']._serialized_options = b'\220\002\001'
   _globals['_SPAM'].methods_by_name['GetSpamModel']._loaded_options = None
   _globals['_SPAM'].methods_by_name['GetSpamModel']._serialized_options = b'\220\002\001'
-  _globals['_SPAMVERDICT']._serialized_start=707
-  _globals['_SPAMVERDICT']._serialized_end=769
+  _globals['_SPAMVERDICT']._serialized_start=767
+  _globals['_SPAMVERDICT']._serialized_end=829
   _globals['_CHECKSPAMREQUEST']._serialized_start=35
-  _globals['_CHECKSPAMREQUEST']._serialized_end=94
-  _globals['_CHECKSPAMRESPONSE']._serialized_start=96
-  _globals['_CHECKSPAMRESPONSE']._serialized_end=207
-  _globals['_SPAMREASON']._serialized_start=209
-  _globals['_SPAMREASON']._serialized_end=251
-  _globals['_REPORTSPAMREQUEST']._serialized_start=253
-  _globals['_REPORTSPAMREQUEST']._serialized_end=339
-  _globals['_REPORTSPAMRESPONSE']._serialized_start=341
-  _globals['_REPORTSPAMRESPONSE']._serialized_end=378
-  _globals['_LISTSPAMREPORTSREQUEST']._serialized_start=380
-  _globals['_LISTSPAMREPORTSREQUEST']._serialized_end=404
-  _globals['_LISTSPAMREPORTSRESPONSE']._serialized_start=407
-  _globals['_LISTSPAMREPORTSRESPONSE']._serialized_end=573
-  _globals['_LISTSPAMREPORTSRESPONSE_VERDICTSENTRY']._serialized_start=502
-  _globals['_LISTSPAMREPORTSRESPONSE_VERDICTSENTRY']._serialized_end=573
-  _globals['_PUBLISHSPAMMODELREQUEST']._serialized_start=575
-  _globals['_PUBLISHSPAMMODELREQUEST']._serialized_end=615
-  _globals['_PUBLISHSPAMMODELRESPONSE']._serialized_start=617
-  _globals['_PUBLISHSPAMMODELRESPONSE']._serialized_end=643
-  _globals['_GETSPAMMODELREQUEST']._serialized_start=645
-  _globals['_GETSPAMMODELREQUEST']._serialized_end=666
-  _globals['_GETSPAMMODELRESPONSE']._serialized_start=668
-  _globals['_GETSPAMMODELRESPONSE']._serialized_end=705
-  _globals['_SPAM']._serialized_start=772
-  _globals['_SPAM']._serialized_end=1204
+  _globals['_CHECKSPAMREQUEST']._serialized_end=114
+  _globals['_CHECKSPAMRESPONSE']._serialized_start=116
+  _globals['_CHECKSPAMRESPONSE']._serialized_end=227
+  _globals['_SPAMREASON']._serialized_start=229
+  _globals['_SPAMREASON']._serialized_end=271
+  _globals['_REPORTSPAMREQUEST']._serialized_start=273
+  _globals['_REPORTSPAMREQUEST']._serialized_end=379
+  _globals['_REPORTSPAMRESPONSE']._serialized_start=381
+  _globals['_REPORTSPAMRESPONSE']._serialized_end=418
+  _globals['_LISTSPAMREPORTSREQUEST']._serialized_start=420
+  _globals['_LISTSPAMREPORTSREQUEST']._serialized_end=464
+  _globals['_LISTSPAMREPORTSRESPONSE']._serialized_start=467
+  _globals['_LISTSPAMREPORTSRESPONSE']._serialized_end=633
+  _globals['_LISTSPAMREPORTSRESPONSE_VERDICTSENTRY']._serialized_start=562
+  _globals['_LISTSPAMREPORTSRESPONSE_VERDICTSENTRY']._serialized_end=633
+  _globals['_PUBLISHSPAMMODELREQUEST']._serialized_start=635
+  _globals['_PUBLISHSPAMMODELREQUEST']._serialized_end=675
+  _globals['_PUBLISHSPAMMODELRESPONSE']._serialized_start=677
+  _globals['_PUBLISHSPAMMODELRESPONSE']._serialized_end=703
+  _globals['_GETSPAMMODELREQUEST']._serialized_start=705
+  _globals['_GETSPAMMODELREQUEST']._serialized_end=726
+  _globals['_GETSPAMMODELRESPONSE']._serialized_start=728
+  _globals['_GETSPAMMODELRESPONSE']._serialized_end=765
+  _globals['_SPAM']._serialized_start=832
+  _globals['_SPAM']._serialized_end=1264
 # @@protoc_insertion_point(module_scope)

@@ -17,14 +17,16 @@ SPAM: SpamVerdict
 HAM: SpamVerdict
 
 class CheckSpamRequest(_message.Message):
-    __slots__ = ("id", "title", "text")
+    __slots__ = ("id", "title", "text", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     title: str
     text: str
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class CheckSpamResponse(_message.Message):
     __slots__ = ("spam", "spam_score", "reported", "reasons")
@@ -47,14 +49,16 @@ class SpamReason(_message.Message):
     def __init__(self, word: _Optional[str] = ..., weight: _Optional[float] = ...) -> None: ...
 
 class ReportSpamRequest(_message.Message):
-    __slots__ = ("id", "verdict", "undo")
+    __slots__ = ("id", "verdict", "undo", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     UNDO_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     verdict: SpamVerdict
     undo: bool
-    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[_Union[SpamVerdict, str]] = ..., undo: _Optional[bool] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[_Union[SpamVerdict, str]] = ..., undo: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ReportSpamResponse(_message.Message):
     __slots__ = ("changed",)
@@ -63,8 +67,10 @@ class ReportSpamResponse(_message.Message):
     def __init__(self, changed: _Optional[bool] = ...) -> None: ...
 
 class ListSpamReportsRequest(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("collection",)
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    def __init__(self, collection: _Optional[str] = ...) -> None: ...
 
 class ListSpamReportsResponse(_message.Message):
     __slots__ = ("verdicts",)

@@ -1,5 +1,6 @@
 """Which segments make up a partition, and which of their documents are deleted."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +35,17 @@ class SegmentMeta(NamedTuple):
     documents: int
     postings: int
     chunks: int
+    collection: str = ""
 
     def encode(self) -> str:
         return " ".join(map(str, self))
+
+
+@lru_cache(1 << 15)
+def _decode_meta(encoded: bytes) -> SegmentMeta:
+    """Cached, since every batch reads the manifest, and each collection has segments in it."""
+    documents, postings, chunks, collection = encoded.decode().split(" ")
+    return SegmentMeta(int(documents), int(postings), int(chunks), collection)
 
 
 class Manifest(NamedTuple):
@@ -73,9 +82,7 @@ def read_manifest(store: Store, partition: int, known: Manifest = EMPTY_MANIFEST
     origin = int.from_bytes(fields.pop(b"origin", b""))
     tokens = fields.pop(b"dead", b""), fields.pop(b"merge", b"")
     # Names begin with the time, so this is oldest first.
-    segments = {
-        name.decode(): SegmentMeta(*map(int, fields[name].split())) for name in sorted(fields)
-    }
+    segments = {name.decode(): _decode_meta(fields[name]) for name in sorted(fields)}
     stamps = known.deleted if deleted is None else np.frombuffer(deleted, np.int64)
     return Manifest(segments, origin, *tokens, stamps)
 

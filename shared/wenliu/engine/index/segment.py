@@ -1,4 +1,4 @@
-"""A segment: the immutable index of some documents of one partition."""
+"""A segment: the immutable index of some documents of one partition and one collection."""
 
 import os
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ _IS_FACET = np.isin(np.arange(KIND_MASK + 1), list(FACETS.values()))
 class Segment(NamedTuple):
     postings: Postings
     columns: Columns
-    ids: Ragged  # UTF-8
+    ids: Ragged  # qualified, in UTF-8
     facets: Ragged  # label keys
 
     @property
@@ -48,14 +48,14 @@ def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
     )
     columns = Columns(
         stamps=np.frombuffer(bytearray(os.urandom(8 * len(documents))), np.int64),
-        identities=id_hashes(document.id for document in documents).view(np.int64),
+        identities=id_hashes(batch.qualified_ids).view(np.int64),
         groups=labels.groups,
         times=np.array([_time(document) for document in documents], np.int64),
         lengths=np.diff(tokens.bounds[::2]).astype(np.float32),
         norms=_norms(keys, payloads, bounds),
         spam=np.array([document.spam for document in documents], np.bool_),
     )
-    ids = [document.id.encode() for document in documents]
+    ids = list(map(str.encode, batch.qualified_ids))
     facets = np.flatnonzero(_IS_FACET[labels.keys & KIND_MASK])
     return Segment(
         invert(keys, payloads, bounds),

@@ -1,4 +1,4 @@
-"""The stored documents: one Redis hash for each partition, from id to record.
+"""The stored documents: one Redis hash for each partition, from qualified id to record.
 
 A record is a version, the stamp of the copy that is indexed, a size, and the document. With a size
 of 0 the document is compressed protobuf. Otherwise that many bytes are protobuf without the text,
@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import zstandard
 
+from wenliu.core.ids import qualified_id, split_id
 from wenliu.core.text.utf16 import from_utf16, to_utf16
 from wenliu.core.versions import partition_of
 from wenliu.storage.connection import Store, key, partition_tag
@@ -85,27 +86,34 @@ def read_records(store: Store, partition: int, ids: Sequence[str | bytes]) -> li
     return records
 
 
-def read_stored(store: Store, partitions: int, ids: Iterable[str]) -> list[Write]:
+def read_stored(
+    store: Store, partitions: int, ids: Iterable[str], collection: str = ""
+) -> list[Write]:
     """The stored documents with their versions and labels, in order. Missing ids are left out."""
     wanted = list(ids)
     by_partition = defaultdict(list)
     for document_id in wanted:
         by_partition[partition_of(document_id, partitions)].append(document_id)
     records: dict[str, bytes | None] = {}
-    for partition, partition_ids in by_partition.items():
-        records.update(
-            zip(partition_ids, read_records(store, partition, partition_ids), strict=True)
-        )
+    for partition, own in by_partition.items():
+        qualified = [qualified_id(collection, document_id) for document_id in own]
+        records.update(zip(own, read_records(store, partition, qualified), strict=True))
     return _writes(records[document_id] for document_id in wanted)
 
 
-def scan_stored(store: Store, partition: int) -> Iterator[list[Write]]:
-    """Each document that is stored throughout the scan, once, in pages."""
+def scan_stored(
+    store: Store, partition: int, collection: str | None = None
+) -> Iterator[list[Write]]:
+    """In pages, each document of a collection, or of all, that is stored throughout the scan."""
     # Redis may return a field twice if the hash shrinks meanwhile, but tombstones keep theirs.
     cursor = 0
     while True:
         cursor, records = store.hscan(records_key(partition), cursor, count=200)
-        if writes := _writes(records.values()):
+        if writes := _writes(
+            record
+            for name, record in records.items()
+            if collection in (None, split_id(name.decode())[0])
+        ):
             yield writes
         if not cursor:
             return

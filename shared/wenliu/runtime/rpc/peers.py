@@ -10,8 +10,9 @@ from google.protobuf.message import Message
 
 from wenliu.client.connection import Connection, Response, Unreachable
 from wenliu.client.credentials import Credentials
-from wenliu.client.methods import method_of
+from wenliu.client.methods import Method, method_of
 from wenliu.errors import Unavailable
+from wenliu.storage.collections import Collections, checked_name
 from wenliu.storage.connection import Store, key, script
 from wenliu.storage.outages import OUTAGES
 
@@ -35,7 +36,8 @@ class Replica(Protocol):
 class Local:
     is_local = True
 
-    def __init__(self) -> None:
+    def __init__(self, collections: Collections) -> None:
+        self._collections = collections
         self.servicers: dict[str, object] = {}
 
     def call(
@@ -49,7 +51,17 @@ class Local:
 
     def _answer(self, request: Message) -> Any:
         method = method_of(request.DESCRIPTOR)
+        if getattr(request, "collection", ""):
+            self._check_collection(method, request)
         return getattr(self.servicers[method.service], method.snake_name)(request)
+
+    def _check_collection(self, method: Method, request: Any) -> None:
+        """A mistyped name is an error, except in a call that may be a collection's first."""
+        request.collection = checked_name(request.collection)
+        if method.snake_name.startswith(("add_", "configure_")):
+            self._collections.create(request.collection)
+        elif method.snake_name not in ("ingest", "watch", "restore", "preview_source"):
+            self._collections.require(request.collection)
 
 
 class Remote(Connection):
@@ -70,8 +82,8 @@ class Remote(Connection):
 
 
 class Peers:
-    def __init__(self, store: Store, credentials: Credentials) -> None:
-        self.local = Local()
+    def __init__(self, store: Store, credentials: Credentials, collections: Collections) -> None:
+        self.local = Local(collections)
         self.credentials = credentials
         self._store = store
         self._register = script(store, "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])")

@@ -6,6 +6,7 @@ import orjson
 import xxhash
 
 from wenliu.core.documents import COMPUTED_FIELDS, checked_size
+from wenliu.core.ids import QUALIFIER
 from wenliu.core.times import parse_time
 from wenliu.core.urls import canonical_url
 from wenliu.errors import InvalidInput
@@ -37,6 +38,8 @@ def prepare(document: Document, zone: tzinfo) -> int:
 def check_id(document_id: str) -> None:
     if not 0 < len(document_id) <= MAX_ID_LENGTH:
         raise InvalidInput(f"an id has 1 to {MAX_ID_LENGTH:,} characters, not {len(document_id):,}")
+    if document_id.startswith(QUALIFIER):
+        raise InvalidInput("an id cannot begin with a NUL character")
 
 
 def _metadata(document: Document) -> dict[str, object]:

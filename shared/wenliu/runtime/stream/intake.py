@@ -16,6 +16,7 @@ from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.admission import check_id, prepare
 from wenliu.runtime.stream.log import BATCH_BYTES, Log, entries_between, serialized
 from wenliu.storage.checks import memory
+from wenliu.storage.collections import Collections
 from wenliu.storage.connection import Store
 from wenliu.v1 import batch_pb2
 from wenliu.v1.batch_pb2 import Write
@@ -52,15 +53,22 @@ def read_receipt(receipt: str) -> list[BatchLocation]:
 class Intake:
     """Each method returns once its writes are durable."""
 
-    def __init__(self, log: Log, store: Store, settings: Settings, partitions: int) -> None:
+    def __init__(
+        self, log: Log, store: Store, settings: Settings, partitions: int, collections: Collections
+    ) -> None:
         self.log = log
+        self._collections = collections
         self._store = store
         self._settings = settings
         self._partitions = partitions
         self._next_check = 0.0
 
     def admit(
-        self, documents: Iterable[Document], batch_id: str | None = None, restoring: bool = False
+        self,
+        documents: Iterable[Document],
+        batch_id: str | None = None,
+        collection: str = "",
+        restoring: bool = False,
     ) -> IngestResponse:
         """Take the valid documents, and say what is wrong with the others.
 
@@ -75,6 +83,8 @@ class Intake:
             (own := write.document).CopyFrom(document)
             try:
                 size = prepare(own, self._settings.timezone)
+                if collection:
+                    own.collection = collection
                 if restoring:
                     parse_time(document.ingested, UTC)
                     own.ingested = document.ingested
@@ -84,12 +94,16 @@ class Intake:
                 response.rejected.add(index=index, reason=str(error))
                 ids.append("")
         response.ids.extend(ids)
+        if writes:
+            self._collections.create(collection)
         response.receipt = self._append(writes, batch_id)
         return response
 
-    def delete(self, ids: Iterable[str], batch_id: str | None = None) -> str:
+    def delete(self, ids: Iterable[str], batch_id: str | None = None, collection: str = "") -> str:
         """Returns a receipt. Deletes bypass backpressure, because they free memory."""
-        writes = [Write(document=Document(id=document_id), delete=True) for document_id in ids]
+        writes = [
+            Write(document=Document(id=id_, collection=collection), delete=True) for id_ in ids
+        ]
         for write in writes:
             check_id(write.document.id)
         return self._append([(write, write.ByteSize()) for write in writes], batch_id)
@@ -100,7 +114,7 @@ class Intake:
             self._check_capacity()
         sized = []
         for write in writes:
-            for name in COMPUTED_FIELDS - {"ingested"}:
+            for name in COMPUTED_FIELDS - {"ingested", "collection"}:
                 write.document.ClearField(name)
             write.ClearField("words")
             sized.append((write, move_text_out(write, write.ByteSize())))
@@ -121,18 +135,20 @@ class Intake:
         )
 
     def _partitioned(self, writes: list[tuple[Write, int]]) -> list[tuple[int, list[Write]]]:
+        """Log entries, each of one partition and one collection."""
         groups: list[tuple[int, list[Write]]] = []
-        filling: dict[int, list[Write]] = {}
-        sizes = [0] * self._partitions
+        filling: dict[tuple[int, str], list[Write]] = {}
+        sizes: dict[tuple[int, str], int] = {}
         for write, size in writes:
-            partition = partition_of(write.document.id, self._partitions)
-            group = filling.get(partition)
-            if not group or sizes[partition] >= BATCH_BYTES or len(group) == MAX_BATCH_WRITES:
-                group = filling[partition] = []
-                sizes[partition] = 0
-                groups.append((partition, group))
+            document = write.document
+            target = partition_of(document.id, self._partitions), document.collection
+            group = filling.get(target)
+            if not group or sizes[target] >= BATCH_BYTES or len(group) == MAX_BATCH_WRITES:
+                group = filling[target] = []
+                sizes[target] = 0
+                groups.append((target[0], group))
             group.append(write)
-            sizes[partition] += size
+            sizes[target] += size
         return groups
 
     def _check_capacity(self) -> None:

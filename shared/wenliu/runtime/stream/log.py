@@ -35,18 +35,20 @@ class Span(NamedTuple, Generic[Item]):
     start: int
     origin: int
     size: int
+    collection: str = ""
 
 
 def contiguous_runs(spans: Iterable[Span[Item]], most_bytes: int) -> Iterator[list[Item]]:
-    """Group consecutive items up to a size limit, never across a gap in the log."""
+    """Group consecutive items up to a size limit, never across a gap or two collections."""
     run: list[Item] = []
-    reached = size = 0
+    reached, size, collection = 0, 0, ""
     for span in spans:
-        if run and (span.start != reached + 1 or size + span.size > most_bytes):
+        follows = span.start == reached + 1 and span.collection == collection
+        if run and (not follows or size + span.size > most_bytes):
             yield run
             run, size = [], 0
         run.append(span.item)
-        reached, size = span.origin, size + span.size
+        reached, size, collection = span.origin, size + span.size, span.collection
     if run:
         yield run
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 from wenliu.core.batch import Batch
+from wenliu.storage.collections import Collections
 
 
 class Stage(ABC):
@@ -22,3 +23,22 @@ class Stage(ABC):
         The runner keeps its position under the same tag, so that both roll back together.
         """
         return None
+
+
+class SwitchedStage(Stage):
+    """A stage that a collection can switch off."""
+
+    def __init__(self, name: str, stage: Stage, collections: Collections) -> None:
+        self._name = name
+        self._stage = stage
+        self._collections = collections
+
+    def handle(self, batch: Batch) -> None:
+        if self._name not in self._collections.get(batch.collection).without:
+            self._stage.handle(batch)
+        elif deletes := [batch.single(at) for at, one in enumerate(batch.writes) if one.delete]:
+            # The stage may hold these documents from when it was on.
+            self._stage.handle(batch.emptied().joined(deletes))
+
+    def state_tag(self, partition: int) -> str | None:
+        return self._stage.state_tag(partition)

@@ -54,16 +54,21 @@ def _weight(entry: Entry) -> int:
     return len(entry.payload) + min(len(entry.payload), 64 << 10)
 
 
+def _span(entry: Entry) -> Span[tuple[int, batch_pb2.Batch]]:
+    sent = _parse(entry)
+    collection = sent.writes[0].document.collection if sent.writes else ""
+    return Span((entry.origin, sent), entry.origin, entry.origin, _weight(entry), collection)
+
+
 class Versioner:
     def __init__(self, store: Store) -> None:
         self._first_origins = script(store, _FIRST_ORIGINS)
 
     def batches(self, partition: int, entries: Sequence[Entry]) -> Iterator[Batch]:
-        spans = (Span(entry, entry.origin, entry.origin, _weight(entry)) for entry in entries)
+        spans = map(_span, entries)
         return (self._batch(partition, run) for run in contiguous_runs(spans, BATCH_BYTES))
 
-    def _batch(self, partition: int, entries: Sequence[Entry]) -> Batch:
-        messages = [(entry.origin, _parse(entry)) for entry in entries]
+    def _batch(self, partition: int, messages: Sequence[tuple[int, batch_pb2.Batch]]) -> Batch:
         named = [value for origin, sent in messages if sent.id for value in (sent.id, origin)]
         firsts = iter(self._first_origins([_seen_key(partition)], named) if named else ())
         writes = []
@@ -74,4 +79,4 @@ class Versioner:
                     write.version = make_version(first, index)
                     write.document.ingested = write.document.ingested or admitted
                 writes.append(write)
-        return Batch(writes, partition, origin=entries[-1].origin, start=entries[0].origin)
+        return Batch(writes, partition, origin=messages[-1][0], start=messages[0][0])

@@ -99,7 +99,7 @@ class StageProcessor:
         for record in records:
             try:
                 batch = decode(payload := record.value or b"", record.partition)
-                yield Span(batch, batch.start, batch.origin, len(payload))
+                yield Span(batch, batch.start, batch.origin, len(payload), batch.collection)
             except InvalidInput as error:
                 # If it stood for real writes, they now show as a gap.
                 logger.error("%s passes over offset %d: %s", self.name, record.offset, error)

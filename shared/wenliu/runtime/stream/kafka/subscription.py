@@ -87,7 +87,8 @@ class Subscription:
             finished = asyncio.run_coroutine_threadsafe(poll, self._broker.loop).result()
             by_partition: dict[int, list[Record]] = {}
             for one in (event.message for event in finished):
-                record = Record(one.topic, one.partition, one.value, one.key, (), one.offset)
+                headers = [*dict(one.headers or ()).items()]
+                record = Record(one.topic, one.partition, one.value, one.key, headers, one.offset)
                 by_partition.setdefault(one.partition, []).append(record)
             handle(list(by_partition.values()))
         with suppress(Unavailable):
