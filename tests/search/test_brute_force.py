@@ -46,7 +46,9 @@ def near(runs, field, slop):
 
     for starts in itertools.product(*(places(run, field) for run in runs)):
         end = max(start + len(run) for start, run in zip(starts, runs, strict=True))
-        if size(field[min(starts) : end]) - sum(map(size, runs)) <= slop:
+        used = [at + n for at, run in zip(starts, runs, strict=True) for n in range(len(run))]
+        apart = len(set(used)) == len(used)
+        if apart and size(field[min(starts) : end]) - sum(map(size, runs)) <= slop:
             return True
     return False
 

@@ -29,13 +29,17 @@ from wenliu.native.memory import from_bytes, reused_scratch, to_bytes
 from wenliu.nlp.segmenter.decoding import split_texts
 from wenliu.nlp.segmenter.features import BmesModel
 
-# The postfix form has a row of these five int64 for each step, and two more ops:
-# LABEL  pushes the documents with the key `first`
+# The postfix form has a row of these five int64 for each step, and three more ops:
+# LABEL  pushes the documents with the key `first`, or that of any of the `last` rows before it
+# KEY    holds the key `first` for such a LABEL
 # TEXT   pushes those that match the next text, which has `first` code points
 OP, FLAGS, FIRST, LAST, SLOP = range(5)
-LABEL, TEXT = ops.OR + 1, ops.OR + 2
+LABEL, TEXT, KEY = ops.OR + 1, ops.OR + 2, ops.OR + 3
 # More flags of a TEXT: it scores; any of its tokens may match; it is a phrase with a slop.
 SCORING, QUESTION, SLOPPY = 8, 16, 32
+# From an expansion: it is one phrase, matched by stem; the next text is an alternative to it; it
+# is there only as a completion, or as a correction.
+WHOLE, ALTERNATIVE, COMPLETED, CORRECTED = 1 << 16, 1 << 17, 1 << 18, 1 << 19
 NO_STEMS = b"\xff" * 4
 
 
@@ -97,12 +101,17 @@ def generate_program(
 
 
 @noalloc
+def _is_one_phrase(flags: int) -> bool:
+    return flags & (ops.EXACT | SLOPPY) == ops.EXACT or flags & WHOLE > 0
+
+
+@noalloc
 def _mark_plain(folded: Folded, tokens: Tokens, leaves: I64, sizes: U8) -> bool:
     """`mark_plain_words` for each text. `leaves` holds each text's flags."""
     all_plain = True
     for leaf in range(len(tokens.bounds) - 1):
         first, last = as_int64(tokens.bounds[leaf]), as_int64(tokens.bounds[leaf + 1])
-        quoted = leaves[leaf] & (ops.EXACT | SLOPPY) == ops.EXACT
+        quoted = _is_one_phrase(leaves[leaf])
         all_plain &= mark_plain_words(folded, tokens, first, last, quoted, sizes)
     return all_plain
 
@@ -110,16 +119,23 @@ def _mark_plain(folded: Folded, tokens: Tokens, leaves: I64, sizes: U8) -> bool:
 @kernel
 def _scoring_terms(tokens: Tokens, leaves: I64, sizes: U8) -> tuple[I64, U8]:
     """The keys and payloads of the scoring texts, joined so that neighbours score as a pair."""
-    ids, own_sizes = reused_scratch(len(tokens.ids), np.int64), reused_scratch(len(sizes), np.uint8)
+    room = len(sizes) + 2 * len(tokens.bounds)
+    ids, own_sizes = reused_scratch(room, np.int64), reused_scratch(room, np.uint8)
     bounds, no_labels, question = reused_scratch(3, np.int32), reused_scratch(2, np.int64), False
     fill(bounds, 0)
     fill(no_labels, 0)
     for leaf in range(len(tokens.bounds) - 1):
         question |= (leaves[leaf] & QUESTION) > 0
         if leaves[leaf] & SCORING:
+            before = ids[bounds[2] - 1] if bounds[2] else BREAK
             for at in range(tokens.bounds[leaf], tokens.bounds[leaf + 1]):
                 ids[bounds[2]], own_sizes[bounds[2]] = tokens.ids[at], sizes[at]
                 bounds[2] += 1
+            if leaves[leaf] & ALTERNATIVE:
+                # Alternatives do not pair with each other, and each pairs with the token before.
+                ids[bounds[2]], ids[bounds[2] + 1] = BREAK, before
+                own_sizes[bounds[2]] = own_sizes[bounds[2] + 1] = 0
+                bounds[2] += 2
     keys, payloads, _ = count_terms(ids, own_sizes, bounds, ids[:0], no_labels)
     count = 0
     for term in range(len(keys)):
@@ -166,9 +182,11 @@ def _write_steps(
     step = code = phrase = leaf = as_int64(0)
     for op, flags, first, last, slop in postfix:
         first_key, first_code, first_phrase = key, code, phrase
-        if op == LABEL:
+        if op in (LABEL, KEY):
             keys[key], key = first, key + 1
-            op, first, last = ops.ANY_TERM, first_key, key
+            if op == KEY:
+                continue
+            op, first, last = ops.ANY_TERM, first_key - last, key
         elif op == TEXT:
             start, end = as_int64(tokens.bounds[leaf]), as_int64(tokens.bounds[leaf + 1])
             phrase = _split(folded, tokens, sizes, flags, leaf, phrases, phrase)
@@ -202,7 +220,7 @@ def _split(
 ) -> int:
     """Append the phrases of the text `leaf` after the first `count`, and return the new count."""
     first, last = as_int64(tokens.bounds[leaf]), as_int64(tokens.bounds[leaf + 1])
-    quoted, chunk = flags & (ops.EXACT | SLOPPY) == ops.EXACT, first
+    quoted, chunk = _is_one_phrase(flags), first
     while first < last:
         if first >= chunk:
             chunk = chunk_end(folded, tokens, first, last)

@@ -13,7 +13,7 @@ from wenliu.core.models.files import load_shipped
 from wenliu.core.text.folding import fold_table, fold_text
 from wenliu.engine.index.tokens import stem_hashes
 from wenliu.engine.query.codegen import NO_STEMS, SCORING, TEXT, generate_program
-from wenliu.engine.query.postfix import Postfix, StoryIds, pack_row
+from wenliu.engine.query.postfix import Postfix, Rewrite, StoryIds, pack_row
 from wenliu.engine.query.program import (
     EXACT,
     TIME_RANGE,
@@ -47,6 +47,8 @@ class Query:
 
     # If so, it must be compiled again when stories merge.
     names_story = False
+    # None for bare words.
+    postfix: Postfix | None = None
 
     def __init__(
         self,
@@ -55,15 +57,18 @@ class Query:
         match_any: bool = False,
         filter: str = "",
         story_ids: StoryIds | None = None,
+        rewrite: Rewrite | None = None,
     ) -> None:
         """`filter` is in the query language, also for a question, and does not score."""
         self.question = match_any and bool(text.strip())
+        self.rewrite = rewrite
         self._source, aliases = (text, zone, self.question, filter), 0
-        if not (match_any or filter) and len(text) <= MAX_CHARACTERS and (bare := _BARE(text)):
+        plain = not (match_any or filter or rewrite)
+        if plain and len(text) <= MAX_CHARACTERS and (bare := _BARE(text)):
             quote, self._text = bare.groups()
             rows = pack_row(TEXT, SCORING | EXACT if quote else SCORING, len(self._text), 0, 0)
         else:
-            postfix = Postfix(*self._source, story_ids)
+            postfix = self.postfix = Postfix(*self._source, story_ids, rewrite)
             rows, self._text = postfix.rows, postfix.text
             self.names_story, aliases = postfix.names_story, postfix.aliases
         generate, models = _generator()
@@ -92,17 +97,17 @@ class Query:
         return [(flags, (first, last)) for _, first, last, flags in phrases if flags & SCORING]
 
     def text_of(self, span: Span) -> str:
-        return self._folded[self.analysis.starts[span[0]] : self.analysis.ends[span[1] - 1]]
+        return self.folded[self.analysis.starts[span[0]] : self.analysis.ends[span[1] - 1]]
 
     def understood(self) -> str:
         """The query as it was folded, split and grouped."""
         phrases = (
             (leaf, self.text_of((first, last))) for leaf, first, last, _ in self.analysis.phrases
         )
-        return Postfix(*self._source, None).format(phrases)
+        return (self.postfix or Postfix(*self._source, None)).format(phrases)
 
     @cached_property
-    def _folded(self) -> str:
+    def folded(self) -> str:
         return fold_text(self._text)
 
 
@@ -111,10 +116,15 @@ _cached_query = lru_cache(256)(Query)
 
 
 def compile_query(
-    text: str, zone: tzinfo, match_any: bool, filter: str, story_ids: StoryIds | None = None
+    text: str,
+    zone: tzinfo,
+    match_any: bool,
+    filter: str,
+    story_ids: StoryIds | None = None,
+    rewrite: Rewrite | None = None,
 ) -> Query:
     """A cached Query. One that expands a story is compiled anew, since stories merge."""
-    query = _cached_query(text, zone, match_any, filter)
+    query = _cached_query(text, zone, match_any, filter, None, rewrite)
     if story_ids and query.names_story:
-        return Query(text, zone, match_any, filter, story_ids)
+        return Query(text, zone, match_any, filter, story_ids, rewrite)
     return query

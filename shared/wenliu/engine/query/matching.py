@@ -42,7 +42,7 @@ def _add_term(table: I64, segment: int, info: I64, in_title: bool, into: U64) ->
 
 
 @noalloc
-def _push_phrase(
+def push_phrase(
     table: I64,
     segment: int,
     step: Records,
@@ -124,7 +124,7 @@ def _evaluate(
             fill(possible, _ALL if op == ops.MATCH_ALL else _NONE)
             if op == ops.PHRASE or op == ops.NEAR:
                 fill(sure, _NONE)
-                _push_phrase(table, segment, step, infos, codes, stack[top], unverified, scratch)
+                push_phrase(table, segment, step, infos, codes, stack[top], unverified, scratch)
                 continue
             if op == ops.ANY_TERM:
                 for term in range(step["first"], step["last"]):

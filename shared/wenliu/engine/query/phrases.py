@@ -66,7 +66,8 @@ def has_phrase(codes: U16, phrase: U16, exact: bool) -> bool:
 def has_near(codes: U16, phrases: U16, slop: int, state: I64) -> bool:
     """Whether one field has every phrase, in any order, with at most `slop` tokens among them.
 
-    One scan, which keeps each phrase's last position and tests the window that they span.
+    One scan, which keeps each phrase's last position and tests the window that they span. Phrases
+    that could share a token are then checked again, since each needs an occurrence of its own.
     END_OF_TEXT separates the phrases, and a BREAK does not count as a token. `state` is scratch
     memory of the shape (len(phrases), 4).
     """
@@ -104,6 +105,43 @@ def has_near(codes: U16, phrases: U16, slop: int, state: I64) -> bool:
                     first = min(first, state[phrase, 3])
                     last = max(last, state[phrase, 3] + state[phrase, 2])
                 if last - first <= allowed:
-                    return True
+                    rows = state[:count]
+                    return not _may_overlap(phrases, rows) or _has_apart(codes, phrases, slop, rows)
             token += 1
+    return False
+
+
+@noalloc
+def _may_overlap(phrases: U16, rows: I64) -> bool:
+    """Whether some phrase's first code occurs in another. `rows` is the state of `has_near`."""
+    for row in range(len(rows)):
+        begin, end = rows[row, 0], rows[row, 1]
+        for at in range(len(phrases)):
+            if phrases[at] == phrases[begin] and not begin <= at < end:
+                return True
+    return False
+
+
+@noalloc
+def _has_apart(codes: U16, phrases: U16, slop: int, rows: I64) -> bool:
+    """`has_near` without overlaps. From each start, it takes the longest unused phrase in turn."""
+    for start in range(len(codes)):
+        at, missing, skipped = start, len(rows), 0
+        while missing and skipped <= slop and at < len(codes) and codes[at] != END_OF_TEXT:
+            taken, size = -1, 0
+            for row in range(len(rows)):
+                begin, end = rows[row, 0], rows[row, 1]
+                # The last column now holds the start that used the phrase, as a negative number.
+                wanted = rows[row, 3] != ~start and end - begin > size
+                if wanted and _occurs_at(codes, at, phrases, begin, end, as_bool(True)):
+                    taken, size = row, end - begin
+            if taken >= 0:
+                rows[taken, 3], missing, at = ~start, missing - 1, at + size
+            elif at == start:
+                break
+            else:
+                skipped += codes[at] < TAIL and codes[at] != _BREAK_CODE
+                at += 1
+        if not missing:
+            return True
     return False

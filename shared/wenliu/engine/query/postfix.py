@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import tzinfo
 from functools import lru_cache
 
+import numpy as np
+
 from wenliu.engine.index.labels import FILTERS, label_key
 from wenliu.engine.query import program as ops
-from wenliu.engine.query.codegen import LABEL, QUESTION, SCORING, SLOPPY, TEXT
-from wenliu.engine.query.syntax import Label, Node, Not, Text, TimeRange, check_length, parse
+from wenliu.engine.query.codegen import KEY, LABEL, QUESTION, SCORING, SLOPPY, TEXT, WHOLE
+from wenliu.engine.query.syntax import Label, Node, Not, Terms, Text, TimeRange, check_length, parse
+from wenliu.errors import InvalidInput
 
-_POSSESSIVE = re.compile(r"(?<=[A-Za-z])['’]s\b")
+POSSESSIVE = re.compile(r"(?<=[A-Za-z])['’]s\b")
 pack_row = struct.Struct("5q").pack
 _NOT, _AND, _OR, _MATCH_ALL = (
     pack_row(op, 0, 0, 0, 0) for op in (ops.NOT, ops.AND, ops.OR, ops.MATCH_ALL)
@@ -20,6 +23,8 @@ _NOT, _AND, _OR, _MATCH_ALL = (
 
 # Maps a story's id to all the ids that its documents may have, after merges.
 StoryIds = Callable[[str], Sequence[str]]
+# Maps the trees of a query and its filter to expanded ones. It is told if the query is a question.
+Rewrite = Callable[[Node, Node | None, bool], tuple[Node, Node | None]]
 
 
 @lru_cache(4096)
@@ -34,12 +39,21 @@ class Postfix:
     aliases = 0
 
     def __init__(
-        self, text: str, zone: tzinfo, question: bool, filter: str, story_ids: StoryIds | None
+        self,
+        text: str,
+        zone: tzinfo,
+        question: bool,
+        filter: str,
+        story_ids: StoryIds | None,
+        rewrite: Rewrite | None = None,
     ) -> None:
         self._root = Text(check_length(text)) if question else parse(text, zone)
         self._filter = parse(filter, zone) if filter else None
-        self._question, self._story_ids = question, story_ids
-        self._leaves: list[Text] = []
+        if rewrite:
+            self._root, self._filter = rewrite(self._root, self._filter, question)
+        self._story_ids = story_ids
+        self.leaves: list[Text] = []
+        self._questions: set[int] = set()
         self.rows, self.text = b"", ""
         if not self._emit(self._root, SCORING | QUESTION if question else SCORING, 0):
             self.rows += _MATCH_ALL + _NOT
@@ -50,7 +64,7 @@ class Postfix:
         """The query as text, given each phrase with the number of the text that it is in."""
         by_leaf: dict[int, list[str]] = {}
         for leaf, phrase in phrases:
-            by_leaf.setdefault(id(self._leaves[leaf]), []).append(phrase)
+            by_leaf.setdefault(id(self.leaves[leaf]), []).append(phrase)
         return " AND ".join(self._format(n, by_leaf) for n in (self._root, self._filter) if n)
 
     def _emit(self, node: Node, flags: int, negated_flags: int) -> bool:
@@ -59,15 +73,29 @@ class Postfix:
             text = node.text
             if not (text[0].isalnum() or any(map(_is_token, text))):
                 return False
+            if node.flags & WHOLE:
+                flags &= ~QUESTION
+            flags |= node.flags
             if node.quoted:
                 flags |= ops.EXACT if node.slop is None else ops.EXACT | SLOPPY
             elif "s" in text:
-                text = _POSSESSIVE.sub("", text)
+                text = POSSESSIVE.sub("", text)
             if node.in_title:
                 flags |= ops.TITLE
             self.rows += pack_row(TEXT, flags, len(text), 0, node.slop or 0)
-            self._leaves.append(node)
+            self.leaves.append(node)
+            if flags & QUESTION:
+                self._questions.add(id(node))
             self.text += text
+        elif isinstance(node, Terms):
+            if not len(node.keys):
+                self.rows += _MATCH_ALL + _NOT
+                return True
+            rows = np.zeros((len(node.keys), 5), np.int64)
+            rows[:, 0], rows[:, 2] = KEY, node.keys
+            flags = node.flags | ops.TITLE * node.in_title
+            self.rows += rows[1:].tobytes()
+            self.rows += pack_row(LABEL, flags, node.keys[0], len(rows) - 1, 0)
         elif isinstance(node, Label):
             values: Sequence[str] = [node.value]
             if node.field == "story":
@@ -79,6 +107,8 @@ class Postfix:
                 if number:
                     self.rows += _OR
         elif isinstance(node, TimeRange):
+            if node.relative:
+                raise InvalidInput(f"{node.written} needs a date here")
             self.rows += pack_row(ops.TIME_RANGE, 0, node.start, node.end, 0)
         elif isinstance(node, Not):
             if not self._emit(node.child, negated_flags, flags):
@@ -101,12 +131,12 @@ class Postfix:
                 if node.quoted:
                     text = f'"{" ".join(own)}"' + ("" if node.slop is None else f"~{node.slop}")
                 else:
-                    joiner = " OR " if self._question and node is self._root else " AND "
+                    joiner = " OR " if id(node) in self._questions else " AND "
                     text = f"({joiner.join(own)})" if len(own) > 1 else "".join(own)
                 return f"title:{text}" if node.in_title else text
             case Label():
                 return f"{node.field}:{node.value}"
-            case TimeRange():
+            case TimeRange() | Terms():
                 return node.written
             case Not():
                 return f"NOT {self._format(node.child, phrases)}"

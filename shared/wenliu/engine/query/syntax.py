@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 from wenliu.core.times import parse_time
 from wenliu.engine.index.labels import FILTERS
+from wenliu.engine.query.relative_times import is_relative
 from wenliu.errors import InvalidInput
+from wenliu.native.jit import I64
 
 MAX_CHARACTERS = 16_384
 MAX_CLAUSES = 1024
@@ -28,6 +30,19 @@ class Text:
     quoted: bool = False
     # How many other tokens may stand among its words.
     slop: int | None = None
+    # From an expansion: more flags for `codegen`, and a number that its alternatives share.
+    flags: int = 0
+    choice: int = 0
+
+
+@dataclass(slots=True)
+class Terms:
+    """Any of these keys, as from a prefix. They match, and do not score."""
+
+    keys: I64
+    in_title: bool
+    flags: int
+    written: str
 
 
 @dataclass(slots=True)
@@ -43,6 +58,8 @@ class TimeRange:
     start: int
     end: int
     written: str
+    # Such as 24h. An expansion resolves it, and clears this.
+    relative: str = ""
 
 
 @dataclass(slots=True)
@@ -56,7 +73,7 @@ class Group:
     either: bool = False
 
 
-Node = Text | Label | TimeRange | Not | Group
+Node = Text | Terms | Label | TimeRange | Not | Group
 
 _FIELDS = "|".join([*FILTERS, "language", "title", "after", "before"])
 _QUOTES = '"“”＂„'
@@ -179,12 +196,10 @@ class _Parser:
                 raise self._error('~ needs a distance below a million, as in "a b"~5', lexeme)
             return Text(value, bool(field), quoted, int(lexeme.slop[1:]) if lexeme.slop else None)
         if field in ("after", "before"):
-            time, written = self._time(value, lexeme), f"{field}:{value}"
-            return (
-                TimeRange(time, FOREVER, written)
-                if field == "after"
-                else TimeRange(-FOREVER, time, written)
-            )
+            relative = value * is_relative(value)
+            time = 0 if relative else self._time(value, lexeme)
+            start, end = (time, FOREVER) if field == "after" else (-FOREVER, time)
+            return TimeRange(start, end, f"{field}:{value}", relative)
         if field == "is" and value.lower() != "spam":
             raise self._error("the only value of is: is spam", lexeme)
         return Label("lang" if field == "language" else field, value)
@@ -195,7 +210,7 @@ class _Parser:
         try:
             return round(parse_time(value, self._zone).timestamp() * 1000)
         except InvalidInput as error:
-            raise self._error(str(error), lexeme) from None
+            raise self._error(f"{error}, or write 24h, 7d or today", lexeme) from None
 
     def _error(self, problem: str, lexeme: _Lexeme) -> InvalidInput:
         at = lexeme.start
