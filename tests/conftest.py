@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.support.clusters import Cluster
@@ -8,6 +10,9 @@ from wenliu.runtime.host import open_context
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.embedded import Embedded
 from wenliu.storage.connection import connect
+
+# A new data folder takes the zone of the machine.
+os.environ["TZ"] = "UTC"
 
 
 @pytest.fixture(scope="session")

@@ -49,6 +49,7 @@ def huge_chunk():
 
 
 CELL = b'<row><c t="inlineStr"><is><t>*</t></is></c></row>'
+FAR = b'<row><c r="%b"><v>1</v></c></row>'
 FILES = {
     **{f"text.txt.{kind}": (lambda kind=kind: bomb(kind), "4 MB") for kind in COMPRESSORS},
     "text.jsonl": (lambda: record(text="a" * (4 * MB + 1)), "4 MB"),
@@ -66,8 +67,10 @@ FILES = {
     "row.csv.zst": (lambda: bomb("zst", b'text\n"', b"a" * 9999 + b'\n","'), LINE),
     "cell.xlsx": (lambda: workbook(CELL, 100), "200 times"),
     "cells.xlsx": (lambda: workbook(b"<row>*</row>", 20, b"<c/>"), "200 times"),
-    "far.xlsx": (lambda: workbook(b'<row r="2000000000"/>'), "1,048,576 rows"),
-    "broken.xlsx": (lambda: workbook(b"<row>"), "not an xlsx"),
+    "far.xlsx": (lambda: workbook(FAR % b"A1048577"), "1,048,576 rows"),
+    "corner.xlsx": (lambda: workbook(FAR % b"XFD1048576"), "100,000,000 cells"),
+    "sparse.xlsx": (lambda: workbook(FAR % b"CA1000000"), "MB of memory"),
+    "broken.xlsx": (lambda: workbook(b"<row><!--"), "not an xlsx"),
     "page.html.gz": (lambda: bomb("gz", b"<p>"), PAGE),
     "deep.html.gz": (lambda: bomb("gz", unit=b"<b>", megabytes=19), "5,000 deep"),
     "page.warc.zst": (lambda: bomb("zst", warc_head(b"", UNPACKED_MB * MB)), PAGE),

@@ -128,7 +128,7 @@ def test_bad_lines_are_named_and_the_others_are_read(read):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "id,summary\n1,x\n", "--map"),
+        ("a.csv", "id,remark\n1,x\n", "--map"),
         ("a.csv", "title,content,body\nx,y,z\n", "could each be `text`"),
         ("a.csv", "title,text,text\nx,y,z\n", "two columns"),
         ("a.csv", "id,text\n1,one, two\n", "3 cells under 2 columns"),
@@ -142,9 +142,10 @@ def test_what_is_ambiguous_or_broken_names_its_cause(read, name, content, cause)
     assert cause in str(read(name, content)[-1][1])
 
 
-def test_a_cut_archive_is_an_error(read):
+@pytest.mark.parametrize("compress", [gzip.compress, zstandard.compress])
+def test_a_cut_archive_is_an_error(read, compress):
     with pytest.raises(InvalidInput, match="cut short"):
-        read("a.jsonl.gz", gzip.compress(JSON_LINES.encode())[:-12])
+        read("a.jsonl.gz", compress(JSON_LINES.encode())[:-12])
 
 
 def test_a_mapping_overrules_and_loses_no_column(read):

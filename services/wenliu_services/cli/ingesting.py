@@ -14,7 +14,7 @@ from wenliu.client.client import Client
 from wenliu.core.files import STANDARD_INPUT, UserFile, open_file
 from wenliu.errors import InvalidInput, WenliuError
 from wenliu_services.cli.app import printable
-from wenliu_services.cli.readers.fields import Numbered
+from wenliu_services.cli.readers.fields import Columns, Numbered
 from wenliu_services.cli.readers.records import format_by_name
 
 Item = TypeVar("Item")
@@ -22,6 +22,7 @@ Reader = Callable[[UserFile], Iterator[Numbered]]
 
 # How long a pipe may be silent before what it has given is sent.
 PAUSE_SECONDS = 0.02
+MAX_TIME_NOTICES = 10
 
 
 class Place(NamedTuple):
@@ -38,11 +39,14 @@ class Report:
 class Files:
     """Files in order, and how far they have been read."""
 
-    def __init__(self, paths: list[Path], read: Reader) -> None:
+    def __init__(self, paths: list[Path], read: Reader, columns: Columns) -> None:
         self.paths = [file for path in paths for file in _files_in(path)]
         # A missing file stops the command here, before anything is sent.
         self._sizes = [0 if path == STANDARD_INPUT else path.stat().st_size for path in self.paths]
         self._read = read
+        self._columns = columns
+        self.undated = 0
+        self._said: set[str] = set()
         self.piped = not all(path.is_file() for path in self.paths)
         self.size = None if self.piped else sum(self._sizes)
         self._bytes_done = 0
@@ -57,12 +61,25 @@ class Files:
             try:
                 with open_file(path) as self._open:
                     for line, record in self._read(self._open):
+                        if self._columns.notices:
+                            self._notify(path, line)
                         yield Place(path, line), record
                 if not line:
                     print(printable(f"{path}: holds no documents"), file=sys.stderr)
             except (InvalidInput, OSError) as error:
                 yield Place(path, line + 1), InvalidInput(str(error))
             self._open, self._bytes_done = None, self._bytes_done + size
+
+    def _notify(self, path: Path, line: int) -> None:
+        """Each choice of a column is said once, and only the first few times that were left out."""
+        while self._columns.notices:
+            kind, message = self._columns.notices.pop(0)
+            if kind == "time":
+                self.undated += 1
+            if self.undated <= MAX_TIME_NOTICES if kind == "time" else message not in self._said:
+                self._said.add(message)
+                place = f"{path}:{line}" if kind == "time" else path
+                print(printable(f"{place}: {message}"), file=sys.stderr)
 
 
 def ingest_files(client: Client, files: Files, wait: bool) -> Report:

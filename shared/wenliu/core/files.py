@@ -8,14 +8,18 @@ import lzma
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
-import zstandard
-
 from wenliu.errors import InvalidInput
+
+# Not zstandard, which reads a file that was cut short without an error.
+if sys.version_info >= (3, 14):
+    from compression import zstd as zstd
+else:
+    from backports import zstd as zstd
 
 STANDARD_INPUT = Path("-")
 HEAD_BYTES = 1 << 18
@@ -26,10 +30,20 @@ _DECOMPRESSORS: dict[bytes, Callable[[BinaryIO], Any]] = {
     b"\x1f\x8b": gzip.open,
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
-    b"\x28\xb5\x2f\xfd": zstandard.open,
+    b"\x28\xb5\x2f\xfd": zstd.open,
 }
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5hkscs", "cp1252"]
+
+
+def _euro_or_escape(error: UnicodeError) -> tuple[str | bytes, int]:
+    """Windows writes € in GBK as 0x80, a byte that Python's codecs lack."""
+    if isinstance(error, UnicodeDecodeError) and error.object[error.start] == 0x80:
+        return "€", error.start + 1
+    return codecs.lookup_error("surrogateescape")(error)
+
+
+codecs.register_error("gbk_euro", _euro_or_escape)
 
 
 def guess_encoding(content: bytes) -> str:
@@ -39,6 +53,11 @@ def guess_encoding(content: bytes) -> str:
         return "utf-8"
     from charset_normalizer import from_bytes
 
+    if b"\x80" in content:
+        with suppress(UnicodeError):
+            rest = content.decode("gb18030", "gbk_euro").replace("€", "").encode("gb18030")
+            if len(rest) < len(content) and guess_encoding(rest) == "gb18030":
+                return "gb18030"
     best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
     return best.encoding if best else "utf-8"
 
@@ -64,7 +83,8 @@ class UserFile:
         try:
             name = codecs.lookup(encoding or guess_encoding(whole_lines)).name
             name = "utf-8-sig" if name == "utf-8" else name
-            return io.TextIOWrapper(self.bytes, name, "surrogateescape", newline="")
+            errors = "gbk_euro" if name.startswith("gb") else "surrogateescape"
+            return io.TextIOWrapper(self.bytes, name, errors, newline="")
         except LookupError:
             raise InvalidInput(f"there is no encoding {encoding!r}") from None
 
@@ -80,7 +100,7 @@ def open_file(path: Path) -> Iterator[UserFile]:
             gzip.BadGzipFile,
             zlib.error,
             lzma.LZMAError,
-            zstandard.ZstdError,
+            zstd.ZstdError,
         ) as error:
             raise InvalidInput(f"{path} is damaged or cut short: {error}") from error
         except UnicodeError as error:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from time import time as unix_time
+from zoneinfo import ZoneInfo
 
 from wenliu.core.time_formats import CHINA, time_formats, time_of
 from wenliu.errors import InvalidInput
@@ -65,6 +66,15 @@ def _parse_unambiguous(text: str) -> datetime:
     if one != other or str(one.year) not in text:
         raise ValueError(text)
     return one
+
+
+def machine_zone() -> ZoneInfo:
+    """UTC if the machine's zone has no name in the tz database."""
+    import tzlocal
+
+    with suppress(LookupError, ValueError, OSError):
+        return ZoneInfo(tzlocal.get_localzone_name() or "UTC")
+    return ZoneInfo("UTC")
 
 
 def format_time(seconds: float) -> str:

@@ -42,7 +42,8 @@ class Settings(FromEnvironment):
     max_memory: ByteSize | None = None
     # Recorded at the first start, and fixed from then on.
     partitions: int | None = Field(default=None, ge=1, le=1024)
-    # Of times and dates that name no zone, in documents and in queries.
+    # Of times and dates that name no zone, in documents and in queries. If it is not set,
+    # `open_context` takes the zone that was recorded at the first start.
     timezone: ZoneInfo = ZoneInfo("UTC")
     # Services that are switched off.
     without: Annotated[frozenset[str], *CommaSeparated] = frozenset()

@@ -2,9 +2,11 @@
 
 import logging
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from redis import RedisCluster, ResponseError
 
+from wenliu.core.times import machine_zone
 from wenliu.errors import InvalidInput
 from wenliu.storage.connection import FORMAT_VERSION, Store, key, script
 from wenliu.storage.durability import REQUIRED
@@ -12,6 +14,7 @@ from wenliu.storage.durability import REQUIRED
 # The one key whose name no format may change.
 FORMAT_KEY = "wenliu:format"
 DEFAULT_PARTITIONS = 2
+_SET_ONCE = "return redis.call('SET', KEYS[1], ARGV[1], 'NX', 'GET') or ARGV[1]"
 
 
 def primaries(store: Store) -> list[Any]:
@@ -35,7 +38,7 @@ def check_durability(store: Store) -> None:
 
 def check_format(store: Store, partitions: int | None) -> int:
     """Record the format and the partition count at the first start, and return the count."""
-    first = script(store, "return redis.call('SET', KEYS[1], ARGV[1], 'NX', 'GET') or ARGV[1]")
+    first = script(store, _SET_ONCE)
     if (version := int(first([FORMAT_KEY], [FORMAT_VERSION]))) != FORMAT_VERSION:
         raise InvalidInput(
             f"the stored data has format {version}, and this Wenliu reads format {FORMAT_VERSION}"
@@ -44,6 +47,12 @@ def check_format(store: Store, partitions: int | None) -> int:
     if partitions not in (None, recorded):
         raise InvalidInput(f"the stored data has {recorded} partitions, not {partitions}")
     return recorded
+
+
+def recorded_timezone(store: Store, chosen: ZoneInfo | None) -> ZoneInfo:
+    """The chosen zone, or else that of the first start, which by default is the machine's."""
+    first = script(store, _SET_ONCE)([key("meta", "timezone")], [(chosen or machine_zone()).key])
+    return chosen or ZoneInfo(first.decode())
 
 
 def memory(store: Store) -> list[tuple[int, int]]:

@@ -19,7 +19,7 @@ def ingest(
         typer.Option("--map", metavar="COLUMN=FIELD", help="Such as summary=text. May repeat."),
     ] = None,
     kind: Annotated[
-        str | None, typer.Option("--format", help="json, csv, xlsx, text, html or warc.")
+        str | None, typer.Option("--format", help="json, csv, xlsx, pdf, docx, text, html or warc.")
     ] = None,
     encoding: Encoding = None,
     address: Address = None,
@@ -30,9 +30,12 @@ def ingest(
     from wenliu_services.cli.readers.fields import Columns
     from wenliu_services.cli.readers.records import records_of
 
-    read = partial(records_of, columns=Columns(mapping or []), encoding=encoding, kind=kind)
-    report = ingest_files(Client(address), Files(files, read), wait)
+    columns = Columns(mapping or [])
+    read = partial(records_of, columns=columns, encoding=encoding, kind=kind)
+    opened = Files(files, read, columns)
+    report = ingest_files(Client(address), opened, wait)
+    undated = f", {opened.undated:,} without a date" if opened.undated else ""
     failed = f"; {len(report.failures):,} did not" if report.failures else ""
-    show(report, as_json, f"{report.ingested:,} documents went in{failed}.")
+    show(report, as_json, f"{report.ingested:,} documents went in{undated}{failed}.")
     if report.failures:
         raise typer.Exit(1)

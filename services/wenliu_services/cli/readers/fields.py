@@ -1,14 +1,18 @@
 """Which of a user's columns is which field of a document."""
 
-from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC
+import os
+from collections.abc import Collection, Iterable
+from datetime import UTC, date
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import xxhash
 
 from wenliu.core.documents import SENT_FIELDS
-from wenliu.core.times import parse_time
+from wenliu.core.times import machine_zone, parse_time
 from wenliu.errors import InvalidInput
+from wenliu_services.cli.readers.guesses import BODIES, SHORTEST_ID, STAND_INS, longest_prose
 
 Record = dict[str, Any]
 # A record, or why there is none, with its line or row.
@@ -23,8 +27,13 @@ _ALIASES = {
     "source": "来源 來源",
 }
 _FIELD_OF = {name: field for field, names in _ALIASES.items() for name in names.split()}
-# These may hold anything. They stay as they are, and give `published` only if they hold a time.
-_TIME_CANDIDATES = ("time", "timestamp", "时间", "時間")
+_STAND_IN_FOR = {name: field for field, names in STAND_INS.items() for name in names}
+_MAX_REMEMBERED_IDS = 500_000
+
+
+class _Plan(NamedTuple):
+    renames: dict[str, str]
+    stand_ins: dict[str, list[str]]  # for each field, the likeliest first
 
 
 def _plain(name: str) -> str:
@@ -44,7 +53,11 @@ class Columns:
                 fields = ", ".join(sorted(SENT_FIELDS))
                 raise InvalidInput(f"{pair!r} is not COLUMN=FIELD, with a field among: {fields}")
             self._mapping[column.strip().casefold()] = field
-        self._renames = lru_cache(maxsize=256)(self._plan)
+        self._plan_for = lru_cache(maxsize=256)(self._plan)
+        self._text_names = lru_cache(maxsize=256)(self._find_text_names)
+        self._text_of_id: dict[int, int] = {}
+        # What was done with the last record that its user should know: a kind, and a message.
+        self.notices: list[tuple[str, str]] = []
 
     def field_of(self, name: str) -> tuple[int, str] | None:
         """The mapping's priority (lower wins), and the field."""
@@ -56,21 +69,102 @@ class Columns:
             return 2, _plain(name)
         return (3, _FIELD_OF[_plain(name)]) if _plain(name) in _FIELD_OF else None
 
-    def fields_among(self, names: Iterable[str]) -> set[str]:
-        return {reading[1] for name in names if (reading := self.field_of(name))}
+    def fields_among(self, names: Iterable[str], guessing: bool = True) -> set[str]:
+        fields = set()
+        for name in names:
+            if reading := self.field_of(name):
+                fields.add(reading[1])
+            elif guessing and _plain(name) in _STAND_IN_FOR:
+                fields.add(_STAND_IN_FOR[_plain(name)])
+        return fields
 
-    def renamed(self, record: Record) -> Record:
-        if renames := self._renames(tuple(record)):
+    def is_document(self, record: Record) -> bool:
+        names = self._text_names(tuple(record))
+        return any(not isinstance(record[name], dict | list) for name in names) or (
+            isinstance(links := record.get("links"), list) and any(type(x) is str for x in links)
+        )
+
+    def _find_text_names(self, names: tuple[str, ...]) -> list[str]:
+        return [name for name in names if self.fields_among([name]) & {"title", "text"}]
+
+    def renamed(self, record: Record, in_header: Collection[str] = ()) -> Record:
+        """`in_header` has the fields that a table has columns for, even if empty in this row."""
+        renames, stand_ins = self._plan_for(tuple(record))
+        self.notices = []
+        if renames:
             record = {renames.get(name, name): value for name, value in record.items()}
-        for name in _TIME_CANDIDATES:
-            if name in record and "published" not in record:
-                with suppress(InvalidInput):
-                    parse_time(str(record[name]), UTC)
-                    record["published"] = record[name]
+            for name, field in renames.items():
+                self._took(name, field)
+        if stand_ins:
+            self._fill(record, {f: names for f, names in stand_ins.items() if f not in in_header})
+        if "text" not in record and "text" not in in_header and "spam_score" not in record:
+            self._guess_text(record)
+        if record.get("published") not in (None, ""):
+            if placed := self._time_in(record, "published"):
+                record["published"] = placed
+            else:
+                kept = "original_published"
+                record["unread_published" if kept in record else kept] = record.pop("published")
+        else:
+            for name in stand_ins.get("published", ()):
+                if record[name] and (placed := self._time_in(record, name)):
+                    record["published"] = placed
+                    self.notices = [notice for notice in self.notices if notice[0] != "time"]
+                    self._took(name, "published")
+                    break
         return record
 
-    def _plan(self, names: tuple[str, ...]) -> dict[str, str]:
+    def _took(self, name: str, field: str) -> None:
+        self.notices.append(("column", f"took {name!r} for `{field}`"))
+
+    def _fill(self, record: Record, stand_ins: dict[str, list[str]]) -> None:
+        """A column that stands in for a field stays in the record too, unless it is the body."""
+        was_named = any(record.get(field) for field in ("id", "url"))
+        for field in ("text", "title", "url") if was_named else ("text", "title", "url", "id"):
+            for name in stand_ins.get(field, ()):
+                value = record[name]
+                if field == "id":
+                    fits = type(value) in (str, int) and (
+                        name == "_id" or len(str(value)) >= SHORTEST_ID
+                    )
+                else:
+                    fits = isinstance(value, str) and (field != "url" or value.startswith("http"))
+                if fits and value:
+                    record[field] = record.pop(name) if _plain(name) in BODIES else value
+                    self._took(name, field)
+                    break
+        if not was_named and (guessed := record.get("id") or record.get("url")):
+            # It may name what the record is about, as a post's id does in rows of comments.
+            said = f"{record.get('title')}{record.get('text')}".encode(errors="replace")
+            text = xxhash.xxh3_64_intdigest(said)
+            if len(self._text_of_id) > _MAX_REMEMBERED_IDS:
+                self._text_of_id.clear()
+            if self._text_of_id.setdefault(hash(str(guessed)), text) != text:
+                record["id"] = f"{guessed}:{text:016x}"
+
+    def _guess_text(self, record: Record) -> None:
+        if not record.get("title"):
+            return
+        if name := longest_prose(record):
+            record["text"] = record[name]
+            self._took(name, "text")
+        elif record.keys() - SENT_FIELDS:
+            self.notices.append(("column", "no column was taken for `text`; name one with --map"))
+
+    def _time_in(self, record: Record, name: str) -> Any:
+        try:
+            return _placed(record[name])
+        except InvalidInput as error:
+            if all(kind != "time" for kind, _ in self.notices):
+                self.notices.append(("time", f"it goes in without a date: {error}"))
+            return None
+
+    def _plan(self, names: tuple[str, ...]) -> _Plan:
         readings = sorted((*reading, name) for name in names if (reading := self.field_of(name)))
+        others: dict[str, list[str]] = {}
+        for name in names:
+            if not self.field_of(name):
+                others.setdefault(_plain(name), []).append(name)
         chosen: dict[str, tuple[int, str]] = {}
         renames = {}
         for priority, field, name in readings:
@@ -83,4 +177,26 @@ class Columns:
                 )
             elif name == field:
                 renames[name] = f"original_{name}"
-        return {name: field for name, field in renames.items() if name != field}
+        stand_ins = {
+            field: [name for known in likely for name in others.get(known, ())]
+            for field, likely in STAND_INS.items()
+            if field not in chosen
+        }
+        # An export is whole as it is.
+        is_export = "duplicate_group" in names and "spam_score" in names
+        return _Plan(
+            {name: field for name, field in renames.items() if name != field},
+            {} if is_export else {field: found for field, found in stand_ins.items() if found},
+        )
+
+
+def _placed(value: Any) -> Any:
+    """A time that any server can read."""
+    if not isinstance(value, date):
+        try:
+            parse_time(str(value), UTC)
+        except InvalidInput:
+            # CST and 24-05-06 can be read only where the zone is known.
+            zone = ZoneInfo(name) if (name := os.environ.get("WENLIU_TIMEZONE")) else machine_zone()
+            return parse_time(str(value), zone).isoformat()
+    return value

@@ -30,7 +30,7 @@ def read_json(text: io.TextIOWrapper) -> Iterator[Numbered]:
 
 def _spans_lines(first_line: str) -> bool:
     start = first_line.strip()
-    return start.startswith("[") or start == "{" or (start.startswith("{") and start.endswith(","))
+    return start.startswith("[") or (start.startswith("{") and start.endswith((",", "[", "{")))
 
 
 def _read_lines(lines: Iterator[str], first_number: int, encoding: str) -> Iterator[Numbered]:

@@ -2,8 +2,11 @@
 
 import io
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO, Any, cast
 
+import brotli
+
+from wenliu.core.files import zstd
 from wenliu.errors import InvalidInput
 from wenliu.web.decoding import MAX_PAGE_BYTES, decode_page
 from wenliu.web.pages import extract_page
@@ -75,5 +78,22 @@ def _body(entry: Any) -> IO[bytes]:
     if entry.http_headers.get_header("Transfer-Encoding") == "chunked":
         entry.http_headers.remove_header("Transfer-Encoding")
         entry.raw_stream = ChunkedDataReader(io.BytesIO(_read_page(entry.raw_stream)))
-    body: IO[bytes] = entry.content_stream()
-    return body
+    encoding = entry.http_headers.get_header("Content-Encoding", "").strip().lower()
+    if encoding not in ("br", "zstd"):
+        body: IO[bytes] = entry.content_stream()
+        return body
+    packed = _read_page(entry.raw_stream)
+    try:
+        if encoding == "zstd":
+            with zstd.open(io.BytesIO(packed)) as stream:
+                return io.BytesIO(_read_page(cast(IO[bytes], stream)))
+        decoder = brotli.Decompressor()
+        page = decoder.process(packed, output_buffer_limit=MAX_PAGE_BYTES + 1)
+        if decoder.is_finished() or len(page) > MAX_PAGE_BYTES:
+            return io.BytesIO(page)
+    except (brotli.error, zstd.ZstdError, EOFError):
+        pass
+    # Browsers' archivers store the decoded body under its original header.
+    if packed.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+        return io.BytesIO(packed)
+    raise InvalidInput(f"the page's {encoding} encoding is damaged or cut short")

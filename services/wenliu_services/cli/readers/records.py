@@ -1,30 +1,34 @@
 """The records of a user's file of documents, whatever its format."""
 
-import io
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from wenliu.core.documents import MAX_TEXT_BYTES
 from wenliu.core.files import COMPRESSED_SUFFIXES, STANDARD_INPUT, UserFile, check_line, open_file
+from wenliu.core.office import COMPOUND_MAGIC, ZIP_MAGIC
 from wenliu.errors import InvalidInput
+from wenliu_services.cli.readers.envelopes import unwrapped
 from wenliu_services.cli.readers.fields import Columns, Numbered, Record
 from wenliu_services.cli.readers.json_records import read_json
-from wenliu_services.cli.readers.tables import read_delimited, read_workbook
+from wenliu_services.cli.readers.tables import read_delimited
+from wenliu_services.cli.readers.workbooks import read_workbook
 
 FORMAT_OF_SUFFIX = {
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json"),
     **dict.fromkeys([".csv", ".tsv", ".tab"], "csv"),
-    **dict.fromkeys([".xlsx", ".xlsm"], "xlsx"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls"], "xlsx"),
+    ".pdf": "pdf",
+    ".docx": "docx",
     **dict.fromkeys([".txt", ".md"], "text"),
     **dict.fromkeys([".html", ".htm"], "html"),
     ".warc": "warc",
 }
 FORMATS = tuple(dict.fromkeys(FORMAT_OF_SUFFIX.values()))
-MAX_PIPED_WORKBOOK_BYTES = 100 << 20
+MAX_PIPED_BYTES = 100 << 20
 
 # What a file begins with, where that settles its format whatever its name.
-_MAGIC_BYTES = {b'{"': "json", b"[{": "json", b"PK\x03\x04": "xlsx", b"WARC/": "warc"}
-_UNREADABLE = {b"\xd0\xcf\x11\xe0": "an old or locked Office file", b"%PDF": "a PDF"}
+_MAGIC_BYTES = {b'{"': "json", b"[{": "json", b"WARC/": "warc", b"%PDF-": "pdf"}
 _PADDING = b"\0\t\r\n \xef\xbb\xbf\xff\xfe"
 
 
@@ -44,16 +48,23 @@ def records_of(
 ) -> Iterator[Numbered]:
     match kind or _format_of(file):
         case "json":
-            for number, record in read_json(file.text(encoding)):
+            for number, record in unwrapped(read_json(file.text(encoding)), columns):
                 try:
                     yield number, columns.renamed(record) if isinstance(record, dict) else record
                 except InvalidInput as error:
                     yield number, error
         case "csv":
             yield from read_delimited(file.text(encoding), columns)
-        case "xlsx":
-            seekable = file.bytes if file.stored.seekable() else _in_memory(file)
-            yield from read_workbook(seekable, columns)
+        case "xlsx" | "docx" | "pdf" as named:
+            from wenliu.web.attachments import read_attachment
+
+            if attachment := read_attachment(content := _whole(file)):
+                said = {name: value for name, value in attachment._asdict().items() if value}
+                yield 1, _named_after(file.path) | said
+            elif named == "xlsx":
+                yield from read_workbook(content, columns)
+            else:
+                raise InvalidInput(f"not a {named} file, whatever its name")
         case "text":
             yield 1, _named_after(file.path) | _text_record(file, encoding)
         case "html":
@@ -71,19 +82,21 @@ def records_of(
 
 def _format_of(file: UserFile) -> str:
     head = file.bytes.peek()[:200]
-    for opening, what in _UNREADABLE.items():
-        if head.startswith(opening):
-            raise InvalidInput(f"this is {what}; save it as xlsx, CSV or text")
+    if head.startswith((ZIP_MAGIC, COMPOUND_MAGIC)):
+        return "xlsx"  # or a Word file, which only the whole of it shows
     bare = head.translate(None, _PADDING)
     if opened := [kind for opening, kind in _MAGIC_BYTES.items() if bare.startswith(opening)]:
         return opened[0]
-    return format_by_name(file.path) or ("html" if bare.startswith(b"<") else "csv")
+    # Many sites export HTML or TSV under the name .xls.
+    named = None if file.path.suffix.lower() == ".xls" else format_by_name(file.path)
+    return named or ("html" if bare.startswith(b"<") else "csv")
 
 
-def _in_memory(file: UserFile) -> io.BytesIO:
-    if len(content := file.bytes.read(MAX_PIPED_WORKBOOK_BYTES + 1)) > MAX_PIPED_WORKBOOK_BYTES:
-        raise InvalidInput("a workbook from a pipe may take 100 MB; name its file instead")
-    return io.BytesIO(content)
+def _whole(file: UserFile) -> bytes:
+    limit = max(MAX_PIPED_BYTES, os.fstat(file.stored.fileno()).st_size)
+    if len(content := file.bytes.read(limit + 1)) > limit:
+        raise InvalidInput("piped or compressed, such a file may take 100 MB; name the plain file")
+    return content
 
 
 def _named_after(path: Path) -> Record:

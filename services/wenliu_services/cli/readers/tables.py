@@ -1,14 +1,12 @@
-"""CSV, TSV and xlsx: rows under a header, which need not be the first row."""
+"""CSV and TSV, and any rows under a header, which need not be the first row."""
 
 import csv
 import io
 import re
-import zipfile
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import IO, Any, NamedTuple, TypeVar
-from xml.etree.ElementTree import ParseError
+from typing import Any, NamedTuple, TypeVar
 
 from wenliu.core.documents import MAX_TEXT_BYTES, parse_json
 from wenliu.core.files import MAX_LINE_CHARS, bounded_lines, check_line
@@ -21,9 +19,7 @@ Row = tuple[int, Sequence[Any] | InvalidInput]
 HEADER_WITHIN_ROWS = 50
 HEADER_WITHIN_CHARS = 1 << 20
 # Excel's own.
-MAX_COLUMNS, MAX_SHEET_ROWS = 1 << 14, 1 << 20
-# A workbook's strings, and each of its rows, are read whole. Text packs to about a tenth.
-MAX_EXPANSION = 200
+MAX_COLUMNS = 1 << 14
 # Rows are parsed before their cells can be counted, so this bounds them: quoted text has some too.
 _MAX_DELIMITERS = MAX_TEXT_BYTES // 2
 _LONGEST_NAME = 1000
@@ -52,37 +48,41 @@ def read_delimited(text: io.TextIOWrapper, columns: Columns) -> Iterator[Numbere
     # Spaces after the delimiter belong to the text, unless the header has them too.
     later_names = header(delimiter).cells[1:]
     spaced = bool(later_names) and all(name.startswith(" ") for name in later_names)
-    rows = _rows(chain(head, lines), delimiter, text.encoding, spaced)
-    return _records(rows, columns)
+    lines = chain(head, lines)
+    if delimiter == "\t":
+        lines = _requoted(lines, len(later_names) + 1)
+    return table_records(_rows(lines, delimiter, text.encoding, spaced), columns)
 
 
-def read_workbook(file: IO[bytes], columns: Columns) -> Iterator[Numbered]:
-    import openpyxl
+def _requoted(lines: Iterator[str], width: int) -> Iterator[str]:
+    """TSV with its bare quotes escaped. Spreadsheets quote its cells, and most programs do not."""
+    ahead: deque[str] = deque()
 
-    try:
-        for part in zipfile.ZipFile(file).infolist():
-            if part.file_size > max(MAX_EXPANSION * part.compress_size, MAX_TEXT_BYTES):
-                raise InvalidInput(
-                    f"a part of a workbook may unpack to {MAX_EXPANSION} times its size, and "
-                    f"{part.filename[:100]} takes {part.file_size:,} bytes; save it as CSV"
-                )
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            for number, record in _records(_sheet_rows(sheet), columns):
-                named = isinstance(record, InvalidInput) and len(book.worksheets) > 1
-                yield number, InvalidInput(f"sheet {sheet.title}: {record}") if named else record
-    except (zipfile.BadZipFile, KeyError, OSError, ParseError) as error:
-        raise InvalidInput(f"not an xlsx workbook: {error}") from error
+    def is_row(line: str) -> bool:
+        return line.count("\t") + 1 == width
 
+    def continued(taken: list[str]) -> Iterator[str]:
+        yield taken[0]
+        size, is_whole = 0, is_row(taken[0])
+        while size < MAX_TEXT_BYTES and (more := ahead.popleft() if ahead else next(lines, "")):
+            taken.append(more)
+            if is_whole and is_row(more):
+                return
+            size, is_whole = size + len(more), is_whole and not more.strip()
+            yield more
 
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    # Some programs write a wrong size, which would cut the sheet short.
-    sheet.reset_dimensions()
-    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-        if number > MAX_SHEET_ROWS:
-            raise InvalidInput(f"a sheet may have {MAX_SHEET_ROWS:,} rows")
-        if cells:
-            yield number, cells
+    while line := ahead.popleft() if ahead else next(lines, ""):
+        taken = [line]
+        if (line.startswith('"') or '\t"' in line) and line.count("\t") < _MAX_DELIMITERS:
+            try:
+                cells = next(csv.reader(continued(taken), delimiter="\t", strict=True))
+                is_quoted = len(cells) == width or not is_row(line)
+            except csv.Error:
+                is_quoted = False
+            if not is_quoted:
+                ahead.extendleft(reversed(taken[1:]))
+                taken = ['"' + line.rstrip("\r\n").replace('"', '""').replace("\t", '"\t"') + '"\n']
+        yield from taken
 
 
 def _rows(
@@ -158,7 +158,7 @@ def _is_empty(cells: Sequence[Any] | InvalidInput) -> bool:
     return not isinstance(cells, InvalidInput) and not "".join(_names(cells)).strip("\x1a")
 
 
-def _records(rows: Iterable[Row], columns: Columns) -> Iterator[Numbered]:
+def table_records(rows: Iterable[Row], columns: Columns) -> Iterator[Numbered]:
     filled = (row for row in rows if not _is_empty(row[1]))
     if not (head := _head(filled, _size)):
         return
@@ -180,21 +180,26 @@ def _records(rows: Iterable[Row], columns: Columns) -> Iterator[Numbered]:
         )
         yield number, InvalidInput(cause)
         return
+    in_header = columns.fields_among(header, guessing=False)
     for number, cells in chain(head[place + 1 :], filled):
         try:
             if isinstance(cells, InvalidInput):
                 raise cells
             if _names(cells) != header:
-                yield number, _record(header, cells, columns)
+                yield number, _record(header, cells, columns, in_header)
         except InvalidInput as error:
             yield number, error
 
 
-def _record(header: list[str], cells: Sequence[Any], columns: Columns) -> Record:
+def _record(
+    header: list[str], cells: Sequence[Any], columns: Columns, in_header: set[str]
+) -> Record:
     if not _is_empty(cells[len(header) :]):
         raise InvalidInput(f"{len(cells)} cells under {len(header)} columns; is a quote missing?")
     named = zip((name or f"column_{n}" for n, name in enumerate(header, 1)), cells, strict=False)
-    record = columns.renamed({name: cell for name, cell in named if cell not in (None, "")})
+    record = columns.renamed(
+        {name: cell for name, cell in named if cell not in (None, "")}, in_header
+    )
     for field in record.keys() & {"id", "url", "source", "published"}:
         if isinstance(record[field], str):
             record[field] = record[field].strip()
