@@ -96,6 +96,10 @@ def test_an_unknown_body_column_is_found_or_missed_aloud(read, capsys):
     assert "took 'zw' for `text`" in said and "no column was taken for `text`" in said
 
 
+def test_a_spreadsheets_count_of_days_is_a_date(read):
+    assert read("a.csv", "正文,日期\n夜跑,45356.5\n")[0].published == "2024-03-05T12:00:00"
+
+
 def test_a_time_that_cannot_be_placed_costs_only_the_date(read, capsys):
     [post] = read("a.csv", "正文,发布时间\n夜跑,昨天 12:30\n")
     assert post == document_from({"text": "夜跑", "original_published": "昨天 12:30"})

@@ -6,7 +6,8 @@ import pytest
 from wenliu.core.time_formats import CHINA
 from wenliu.core.times import parse_time
 from wenliu.errors import InvalidInput
-from wenliu.web.dates import stated_time
+from wenliu.web.dates import find_time
+from wenliu.web.pages import extract_page
 
 WRITTEN = {
     "May 6, 2024 9:05 a.m. ET": "2024-05-06T09:05:00-04:00",
@@ -37,7 +38,7 @@ WRITTEN = {
 @pytest.mark.parametrize("text", WRITTEN)
 def test_records_and_pages_read_a_time_alike(text):
     assert parse_time(text, CHINA).isoformat() == WRITTEN[text]
-    assert stated_time(text, CHINA).moment.isoformat() == WRITTEN[text]
+    assert find_time(text, CHINA).moment.isoformat() == WRITTEN[text]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_a_time_that_cannot_be_placed_is_refused(text):
 
 
 def test_an_unknown_zone_gives_only_the_day():
-    assert not stated_time("6 May 2024 09:05 XYZT", UTC).has_clock
+    assert not find_time("6 May 2024 09:05 XYZT", UTC).has_clock
 
 
 def test_the_local_zone_settles_a_shared_name():
@@ -71,4 +72,25 @@ def test_the_local_zone_settles_a_shared_name():
 
 
 def test_a_reading_time_is_no_time_of_day():
-    assert not stated_time("May 6, 2024 · 5 min read", UTC).has_clock
+    assert not find_time("May 6, 2024 · 5 min read", UTC).has_clock
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "<div>Updated May 7, 2024 8:00 am | Published May 6, 2024 9:05 am</div>",
+        "<div>Last updated: May 7, 2024 8:00 am</div><div>May 6, 2024 9:05 am</div>",
+        "<dl><dt>Updated</dt><dd>May 7, 2024</dd><dt>Published</dt><dd>6 May 2024 9:05</dd></dl>",
+        '<p>Updated <time datetime="2024-05-07T08:00Z"></time> <time datetime="2024-05-06T09:05Z">',
+        "<div>更新时间：2024-05-07 08:00 发布时间：2024-05-06 09:05</div>",
+        "<div>Updated 9:05 AM, Mon May 6, 2024</div>",
+        '<script>var ct = "1714986300";</script>',
+        "<script>var createTime = '2024-05-06 09:05';</script>",
+    ],
+)
+def test_when_a_page_was_published(byline):
+    text = "<p>The harbour opened again this morning, after three days of fog and wind.</p>" * 5
+    page = extract_page(
+        f"<title>Harbour opens</title><article><h1>Harbour opens</h1>{byline}{text}"
+    )
+    assert page.published == "2024-05-06T09:05:00+00:00"

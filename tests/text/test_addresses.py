@@ -59,6 +59,33 @@ def test_one_wrong_character_is_put_right_and_reported(text, wrong, right):
     assert {division.name: part.text for division, part in corrected.items()} == {right: wrong}
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("上海市陕西南路88弄6号", "上海市"),
+        ("常熟市虞山街道北京花园3幢502室", "江苏省 苏州市 常熟市"),
+        ("海陵区西湖丽景7号楼", "江苏省 泰州市 海陵区"),
+        ("句容下蜀镇中山路5号", "江苏省 镇江市 句容市"),
+        ("解放南路9号东区2至4层", ""),
+        ("武汉市东湖新技术开发区光谷大道1号", "湖北省 武汉市"),
+        ("东湖新技术开发区光谷大道1号", "湖北省 武汉市"),
+        ("江阴开发区朝阳东路18号", "江苏省 无锡市 江阴市"),
+        ("苏州工业园区星湖街328号", "江苏省 苏州市 苏州工业园区"),
+        ("乐清盘石镇迎晖北路56号", "浙江省 温州市 乐清市"),
+        ("南京江北新区浦滨路1号", "江苏省 南京市"),
+        ("广州南沙开发区", "广东省 广州市 南沙区"),
+        ("浙江省金华市江南开发区", "浙江省 金华市"),
+        ("滨海工业区", ""),
+        ("杭州市下城区延安路1号", "浙江省 杭州市 拱墅区"),
+        ("北京市宣武区牛街1号", "北京市 西城区"),
+    ],
+)
+def test_zones_former_names_and_namesakes_are_not_corrected(text, expected):
+    address = parse_address(text)
+    assert [division.name for division in address.divisions[:3]] == expected.split()
+    assert not address.corrected
+
+
 def test_an_ambiguous_address_gets_candidates_rather_than_a_guess():
     address = parse_address("朝阳区人民路1号")
     assert address.divisions == ()

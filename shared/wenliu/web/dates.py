@@ -24,12 +24,7 @@ class StatedTime(NamedTuple):
     is_update: bool = False
 
 
-def find_time(text: str, zone: tzinfo) -> tuple[datetime, bool] | None:
-    """The time that `text` states, and whether it has a time of day."""
-    return found[:2] if (found := stated_time(text, zone)) else None
-
-
-def stated_time(text: str, zone: tzinfo) -> StatedTime | None:
+def find_time(text: str, zone: tzinfo) -> StatedTime | None:
     """The first full date in `text`, preferring one that is not labelled as an update.
 
     `zone` is that of a time that names none. With CHINA, CST is China Standard Time.

@@ -6,7 +6,7 @@ from datetime import tzinfo
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from wenliu.web.dates import is_update_label, stated_time
+from wenliu.web.dates import find_time, is_update_label
 from wenliu.web.layout import Line
 
 _TIME_NAMES = (
@@ -75,7 +75,7 @@ def best_time(texts: Iterable[str], zone: tzinfo) -> str:
     """
     day = update = None
     for text in texts:
-        if not (found := stated_time(text, zone)):
+        if not (found := find_time(text, zone)):
             continue
         if found.is_update:
             update = update or found.moment

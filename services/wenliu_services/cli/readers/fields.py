@@ -1,8 +1,9 @@
 """Which of a user's columns is which field of a document."""
 
 import os
+import re
 from collections.abc import Collection, Iterable
-from datetime import UTC, date
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -28,6 +29,9 @@ _ALIASES = {
 }
 _FIELD_OF = {name: field for field, names in _ALIASES.items() for name in names.split()}
 _STAND_IN_FOR = {name: field for field, names in STAND_INS.items() for name in names}
+# A date that has lost its format in a spreadsheet, from 1995 to 2036.
+_EXCEL_DAYS = re.compile(r"(?:3[5-9]|4\d)\d{3}(?:\.\d+)?")
+_EXCEL_EPOCH = datetime(1899, 12, 30)
 _MAX_REMEMBERED_IDS = 500_000
 
 
@@ -100,7 +104,9 @@ class Columns:
         if "text" not in record and "text" not in in_header and "spam_score" not in record:
             self._guess_text(record)
         if record.get("published") not in (None, ""):
-            if placed := self._time_in(record, "published"):
+            if _EXCEL_DAYS.fullmatch(days := str(record["published"])):
+                record["published"] = _EXCEL_EPOCH + timedelta(seconds=round(float(days) * 86400))
+            elif placed := self._time_in(record, "published"):
                 record["published"] = placed
             else:
                 kept = "original_published"

@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wenliu.nlp.addresses.divisions import TOWN, Division, divisions, stem_of
+from wenliu.nlp.addresses.divisions import CITY, TOWN, Division, divisions, stem_of
+from wenliu.nlp.addresses.former_names import successors
 
 # Match weights: the listed name, a short form or another suffix, or one wrong character.
 EXACT, SHORTENED, MISSPELT = 6, 5, 2
 # Added if the parser took the name for one of that level.
 SAME_LEVEL = 1
+# Added to the city that an address starts with, so that a namesake far away cannot outweigh it.
+LEADING_CITY = 2
 MAX_CANDIDATES = 10
+# Names that differ in these are different places, as 江东区 and 江北区 are.
+_DIRECTIONS = frozenset("东南西北上下中")
 
 
 class Completion(NamedTuple):
@@ -21,6 +26,10 @@ class Completion(NamedTuple):
 def complete(names: Sequence[tuple[str, int]]) -> Completion:
     """From folded names, each with the level that it seems to have."""
     name_weights = [_candidate_weights(name, level) for name, level in names]
+    if names and names[0][1] == CITY:
+        for division, weight in name_weights[0].items():
+            if division.level <= CITY and weight >= SHORTENED:
+                name_weights[0][division] += LEADING_CITY
     alignments = {leaf: _align(leaf, name_weights) for weights in name_weights for leaf in weights}
     scores = {
         leaf: sum(name_weights[number][division] for division, number in alignment.items())
@@ -32,6 +41,13 @@ def complete(names: Sequence[tuple[str, int]]) -> Completion:
     }
     if not scores:
         return Completion((), [], {})
+    # Towns' names repeat all over the country, so one alone cannot outweigh a larger division.
+    firm = {
+        leaf: score
+        for leaf, score in scores.items()
+        if len(alignments[leaf]) > 1 or (leaf.level < TOWN and score >= SHORTENED)
+    }
+    scores = firm or scores
     top = max(scores.values())
     tied = [leaf for leaf, score in scores.items() if score == top]
     best = [leaf for leaf in tied if not any(other in leaf.ancestors for other in tied)]
@@ -53,10 +69,21 @@ def _candidate_weights(name: str, level: int) -> dict[Division, int]:
     listed = table.named.get(name, ())
     weights = dict.fromkeys(renamed, SHORTENED)
     weights |= {d: EXACT if d.full == name else SHORTENED for d in listed}
-    # A listed name may still be a typo for another, which the other names decide.
-    alike = (d for d in table.alike(name) if d.level == level or (d.level < TOWN > level))
-    weights = dict.fromkeys(alike, MISSPELT) | weights
+    if successor := successors().get(name):
+        weights.setdefault(successor, SHORTENED)
+    # A valid name is never corrected.
+    if not successor and not any(
+        d.full == name or (d.level == TOWN) == (level == TOWN) for d in listed
+    ):
+        for d in table.alike(name):
+            is_level = d.level == level or (d.level < TOWN > level)
+            if is_level and not _differ_in_direction(name, d.full):
+                weights.setdefault(d, MISSPELT)
     return {d: weight + SAME_LEVEL * (d.level == level) for d, weight in weights.items()}
+
+
+def _differ_in_direction(name: str, other: str) -> bool:
+    return any(a != b and {a, b} <= _DIRECTIONS for a, b in zip(name, other, strict=False))
 
 
 def _align(leaf: Division, name_weights: list[dict[Division, int]]) -> dict[Division, int]:

@@ -5,6 +5,7 @@
 """
 
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,9 @@ from wenliu.core.text.kinds import SPACE
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import I32
 from wenliu.nlp.addresses.completion import complete
-from wenliu.nlp.addresses.divisions import Division
+from wenliu.nlp.addresses.divisions import Division, divisions, stem_of
 from wenliu.nlp.addresses.features import address_keys
+from wenliu.nlp.addresses.zones import is_zone, zone_divisions
 from wenliu.nlp.sequence.decoder import Chain, decode_keys
 from wenliu.nlp.sequence.model import load_chain
 from wenliu.nlp.sequence.spans import label_count, labels_to_spans
@@ -85,10 +87,28 @@ def split_address(text: str, chain: Chain | None = None) -> list[Part]:
 
 def parse_address(text: str) -> Address:
     parts = split_address(text)
-    # The first few are enough, and keep a list of names from taking long.
-    named = [part for part in parts if part.type in LEVEL_PARTS][:8]
-    found = complete(
-        [(fold_without_spaces(part.text)[0], LEVEL_PARTS.index(part.type)) for part in named]
-    )
+    zone, named = _zone_and_levels(parts)
+    names = [(fold_without_spaces(part.text)[0], LEVEL_PARTS.index(part.type)) for part in named]
+    found = complete(names)
+    if zone and (inner := zone_divisions(zone, found.divisions[-1] if found.divisions else None)):
+        found = complete(names + [(division.full, division.level) for division in inner])
     corrected = {division: named[number] for division, number in found.misspelt.items()}
     return Address(parts, found.divisions, found.candidates, corrected)
+
+
+def _zone_and_levels(parts: list[Part]) -> tuple[str, list[Part]]:
+    """The folded name of the zone before any road, if there is one, and the names of divisions."""
+    # The first few are enough, and keep a list of names from taking long.
+    named = [part for part in parts if part.type in LEVEL_PARTS][:8]
+    for at, part in enumerate(takewhile(lambda part: part.type != "road", parts)):
+        name = fold_without_spaces(part.text)[0]
+        if is_zone(name) and not (part in named and name in divisions().named):
+            own = [part]
+            # The start of its name may have been taken for a district: 东湖 新技术开发区.
+            before = parts[at - 1]
+            if at and before.type in ("district", "community"):
+                start = fold_without_spaces(before.text)[0]
+                if stem_of(start) == start:
+                    name, own = start + name, [before, part]
+            return name, [one for one in named if one not in own]
+    return "", named

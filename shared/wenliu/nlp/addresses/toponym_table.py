@@ -11,7 +11,7 @@ from wenliu.nlp.addresses.divisions import CITY, DISTRICT, Division, divisions
 from wenliu.nlp.segmenter.phrases import phrase_table
 
 # Cities' short names that more often mean a sea, a direction, a person or a place abroad.
-_AMBIGUOUS = re.compile(
+AMBIGUOUS = re.compile(
     "北海|东方|中山|朝阳|大同|来宾|白银|普洱|阿里|日照|山南|海东|海西|海北|怒江|红河|安康|大安|"
     "东港|新民|长乐|永安|海城|太保|兴安|白山|灯塔|华亭|明光|天长|ali"
 )
@@ -64,4 +64,4 @@ def _classify_name(name: str, named: list[Division]) -> tuple[int, int]:
         for bit, d in enumerate(named)
         if d.level == top and (top <= CITY or d.full.endswith("市"))
     )
-    return ENGLISH if name.isascii() else SHORT, 0 if _AMBIGUOUS.fullmatch(name) else cities
+    return ENGLISH if name.isascii() else SHORT, 0 if AMBIGUOUS.fullmatch(name) else cities
