@@ -133,14 +133,16 @@ class SourceUrl(_message.Message):
     def __init__(self, url: _Optional[str] = ..., state: _Optional[_Union[UrlState, str]] = ..., reason: _Optional[str] = ..., fetch_time: _Optional[str] = ..., document_id: _Optional[str] = ..., depth: _Optional[int] = ...) -> None: ...
 
 class AddSourceRequest(_message.Message):
-    __slots__ = ("settings", "resend", "paused")
+    __slots__ = ("settings", "resend", "paused", "collection")
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     RESEND_FIELD_NUMBER: _ClassVar[int]
     PAUSED_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     settings: SourceSettings
     resend: bool
     paused: bool
-    def __init__(self, settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., resend: _Optional[bool] = ..., paused: _Optional[bool] = ...) -> None: ...
+    collection: str
+    def __init__(self, settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., resend: _Optional[bool] = ..., paused: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class AddSourceResponse(_message.Message):
     __slots__ = ("source",)
@@ -149,10 +151,12 @@ class AddSourceResponse(_message.Message):
     def __init__(self, source: _Optional[_Union[Source, _Mapping]] = ...) -> None: ...
 
 class GetSourceRequest(_message.Message):
-    __slots__ = ("id",)
+    __slots__ = ("id", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class GetSourceResponse(_message.Message):
     __slots__ = ("source",)
@@ -161,8 +165,10 @@ class GetSourceResponse(_message.Message):
     def __init__(self, source: _Optional[_Union[Source, _Mapping]] = ...) -> None: ...
 
 class ListSourcesRequest(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("collection",)
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    def __init__(self, collection: _Optional[str] = ...) -> None: ...
 
 class ListSourcesResponse(_message.Message):
     __slots__ = ("sources",)
@@ -171,14 +177,16 @@ class ListSourcesResponse(_message.Message):
     def __init__(self, sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ...) -> None: ...
 
 class ListSourceUrlsRequest(_message.Message):
-    __slots__ = ("id", "state", "page_token")
+    __slots__ = ("id", "state", "page_token", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     state: UrlState
     page_token: str
-    def __init__(self, id: _Optional[str] = ..., state: _Optional[_Union[UrlState, str]] = ..., page_token: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., state: _Optional[_Union[UrlState, str]] = ..., page_token: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ListSourceUrlsResponse(_message.Message):
     __slots__ = ("urls", "next_page_token")
@@ -189,10 +197,12 @@ class ListSourceUrlsResponse(_message.Message):
     def __init__(self, urls: _Optional[_Iterable[_Union[SourceUrl, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class PauseSourceRequest(_message.Message):
-    __slots__ = ("id",)
+    __slots__ = ("id", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class PauseSourceResponse(_message.Message):
     __slots__ = ("source",)
@@ -201,10 +211,12 @@ class PauseSourceResponse(_message.Message):
     def __init__(self, source: _Optional[_Union[Source, _Mapping]] = ...) -> None: ...
 
 class ResumeSourceRequest(_message.Message):
-    __slots__ = ("id",)
+    __slots__ = ("id", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ResumeSourceResponse(_message.Message):
     __slots__ = ("source",)
@@ -213,10 +225,12 @@ class ResumeSourceResponse(_message.Message):
     def __init__(self, source: _Optional[_Union[Source, _Mapping]] = ...) -> None: ...
 
 class RemoveSourceRequest(_message.Message):
-    __slots__ = ("id",)
+    __slots__ = ("id", "collection")
     ID_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class RemoveSourceResponse(_message.Message):
     __slots__ = ()
