@@ -90,7 +90,5 @@ def test_a_reading_time_is_no_time_of_day():
 )
 def test_when_a_page_was_published(byline):
     text = "<p>The harbour opened again this morning, after three days of fog and wind.</p>" * 5
-    page = extract_page(
-        f"<title>Harbour opens</title><article><h1>Harbour opens</h1>{byline}{text}"
-    )
+    page = extract_page(f"<title>Port opens</title><article><h1>Port opens</h1>{byline}{text}")
     assert page.published == "2024-05-06T09:05:00+00:00"

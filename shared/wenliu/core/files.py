@@ -36,9 +36,9 @@ COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5hkscs", "cp1252"]
 
 
-def _euro_or_escape(error: UnicodeError) -> tuple[str | bytes, int]:
+def _euro_or_escape(error: Any) -> tuple[str | bytes, int]:
     """Windows writes € in GBK as 0x80, a byte that Python's codecs lack."""
-    if isinstance(error, UnicodeDecodeError) and error.object[error.start] == 0x80:
+    if error.object[error.start] == 0x80:
         return "€", error.start + 1
     return codecs.lookup_error("surrogateescape")(error)
 

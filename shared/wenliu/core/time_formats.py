@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 CHINA = timezone(timedelta(hours=8))
 
-_ZONES_AT = {
+_ZONES_AT: dict[float, str] = {
     **{0: "Z UT UTC GMT WET", 1: "BST CET WEST WAT", 2: "CEST EET SAST CAT", 3: "EEST MSK EAT TRT"},
     **{4: "GST", 5: "PKT", 5.5: "IST", 5.75: "NPT", 7: "ICT WIB", 9: "JST KST", 9.5: "ACST"},
     **{8: "HKT SGT MYT PHT AWST BJT", 10: "AEST", 10.5: "ACDT", 11: "AEDT", 12: "NZST", 13: "NZDT"},

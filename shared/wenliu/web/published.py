@@ -87,4 +87,7 @@ def best_time(texts: Iterable[str], zone: tzinfo) -> str:
             return found.moment.isoformat()
         else:
             day = day or found.moment
-    return best.isoformat() if (best := day or update) else ""
+    # Blog themes mark a post's only time as "updated".
+    if update and (not day or day.date() == update.date()):
+        return update.isoformat()
+    return day.isoformat() if day else ""

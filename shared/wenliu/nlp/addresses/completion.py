@@ -10,8 +10,8 @@ from wenliu.nlp.addresses.former_names import successors
 EXACT, SHORTENED, MISSPELT = 6, 5, 2
 # Added if the parser took the name for one of that level.
 SAME_LEVEL = 1
-# Added to the city that an address starts with, so that a namesake far away cannot outweigh it.
-LEADING_CITY = 2
+# Added to the first city that an address names, so that a namesake far away cannot outweigh it.
+FIRST_CITY = 2
 MAX_CANDIDATES = 10
 # Names that differ in these are different places, as 江东区 and 江北区 are.
 _DIRECTIONS = frozenset("东南西北上下中")
@@ -26,10 +26,10 @@ class Completion(NamedTuple):
 def complete(names: Sequence[tuple[str, int]]) -> Completion:
     """From folded names, each with the level that it seems to have."""
     name_weights = [_candidate_weights(name, level) for name, level in names]
-    if names and names[0][1] == CITY:
-        for division, weight in name_weights[0].items():
-            if division.level <= CITY and weight >= SHORTENED:
-                name_weights[0][division] += LEADING_CITY
+    cities = (one for one, (_, level) in zip(name_weights, names, strict=True) if level == CITY)
+    for division, weight in (first_city := next(cities, {})).items():
+        if division.level <= CITY and weight >= SHORTENED:
+            first_city[division] += FIRST_CITY
     alignments = {leaf: _align(leaf, name_weights) for weights in name_weights for leaf in weights}
     scores = {
         leaf: sum(name_weights[number][division] for division, number in alignment.items())
