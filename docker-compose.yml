@@ -24,7 +24,7 @@ x-service: &service
     redis: {condition: service_healthy}
     tokens: {condition: service_completed_successfully}
   healthcheck:
-    test: [CMD, curl, -fsS, "http://127.0.0.1:7701/readyz"]
+    test: [CMD, curl, -fsS, --noproxy, "*", "http://127.0.0.1:7701/readyz"]
     interval: 15s
     timeout: 10s
     start_period: 5m

@@ -1,5 +1,6 @@
 """A gRPC channel that can call any method, and raises `wenliu.errors`."""
 
+import os
 from collections.abc import Iterator
 from typing import Any, Self, TypeVar, cast
 
@@ -92,11 +93,13 @@ class Connection:
 
 
 def _open(address: str, credentials: Credentials) -> grpc.Channel:
+    # gRPC would follow https_proxy, which is meant for the web, even to this machine.
+    options = [*_OPTIONS, ("grpc.enable_http_proxy", int("grpc_proxy" in os.environ))]
     secure = credentials.tls or credentials.tls_ca or credentials.tls_cert
     if address.startswith("unix:") or not secure:
-        return grpc.insecure_channel(address, _OPTIONS)
+        return grpc.insecure_channel(address, options)
     files = (credentials.tls_ca, credentials.tls_key, credentials.tls_cert)
     name = [("grpc.ssl_target_name_override", credentials.tls_name)] if credentials.tls_name else []
     return grpc.secure_channel(
-        address, grpc.ssl_channel_credentials(*map(pem, files)), [*_OPTIONS, *name]
+        address, grpc.ssl_channel_credentials(*map(pem, files)), [*options, *name]
     )
