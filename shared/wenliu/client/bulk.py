@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 
 from wenliu.client.connection import Connection, Response
 from wenliu.core.documents import checked_size, document_from
-from wenliu.errors import Failure, Full, InvalidInput, Overloaded, Place, Unavailable
+from wenliu.errors import Failure, Full, InvalidInput, Overloaded, Place, Unavailable, WenliuError
 from wenliu.v1.ingest_pb2 import (
     AwaitReceiptRequest,
     AwaitReceiptResponse,
@@ -64,12 +64,18 @@ def send(
 ) -> Iterator[Outcome[Place]]:
     """Each request's outcome, in order. A None among the records flushes the current chunk."""
     pending: deque[tuple[_Chunk[Place], IngestResponse]] = deque()
-    for chunk, paused in _chunks(records):
-        # With no other request in flight, wait in the same call to save an AwaitReceipt.
-        chunk.request.wait = wait and paused and not pending
-        pending.append((chunk, call_with_retries(connection, chunk.request, IngestResponse)))
-        while len(pending) > (WINDOW if wait and not paused else 0):
-            yield _outcome(connection, *pending.popleft(), wait)
+    try:
+        for chunk, paused in _chunks(records):
+            # With no other request in flight, wait in the same call to save an AwaitReceipt.
+            chunk.request.wait = wait and paused and not pending
+            pending.append((chunk, call_with_retries(connection, chunk.request, IngestResponse)))
+            while len(pending) > (WINDOW if wait and not paused else 0):
+                yield _outcome(connection, *pending[0], wait)
+                pending.popleft()
+    except WenliuError:
+        # These are durable, and the caller must be able to say so.
+        yield from (_outcome(connection, *acknowledged, False) for acknowledged in pending)
+        raise
 
 
 def _chunks(
