@@ -2,7 +2,6 @@
 
 import ctypes
 import faulthandler
-import logging
 import os
 import sys
 from collections.abc import Callable
@@ -11,15 +10,17 @@ from pathlib import Path
 from typing import NoReturn
 
 from wenliu.runtime.host import Host, Ports, Runner, open_context
+from wenliu.runtime.service import Context, Service
 from wenliu.runtime.settings import Settings
 from wenliu.storage.connection import Store
+from wenliu_services.cli.logs import start_logging
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def start_logging(label: str) -> None:
-    logging.basicConfig(format=f"%(asctime)s {label}: %(message)s", datefmt="%H:%M:%S", force=True)
-    logging.getLogger("wenliu").setLevel(logging.INFO)
+def builder_of(name: str) -> Callable[[Context], Service]:
+    build: Callable[[Context], Service] = import_module(f"wenliu_services.{name}.service").build
+    return build
 
 
 def _keep_freed_memory() -> None:
@@ -41,7 +42,7 @@ def serve(
     start_logging(label)
     _keep_freed_memory()
     context, runner = open_context(settings, open_runner)
-    builders = {name: import_module(f"wenliu_services.{name}.service").build for name in names}
+    builders = {name: builder_of(name) for name in names}
     Host(context, runner, builders).run(private_socket, on_ready)
     sys.stdout.flush()
     # A thread that is still waiting on something must not hold the process up.

@@ -16,10 +16,10 @@ Store = Any
 Script = Callable[[Sequence[str], Sequence[bytes | str | int | float]], Any]
 
 
-def connect(url: str, cluster: bool = False) -> Store:
+def connect(url: str, cluster: bool = False, timeout: float = 120) -> Store:
     # By default redis-py gives up after 5 s and sends the command again, which may apply it twice.
     client = redis.RedisCluster if cluster else redis.Redis
-    return client.from_url(url, socket_timeout=120, retry=Retry(NoBackoff(), 0), protocol=2)
+    return client.from_url(url, socket_timeout=timeout, retry=Retry(NoBackoff(), 0), protocol=2)
 
 
 def key(tag: str, *parts: str | int) -> str:

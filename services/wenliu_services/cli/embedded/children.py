@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 from wenliu.errors import WenliuError
 
@@ -17,12 +17,15 @@ _PR_SET_PDEATHSIG, _PR_SET_NAME = 1, 15
 MAX_BACKOFF_SECONDS = 5.0
 STEADY_SECONDS = 10.0
 STOP_SECONDS = 15.0
+# Forking saves each child its imports. On macOS it is unsafe once system frameworks are loaded,
+# as NumPy and Numba load them.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
 @dataclass
 class Child:
     label: str
-    run: Callable[[], object]
+    run: Callable[[], object]  # must be picklable
     is_ready: Callable[[], bool]
 
     def __post_init__(self) -> None:
@@ -33,6 +36,10 @@ class Child:
     @property
     def dead(self) -> bool:
         return not self._process.is_alive()
+
+    @property
+    def exit_code(self) -> int | None:
+        return cast(int | None, self._process.exitcode)
 
     def restart_if_dead(self) -> None:
         """Call periodically. Restarts a dead child with exponential backoff."""
@@ -58,25 +65,26 @@ class Child:
 
     def _start(self) -> None:
         self._started = time.monotonic()
-        fork = multiprocessing.get_context("fork")
-        self._process = fork.Process(target=self._main, args=[os.getpid()])
+        context: Any = multiprocessing.get_context(START_METHOD)
+        self._process = context.Process(target=_main, args=[self.label, self.run, os.getpid()])
         self._process.start()
-
-    def _main(self, parent: int) -> None:
-        # Ctrl-C reaches the supervisor alone, which stops Redis last.
-        os.setsid()
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        if sys.platform == "linux":
-            prctl = ctypes.CDLL(None).prctl
-            prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-            prctl(_PR_SET_NAME, self.label.encode())
-        if os.getppid() == parent:
-            try:
-                self.run()
-            except (WenliuError, OSError) as error:
-                sys.exit(f"wenliu: {error}")
 
     def _kill_group(self) -> None:
         """Kill the child's own children, such as a Redis AOF rewrite or a browser."""
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(cast(int, self._process.pid), signal.SIGKILL)
+
+
+def _main(label: str, run: Callable[[], object], parent: int) -> None:
+    # Ctrl-C reaches the supervisor alone, which stops Redis last.
+    os.setsid()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if sys.platform == "linux":
+        prctl = ctypes.CDLL(None).prctl
+        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        prctl(_PR_SET_NAME, label.encode())
+    if os.getppid() == parent:
+        try:
+            run()
+        except (WenliuError, OSError) as error:
+            sys.exit(f"wenliu: {error}")

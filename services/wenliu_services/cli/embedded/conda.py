@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import subprocess
 import sys
 from pathlib import Path
 
@@ -18,10 +19,10 @@ def installed(name: str, packages: list[str]) -> Path:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not done.exists():
             print(f"Installing {name} from conda-forge into {prefix}", file=sys.stderr)
-            try:
-                asyncio.run(_install(packages, prefix))
-            except Exception as error:
-                raise Unavailable(f"cannot install {name}; put it on PATH: {error}") from error
+            # In a process of its own, since rattler starts threads and the caller goes on to fork.
+            command = [sys.executable, "-P", "-m", __name__, str(prefix), *packages]
+            if (run := subprocess.run(command, stderr=subprocess.PIPE, text=True)).returncode:
+                raise Unavailable(f"cannot install {name}; put it on PATH: {run.stderr.strip()}")
             done.touch()
     return prefix
 
@@ -32,3 +33,10 @@ async def _install(packages: list[str], prefix: Path) -> None:
     machine = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
     await rattler.install(records, prefix, show_progress=False)
+
+
+if __name__ == "__main__":
+    try:
+        asyncio.run(_install(sys.argv[2:], Path(sys.argv[1])))
+    except Exception as error:
+        sys.exit(str(error))

@@ -1,13 +1,15 @@
 """The data folder, which one server at a time may hold."""
 
 import fcntl
+import os
 import shutil
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wenliu.errors import InvalidInput
 
@@ -19,7 +21,9 @@ _RUN_PREFIX = "wenliu-run-"
 class Folder(NamedTuple):
     data: Path
     run: Path  # private, for sockets
-    lock: int  # children inherit it, so the folder stays locked while any of them lives
+    # Redis inherits it, so the folder stays locked while that lives. As a Connection, a file
+    # descriptor reaches a spawned child too.
+    lock: "Connection[Any, Any]"
 
 
 @contextmanager
@@ -34,7 +38,8 @@ def locked_folder(data: Path) -> Iterator[Folder]:
         (run / "owner").write_text(owner)
         link.symlink_to(run)
         try:
-            yield Folder(data.resolve(), run, lock.fileno())
+            with Connection(os.dup(lock.fileno())) as shared:
+                yield Folder(data.resolve(), run, shared)
         finally:
             _clear_leftover(link, owner)
 

@@ -5,18 +5,25 @@ import os
 import signal
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from urllib.parse import quote
 
 from wenliu.errors import Unavailable
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.topology import STAGES, enabled_services
+from wenliu_services.cli.embedded import children
 from wenliu_services.cli.embedded.children import Child
+from wenliu_services.cli.embedded.compiling import (
+    NOT_COMPILED,
+    NotCompiled,
+    before_compiling,
+    compile_services,
+)
 from wenliu_services.cli.embedded.folder import Folder, locked_folder
-from wenliu_services.cli.embedded.redis_server import prepare_folder, redis_command
+from wenliu_services.cli.embedded.redis_server import OwnRedis
+from wenliu_services.cli.logs import start_logging
 
 # Queries never wait for the pipeline's GIL, and neither waits for work over the whole corpus.
 PROCESSES = {"pipeline": STAGES, "gateway": ("search", "gateway")}
@@ -32,32 +39,84 @@ def supervise(data: Path, settings: Settings, on_ready: Callable[[int, int], Non
     signal.signal(signal.SIGINT, _interrupt_once)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, _interrupt_once)
-    redis: list[Child] = []
-    services: list[Child] = []
+    os.environ.update(_ONE_THREAD | dict(os.environ))
     with suppress(KeyboardInterrupt), locked_folder(data) as folder:
+        supervisor = _Supervisor(folder, settings)
         try:
-            os.environ.update(_ONE_THREAD | dict(os.environ))
-            if not settings.redis_url:
-                os.environ["WENLIU_REDIS_URL"] = f"unix://{quote(str(folder.run))}/redis.sock"
-                redis.append(_start_redis(folder, settings))
-            _preload()
-            for label, names in _processes(settings).items():
-                services.append(_start_services(folder, label, names))
-            _await_ready(redis + services, folder)
+            supervisor.start()
             port, http_port = (folder.run / "gateway.ready").read_text().split()
             # A gateway that is restarted must come back where its clients are.
             os.environ.update(WENLIU_PORT=port, WENLIU_HTTP_PORT=http_port)
             on_ready(int(port), int(http_port))
-            while True:
-                time.sleep(0.2)
-                for child in redis + services:
-                    child.restart_if_dead()
+            supervisor.keep_running()
         finally:
-            for group in (services, redis):
-                for child in group:
-                    child.terminate()
-                for child in group:
-                    child.await_stop()
+            supervisor.stop()
+
+
+class _Supervisor:
+    def __init__(self, folder: Folder, settings: Settings) -> None:
+        self._folder = folder
+        self._settings = settings
+        self._redis: OwnRedis | None = None
+        self._services: list[Child] = []
+
+    def start(self) -> None:
+        if not self._settings.redis_url:
+            redis = self._redis = OwnRedis(self._folder, self._settings.max_memory)
+            os.environ.update(WENLIU_REDIS_URL=redis.url, WENLIU_REDIS_FOLDER=str(redis.folder))
+        start_logging("wenliu")
+        try:
+            self._start_services()
+        except NotCompiled:
+            self._stop_services()
+            compile_services(enabled_services(self._settings.without), self._check_redis)
+            (self._folder.run / "compiled").touch()
+            self._start_services()
+
+    def keep_running(self) -> None:
+        while True:
+            time.sleep(0.2)
+            if self._redis:
+                self._redis.child.restart_if_dead()
+                self._redis.check()
+            for child in self._services:
+                child.restart_if_dead()
+
+    def stop(self) -> None:
+        self._stop_services()
+        if self._redis:
+            self._redis.stop()
+
+    def _start_services(self) -> None:
+        """A child that fails during startup is not restarted: it would fail again."""
+        run = self._folder.run
+        if children.START_METHOD == "fork":
+            _preload(run)
+        for label, names in _processes(self._settings).items():
+            (ready := run / f"{label}.ready").unlink(missing_ok=True)
+            self._services.append(Child(label, partial(_serve, run, label, names), ready.exists))
+        while not all(child.is_ready() for child in self._services):
+            self._check_redis()
+            for child in self._services:
+                if child.exit_code == NOT_COMPILED:
+                    raise NotCompiled
+                if child.dead:
+                    raise Unavailable(f"the {child.label} process could not start; see above")
+            time.sleep(0.02)
+        # From now on a child that is restarted compiles what it lacks.
+        (run / "compiled").touch()
+
+    def _check_redis(self) -> None:
+        if redis := self._redis:
+            if redis.child.dead:
+                raise Unavailable(f"Redis could not start; see {redis.folder}/redis.log")
+            redis.check()
+
+    def _stop_services(self) -> None:
+        for child in self._services:
+            child.terminate()
+        while self._services:
+            self._services.pop().await_stop()
 
 
 def _interrupt_once(*_: object) -> None:
@@ -77,50 +136,37 @@ def _processes(settings: Settings) -> dict[str, list[str]]:
     return processes
 
 
-def _start_redis(folder: Folder, settings: Settings) -> Child:
-    socket = folder.run / "redis.sock"
-    prepare_folder(folder.data / "redis")
-    command = redis_command(folder.data / "redis", socket, settings.max_memory)
-    os.set_inheritable(folder.lock, True)
-    child = Child("redis", partial(os.execv, command[0], command), socket.exists)
-    _await_ready([child], folder)
-    return child
-
-
-def _preload() -> None:
+def _preload(run: Path) -> None:
     """Import shared modules once before forking, since imports dominate startup time."""
+
+    def refuse() -> None:
+        if not (run / "compiled").exists():
+            raise NotCompiled
+
     gc.disable()
-    import_module("wenliu.runtime.stream.embedded")
-    import_module("wenliu_services.cli.process").start_logging("wenliu")
-    # The first kernel brings in the rest of Numba.
-    import_module("wenliu.core.text.folding").fold_text("")
-    gc.freeze()
-    gc.enable()
+    try:
+        import_module("wenliu.runtime.stream.embedded")
+        import_module("wenliu_services.cli.process")
+        # The first kernel brings in the rest of Numba.
+        with before_compiling(refuse):
+            import_module("wenliu.core.text.folding").fold_text("")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
-def _start_services(folder: Folder, label: str, names: list[str]) -> Child:
+def _serve(run: Path, label: str, names: list[str]) -> None:
     from wenliu.runtime.host import Ports
     from wenliu.runtime.stream.embedded import Embedded
     from wenliu_services.cli.process import serve
 
-    ready, socket = folder.run / f"{label}.ready", folder.run / f"{label}.sock"
+    ready, starting = run / f"{label}.ready", ExitStack()
+    if not (run / "compiled").exists():
+        starting.enter_context(before_compiling(partial(os._exit, NOT_COMPILED)))
 
     def on_ready(ports: Ports) -> None:
+        starting.close()
         (draft := ready.with_suffix(".draft")).write_text(f"{ports.grpc} {ports.http}")
         draft.replace(ready)
 
-    return Child(
-        label, lambda: serve(label, names, Settings(), Embedded, on_ready, socket), ready.exists
-    )
-
-
-def _await_ready(children: list[Child], folder: Folder) -> None:
-    """A child that fails during startup is not restarted: it would fail again."""
-    while not all(child.is_ready() for child in children):
-        for child in children:
-            if child.dead:
-                where = (
-                    f"see {folder.data}/redis/redis.log" if child.label == "redis" else "see above"
-                )
-                raise Unavailable(f"the {child.label} process could not start; {where}")
-        time.sleep(0.02)
+    serve(label, names, Settings(), Embedded, on_ready, run / f"{label}.sock")
