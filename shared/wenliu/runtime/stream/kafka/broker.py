@@ -3,24 +3,36 @@
 import asyncio
 import threading
 from collections import deque
-from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from itertools import groupby
-from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 import uvloop
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaError, MessageSizeTooLargeError, TopicAlreadyExistsError, for_code
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.producer.message_accumulator import BatchBuilder
+from aiokafka.record.default_records import DefaultRecordBatch
 
 from wenliu.errors import InvalidInput, Unavailable
+from wenliu.runtime.stream.kafka.library_logs import forward_library_errors
 from wenliu.runtime.stream.kafka.settings import KafkaSettings
 from wenliu.runtime.stream.kafka.topic_ids import topic_id
 
 Result = TypeVar("Result")
 
-# Room for a 4 MB document with any number of names and events. Brokers take requests up to 100 MB.
-MAX_MESSAGE_BYTES = 96 << 20
+# What managed brokers allow.
+MAX_MESSAGE_BYTES = 8_000_000
+# A 4 MB document with its names and events can be larger than that, until it is compressed.
+_COMPRESS_FROM, _MAX_UNCOMPRESSED_BYTES = 6_000_000, 96 << 20
+# Refusals of a new topic that waiting will not end.
+_REFUSALS = (
+    errors.PolicyViolationError,
+    errors.InvalidConfigurationError,
+    errors.TopicAuthorizationFailedError,
+    errors.ClusterAuthorizationFailedError,
+)
 TIMEOUT_SECONDS = 30
 _BATCH_FROM = 16
 
@@ -40,6 +52,7 @@ class Record(NamedTuple):
 class Broker:
     def __init__(self, settings: KafkaSettings) -> None:
         self.settings = settings
+        forward_library_errors()
         # As a policy, so that the thread which Faust starts takes it too.
         asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
         self.loop = asyncio.new_event_loop()
@@ -54,9 +67,9 @@ class Broker:
         limited = asyncio.wait_for(work, seconds)
         try:
             return asyncio.run_coroutine_threadsafe(limited, self.loop).result()
-        except MessageSizeTooLargeError as error:
-            raise InvalidInput(f"each topic needs max.message.bytes={MAX_MESSAGE_BYTES}") from error
-        except (KafkaError, OSError) as error:
+        except errors.MessageSizeTooLargeError as error:
+            raise InvalidInput("a message is too large; raise max.message.bytes") from error
+        except (errors.KafkaError, OSError) as error:
             raise Unavailable(f"Kafka at {self.settings.kafka}: {error!r}") from error
 
     def send(self, records: Sequence[Record]) -> list[int]:
@@ -93,6 +106,10 @@ class Broker:
         """Create those that are missing, each with its own settings."""
         self.wait(self._create(topics, partitions))
 
+    def message_limit(self, topic: str) -> int | None:
+        """None if the broker does not tell."""
+        return self.wait(self._message_limit(topic))
+
     def partition_count(self, topic: str) -> int:
         return len(self.wait(self._producer.partitions_for(topic)))
 
@@ -102,7 +119,7 @@ class Broker:
             **options,
             acks="all",
             enable_idempotence=True,
-            max_request_size=MAX_MESSAGE_BYTES,
+            max_request_size=_MAX_UNCOMPRESSED_BYTES,
             max_batch_size=1 << 20,
         )
         self._reader = AIOKafkaConsumer(**options)
@@ -116,8 +133,12 @@ class Broker:
 
     async def _send(self, records: Sequence[Record]) -> list[int]:
         sent: list[tuple[asyncio.Future[Any], int]] = []
-        for (topic, partition), run in groupby(records, itemgetter(0, 1)):
+        for (topic, partition, oversized), run in groupby(records, _destination):
             waiting = deque(run)
+            while oversized and waiting:
+                batch = BatchBuilder(_MAX_UNCOMPRESSED_BYTES, DefaultRecordBatch.CODEC_ZSTD)
+                batch.append(timestamp=None, **waiting.popleft().contents())
+                sent.append((await self._producer.send_batch(batch, topic, partition=partition), 0))
             # A whole batch costs less for each record, but cannot share a request with others'.
             while len(waiting) >= _BATCH_FROM:
                 batch = self._producer.create_batch()
@@ -151,11 +172,28 @@ class Broker:
         ]
         if not missing:
             return
+        async with self._admin() as admin:
+            for name, code, reason in (await admin.create_topics(missing)).topic_errors:
+                if code and (error := errors.for_code(code)) is not errors.TopicAlreadyExistsError:
+                    kind = InvalidInput if error in _REFUSALS else Unavailable
+                    raise kind(f"Kafka does not create the topic {name}: {reason}")
+
+    async def _message_limit(self, topic: str) -> int | None:
+        wanted = ConfigResource(ConfigResourceType.TOPIC, topic, {"max.message.bytes": None})
+        async with self._admin() as admin:
+            [answer] = await admin.describe_configs([wanted])
+        values = (value for *_, entries in answer.resources for _, value, *_ in entries)
+        return next(map(int, filter(None, values)), None)
+
+    @asynccontextmanager
+    async def _admin(self) -> AsyncIterator[AIOKafkaAdminClient]:
         admin = AIOKafkaAdminClient(**self.settings.client_options())
         try:
             await admin.start()
-            for name, code, reason in (await admin.create_topics(missing)).topic_errors:
-                if code and for_code(code) is not TopicAlreadyExistsError:
-                    raise Unavailable(f"cannot create the topic {name}: {reason}")
+            yield admin
         finally:
             await admin.close()
+
+
+def _destination(record: Record) -> tuple[str, int, bool]:
+    return record.topic, record.partition, len(record.value or b"") >= _COMPRESS_FROM

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wenliu.core.versions import make_origin
 from wenliu.errors import InvalidInput, Unavailable
-from wenliu.runtime.stream.kafka.broker import Broker, Record
+from wenliu.runtime.stream.kafka.broker import MAX_MESSAGE_BYTES, Broker, Record
 from wenliu.runtime.stream.log import epoch_of
 from wenliu.runtime.stream.positions import Position
 from wenliu.storage.connection import Store, partition_tag
@@ -21,9 +21,13 @@ def ensure_topics(
     return ids
 
 
-def check_partitions(broker: Broker, topic: str, partitions: int) -> None:
+def check_topic(broker: Broker, topic: str, partitions: int) -> None:
     if (count := broker.partition_count(topic)) != partitions:
         raise InvalidInput(f"the topic {topic} has {count} partitions, and needs {partitions}")
+    if (limit := broker.message_limit(topic) or MAX_MESSAGE_BYTES) < MAX_MESSAGE_BYTES:
+        raise InvalidInput(
+            f"the topic {topic} has max.message.bytes={limit}, and needs {MAX_MESSAGE_BYTES}"
+        )
 
 
 class KafkaLog:
@@ -31,7 +35,7 @@ class KafkaLog:
         self.broker = broker
         self.topic = broker.settings.name("documents")
         self.topic_id = ensure_topics(broker, {self.topic: {}}, partitions)[self.topic]
-        check_partitions(broker, self.topic, partitions)
+        check_topic(broker, self.topic, partitions)
         self.epoch = epoch_of(store, self.topic_id)
         self._latest: dict[int, int] = {}
         self._indexed = [Position(store, partition_tag(p), "indexer", p) for p in range(partitions)]

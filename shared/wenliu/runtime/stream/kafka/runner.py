@@ -10,7 +10,7 @@ from wenliu.errors import WenliuError
 from wenliu.runtime.service import Context
 from wenliu.runtime.stream.guard import GuardedStage
 from wenliu.runtime.stream.kafka.broker import Broker, Record
-from wenliu.runtime.stream.kafka.log import KafkaLog, check_partitions, ensure_topics
+from wenliu.runtime.stream.kafka.log import KafkaLog, check_topic, ensure_topics
 from wenliu.runtime.stream.kafka.processor import Output, StageProcessor
 from wenliu.runtime.stream.kafka.public_topics import InputConsumer, enriched
 from wenliu.runtime.stream.kafka.rewinds import Rewinds
@@ -48,7 +48,7 @@ class KafkaRunner(KafkaLog):
         public: dict[str, dict[str, str]] = {self._name("input"): {}, self._name("output"): {}}
         ids = ensure_topics(self.broker, inner | public, context.partitions)
         for topic in [*inner, self._name("output")]:
-            check_partitions(self.broker, topic, context.partitions)
+            check_topic(self.broker, topic, context.partitions)
         if stages:
             load_kernels()
         workers: list[Worker] = []

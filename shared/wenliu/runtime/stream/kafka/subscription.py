@@ -1,7 +1,6 @@
 """A Faust app that feeds a topic to one thread, and commits only what that has finished."""
 
 import asyncio
-import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,6 +25,8 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: Any) -> Any:
         consumer = super()._create_worker_consumer(transport)
         consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
+        # Faust's default delivers the records of aborted transactions.
+        consumer._isolation_level = "read_committed"
         return consumer
 
     async def _fetch_records(self, consumer: Any, *arguments: Any, **options: Any) -> Any:
@@ -52,15 +53,16 @@ class _App(faust.App):
     def _new_transport(self) -> _Transport:
         return _Transport(self.conf.broker_consumer, self, loop=self.loop)
 
+    def _init_fixups(self) -> list[Any]:
+        """Otherwise DJANGO_SETTINGS_MODULE makes Faust set up Django."""
+        return []
+
     def _create_directories(self) -> None:
         """There are no tables, so nothing is kept on disk."""
 
 
 class Subscription:
     def __init__(self, broker: Broker, group: str, topic: str, lingers: bool) -> None:
-        # The subclasses above log under the name of this module.
-        for library in ("faust", "mode", "aiokafka", __name__):
-            logging.getLogger(library).setLevel(logging.CRITICAL)
         self._broker = broker
         self._events: asyncio.Queue[Any] = asyncio.Queue()
         self._waiting_bytes = 0
@@ -102,6 +104,8 @@ class Subscription:
             broker=[f"kafka://{server}" for server in options["bootstrap_servers"]],
             broker_credentials=_credentials(options),
             loop=self._broker.loop,
+            # Otherwise BROKER_URL and the like, meant for other programs, override these.
+            env={},
             key_serializer="raw",
             value_serializer="raw",
             web_enabled=False,
