@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from wenliu.core.batch import Batch
 from wenliu.core.versions import PLACE_BITS
+from wenliu.engine.index.manifest import floor_key
 from wenliu.engine.index.stored import VERSION, read_records
 from wenliu.runtime.stream.stage import Stage
 from wenliu.storage.connection import Store
@@ -49,8 +50,10 @@ class AlertStage(Stage):
         """Drop writes that the index has already replaced or deleted."""
         ids = [batch.qualified_ids[index] for index in indexes]
         records = read_records(self._store, batch.partition, ids)
+        floor = self._store.get(floor_key(batch.partition)) if None in records else None
         return [
             index
             for index, record in zip(indexes, records, strict=True)
-            if not record or VERSION.unpack_from(record)[0] <= batch.writes[index].version
+            if not (latest := record or floor)
+            or VERSION.unpack_from(latest)[0] <= batch.writes[index].version
         ]

@@ -1,9 +1,13 @@
 """The dedup service."""
 
+from functools import partial
+
 from wenliu.core.batch import Batch
 from wenliu.runtime.service import Context, Service
+from wenliu.runtime.storage_settings import StorageSettings
 from wenliu.storage.journal import Journal
 from wenliu.storage.ledger import Ledger, headers_of
+from wenliu.storage.tombstones import Expiry
 from wenliu.v1.dedup_pb2 import CompareTextsRequest
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.dedup.servicer import DedupServicer
@@ -21,6 +25,5 @@ def build(context: Context) -> Service:
     table.restore(table.assign(headers_of(batch), sample).entry or b"")
     table.nearest(sample[0], 0.5, 1)
     servicer.compare_texts(CompareTextsRequest(first="文流", second="文流 2"))
-    return Service(
-        DedupStage(ledger), {"Dedup": servicer}, [lambda: ledger.run_cleaner(context.stopping)]
-    )
+    cleaner = partial(ledger.run_cleaner, context.stopping, Expiry(StorageSettings().purge_seconds))
+    return Service(DedupStage(ledger), {"Dedup": servicer}, [cleaner])

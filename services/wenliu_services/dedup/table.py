@@ -9,6 +9,7 @@ from wenliu.native.hash_table import KeyedRows
 from wenliu.native.jit import Records
 from wenliu.storage.journal import pack_arrays, unpack_arrays
 from wenliu.storage.ledger import Decision, WriteHeaders
+from wenliu.storage.tombstones import Expiry
 from wenliu_services.dedup.lsh import LATEST, assign_groups, empty_index, load_sketches
 from wenliu_services.dedup.similarity import Sketch, similarities
 from wenliu_services.dedup.sketches import SKETCH
@@ -67,6 +68,9 @@ class SketchTable:
         deleted = current & (latest["slot"] == 0)
         tombstones = np.rec.fromarrays([keys[deleted], versions[deleted]], TOMBSTONE)
         return self._entry(latest["slot"][current & ~deleted], tombstones)
+
+    def expire(self, expiry: Expiry) -> None:
+        self._latest = expiry.without_expired(self._latest, self._latest.rows["slot"] == 0)
 
     def live_bytes(self) -> int:
         sizes = self._index.sketches["id_size"][self._index.live]

@@ -1,7 +1,9 @@
 -- Commits one batch atomically. Versions are compared only here, so two replicas
 -- that handle one partition cannot undo each other.
--- More ARGV: the origin, a byte for each write that is 1 for a reprocess, then each id and record.
+-- More ARGV: the origin, a byte for each write (1 for a reprocess, 2 for a dead letter's retry),
+-- then each id and record.
 local documents, origin, flags = KEYS[4], ARGV[7], ARGV[8]
+local floor = redis.call('GET', KEYS[5])
 
 -- The sign of a - b, for the 64-bit numbers that two strings begin with.
 local function compare(a, b)
@@ -18,6 +20,8 @@ for write = 1, #flags do
   local id, record = ARGV[7 + 2 * write], ARGV[8 + 2 * write]
   local old = redis.call('HGET', documents, id)
   local newer = old and compare(record, old) or 1
+  -- Below the floor, an id without a record was deleted, and its tombstone has expired.
+  if not old and floor and flags:byte(write) ~= 2 and compare(record, floor) <= 0 then newer = -1 end
   if newer > 0 or (newer == 0 and flags:byte(write) == 1 and #old > 8) then
     redis.call('HSET', documents, id, record)
     replaced[#replaced + 1] = old and old:sub(9, 16) or ''

@@ -9,6 +9,7 @@ from wenliu.v1.document_pb2 import Document
 from wenliu_services.indexer.merger import Merger
 from wenliu_services.indexer.stage import IndexStage
 from wenliu_services.indexer.state import IndexState
+from wenliu_services.indexer.tombstones import Tombstones
 
 
 def build(context: Context) -> Service:
@@ -18,4 +19,4 @@ def build(context: Context) -> Service:
 
     state = IndexState(context.store)
     merger = Merger(state, context.partitions, context.stopping)
-    return Service(stage=IndexStage(state, merger), workers=[merger.run])
+    return Service(stage=IndexStage(state, merger), workers=[merger.run, Tombstones(context).run])

@@ -35,7 +35,7 @@ class IndexStage(Stage):
         for index in winners:
             write = batch.writes[index]
             record = make_record(write, stamps[8 * index : 8 * index + 8])
-            records.append((batch.qualified_ids[index], record, write.reprocess))
+            records.append((batch.qualified_ids[index], record, write))
         upload = self._state.upload(batch.partition, batch.collection, segment)
         self._state.commit(batch.partition, batch.origin, upload, records)
         # On Kafka a quiet partition gets empty batches, which must not keep it from going idle.

@@ -7,12 +7,15 @@ from collections.abc import Collection, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
+import xxhash
+
 from wenliu.engine.index.manifest import (
     CHANNEL,
     CHUNK_BYTES,
     Manifest,
     SegmentMeta,
     chunk_names,
+    floor_key,
     keys_of,
     read_manifest,
 )
@@ -22,6 +25,8 @@ from wenliu.engine.index.stored import VERSION, records_key
 from wenliu.errors import Unavailable
 from wenliu.native.jit import I64
 from wenliu.storage.connection import Script, Store, script, write_even_if_full
+from wenliu.v1.batch_pb2 import Write
+from wenliu_services.indexer.tombstones import note_tombstones
 
 # In a stream, a smaller segment is soon merged, and would cost more to compress than to send.
 COMPRESS_POSTINGS = 2_000_000
@@ -76,7 +81,8 @@ class IndexState:
             return Upload(name, SegmentMeta(0, 0, 0), b"")
         postings = len(segment.postings.documents)
         packed = pack_segment(segment, compress=compress or postings >= COMPRESS_POSTINGS)
-        meta = SegmentMeta(segment.size, postings, -(-len(packed) // CHUNK_BYTES), collection)
+        count, checksum = -(-len(packed) // CHUNK_BYTES), xxhash.xxh3_64_intdigest(packed)
+        meta = SegmentMeta(segment.size, postings, count, collection, checksum)
         if len(packed) <= INLINE_BYTES:
             return Upload(name, meta, packed)
         chunks, content = keys_of(partition).chunks, memoryview(packed)
@@ -90,14 +96,17 @@ class IndexState:
         partition: int,
         origin: int,
         upload: Upload,
-        records: Sequence[tuple[str, bytes, bool]],
+        records: Sequence[tuple[str, bytes, Write]],
     ) -> None:
-        """`records` are (qualified id, record, whether it may replace its own version)."""
-        flags = bytes(reprocess for _, _, reprocess in records)
+        """`records` are (qualified id, record, the write that it is made from)."""
+        flags = bytes(1 if write.reprocess else 2 * write.resubmitted for _, _, write in records)
+        if deleted := [document_id for document_id, _, write in records if write.delete]:
+            note_tombstones(self.store, partition, deleted)
         arguments = [*upload.arguments(partition), VERSION.pack(origin), flags]
         for document_id, record, _ in records:
             arguments += document_id.encode(), record
-        if not self._commit([*keys_of(partition), records_key(partition)], arguments):
+        keys = [*keys_of(partition), records_key(partition), floor_key(partition)]
+        if not self._commit(keys, arguments):
             raise Unavailable("Redis lost a segment before it was committed")
 
     def swap(

@@ -11,6 +11,7 @@ from wenliu.native.jit import F32, F64, I32, kernel
 from wenliu.storage.connection import Store
 from wenliu.storage.journal import Journal
 from wenliu.storage.ranks import TAG, WEIGHT, WeightUpdate, weights_journal
+from wenliu.storage.tombstones import Expiry
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.pagerank.changes import Changes
@@ -68,6 +69,14 @@ class Ranker:
             self._settled_through = position
         if self._published_through != position:
             self._publish(_drifted(graph.weights, self._published, _DRIFT * graph.tolerance))
+
+    def expire(self, expiry: Expiry) -> None:
+        """Leave expired tombstones out of the next snapshot."""
+        nodes = self.graph.nodes
+        deleted = np.flatnonzero(nodes["written"] & ~nodes["stored"])
+        expired = deleted[expiry.expired(self.graph.index.keys[deleted], nodes["version"][deleted])]
+        nodes["written"][expired] = False
+        self.graph.live_rows -= len(expired)
 
     def compact(self) -> None:
         """Rewrite a journal that is largely out of date. Call it right after `catch_up`."""

@@ -14,10 +14,12 @@ from wenliu.core.urls import canonical_url
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.native.jit import Records
 from wenliu.runtime.service import Context, Service
+from wenliu.runtime.storage_settings import StorageSettings
 from wenliu.runtime.stream.stage import Stage
 from wenliu.storage.connection import Store
 from wenliu.storage.ranks import TAG
 from wenliu.storage.reloadable import CHECK_SECONDS
+from wenliu.storage.tombstones import Expiry
 from wenliu.v1 import pagerank_pb2 as pb
 from wenliu_services.pagerank.changes import Changes
 from wenliu_services.pagerank.graph import Graph
@@ -54,13 +56,15 @@ class PageRank:
         self._ranker = Ranker(store)
         self._lock = threading.Lock()
 
-    def follow(self, stopping: threading.Event, stage: LinkStage) -> None:
+    def follow(self, stopping: threading.Event, stage: LinkStage, expiry: Expiry) -> None:
         pause = due = 0.0
         while not stopping.wait(pause):
             started = time.thread_time()
             if stage.saw_links or time.monotonic() >= due:
                 stage.saw_links = False
                 with self._current() as graph:
+                    if expiry.is_due():
+                        self._ranker.expire(expiry)
                     self._ranker.compact()
                     due = (
                         0 if len(graph.tables.links) else time.monotonic() + _SECONDS_WITHOUT_LINKS
@@ -136,8 +140,9 @@ def _ranked_listing(
 def build(context: Context) -> Service:
     load_kernels()
     stage, servicer = LinkStage(context.store), PageRank(context.store)
+    expiry = Expiry(StorageSettings().purge_seconds)
     return Service(
         stage=stage,
         servicers={"PageRank": servicer},
-        workers=[lambda: servicer.follow(context.stopping, stage)],
+        workers=[lambda: servicer.follow(context.stopping, stage, expiry)],
     )

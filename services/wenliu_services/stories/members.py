@@ -11,6 +11,7 @@ from wenliu.storage.connection import Store
 from wenliu.storage.journal import pack_arrays, unpack_arrays
 from wenliu.storage.ledger import Decision, WriteHeaders
 from wenliu.storage.story_aliases import ABSORBED, ALIASES
+from wenliu.storage.tombstones import Expiry
 from wenliu_services.stories.aliases import AliasChanges
 from wenliu_services.stories.centroids import STORY
 from wenliu_services.stories.table import (
@@ -77,6 +78,9 @@ class Members:
         rows = rows.compress(self._members.rows_of(rows["key"])["next"] == rows["next"])
         current = (stories == self.table.stories.take(slots)) & (stories["id"] > 0)
         return pack_arrays(rows, slots[current], stories.compress(current))
+
+    def expire(self, expiry: Expiry) -> None:
+        self._members = expiry.without_expired(self._members, self._members.rows["story"] == 0)
 
     def live_bytes(self) -> int:
         stories = int(self.table.arrays.counters[LIVE])

@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+import xxhash
 
 from wenliu.native.jit import Records
 from wenliu.storage.connection import Store, key, script
+from wenliu.storage.damage import EVERYTHING, report_damage, request_rebuild
 
 # Entries hold up to about a megabyte, and a large reply stalls Redis.
 _ENTRIES_PER_READ = 32
 # The overhead charged for each entry: replaying one costs as much as a kilobyte of content.
 ENTRY_BYTES = 1024
+_CHECKSUM_BYTES = 8
 
 # A position is the bytes appended so far, then a nonce, so it is not reused after a Redis rollback.
 # KEYS: the entries, the last position, other hashes.
@@ -74,11 +77,26 @@ def _nonce() -> int:
     return time.time_ns() % 10**12
 
 
-class Journal:
-    """It is compacted by appending the live records again, then trimming the old entries."""
+def _sealed(entry: bytes) -> bytes:
+    return entry + xxhash.xxh3_64_digest(entry)
 
-    def __init__(self, store: Store, tag: str, name: str) -> None:
+
+def _verified(fields: Mapping[bytes, bytes]) -> bytes | None:
+    stored = fields.get(b"entry", b"")
+    entry = stored[:-_CHECKSUM_BYTES]
+    return entry if xxhash.xxh3_64_digest(entry) == stored[-_CHECKSUM_BYTES:] else None
+
+
+class Journal:
+    """It is compacted by appending the live records again, then trimming the old entries.
+
+    It holds only what follows from the stored documents. So one with a damaged entry is emptied,
+    along with the keys in `dependents`, and the documents go through the stages again.
+    """
+
+    def __init__(self, store: Store, tag: str, name: str, dependents: Sequence[str] = ()) -> None:
         self._store = store
+        self._dependents = dependents
         self._keys = self._entries, self._head = key(tag, name), key(tag, name, "head")
         self._append = script(store, _APPEND)
         self._trim = script(store, "redis.call('XTRIM', KEYS[1], 'MINID', ARGV[1])")
@@ -86,7 +104,7 @@ class Journal:
         self.position = b""
 
     def append(self, entry: bytes) -> None:
-        self._append(self._keys, [entry, _nonce()])
+        self._append(self._keys, [_sealed(entry), _nonce()])
 
     def append_next(
         self, entry: bytes, hashes: Hashes | None = None, drop_through: bytes = b""
@@ -95,7 +113,7 @@ class Journal:
 
         In the same step it can write to hashes under the same tag, and drop older entries.
         """
-        arguments: list[bytes | int] = [entry, _nonce(), self.position]
+        arguments: list[bytes | int] = [_sealed(entry), _nonce(), self.position]
         if hashes or drop_through:
             fields = orjson.dumps(list((hashes or {}).values()))
             arguments += [bytes_through(drop_through) + 1, fields]
@@ -115,9 +133,13 @@ class Journal:
         if not found:
             return None
         [(first, fields)] = found
-        start = bytes_through(first) - len(fields[b"entry"]) - ENTRY_BYTES
+        start = bytes_through(first) - len(fields.get(b"entry", b"")) - ENTRY_BYTES
         found += self._store.xrange(self._entries, b"(" + first, start + size)
-        return Oldest(start, [fields[b"entry"] for _, fields in found], found[-1][0])
+        entries = [entry for _, fields in found if (entry := _verified(fields)) is not None]
+        if len(entries) < len(found):
+            self._discard()
+            return None
+        return Oldest(start, entries, found[-1][0])
 
     def poll(self) -> Iterator[bytes | None]:
         """The entries not yet seen. None means: reset the state, as replay starts again.
@@ -135,8 +157,22 @@ class Journal:
                 yield None
                 continue
             for position, fields in entries:
-                if position != self.position:
-                    yield fields[b"entry"]
-                    self.position = position
+                if position == self.position:
+                    continue
+                if (entry := _verified(fields)) is None:
+                    self._discard()
+                    self.position = b""
+                    yield None
+                    return
+                yield entry
+                self.position = position
             if len(entries) < _ENTRIES_PER_READ:
                 return
+
+    def _discard(self) -> None:
+        message = f"the journal {self._entries} is damaged; it is rebuilt from the stored documents"
+        report_damage(self._store, message)
+        # Before, in case this process dies; and after, in case that rebuild has begun already.
+        request_rebuild(self._store, EVERYTHING)
+        self._store.delete(*self._keys, *self._dependents)
+        request_rebuild(self._store, EVERYTHING)

@@ -16,6 +16,7 @@ from wenliu.core.batch import Batch, cached_on_batch
 from wenliu.core.ids import encoded_id_hashes
 from wenliu.native.jit import I64, U64, Bools
 from wenliu.storage.journal import Hashes, Journal, bytes_through
+from wenliu.storage.tombstones import Expiry
 
 CLEAN_SECONDS = 2.0
 # The oldest entries are cleaned, a step at a time, while the journal is larger than this allows.
@@ -61,6 +62,9 @@ class Table(Protocol):
     def compacted(self, entries: Sequence[bytes]) -> bytes:
         """One entry with the records of these entries that have not been superseded."""
 
+    def expire(self, expiry: Expiry) -> None:
+        """Forget the tombstones that have expired."""
+
     def live_bytes(self) -> int:
         """An upper bound on the size of an entry that holds the whole table."""
 
@@ -77,6 +81,8 @@ class Ledger(Generic[State]):
         self._uncommitted = False  # whether the table holds a decision that Redis may lack
         self._contended = True  # whether others have written lately, and so may have again
         self._start = 0  # the bytes of the journal that are known to be dropped
+        # Now, since in a batch a long replay would be taken for a hang.
+        self._catch_up()
 
     def commit(self, decide: Callable[[State], Decision]) -> U64:
         """Run `decide` until its entry is appended without conflict, and return its verdicts."""
@@ -96,9 +102,12 @@ class Ledger(Generic[State]):
             self._catch_up()
             yield self._table
 
-    def run_cleaner(self, stopping: threading.Event) -> None:
-        """A worker that catches up with other replicas and compacts the journal."""
+    def run_cleaner(self, stopping: threading.Event, expiry: Expiry) -> None:
+        """A worker that catches up with other replicas, expires tombstones and compacts."""
         while True:
+            if expiry.is_due():
+                with self.current() as table:
+                    table.expire(expiry)
             self.clean(stopping)
             if stopping.wait(CLEAN_SECONDS):
                 return

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wenliu/v1/status.proto\x12\twenliu.v1\"\x0f\n\rStatusRequest\"\xcb\x01\n\x0eStatusResponse\x12\r\n\x05ready\x18\x01 \x01(\x08\x12\x10\n\x08problems\x18\x02 \x03(\t\x12\x11\n\tdocuments\x18\x03 \x01(\r\x12\x14\n\x0c\x64\x65\x61\x64_letters\x18\x04 \x01(\r\x12*\n\x08services\x18\x05 \x03(\x0b\x32\x18.wenliu.v1.ServiceStatus\x12\x12\n\npartitions\x18\x06 \x01(\r\x12\x16\n\x0e\x66ormat_version\x18\x07 \x01(\r\x12\x17\n\x0fredis_megabytes\x18\x08 \x01(\r\"\x96\x01\n\rServiceStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08replicas\x18\x02 \x01(\r\x12\r\n\x05stage\x18\x03 \x01(\x08\x12\x0b\n\x03lag\x18\x04 \x01(\r\x12\x11\n\tdocuments\x18\x05 \x01(\x01\x12\x0f\n\x07\x62\x61tches\x18\x06 \x01(\x01\x12\x0f\n\x07seconds\x18\x07 \x01(\x01\x12\x14\n\x0c\x64\x65\x61\x64_letters\x18\x08 \x01(\x01\"\x18\n\x16\x44\x65scribeProcessRequest\"G\n\x17\x44\x65scribeProcessResponse\x12,\n\x08services\x18\x01 \x03(\x0b\x32\x1a.wenliu.v1.ServiceProgress\"\xa5\x01\n\x0fServiceProgress\x12(\n\x06status\x18\x01 \x01(\x0b\x32\x18.wenliu.v1.ServiceStatus\x12\x38\n\x07origins\x18\x02 \x03(\x0b\x32\'.wenliu.v1.ServiceProgress.OriginsEntry\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x32M\n\x07Monitor\x12\x42\n\x06Status\x12\x18.wenliu.v1.StatusRequest\x1a\x19.wenliu.v1.StatusResponse\"\x03\x90\x02\x01\x32m\n\x0cMonitorShard\x12]\n\x0f\x44\x65scribeProcess\x12!.wenliu.v1.DescribeProcessRequest\x1a\".wenliu.v1.DescribeProcessResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wenliu/v1/status.proto\x12\twenliu.v1\"\x0f\n\rStatusRequest\"\xdd\x01\n\x0eStatusResponse\x12\r\n\x05ready\x18\x01 \x01(\x08\x12\x10\n\x08problems\x18\x02 \x03(\t\x12\x11\n\tdocuments\x18\x03 \x01(\r\x12\x14\n\x0c\x64\x65\x61\x64_letters\x18\x04 \x01(\r\x12*\n\x08services\x18\x05 \x03(\x0b\x32\x18.wenliu.v1.ServiceStatus\x12\x12\n\npartitions\x18\x06 \x01(\r\x12\x16\n\x0e\x66ormat_version\x18\x07 \x01(\r\x12\x17\n\x0fredis_megabytes\x18\x08 \x01(\r\x12\x10\n\x08warnings\x18\x0f \x03(\t\"\x96\x01\n\rServiceStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08replicas\x18\x02 \x01(\r\x12\r\n\x05stage\x18\x03 \x01(\x08\x12\x0b\n\x03lag\x18\x04 \x01(\r\x12\x11\n\tdocuments\x18\x05 \x01(\x01\x12\x0f\n\x07\x62\x61tches\x18\x06 \x01(\x01\x12\x0f\n\x07seconds\x18\x07 \x01(\x01\x12\x14\n\x0c\x64\x65\x61\x64_letters\x18\x08 \x01(\x01\"\x18\n\x16\x44\x65scribeProcessRequest\"G\n\x17\x44\x65scribeProcessResponse\x12,\n\x08services\x18\x01 \x03(\x0b\x32\x1a.wenliu.v1.ServiceProgress\"\xb6\x01\n\x0fServiceProgress\x12(\n\x06status\x18\x01 \x01(\x0b\x32\x18.wenliu.v1.ServiceStatus\x12\x38\n\x07origins\x18\x02 \x03(\x0b\x32\'.wenliu.v1.ServiceProgress.OriginsEntry\x12\x0f\n\x07problem\x18\x03 \x01(\t\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x32M\n\x07Monitor\x12\x42\n\x06Status\x12\x18.wenliu.v1.StatusRequest\x1a\x19.wenliu.v1.StatusResponse\"\x03\x90\x02\x01\x32m\n\x0cMonitorShard\x12]\n\x0f\x44\x65scribeProcess\x12!.wenliu.v1.DescribeProcessRequest\x1a\".wenliu.v1.DescribeProcessResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,19 +40,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STATUSREQUEST']._serialized_start=37
   _globals['_STATUSREQUEST']._serialized_end=52
   _globals['_STATUSRESPONSE']._serialized_start=55
-  _globals['_STATUSRESPONSE']._serialized_end=258
-  _globals['_SERVICESTATUS']._serialized_start=261
-  _globals['_SERVICESTATUS']._serialized_end=411
-  _globals['_DESCRIBEPROCESSREQUEST']._serialized_start=413
-  _globals['_DESCRIBEPROCESSREQUEST']._serialized_end=437
-  _globals['_DESCRIBEPROCESSRESPONSE']._serialized_start=439
-  _globals['_DESCRIBEPROCESSRESPONSE']._serialized_end=510
-  _globals['_SERVICEPROGRESS']._serialized_start=513
-  _globals['_SERVICEPROGRESS']._serialized_end=678
-  _globals['_SERVICEPROGRESS_ORIGINSENTRY']._serialized_start=632
-  _globals['_SERVICEPROGRESS_ORIGINSENTRY']._serialized_end=678
-  _globals['_MONITOR']._serialized_start=680
-  _globals['_MONITOR']._serialized_end=757
-  _globals['_MONITORSHARD']._serialized_start=759
-  _globals['_MONITORSHARD']._serialized_end=868
+  _globals['_STATUSRESPONSE']._serialized_end=276
+  _globals['_SERVICESTATUS']._serialized_start=279
+  _globals['_SERVICESTATUS']._serialized_end=429
+  _globals['_DESCRIBEPROCESSREQUEST']._serialized_start=431
+  _globals['_DESCRIBEPROCESSREQUEST']._serialized_end=455
+  _globals['_DESCRIBEPROCESSRESPONSE']._serialized_start=457
+  _globals['_DESCRIBEPROCESSRESPONSE']._serialized_end=528
+  _globals['_SERVICEPROGRESS']._serialized_start=531
+  _globals['_SERVICEPROGRESS']._serialized_end=713
+  _globals['_SERVICEPROGRESS_ORIGINSENTRY']._serialized_start=667
+  _globals['_SERVICEPROGRESS_ORIGINSENTRY']._serialized_end=713
+  _globals['_MONITOR']._serialized_start=715
+  _globals['_MONITOR']._serialized_end=792
+  _globals['_MONITORSHARD']._serialized_start=794
+  _globals['_MONITORSHARD']._serialized_end=903
 # @@protoc_insertion_point(module_scope)

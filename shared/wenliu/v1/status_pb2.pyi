@@ -11,7 +11,7 @@ class StatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class StatusResponse(_message.Message):
-    __slots__ = ("ready", "problems", "documents", "dead_letters", "services", "partitions", "format_version", "redis_megabytes")
+    __slots__ = ("ready", "problems", "documents", "dead_letters", "services", "partitions", "format_version", "redis_megabytes", "warnings")
     READY_FIELD_NUMBER: _ClassVar[int]
     PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
@@ -20,6 +20,7 @@ class StatusResponse(_message.Message):
     PARTITIONS_FIELD_NUMBER: _ClassVar[int]
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
     REDIS_MEGABYTES_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     ready: bool
     problems: _containers.RepeatedScalarFieldContainer[str]
     documents: int
@@ -28,7 +29,8 @@ class StatusResponse(_message.Message):
     partitions: int
     format_version: int
     redis_megabytes: int
-    def __init__(self, ready: _Optional[bool] = ..., problems: _Optional[_Iterable[str]] = ..., documents: _Optional[int] = ..., dead_letters: _Optional[int] = ..., services: _Optional[_Iterable[_Union[ServiceStatus, _Mapping]]] = ..., partitions: _Optional[int] = ..., format_version: _Optional[int] = ..., redis_megabytes: _Optional[int] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, ready: _Optional[bool] = ..., problems: _Optional[_Iterable[str]] = ..., documents: _Optional[int] = ..., dead_letters: _Optional[int] = ..., services: _Optional[_Iterable[_Union[ServiceStatus, _Mapping]]] = ..., partitions: _Optional[int] = ..., format_version: _Optional[int] = ..., redis_megabytes: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ServiceStatus(_message.Message):
     __slots__ = ("name", "replicas", "stage", "lag", "documents", "batches", "seconds", "dead_letters")
@@ -61,7 +63,7 @@ class DescribeProcessResponse(_message.Message):
     def __init__(self, services: _Optional[_Iterable[_Union[ServiceProgress, _Mapping]]] = ...) -> None: ...
 
 class ServiceProgress(_message.Message):
-    __slots__ = ("status", "origins")
+    __slots__ = ("status", "origins", "problem")
     class OriginsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +73,8 @@ class ServiceProgress(_message.Message):
         def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
     STATUS_FIELD_NUMBER: _ClassVar[int]
     ORIGINS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
     status: ServiceStatus
     origins: _containers.ScalarMap[int, int]
-    def __init__(self, status: _Optional[_Union[ServiceStatus, _Mapping]] = ..., origins: _Optional[_Mapping[int, int]] = ...) -> None: ...
+    problem: str
+    def __init__(self, status: _Optional[_Union[ServiceStatus, _Mapping]] = ..., origins: _Optional[_Mapping[int, int]] = ..., problem: _Optional[str] = ...) -> None: ...

@@ -30,7 +30,10 @@ def status(address: Address = None, as_json: AsJson = False) -> None:
     for service in state.services:
         flow = f"{service.lag:>7,}{service.documents:>12,.0f}" if service.stage else ""
         lines.append(f"{service.name:12}{service.replicas or 'missing':>9}{flow}")
-    show(state, as_json, lines)
+    # Without an answer from Redis there are no figures.
+    show(state, as_json, lines if state.services else [])
+    for warning in state.warnings:
+        typer.echo(f"wenliu: warning: {warning}", err=True)
     for problem in state.problems:
         typer.echo(f"wenliu: {problem}", err=True)
     raise typer.Exit(not state.ready)

@@ -4,11 +4,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
 
 from wenliu.engine.index.packing import unpack_segment
 from wenliu.engine.index.segment import Segment
 from wenliu.native.jit import I64
-from wenliu.storage.connection import Store, key, partition_tag
+from wenliu.storage.connection import Store, key, partition_tag, script
+from wenliu.storage.damage import report_damage, request_rebuild
 
 # Redis blocks other clients while it copies a value. Just under 1 MiB, since with Redis's header
 # a full MiB would be allocated as 1.25.
@@ -31,11 +33,17 @@ def keys_of(partition: int) -> Keys:
     return Keys(*(key(tag, "index", name) for name in ("manifest", "dead", "chunks")))
 
 
+def floor_key(partition: int) -> str:
+    """The highest version of any tombstone that has expired."""
+    return key(partition_tag(partition), "index", "floor")
+
+
 class SegmentMeta(NamedTuple):
     documents: int
     postings: int
     chunks: int
     collection: str = ""
+    checksum: int = 0  # XXH3 of its packed bytes
 
     def encode(self) -> str:
         return " ".join(map(str, self))
@@ -44,8 +52,8 @@ class SegmentMeta(NamedTuple):
 @lru_cache(1 << 15)
 def _decode_meta(encoded: bytes) -> SegmentMeta:
     """Cached, since every batch reads the manifest, and each collection has segments in it."""
-    documents, postings, chunks, collection = encoded.decode().split(" ")
-    return SegmentMeta(int(documents), int(postings), int(chunks), collection)
+    documents, postings, chunks, collection, checksum = encoded.decode().split(" ")
+    return SegmentMeta(int(documents), int(postings), int(chunks), collection, int(checksum))
 
 
 class Manifest(NamedTuple):
@@ -74,6 +82,15 @@ return {redis.call('HGETALL', KEYS[1]), changed and (redis.call('GET', KEYS[2]) 
 """
 
 
+# ARGV: the segment, a token, the channel and the partition. The sweep drops its chunks.
+_DISCARD = """
+if redis.call('HDEL', KEYS[1], ARGV[1]) == 1 then
+  redis.call('HSET', KEYS[1], 'merge', ARGV[2])
+  redis.call('PUBLISH', ARGV[3], ARGV[4])
+end
+"""
+
+
 def read_manifest(store: Store, partition: int, known: Manifest = EMPTY_MANIFEST) -> Manifest:
     """An atomic read. The deleted stamps are fetched only if they differ from those `known`."""
     keys = keys_of(partition)
@@ -92,6 +109,25 @@ def chunk_names(name: str, meta: SegmentMeta) -> list[str]:
 
 
 def read_segment(store: Store, partition: int, name: str, meta: SegmentMeta) -> Segment | None:
-    """None if a merge has removed it since the manifest was read."""
+    """None if a merge has removed it since the manifest was read, or if it is damaged."""
     chunks = [store.hget(keys_of(partition).chunks, chunk) for chunk in chunk_names(name, meta)]
-    return None if None in chunks else unpack_segment(b"".join(chunks))
+    content = b"".join(filter(None, chunks))
+    if xxhash.xxh3_64_intdigest(content) == meta.checksum:
+        return unpack_segment(content)
+    discard_segment(store, partition, name, "fails its checksum")
+    return None
+
+
+def discard_segment(store: Store, partition: int, name: str, fault: str) -> None:
+    """Take a damaged segment out of the manifest, if it is listed, and have it indexed again."""
+    manifest = keys_of(partition).manifest
+    if not store.hexists(manifest, name):
+        return
+    report_damage(
+        store,
+        f"segment {name} of partition {partition} {fault}; it is rebuilt from the stored documents",
+    )
+    # Before, in case this process dies; and after, in case that rebuild has begun already.
+    request_rebuild(store, partition)
+    script(store, _DISCARD)([manifest], [name, f"-{name}", CHANNEL, partition])
+    request_rebuild(store, partition)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from wenliu.core.versions import split_origin
+from wenliu.errors import InvalidInput
+from wenliu.storage.collections import checked_name
 from wenliu.storage.connection import Store, key, script
 from wenliu.v1.batch_pb2 import Batch, Write
 
@@ -38,6 +40,11 @@ class Span(NamedTuple, Generic[Item]):
     collection: str = ""
 
 
+def weight(payload: bytes, writes: int) -> int:
+    """More than its bytes, so that a batch of the tiniest writes still fits a segment."""
+    return len(payload) + 32 * writes
+
+
 def contiguous_runs(spans: Iterable[Span[Item]], most_bytes: int) -> Iterator[list[Item]]:
     """Group consecutive items up to a size limit, never across a gap or two collections."""
     run: list[Item] = []
@@ -70,6 +77,19 @@ def serialized(writes: Iterable[Write], start: int = 0, origin: int = 0) -> byte
     for write in writes:
         message.writes.add().CopyFrom(write)
     return message.SerializeToString()
+
+
+def check_writes(writes: Sequence[Write], most: int) -> None:
+    """Other programs can write to a topic, and kernels trust what they are given."""
+    if len(writes) > most:
+        raise InvalidInput(f"a batch holds {len(writes):,} writes, and at most {most:,} fit")
+    if writes:
+        checked_name(writes[0].document.collection)
+    for write in writes:
+        if write.version >> 63:
+            raise InvalidInput("a write's version is out of range")
+        if write.delete and (write.words or write.wide_text or write.document.text):
+            raise InvalidInput("a delete has text")
 
 
 def epoch_of(store: Store, log_identity: str) -> int:

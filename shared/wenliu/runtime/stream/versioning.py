@@ -7,8 +7,16 @@ from contextlib import suppress
 from google.protobuf.message import DecodeError
 
 from wenliu.core.batch import Batch
-from wenliu.core.versions import make_version
-from wenliu.runtime.stream.log import BATCH_BYTES, Entry, Span, contiguous_runs
+from wenliu.core.versions import MAX_BATCH_WRITES, make_version
+from wenliu.errors import InvalidInput
+from wenliu.runtime.stream.log import (
+    BATCH_BYTES,
+    Entry,
+    Span,
+    check_writes,
+    contiguous_runs,
+    weight,
+)
 from wenliu.storage.connection import Store, key, partition_tag, script
 from wenliu.v1 import batch_pb2
 
@@ -37,8 +45,9 @@ def first_origin(store: Store, partition: int, origin: int, batch_id: bytes) -> 
 
 
 def _parse(entry: Entry) -> batch_pb2.Batch:
-    with suppress(DecodeError):
+    with suppress(DecodeError, InvalidInput):
         if (sent := batch_pb2.Batch.FromString(entry.payload)).admitted:
+            check_writes(sent.writes, MAX_BATCH_WRITES)
             return sent
     logging.getLogger("wenliu").error(
         "passing over an entry of `documents` that Ingest never wrote"
@@ -46,18 +55,11 @@ def _parse(entry: Entry) -> batch_pb2.Batch:
     return batch_pb2.Batch()
 
 
-def _weight(entry: Entry) -> int:
-    """More than its bytes, so that the tiniest writes cannot make a batch too many for a segment.
-
-    A write takes 9 bytes or more, and an entry holds at most 4,095: so each weighs 18 or more.
-    """
-    return len(entry.payload) + min(len(entry.payload), 64 << 10)
-
-
 def _span(entry: Entry) -> Span[tuple[int, batch_pb2.Batch]]:
     sent = _parse(entry)
     collection = sent.writes[0].document.collection if sent.writes else ""
-    return Span((entry.origin, sent), entry.origin, entry.origin, _weight(entry), collection)
+    size = weight(entry.payload, len(sent.writes))
+    return Span((entry.origin, sent), entry.origin, entry.origin, size, collection)
 
 
 class Versioner:
@@ -75,7 +77,9 @@ class Versioner:
         for origin, sent in messages:
             first, admitted = next(firsts) if sent.id else origin, sent.admitted
             for index, write in enumerate(sent.writes):
-                if not write.version:
+                if write.version:
+                    write.resubmitted = True
+                else:
                     write.version = make_version(first, index)
                     write.document.ingested = write.document.ingested or admitted
                 writes.append(write)

@@ -17,7 +17,7 @@ from wenliu.runtime.stream.guard import GuardedStage
 from wenliu.runtime.stream.kafka.broker import Broker, Record
 from wenliu.runtime.stream.kafka.rewinds import Rewinds
 from wenliu.runtime.stream.kafka.wire import decode
-from wenliu.runtime.stream.log import BATCH_BYTES, Span, contiguous_runs
+from wenliu.runtime.stream.log import BATCH_BYTES, Span, contiguous_runs, weight
 from wenliu.runtime.stream.positions import Position, required_position
 from wenliu.storage.outages import retry_on_outage
 
@@ -99,7 +99,8 @@ class StageProcessor:
         for record in records:
             try:
                 batch = decode(payload := record.value or b"", record.partition)
-                yield Span(batch, batch.start, batch.origin, len(payload), batch.collection)
+                size = weight(payload, len(batch.writes))
+                yield Span(batch, batch.start, batch.origin, size, batch.collection)
             except InvalidInput as error:
                 # If it stood for real writes, they now show as a gap.
                 logger.error("%s passes over offset %d: %s", self.name, record.offset, error)

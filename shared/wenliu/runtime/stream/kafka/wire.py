@@ -12,10 +12,11 @@ from google.protobuf.message import DecodeError
 from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS, Column, Rows
 from wenliu.core.text.hashing import GOLDEN, extend_hash
+from wenliu.engine.index.postings import MAX_DOCUMENTS
 from wenliu.errors import InvalidInput
 from wenliu.native.intrinsics import select
 from wenliu.native.jit import I32, U8, U32, Records, kernel
-from wenliu.runtime.stream.log import serialized
+from wenliu.runtime.stream.log import check_writes, serialized
 from wenliu.v1 import batch_pb2
 from wenliu.v1.document_pb2 import Document
 
@@ -47,6 +48,7 @@ def decode(payload: bytes, partition: int) -> DecodedBatch:
         message = batch_pb2.Batch.FromString(payload)
     except DecodeError as error:
         raise InvalidInput(f"not a batch: {error}") from error
+    check_writes(message.writes, MAX_DOCUMENTS)
     batch = DecodedBatch(message.writes, partition, message.origin, message.start)
     batch.message = message
     return batch
