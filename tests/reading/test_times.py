@@ -6,6 +6,7 @@ import pytest
 from wenliu.core.time_formats import CHINA
 from wenliu.core.times import parse_time
 from wenliu.errors import InvalidInput
+from wenliu.storage import checks
 from wenliu.web.dates import find_time
 from wenliu.web.pages import extract_page
 
@@ -92,3 +93,11 @@ def test_when_a_page_was_published(byline):
     text = "<p>The harbour opened again this morning, after three days of fog and wind.</p>" * 5
     page = extract_page(f"<title>Port opens</title><article><h1>Port opens</h1>{byline}{text}")
     assert page.published == "2024-05-06T09:05:00+00:00"
+
+
+def test_the_first_start_records_the_machines_zone(store, monkeypatch):
+    monkeypatch.setattr(checks, "machine_zone", lambda: ZoneInfo("Asia/Shanghai"))
+    assert checks.recorded_timezone(store, None).key == "Asia/Shanghai"
+    monkeypatch.undo()
+    assert checks.recorded_timezone(store, ZoneInfo("Europe/Paris")).key == "Europe/Paris"
+    assert checks.recorded_timezone(store, None).key == "Asia/Shanghai"
