@@ -1,11 +1,10 @@
-"""Backups, retention, and data folders of earlier releases."""
+"""Backups and retention."""
 
 import json
 import stat
-import tarfile
-from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import redis
 
@@ -13,13 +12,13 @@ from tests.support.clusters import Cluster
 from tests.support.endpoint import Endpoint
 from tests.support.servers import Up
 from tests.support.waiting import eventually
+from wenliu.core.models.files import pack
 from wenliu.core.times import now
-from wenliu.storage.user_dictionary import LiveWords
-from wenliu.v1.backup_pb2 import RestoreRequest
+from wenliu.errors import InvalidInput
+from wenliu.runtime.feedback import Reports
+from wenliu.v1.backup_pb2 import RestoreRequest, RestoreResponse
 from wenliu_services.cli.commands.servers import SAMPLE
 from wenliu_services.gateway.backups import BackupsServicer
-
-FORMATS = Path(__file__).with_name("formats")
 
 
 @pytest.fixture
@@ -73,15 +72,32 @@ def test_a_backup_carries_everything_from_one_machine_to_kafka(
         assert b"The ferry is late." in eventually(lambda: endpoint.received)[0].body
 
 
-def test_a_busy_stage_has_the_restored_dictionary_before_the_documents_come(context):
-    words, seen = LiveWords(context.store), []
-    receipts = SimpleNamespace(wait_for=lambda _: seen.append(words.current()) or [])
+def test_a_busy_stage_has_the_restored_reports_before_the_documents_come(context):
+    reports, seen = Reports(context.store, context.peers, "spam"), []
+    receipts = SimpleNamespace(wait_for=lambda _: seen.append(reports.current()) or [])
     restore = BackupsServicer(context, receipts).restore
-    before = words.current()
-    lesson = {"name": "words:entries", "entries": {"星澜湾": "\t星澜湾".encode()}}
+    assert not reports.current()
+    lesson = {"name": "reports:spam", "entries": {"a": b"spam\0" + bytes(4)}}
     restore(RestoreRequest(part={"lesson": lesson}))
     restore(RestoreRequest(part={"documents": [{"text": "星澜湾", "ingested": now()}]}))
-    assert seen[0] is not before
+    assert seen[0]["a"].label == "spam"
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        {"name": "models:spam", "value": b"not a model"},
+        {"name": "models:tagger", "value": pack({"weights": np.zeros(3)})},
+        {"name": "reports:spam", "entries": {"a": b"spam\0odd"}},
+        {"name": "words:entries", "entries": {"a": b"no such tag\tword"}},
+        {"name": "grammars:entries", "entries": {"a": b"\n\x01a\x12\x02(("}},
+    ],
+    ids=lambda lesson: lesson["name"],
+)
+def test_restore_refuses_what_its_owner_could_not_load(server, lesson):
+    with pytest.raises(InvalidInput):
+        server.client.call(RestoreRequest(part={"lesson": lesson}), RestoreResponse)
+    assert server.client.ingest({"id": "after a bad restore", "text": "仍然可以写入"})
 
 
 def test_retention_deletes_by_age_and_frees_the_room(tmp_path):
@@ -102,27 +118,3 @@ def test_retention_deletes_by_age_and_frees_the_room(tmp_path):
         eventually(
             lambda: sum(store.memory_usage(key, 0) or 0 for key in store.scan_iter()) < 100_000
         )
-
-
-def test_a_folder_of_format_1_opens_whole(tmp_path):
-    with tarfile.open(FORMATS / "1.tar.xz") as archive:
-        archive.extractall(tmp_path / "data", filter="data")
-    with Up(tmp_path) as up:
-        sample = {
-            record["id"]: record for record in map(json.loads, SAMPLE.read_text().splitlines())
-        }
-        assert {one.id: one.text for one in up.client.export()} == {
-            id_: record["text"] for id_, record in sample.items() if id_ != "sample/en/spam"
-        }
-        [hit] = up.client.search('"地铁三号线今天"').hits
-        assert hit.duplicates == 1
-        assert up.client.search("profits place:london").hits[0].id == "sample/en/ferry"
-        assert up.client.get("sample/zh/metro").rank > up.client.get("sample/zh/school").rank
-        assert "星澜湾" in up.run("words", "list").stdout
-        assert up.client.reprocess(["sample/en/cup"]) and up.client.get("sample/en/cup").spam
-
-        up.client.ingest(sample["sample/zh/metro"] | {"id": "copy"})
-        copy, metro = up.client.get("copy"), up.client.get("sample/zh/metro")
-        assert (copy.duplicate_group, copy.story) == (metro.duplicate_group, metro.story)
-        up.client.ingest({"id": "new", "text": "The ferry is late."})
-        eventually(lambda: answer(up, "alerts")["alerts"][0]["matches"] == 1)

@@ -1,138 +1,97 @@
-"""Backup and restore. Documents go back through the pipeline, which rebuilds all else."""
+"""Writes a backup: what users gave the server, and nothing that the pipeline can rebuild."""
 
-import time
-import uuid
-from collections.abc import Iterator
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
+from wenliu.core.ids import split_id
 from wenliu.engine.index.stored import scan_stored
-from wenliu.errors import InvalidInput
+from wenliu.runtime import feedback
 from wenliu.runtime.service import Context
-from wenliu.storage.connection import key
-from wenliu.storage.reloadable import CHECK_SECONDS
-from wenliu.v1 import alerts_pb2 as alerts
+from wenliu.storage.collections import checked_name
+from wenliu.storage.connection import FORMAT_VERSION, key
 from wenliu.v1 import frontier_pb2 as frontier
-from wenliu.v1.backup_pb2 import (
-    BackupPart,
-    BackupRequest,
-    BackupResponse,
-    Lesson,
-    RestoreRequest,
-    RestoreResponse,
-)
+from wenliu.v1.alerts_pb2 import StoredAlert
+from wenliu.v1.backup_pb2 import BackupPart, BackupRequest, BackupResponse, Lesson
 from wenliu_services.gateway.receipts import Receipts
+from wenliu_services.gateway.restore import MODELS, Restorer
 
-# Each table or model to back up, and the revision key that makes services reload it.
-_TABLES = {
-    "words:entries": "words:revision",
-    "grammars:entries": "grammars:revision",
-    "reports:spam": "reports:spam:revision",
-    "reports:category": "reports:category:revision",
-}
-_MODELS = {
-    f"models:{name}": f"models:{name}:revision"
-    for name in ("segmenter", "tagger", "spam", "classifier")
-}
 _PART_BYTES = 1 << 20
-_ENTRIES_PER_PART = 200
+_ENTRIES_PER_PART = 2000
 
 
-def _key(name: str) -> str:
-    return key(*name.split(":"))
-
-
-class BackupsServicer:
+class BackupsServicer(Restorer):
     def __init__(self, context: Context, receipts: Receipts) -> None:
-        self._context = context
+        super().__init__(context, receipts)
         self._store = context.store
-        self._receipts = receipts
-        # Monotonic time by which every stage will have reloaded the last restored model or table.
-        self._reloaded_at = 0.0
 
-    def backup(self, _: BackupRequest) -> Iterator[BackupResponse]:
-        self._receipts.await_origins(dict(enumerate(self._context.intake.log.ends())))
-        for parts in (
-            self._models_and_tables(),
-            self._documents(),
-            self._sources(),
+    def backup(self, request: BackupRequest) -> Iterator[BackupResponse]:
+        only = checked_name(request.only) if request.only else None
+        self._context.collections.require(only or "")
+        names = self._context.collections.names() if only is None else [only]
+        self._receipts.await_admitted()
+        for part in chain(
+            self._shared() if only is None else (),
+            (BackupPart(collection=n, settings=self._context.collections.get(n)) for n in names),
+            self._reports(),
+            self._documents(only),
+            self._sources(names),
             self._alerts(),
         ):
-            yield from (BackupResponse(part=part) for part in parts)
+            if only in (None, part.collection):
+                part.format = FORMAT_VERSION
+                yield BackupResponse(part=part)
 
-    def restore(self, request: RestoreRequest) -> RestoreResponse:
-        part = request.part
-        if part.HasField("lesson"):
-            self._restore_model_or_table(part.lesson)
-        if part.documents:
-            time.sleep(max(self._reloaded_at - time.monotonic(), 0))
-            answer = self._context.intake.admit(part.documents, restoring=True)
-            failures = [one.reason for one in answer.rejected]
-            failures += [one.reason for one in self._receipts.wait_for(answer.receipt)]
-            if failures:
-                raise InvalidInput(f"{len(failures)} documents did not go in: {failures[0]}")
-        if part.HasField("source"):
-            self._context.peers.call(part.source, frontier.AddSourceResponse)
-        if part.HasField("alert"):
-            self._restore_alert(part.alert)
-        return RestoreResponse()
+    def _shared(self) -> Iterator[BackupPart]:
+        for name in MODELS:
+            if model := self._store.get(key("models", name)):
+                yield BackupPart(lesson=Lesson(name=f"models:{name}", value=model))
+        for table in ("words", "grammars"):
+            entries = self._store.hscan_iter(key(table, "entries"), count=_ENTRIES_PER_PART)
+            yield from _in_parts(f"{table}:entries", ((n.decode(), v) for n, v in entries))
 
-    def _models_and_tables(self) -> Iterator[BackupPart]:
-        for name in _MODELS:
-            if model := self._store.get(_key(name)):
-                yield BackupPart(lesson=Lesson(name=name, value=model))
-        for name in _TABLES:
-            entries = self._store.hscan_iter(_key(name), count=_ENTRIES_PER_PART)
-            while some := {
-                one.decode(): value for one, value in islice(entries, _ENTRIES_PER_PART)
-            }:
-                yield BackupPart(lesson=Lesson(name=name, entries=some))
+    def _reports(self) -> Iterator[BackupPart]:
+        for kind in feedback.KINDS:
+            by_collection = defaultdict(list)
+            for qualified, record in feedback.stored_reports(self._store, kind).items():
+                collection, name = split_id(qualified)
+                by_collection[collection].append((name, record))
+            for collection, records in by_collection.items():
+                yield from _in_parts(f"reports:{kind}", records, collection)
 
-    def _documents(self) -> Iterator[BackupPart]:
-        part, size = BackupPart(), 0
+    def _documents(self, only: str | None) -> Iterator[BackupPart]:
+        parts, size = defaultdict[str, BackupPart](BackupPart), 0
         for partition in range(self._context.partitions):
-            for writes in scan_stored(self._store, partition):
-                for write in writes:
-                    part.documents.append(write.document)
-                    if (size := size + write.ByteSize()) > _PART_BYTES:
-                        yield part
-                        part, size = BackupPart(), 0
-        yield part
+            for write in chain.from_iterable(scan_stored(self._store, partition, only)):
+                part = parts[write.document.collection]
+                part.collection = write.document.collection
+                part.documents.append(write.document)
+                if (size := size + write.ByteSize()) > _PART_BYTES:
+                    yield from parts.values()
+                    parts, size = defaultdict(BackupPart), 0
+        yield from parts.values()
 
-    def _sources(self) -> Iterator[BackupPart]:
+    def _sources(self, collections: list[str]) -> Iterator[BackupPart]:
         if "frontier" in self._context.settings.without:
             return
-        listed = self._context.peers.call(
-            frontier.ListSourcesRequest(), frontier.ListSourcesResponse
-        )
-        for source in listed.sources:
-            # A crawl that had finished does not start again unasked.
-            paused = source.state in (source.PAUSED, source.DONE)
-            yield BackupPart(
-                source=frontier.AddSourceRequest(settings=source.settings, paused=paused)
-            )
+        for collection in collections:
+            listing = frontier.ListSourcesRequest(collection=collection)
+            for source in self._context.peers.call(listing, frontier.ListSourcesResponse).sources:
+                # A crawl that had finished does not start again unasked.
+                paused = source.state in (source.PAUSED, source.DONE)
+                request = frontier.AddSourceRequest(settings=source.settings, paused=paused)
+                yield BackupPart(collection=collection, source=request)
 
     def _alerts(self) -> Iterator[BackupPart]:
         # Read from Redis, because the alerts RPCs redact secrets.
         for _, record in self._store.hscan_iter(key("alerts", "alerts"), count=_ENTRIES_PER_PART):
-            if (alert := alerts.StoredAlert.FromString(record).alert).name:
-                yield BackupPart(alert=alert)
+            if (alert := StoredAlert.FromString(record).alert).name:
+                yield BackupPart(collection=alert.collection, alert=alert)
 
-    def _restore_model_or_table(self, lesson: Lesson) -> None:
-        if lesson.name in _MODELS:
-            self._store.set(_key(lesson.name), lesson.value)
-        elif lesson.name in _TABLES and lesson.entries:
-            self._store.hset(_key(lesson.name), mapping=dict(lesson.entries))
-        else:
-            raise InvalidInput(f"a backup holds nothing called {lesson.name!r}")
-        self._store.set(_key((_TABLES | _MODELS)[lesson.name]), uuid.uuid4().hex)
-        self._reloaded_at = time.monotonic() + CHECK_SECONDS
 
-    def _restore_alert(self, alert: alerts.Alert) -> None:
-        peers = self._context.peers
-        if not self._store.hexists(key("alerts", "names"), alert.name):
-            fields = alerts.AddAlertRequest.DESCRIPTOR.fields_by_name
-            request = alerts.AddAlertRequest(**{name: getattr(alert, name) for name in fields})
-            peers.call(request, alerts.AddAlertResponse)
-        if alert.paused:
-            pause = alerts.UpdateAlertRequest(alert=alert.name, paused=True)
-            peers.call(pause, alerts.UpdateAlertResponse)
+def _in_parts(
+    name: str, entries: Iterable[tuple[str, bytes]], collection: str = ""
+) -> Iterator[BackupPart]:
+    remaining = iter(entries)
+    while some := dict(islice(remaining, _ENTRIES_PER_PART)):
+        yield BackupPart(collection=collection, lesson=Lesson(name=name, entries=some))

@@ -9,7 +9,10 @@ from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context
 from wenliu.v1 import ingest_pb2 as pb
 from wenliu.v1.batch_pb2 import Write
+from wenliu.v1.search_pb2 import ExportRequest, SearchRequest, SearchResponse
+from wenliu_services.gateway.deletion import delete_matches
 from wenliu_services.gateway.receipts import Receipts, public_letter
+from wenliu_services.gateway.updates import Updater
 
 # Batches of a reprocess that may be under way, so that new documents never queue behind many.
 REPROCESS_WINDOW = 4
@@ -23,6 +26,7 @@ class DocumentsServicer:
         self._intake = context.intake
         self._receipts = receipts
         self._dead = receipts.dead
+        self._updater = Updater(context, receipts)
 
     def ingest(self, request: pb.IngestRequest) -> pb.IngestResponse:
         response = self._intake.admit(request.documents, request.batch_id, request.collection)
@@ -39,6 +43,25 @@ class DocumentsServicer:
         ):
             raise InvalidInput(f"the {letter.stage} could not delete {letter.id}: {letter.reason}")
         return pb.DeleteResponse()
+
+    def delete_by_query(self, request: pb.DeleteByQueryRequest) -> pb.DeleteByQueryResponse:
+        def count(query: str) -> int:
+            counting = SearchRequest(query=query, limit=0, collection=request.collection)
+            return self._context.peers.call(counting, SearchResponse).total
+
+        self._receipts.await_admitted()
+        matches = count(request.query)
+        if not request.all and (not request.query.strip() or 0 < matches == count("")):
+            raise InvalidInput(
+                f"this would delete all {matches:,} documents; if you mean that, add --all"
+            )
+        if not request.dry_run:
+            matching = ExportRequest(query=request.query, collection=request.collection)
+            matches = delete_matches(self._context, self._receipts, matching)
+        return pb.DeleteByQueryResponse(documents=matches)
+
+    def update(self, request: pb.UpdateRequest) -> pb.UpdateResponse:
+        return pb.UpdateResponse(document=self._updater.update(request))
 
     def reprocess(self, request: pb.ReprocessRequest) -> pb.ReprocessResponse:
         store, partitions = self._context.store, self._context.partitions

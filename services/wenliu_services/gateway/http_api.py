@@ -11,15 +11,16 @@ from aiohttp import web
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from wenliu.client.json_format import to_json
+from wenliu.client.credentials import check_collection
+from wenliu.client.json_format import encode_json, to_json
 from wenliu.client.methods import Method, all_methods
 from wenliu.core.documents import document_from, parse_json
-from wenliu.errors import InvalidInput, WenliuError
+from wenliu.errors import Forbidden, InvalidInput, WenliuError
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.runtime.rpc.server import only_wenliu_errors
-from wenliu.runtime.rpc.web import error_json, json_response
+from wenliu.runtime.rpc.web import error_json, is_cross_origin, json_response
 from wenliu.v1.document_pb2 import Document
-from wenliu.v1.ingest_pb2 import IngestRequest, IngestResponse
+from wenliu.v1.ingest_pb2 import IngestRequest, IngestResponse, UpdateRequest
 
 
 def api_routes(peers: Peers) -> list[web.RouteDef]:
@@ -31,12 +32,14 @@ def api_routes(peers: Peers) -> list[web.RouteDef]:
 
 
 async def _answer(peers: Peers, method: Method, request: web.Request) -> web.StreamResponse:
-    peers.credentials.authorize(request.headers.get("Authorization", ""), method.read_only)
+    allowed = peers.credentials.authorize(request.headers.get("Authorization", ""), method)
+    if is_cross_origin(request) and not method.reads_documents:
+        raise Forbidden("a page of another origin may only read documents")
     body = await _read_body(request)
     if method.streams:
-        answers = peers.stream(_message(_fields(body), method.request), method.response)
-        return await _stream(request, answers)
-    return await asyncio.to_thread(_call, peers, method, body)
+        check_collection(message := _message(_fields(body), method.request), allowed)
+        return await _stream(request, peers.stream(message, method.response))
+    return await asyncio.to_thread(_call, peers, method, body, allowed)
 
 
 async def _read_body(request: web.Request) -> bytes:
@@ -49,10 +52,15 @@ async def _read_body(request: web.Request) -> bytes:
     return bytes(body)
 
 
-def _call(peers: Peers, method: Method, body: bytes) -> web.Response:
+def _call(
+    peers: Peers, method: Method, body: bytes, allowed: frozenset[str] | None
+) -> web.Response:
     if method.request is IngestRequest:
         return json_response(to_json(_ingest(peers, _fields(body))))
-    request = _message(_fields(body), method.request)
+    fields = _fields(body)
+    if method.request is UpdateRequest:
+        fields["fields"] = encode_json(fields.get("fields"))
+    check_collection(request := _message(fields, method.request), allowed)
     return json_response(to_json(peers.call(request, method.response)))
 
 

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from typing import NamedTuple
 
+from wenliu.core.versions import PLACE_BITS, partition_of
 from wenliu.errors import InvalidInput, Unavailable
 from wenliu.runtime.service import Context
 from wenliu.runtime.stream.dead_letters import DeadLetters
 from wenliu.runtime.stream.intake import BatchLocation, read_receipt
 from wenliu.runtime.stream.versioning import first_origin
 from wenliu.v1 import ingest_pb2 as pb
-from wenliu.v1.batch_pb2 import DeadWrite
+from wenliu.v1.batch_pb2 import DeadWrite, Write
 from wenliu.v1.search_pb2 import AwaitOriginsRequest, AwaitOriginsResponse
 
 # A wait ends when the pipeline has not moved for this long.
@@ -51,6 +52,17 @@ class Receipts:
             if location.partition in with_dead_letters
             for letter in self._letters_of(location)
         ]
+
+    def await_admitted(self) -> None:
+        """Wait for every write so far."""
+        self.await_origins(dict(enumerate(self._context.intake.log.ends())))
+
+    def letters_of(self, write: Write) -> list[DeadWrite]:
+        """Of a write that brought its own version."""
+        partition = partition_of(write.document.id, self._context.partitions)
+        letters = self.dead.of_entry(partition, write.version >> PLACE_BITS)
+        own = write.version, write.document.id
+        return [one for one in letters if (one.write.version, one.write.document.id) == own]
 
     def await_origins(self, origins: Mapping[int, int]) -> set[int]:
         """Returns those of the partitions that hold dead letters."""

@@ -1,15 +1,15 @@
 """Deletes documents by age."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 
-from wenliu.engine.index.stored import read_stored
+from wenliu.errors import NotFound
 from wenliu.runtime.service import Context
 from wenliu.runtime.settings import FromEnvironment
-from wenliu.v1.batch_pb2 import Write
-from wenliu.v1.document_pb2 import Document
-from wenliu.v1.search_pb2 import ExportRequest, ExportResponse
+from wenliu.v1.search_pb2 import ExportRequest
+from wenliu_services.gateway.deletion import delete_matches
 from wenliu_services.gateway.receipts import Receipts
 
 
@@ -22,19 +22,7 @@ class RetentionSettings(FromEnvironment):
 def enforce_retention(context: Context, receipts: Receipts, settings: RetentionSettings) -> None:
     while settings.retention_days and not context.stopping.wait(settings.retention_check_seconds):
         limit = datetime.now(UTC).replace(microsecond=0) - timedelta(days=settings.retention_days)
-        request = ExportRequest(filter=f'before:"{limit.isoformat()}"')
-        for page in context.peers.stream(request, ExportResponse):
-            stored = read_stored(
-                context.store, context.partitions, [one.id for one in page.documents]
-            )
-            deletes = [_delete(write) for write in stored if _time(write.document) < limit]
-            receipts.wait_for(context.intake.resubmit(deletes))
-
-
-def _time(document: Document) -> datetime:
-    return datetime.fromisoformat(document.published or document.ingested)
-
-
-def _delete(stored: Write) -> Write:
-    """Versioned just above the expired write, so that a concurrent update survives."""
-    return Write(document=Document(id=stored.document.id), delete=True, version=stored.version + 1)
+        for collection in context.collections.names():
+            expired = ExportRequest(filter=f'before:"{limit.isoformat()}"', collection=collection)
+            with suppress(NotFound):  # dropped meanwhile
+                delete_matches(context, receipts, expired)

@@ -4,10 +4,12 @@ from functools import partial
 
 from wenliu.runtime.service import Context, Service
 from wenliu_services.gateway.backups import BackupsServicer
+from wenliu_services.gateway.collections import CollectionsServicer
 from wenliu_services.gateway.console import console_routes
 from wenliu_services.gateway.documents import DocumentsServicer
 from wenliu_services.gateway.http_api import api_routes
 from wenliu_services.gateway.receipts import Receipts
+from wenliu_services.gateway.reindexing import reindex
 from wenliu_services.gateway.retention import RetentionSettings, enforce_retention
 from wenliu_services.gateway.status import MonitorServicer
 
@@ -18,8 +20,12 @@ def build(context: Context) -> Service:
         servicers={
             "Documents": DocumentsServicer(context, receipts),
             "Backups": BackupsServicer(context, receipts),
+            "Collections": CollectionsServicer(context, receipts),
             "Monitor": MonitorServicer(context),
         },
-        workers=[partial(enforce_retention, context, receipts, RetentionSettings())],
+        workers=[
+            partial(enforce_retention, context, receipts, RetentionSettings()),
+            partial(reindex, context, receipts),
+        ],
         routes=[*api_routes(context.peers), *console_routes()],
     )

@@ -10,6 +10,7 @@ from wenliu.runtime.stream.dead_letters import DeadLetters
 from wenliu.runtime.stream.topology import enabled_services
 from wenliu.storage.checks import memory
 from wenliu.storage.connection import FORMAT_VERSION
+from wenliu.storage.reindexing import count_pending, rebuilding
 from wenliu.v1 import status_pb2 as pb
 from wenliu.v1.search_pb2 import CountDocumentsRequest, CountDocumentsResponse
 
@@ -36,6 +37,8 @@ class MonitorServicer:
             status.documents = count.documents
         except Unavailable as error:
             status.problems.append(str(error))
+        if pending := count_pending(context.store, range(context.partitions)):
+            status.problems.append(rebuilding(pending))
         replicas = self._replicas()
         for name in enabled_services(context.settings.without):
             status.services.append(summarize(name, replicas[name], ends, floor))

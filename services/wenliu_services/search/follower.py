@@ -14,6 +14,7 @@ from wenliu.errors import Unavailable
 from wenliu.native.jit import F32
 from wenliu.storage.connection import Store
 from wenliu.storage.ranks import Ranks
+from wenliu.storage.reindexing import count_pending, rebuilding
 from wenliu_services.search.loading import PartitionLoader
 
 # A score is multiplied by 1 + this * the logarithm of the page's PageRank weight.
@@ -34,10 +35,15 @@ class Follower:
             number: PartitionLoader(store, number, self._boosts) for number in partitions
         }
         self._changed = threading.Condition()
+        self._pending = self._count_pending()
         self._origins = dict.fromkeys(partitions, 0)
         self._snapshots: dict[tuple[str, tuple[int, ...]], Snapshot] = {}
 
     def snapshot(self, partitions: Iterable[int], collection: str = "") -> Snapshot:
+        if self._pending:
+            self._pending = pending = self._count_pending()
+            if pending:
+                raise Unavailable(rebuilding(pending))
         numbers = tuple(partitions)
         with self._changed:
             if not (snapshot := self._snapshots.get((collection, numbers))):
@@ -81,6 +87,7 @@ class Follower:
                     )
                 if time.monotonic() >= next_poll:
                     hinted.update(self._loaders)
+                    self._pending = self._count_pending()
                     pause = max(POLL_SECONDS, len(self._loaders) / POLLS_A_SECOND)
                     next_poll = time.monotonic() + pause
                 self.refresh(hinted & self._loaders.keys())
@@ -95,6 +102,9 @@ class Follower:
             for number, loader in self._loaders.items():
                 loader.refresh_boosts()
                 self._publish(number)
+
+    def _count_pending(self) -> int:
+        return count_pending(self._store, self._loaders)
 
     def _publish(self, number: int) -> None:
         with self._changed:

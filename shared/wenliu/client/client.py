@@ -11,8 +11,9 @@ from google.protobuf.message import Message
 from wenliu.client.bulk import call_with_retries, new_batch_id, send
 from wenliu.client.connection import Connection, Response
 from wenliu.client.credentials import Credentials
+from wenliu.client.json_format import encode_json
 from wenliu.errors import Failure, IngestError
-from wenliu.v1 import ingest_pb2, search_pb2, status_pb2
+from wenliu.v1 import collections_pb2, ingest_pb2, search_pb2, status_pb2
 from wenliu.v1.document_pb2 import Document
 
 DEFAULT_ADDRESS = "127.0.0.1:7700"
@@ -68,6 +69,20 @@ class Client(Connection):
             request = ingest_pb2.DeleteRequest(ids=some, batch_id=new_batch_id())
             call_with_retries(self, request, ingest_pb2.DeleteResponse)
 
+    def delete_by_query(self, query: str, *, all: bool = False, dry_run: bool = False) -> int:
+        """Returns how many. A query that matches every document needs `all`."""
+        request = ingest_pb2.DeleteByQueryRequest(query=query, all=all, dry_run=dry_run)
+        return self.call(request, ingest_pb2.DeleteByQueryResponse).documents
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> Document:
+        """Change these fields and keep the rest. None removes one. Raises `NotFound`."""
+        request = ingest_pb2.UpdateRequest(id=id, fields=encode_json(dict(fields)))
+        return call_with_retries(self, request, ingest_pb2.UpdateResponse).document
+
+    def collections(self) -> list[collections_pb2.Collection]:
+        request = collections_pb2.ListCollectionsRequest()
+        return list(self.call(request, collections_pb2.ListCollectionsResponse).collections)
+
     def export(self, query: str = "") -> Iterator[Document]:
         for page in self.stream(search_pb2.ExportRequest(query=query), search_pb2.ExportResponse):
             yield from page.documents
@@ -104,6 +119,17 @@ class AsyncClient:
 
     async def delete(self, ids: str | Iterable[str]) -> None:
         await asyncio.to_thread(self._client.delete, ids)
+
+    async def delete_by_query(self, query: str, *, all: bool = False, dry_run: bool = False) -> int:
+        return await asyncio.to_thread(
+            self._client.delete_by_query, query, all=all, dry_run=dry_run
+        )
+
+    async def update(self, id: str, fields: Mapping[str, Any]) -> Document:
+        return await asyncio.to_thread(self._client.update, id, fields)
+
+    async def collections(self) -> list[collections_pb2.Collection]:
+        return await asyncio.to_thread(self._client.collections)
 
     async def export(self, query: str = "") -> AsyncIterator[Document]:
         request = search_pb2.ExportRequest(query=query)

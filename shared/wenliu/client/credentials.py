@@ -2,10 +2,12 @@
 
 import hmac
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from wenliu.client.methods import Method
 from wenliu.errors import Forbidden, InvalidInput, Unauthenticated
 
 
@@ -13,6 +15,8 @@ from wenliu.errors import Forbidden, InvalidInput, Unauthenticated
 class Credentials:
     token: str = field(default="", repr=False)
     read_token: str = field(default="", repr=False)
+    # Tokens that may only read documents, each with the collections that it may read.
+    collection_tokens: Mapping[str, frozenset[str]] = field(default_factory=dict, repr=False)
     # A server's certificate, or the one that a client shows for mutual TLS.
     tls_cert: str = ""
     tls_key: str = ""
@@ -25,10 +29,13 @@ class Credentials:
     tls_mutual: bool = False
 
     def __post_init__(self) -> None:
-        if not all("!" <= char <= "~" for char in self.token + self.read_token):
+        tokens = "".join([self.token, self.read_token, *self.collection_tokens])
+        if not all("!" <= char <= "~" for char in tokens):
             raise InvalidInput("a token may hold only ASCII letters, digits and punctuation")
         if self.read_token and not self.token:
             raise InvalidInput("WENLIU_READ_TOKEN needs WENLIU_TOKEN beside it")
+        if self.collection_tokens and not self.token:
+            raise InvalidInput("WENLIU_COLLECTION_TOKENS needs WENLIU_TOKEN beside it")
         if bool(self.tls_cert) != bool(self.tls_key):
             raise InvalidInput("WENLIU_TLS_CERT and WENLIU_TLS_KEY go together")
         if self.tls_mutual and not (self.tls_cert and self.tls_ca):
@@ -39,6 +46,7 @@ class Credentials:
         return cls(
             token=_secret("TOKEN"),
             read_token=_secret("READ_TOKEN"),
+            collection_tokens=_collection_tokens(_secret("COLLECTION_TOKENS")),
             tls_cert=_variable("TLS_CERT"),
             tls_key=_variable("TLS_KEY"),
             tls_ca=_variable("TLS_CA"),
@@ -47,15 +55,39 @@ class Credentials:
             tls_mutual=_switch("TLS_MUTUAL"),
         )
 
-    def authorize(self, authorization: str, read_only: bool) -> None:
-        """Refuse a call, unless its Authorization header allows it."""
+    def authorize(self, authorization: str, method: Method | None) -> frozenset[str] | None:
+        """Refuse a call, unless its Authorization header allows it. `None` is /metrics.
+
+        Returns the collections that the token is limited to, if it is, for `check_collection`.
+        """
         offered = authorization.removeprefix("Bearer ").encode(errors="replace")
         if not self.token or hmac.compare_digest(offered, self.token.encode()):
-            return
-        if not self.read_token or not hmac.compare_digest(offered, self.read_token.encode()):
-            raise Unauthenticated("the token is missing or wrong; set WENLIU_TOKEN")
-        if not read_only:
-            raise Forbidden("this token is read-only")
+            return None
+        if self.read_token and hmac.compare_digest(offered, self.read_token.encode()):
+            if method and not (method.read_only and method.public):
+                raise Forbidden("this token is read-only")
+            return None
+        for token, collections in self.collection_tokens.items():
+            if hmac.compare_digest(offered, token.encode()):
+                if not (method and method.reads_documents):
+                    raise Forbidden("this token may only read documents")
+                return collections
+        raise Unauthenticated("the token is missing or wrong; set WENLIU_TOKEN")
+
+
+def check_collection(request: Any, allowed: frozenset[str] | None) -> None:
+    if allowed is not None and (request.collection or "default") not in allowed:
+        raise Forbidden(f"this token may only read: {', '.join(sorted(allowed))}")
+
+
+def _collection_tokens(setting: str) -> dict[str, frozenset[str]]:
+    tokens: dict[str, frozenset[str]] = {}
+    for entry in setting.split():
+        names, _, token = entry.partition(":")
+        if not (names and token):
+            raise InvalidInput("WENLIU_COLLECTION_TOKENS takes entries such as shop,blog:TOKEN")
+        tokens[token] = tokens.get(token, frozenset()).union(names.split(","))
+    return tokens
 
 
 def pem(path: str) -> bytes | None:

@@ -1,5 +1,6 @@
 """Messages as JSON: the fields' own names, every default printed, every integer a number."""
 
+import json
 from base64 import b64encode
 from collections.abc import Callable
 from functools import cache
@@ -45,3 +46,7 @@ def _single_converter(field: FieldDescriptor) -> Convert:
     if field.type == FieldDescriptor.TYPE_BYTES:
         return lambda content: b64encode(content).decode()
     return lambda value: value
+
+
+def encode_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)

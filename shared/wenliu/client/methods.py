@@ -29,6 +29,12 @@ class Method(NamedTuple):
     def public(self) -> bool:
         return not self.service.endswith("Shard")
 
+    @property
+    def reads_documents(self) -> bool:
+        """Whether it tells only of the documents of the collection that its request names."""
+        named = "collection" in self.request.DESCRIPTOR.fields_by_name
+        return named and self.read_only and self.service in ("Index", "Insights", "Stories")
+
 
 @cache
 def method_of(request: Descriptor) -> Method:

@@ -1,5 +1,6 @@
 """Users' corrections of a model's verdicts, which every replica keeps in memory."""
 
+from collections.abc import Mapping
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -7,15 +8,18 @@ import numpy as np
 
 from wenliu.core.batch import Batch
 from wenliu.core.ids import qualified_id, split_id
+from wenliu.errors import InvalidInput
 from wenliu.native.jit import U32
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.storage.connection import Store, key, script
-from wenliu.storage.reloadable import Reloadable
+from wenliu.storage.reloadable import Reloadable, announce
 from wenliu.v1.ingest_pb2 import ReprocessRequest, ReprocessResponse
 
 # A report outlives an edit. It does not apply to another text that is sent under the same id.
 MIN_SHARED_TERMS = 0.5
+
+KINDS = ("spam", "category", "sentiment")
 
 _IS_REPROCESSED = attrgetter("reprocess")
 
@@ -76,6 +80,32 @@ class Reports(Reloadable[dict[str, Report]]):
     def _read(self) -> dict[str, Report]:
         reports = {}
         for name, record in sorted(self._store.hscan_iter(self._key, count=500)):
-            label, _, terms = record.partition(b"\0")
-            reports[name.decode()] = Report(label.decode(), np.frombuffer(terms, np.uint32))
+            reports[name.decode()] = _decode(record)
         return reports
+
+
+def stored_reports(store: Store, kind: str) -> dict[str, bytes]:
+    """By qualified id."""
+    return {name.decode(): record for name, record in store.hscan_iter(key("reports", kind))}
+
+
+def restore_reports(store: Store, kind: str, records: Mapping[str, bytes]) -> None:
+    try:
+        for record in records.values():
+            _decode(record)
+    except ValueError:
+        raise InvalidInput(f"the backup's {kind} reports are damaged") from None
+    store.hset(key("reports", kind), mapping=dict(records))
+    announce(store, key("reports", kind, "revision"))
+
+
+def drop_reports(store: Store, collection: str) -> None:
+    for kind in KINDS:
+        if names := [one for one in stored_reports(store, kind) if split_id(one)[0] == collection]:
+            store.hdel(key("reports", kind), *names)
+            announce(store, key("reports", kind, "revision"))
+
+
+def _decode(record: bytes) -> Report:
+    label, _, terms = record.partition(b"\0")
+    return Report(label.decode(), np.frombuffer(terms, np.uint32))

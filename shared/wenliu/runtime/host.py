@@ -27,10 +27,11 @@ from wenliu.runtime.stream.intake import Intake
 from wenliu.runtime.stream.log import Log
 from wenliu.runtime.stream.stage import SwitchedStage
 from wenliu.runtime.stream.watchdog import Watchdog
-from wenliu.storage.checks import check_durability, check_format
+from wenliu.storage.checks import check_durability, check_format, recorded_timezone
 from wenliu.storage.collections import Collections
 from wenliu.storage.connection import Store, connect
 from wenliu.storage.outages import OUTAGES, Stopping, retry_on_outage
+from wenliu.storage.reindexing import count_pending
 from wenliu.v1.status_pb2 import DescribeProcessRequest, StatusRequest, StatusResponse
 
 logger = logging.getLogger("wenliu")
@@ -69,10 +70,12 @@ def open_context(
         check_durability(store)
         partitions = check_format(store, settings.partitions)
         runner = open_runner(store, partitions)
+        chosen = settings.timezone if "timezone" in settings.model_fields_set else None
+        own = settings.model_copy(update={"timezone": recorded_timezone(store, chosen)})
         collections = Collections(store)
-        intake = Intake(runner, store, settings, partitions, collections)
+        intake = Intake(runner, store, own, partitions, collections)
         peers = Peers(store, credentials, collections)
-        return Context(settings, store, partitions, intake, peers, stopping, collections), runner
+        return Context(own, store, partitions, intake, peers, stopping, collections), runner
 
     return retry_on_outage(attempt, stopping)
 
@@ -136,6 +139,8 @@ class Host:
             thread.start()
         with suppress(KeyboardInterrupt):
             signal.signal(signal.SIGTERM, signal.default_int_handler)
+            while self._is_gateway and retry_on_outage(self._is_reindexing, stopping):
+                time.sleep(0.1)
             on_ready(ports)
             stopping.wait()
         stopping.set()
@@ -145,6 +150,9 @@ class Host:
         for thread in threads:
             thread.join(max(deadline - time.monotonic(), 0))
 
+    def _is_reindexing(self) -> bool:
+        return count_pending(self._context.store, range(self._context.partitions)) > 0
+
     def _open_ports(self, server: Server) -> tuple[Ports, WebServer]:
         settings, credentials = self._context.settings, self._context.peers.credentials
         usual = GATEWAY_PORTS if self._is_gateway else Ports()
@@ -152,7 +160,7 @@ class Host:
         http_port = usual.http if settings.http_port is None else settings.http_port
         routes = [route for service in self._services.values() for route in service.routes]
         routes += monitoring_routes(self._status, credentials)
-        web = WebServer((settings.host, http_port), routes, credentials, settings.allowed_hosts)
+        web = WebServer((settings.host, http_port), routes, credentials, settings)
         return Ports(server.listen(join_address(settings.host, port), credentials), web.port), web
 
     def _work(self, worker: Callable[[], None]) -> None:

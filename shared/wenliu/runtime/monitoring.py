@@ -65,7 +65,7 @@ def monitoring_routes(
         return json_response({"ready": ready}, 200 if ready else 503)
 
     async def metrics(request: web.Request) -> web.Response:
-        credentials.authorize(request.headers.get("Authorization", ""), read_only=True)
+        credentials.authorize(request.headers.get("Authorization", ""), None)
         body = generate_latest(_Metrics(await asyncio.to_thread(status)))
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 

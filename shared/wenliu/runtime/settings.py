@@ -61,6 +61,8 @@ class Settings(FromEnvironment):
     advertised_host: str = ""
     # Names under which HTTP answers without a token, beside the loopback ones.
     allowed_hosts: Annotated[frozenset[str], *CommaSeparated] = frozenset()
+    # Sites whose pages may read documents through the browser, such as https://shop.example.
+    allowed_origins: Annotated[frozenset[str], *CommaSeparated] = frozenset()
 
     def check_exposure(self, credentials: Credentials) -> None:
         if not is_loopback(self.host) and not credentials.token:

@@ -14,6 +14,11 @@ Value = TypeVar("Value")
 CHECK_SECONDS = 0.25
 
 
+def announce(store: Store, revision_key: str) -> None:
+    # Not a counter, which would repeat itself after Redis is rolled back.
+    store.set(revision_key, uuid.uuid4().hex)
+
+
 class Reloadable(Generic[Value]):
     def __init__(self, store: Store, revision_key: str, load: Callable[[], Value]) -> None:
         self._store = store
@@ -35,8 +40,7 @@ class Reloadable(Generic[Value]):
 
     def announce(self) -> None:
         """Call after changing what `load` reads. This replica reloads at its next read."""
-        # Not a counter, which would repeat itself after Redis is rolled back.
-        self._store.set(self._revision_key, uuid.uuid4().hex)
+        announce(self._store, self._revision_key)
         self._next_check = 0.0
 
     def announce_and_wait(self) -> None:

@@ -17,13 +17,13 @@ from wenliu.v1 import backup_pb2 as pb
 from wenliu_services.cli.app import Address, AsJson, app, show
 
 # A backup is gzip around this line and then the parts, each after its length.
-HEADER = b"Wenliu backup 1\n"
+HEADERS = (b"Wenliu backup 1\n", HEADER := b"Wenliu backup 2\n")
 LENGTH_BYTES = 4
 
 
 @app.command()
 def backup(file: Path, address: Address = None, as_json: AsJson = False) -> None:
-    """Save documents, dictionary, grammars, reports, models, sources and alerts."""
+    """Save all that users gave the server, or with --collection, that one collection."""
     _check_regular_file(file)
     counts = Counter[str]()
     # Beside the file and private, so that a failure spoils no earlier backup and leaks no secret.
@@ -32,7 +32,9 @@ def backup(file: Path, address: Address = None, as_json: AsJson = False) -> None
         with draft.open("wb") as stored:
             with gzip.open(stored, "wb", compresslevel=1) as packed:
                 packed.write(HEADER)
-                for answer in client.stream(pb.BackupRequest(), pb.BackupResponse):
+                for answer in client.stream(
+                    pb.BackupRequest(only=client.collection), pb.BackupResponse
+                ):
                     content = answer.part.SerializeToString()
                     packed.write(len(content).to_bytes(LENGTH_BYTES) + content)
                     counts += _count(answer.part)
@@ -49,16 +51,32 @@ def restore(
     address: Address = None,
     as_json: AsJson = False,
 ) -> None:
-    """Load a backup into a running server, on either runner."""
+    """Load a backup into a running server. One of a single collection takes --collection."""
     _check_regular_file(file)
     # The whole file is checked before anything is sent.
-    counts = sum(map(_count, _parts(file)), Counter[str]())
-    client = Client(address)
-    if not merge and (present := client.status().documents):
-        raise InvalidInput(f"the server holds {present:,} documents; --merge restores over them")
+    counts, names = Counter[str](), set()
     for part in _parts(file):
-        call_with_retries(client, pb.RestoreRequest(part=part), pb.RestoreResponse)
+        counts += _count(part)
+        if _count(part).total():
+            names.add(part.collection or "default")
+    client = Client(address)
+    if client.collection and len(names) > 1:
+        raise InvalidInput(f"{file} holds {len(names)} collections; leave out --collection")
+    if not merge:
+        _check_empty(client, {client.collection} if client.collection else names)
+    for part in _parts(file):
+        request = pb.RestoreRequest(part=part, into=client.collection)
+        call_with_retries(client, request, pb.RestoreResponse)
     _report("Restored", counts, as_json)
+
+
+def _check_empty(client: Client, names: set[str]) -> None:
+    for one in client.collections():
+        if one.documents and one.name in names:
+            raise InvalidInput(
+                f"the collection {one.name} holds {one.documents:,} documents; "
+                "--merge restores over them"
+            )
 
 
 def _check_regular_file(file: Path) -> None:
@@ -73,7 +91,7 @@ def _parts(file: Path) -> Iterator[pb.BackupPart]:
     from wenliu.core.files import open_file
 
     with open_file(file) as opened:
-        if opened.bytes.read(len(HEADER)) != HEADER:
+        if opened.bytes.read(len(HEADER)) not in HEADERS:
             raise InvalidInput(f"{file} is not a backup that this Wenliu reads")
         while length := opened.bytes.read(LENGTH_BYTES):
             try:

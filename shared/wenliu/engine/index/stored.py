@@ -98,7 +98,7 @@ def read_stored(
     for partition, own in by_partition.items():
         qualified = [qualified_id(collection, document_id) for document_id in own]
         records.update(zip(own, read_records(store, partition, qualified), strict=True))
-    return _writes(records[document_id] for document_id in wanted)
+    return stored_writes(records[document_id] for document_id in wanted)
 
 
 def scan_stored(
@@ -109,7 +109,7 @@ def scan_stored(
     cursor = 0
     while True:
         cursor, records = store.hscan(records_key(partition), cursor, count=200)
-        if writes := _writes(
+        if writes := stored_writes(
             record
             for name, record in records.items()
             if collection in (None, split_id(name.decode())[0])
@@ -119,7 +119,7 @@ def scan_stored(
             return
 
 
-def _writes(records: Iterable[bytes | None]) -> list[Write]:
+def stored_writes(records: Iterable[bytes | None]) -> list[Write]:
     return [
         Write(document=document_of(record), version=VERSION.unpack_from(record)[0])
         for record in records

@@ -13,7 +13,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from wenliu.client.connection import ANSWERED, MAX_REQUEST_BYTES
-from wenliu.client.credentials import Credentials, pem
+from wenliu.client.credentials import Credentials, check_collection, pem
 from wenliu.client.methods import PACKAGE, Method
 from wenliu.errors import InvalidInput, Unavailable, WenliuError
 from wenliu.runtime.rpc.peers import Peers
@@ -88,21 +88,25 @@ class Server:
         return grpc.unary_unary_rpc_method_handler(partial(self._call, method), None, serialize)
 
     def _call(self, method: Method, payload: bytes, call: grpc.ServicerContext) -> Message:
-        with self._answering(method, call):
-            return self._peers.call(method.request.FromString(payload), method.response)
+        with self._answering(call):
+            return self._peers.call(self._authorized(method, payload, call), method.response)
 
     def _stream(
         self, method: Method, payload: bytes, call: grpc.ServicerContext
     ) -> Iterator[Message]:
-        with self._answering(method, call):
-            yield from self._peers.stream(method.request.FromString(payload), method.response)
+        with self._answering(call):
+            yield from self._peers.stream(self._authorized(method, payload, call), method.response)
+
+    def _authorized(self, method: Method, payload: bytes, call: grpc.ServicerContext) -> Message:
+        authorization = str(dict(call.invocation_metadata()).get("authorization", ""))
+        allowed = self._peers.credentials.authorize(authorization, method)
+        check_collection(request := method.request.FromString(payload), allowed)
+        return request
 
     @contextmanager
-    def _answering(self, method: Method, call: grpc.ServicerContext) -> Iterator[None]:
+    def _answering(self, call: grpc.ServicerContext) -> Iterator[None]:
         try:
             with only_wenliu_errors():
-                authorization = dict(call.invocation_metadata()).get("authorization", "")
-                self._peers.credentials.authorize(str(authorization), method.read_only)
                 yield
         except WenliuError as error:
             call.set_trailing_metadata((ANSWERED,))

@@ -15,9 +15,14 @@ from wenliu.client.connection import MAX_REQUEST_BYTES
 from wenliu.client.credentials import Credentials
 from wenliu.errors import Forbidden, InvalidInput, WenliuError
 from wenliu.runtime.rpc.server import MAX_CALLS, only_wenliu_errors
-from wenliu.runtime.settings import is_loopback
+from wenliu.runtime.settings import Settings, is_loopback
 
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
+_PREFLIGHT_HEADERS = {
+    "Access-Control-Allow-Methods": "POST",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type",
+    "Access-Control-Max-Age": "7200",
+}
 
 
 def json_response(value: object, status: int = 200) -> web.Response:
@@ -35,7 +40,7 @@ class WebServer:
         address: tuple[str, int],
         routes: Sequence[web.AbstractRouteDef],
         credentials: Credentials,
-        allowed_hosts: frozenset[str],
+        settings: Settings,
     ) -> None:
         family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
         try:
@@ -45,7 +50,8 @@ class WebServer:
         self.port: int = self._socket.getsockname()[1]
         self._routes = routes
         self._credentials = credentials
-        self._allowed_hosts = allowed_hosts
+        self._allowed_hosts = settings.allowed_hosts
+        self._allowed_origins = {origin.lower().rstrip("/") for origin in settings.allowed_origins}
         self._tls = _tls(credentials)
 
     def run(self, stopping: threading.Event) -> None:
@@ -55,7 +61,7 @@ class WebServer:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MAX_CALLS))
         app = web.Application(middlewares=[self._checked], client_max_size=MAX_REQUEST_BYTES)
         app.add_routes(self._routes)
-        app.on_response_prepare.append(_add_headers)
+        app.on_response_prepare.append(self._add_headers)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
         await runner.setup()
         await web.SockSite(runner, self._socket, ssl_context=self._tls).start()
@@ -67,6 +73,8 @@ class WebServer:
         try:
             with only_wenliu_errors():
                 self._check_site(request)
+                if request.method == "OPTIONS" and is_cross_origin(request):
+                    return web.Response(status=204, headers=_PREFLIGHT_HEADERS)
                 try:
                     return await handler(request)
                 except web.HTTPError as refusal:
@@ -82,13 +90,27 @@ class WebServer:
         # A site can point its own name at loopback, but it cannot learn the token.
         if not (self._credentials.token or is_loopback(name) or name in self._allowed_hosts):
             raise Forbidden(f"the host {name!r} is not in WENLIU_ALLOWED_HOSTS")
-        origin = request.headers.get("Origin")
-        if origin is not None and origin.lower().partition("://")[2] != host:
-            raise Forbidden(f"requests from {origin!r} are not allowed")
+        if is_cross_origin(request) and not self._allowed_origin(request):
+            raise Forbidden(
+                f"requests from {request.headers['Origin']!r} are not allowed; "
+                "see WENLIU_ALLOWED_ORIGINS"
+            )
+
+    def _allowed_origin(self, request: web.Request) -> str | None:
+        """Only for the API, whose handler lets other origins do no more than read documents."""
+        origin = request.headers.get("Origin", "")
+        allowed = origin.lower() in self._allowed_origins and request.path.startswith("/v1/")
+        return origin if allowed else None
+
+    async def _add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
+        response.headers.update(_HEADERS)
+        if self._allowed_origins and (origin := self._allowed_origin(request)):
+            response.headers.update({"Access-Control-Allow-Origin": origin, "Vary": "Origin"})
 
 
-async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
-    response.headers.update(_HEADERS)
+def is_cross_origin(request: web.Request) -> bool:
+    origin = request.headers.get("Origin")
+    return origin is not None and origin.lower().partition("://")[2] != request.host.lower()
 
 
 def _tls(credentials: Credentials) -> ssl.SSLContext | None:

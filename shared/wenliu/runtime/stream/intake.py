@@ -108,9 +108,9 @@ class Intake:
             check_id(write.document.id)
         return self._append([(write, write.ByteSize()) for write in writes], batch_id)
 
-    def resubmit(self, writes: list[Write]) -> str:
+    def resubmit(self, writes: list[Write], even_if_full: bool = False) -> str:
         """Send writes again under their own versions, without their labels. Returns a receipt."""
-        if not all(write.delete for write in writes):
+        if not (even_if_full or all(write.delete for write in writes)):
             self._check_capacity()
         sized = []
         for write in writes:
