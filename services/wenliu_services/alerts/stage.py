@@ -24,7 +24,7 @@ class AlertStage(Stage):
         return TAG
 
     def handle(self, batch: Batch) -> None:
-        if all(write.reprocess for write in batch.writes):
+        if all(write.reprocess or write.silent for write in batch.writes):
             return
         _, _, percolators, stories = self._queries.current()
         if batch.collection not in percolators:
@@ -36,7 +36,10 @@ class AlertStage(Stage):
             resolve_stories(self._store, batch.documents)
             batch = Batch(batch.writes, batch.partition)
         writes = batch.writes
-        origins = [0 if write.reprocess else write.version >> PLACE_BITS for write in writes]
+        origins = [
+            0 if write.reprocess or write.silent else write.version >> PLACE_BITS
+            for write in writes
+        ]
         matched: dict[int, list[str]] = defaultdict(list)
         matched.update((index, []) for index, write in enumerate(writes) if write.delete)
         for number, index in percolator.match(batch):

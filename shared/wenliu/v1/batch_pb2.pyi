@@ -22,13 +22,14 @@ class Batch(_message.Message):
     def __init__(self, writes: _Optional[_Iterable[_Union[Write, _Mapping]]] = ..., id: _Optional[bytes] = ..., admitted: _Optional[str] = ..., start: _Optional[int] = ..., origin: _Optional[int] = ...) -> None: ...
 
 class Write(_message.Message):
-    __slots__ = ("document", "version", "delete", "reprocess", "wide_text", "words", "resubmitted")
+    __slots__ = ("document", "version", "delete", "reprocess", "wide_text", "words", "silent", "resubmitted")
     DOCUMENT_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     DELETE_FIELD_NUMBER: _ClassVar[int]
     REPROCESS_FIELD_NUMBER: _ClassVar[int]
     WIDE_TEXT_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
+    SILENT_FIELD_NUMBER: _ClassVar[int]
     RESUBMITTED_FIELD_NUMBER: _ClassVar[int]
     document: _document_pb2.Document
     version: int
@@ -36,8 +37,9 @@ class Write(_message.Message):
     reprocess: bool
     wide_text: bytes
     words: bytes
+    silent: bool
     resubmitted: bool
-    def __init__(self, document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., version: _Optional[int] = ..., delete: _Optional[bool] = ..., reprocess: _Optional[bool] = ..., wide_text: _Optional[bytes] = ..., words: _Optional[bytes] = ..., resubmitted: _Optional[bool] = ...) -> None: ...
+    def __init__(self, document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., version: _Optional[int] = ..., delete: _Optional[bool] = ..., reprocess: _Optional[bool] = ..., wide_text: _Optional[bytes] = ..., words: _Optional[bytes] = ..., silent: _Optional[bool] = ..., resubmitted: _Optional[bool] = ...) -> None: ...
 
 class DeadWrite(_message.Message):
     __slots__ = ("write", "stage", "reason", "time")
