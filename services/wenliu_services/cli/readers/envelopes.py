@@ -14,7 +14,9 @@ def unwrapped(values: Iterator[Numbered], columns: Columns) -> Iterator[Numbered
     """Each object, or the records inside it if it is no document itself."""
     action: Record = {}
     for number, value in values:
-        if isinstance(value, InvalidInput):
+        if isinstance(value, InvalidInput) or (
+            type(value.get("text")) is str and not action and "_id" not in value
+        ):
             yield number, value
         elif _is_bulk_action(value):
             [action] = value.values()
