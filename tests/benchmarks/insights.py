@@ -15,9 +15,9 @@ import psutil
 from recipes.genres import read_set
 from tests.support.servers import Up
 from wenliu import Segmenter
+from wenliu.nlp.spelling.pinyin import pinyin
 from wenliu.v1 import insights_pb2 as pb
 from wenliu.v1 import stories_pb2
-from wenliu_services.insights.pinyin import pinyin
 
 QUERIES = 200
 

@@ -13,14 +13,14 @@ from scipy.stats import entropy
 from wenliu.core.batch import Batch
 from wenliu.core.text.folding import fold
 from wenliu.nlp.segmenter.segmenter import Segmenter
+from wenliu.nlp.spelling.edits import edit_distances
+from wenliu.nlp.spelling.pinyin import fuzzy_pinyin, pinyin
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.insights.corpus import Corpus, number_keys
 from wenliu_services.insights.divergence import Terms, distinctive_terms
 from wenliu_services.insights.new_words import propose_words
 from wenliu_services.insights.ngrams import NgramModel
-from wenliu_services.insights.pinyin import fuzzy_pinyin, pinyin
 from wenliu_services.insights.topics import find_topics
-from wenliu_services.insights.vocabulary import edit_distances
 
 examples = settings(max_examples=150, deadline=None, derandomize=True)
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from wenliu.core.text.folding import fold_text
 from wenliu.native.jit import Records
+from wenliu.nlp.spelling.channel import LEFT_AS_PINYIN
 from wenliu_services.insights.corpus import highest
-from wenliu_services.insights.corrections import LEFT_AS_PINYIN, QUERY_TOKEN
+from wenliu_services.insights.corrections import QUERY_TOKEN
 from wenliu_services.insights.vocabulary import Vocabulary
 
 # Up to this many trailing Han characters may be an unfinished word.

@@ -10,14 +10,16 @@ import numpy as np
 
 from wenliu.core.text.folding import fold_text
 from wenliu.engine.index.labels import FILTERS
-from wenliu_services.insights.pinyin import LONGEST_SYLLABLE, pinyin
+from wenliu.nlp.spelling.channel import (
+    EACH_WRONG_CHARACTER,
+    EDIT,
+    FUZZY_PINYIN,
+    HOMOPHONE,
+    LEFT_AS_PINYIN,
+)
+from wenliu.nlp.spelling.pinyin import LONGEST_SYLLABLE, pinyin
 from wenliu_services.insights.vocabulary import Vocabulary
 
-# The channel model: the log probability of each kind of typing error.
-EDIT = log(1e-3)
-HOMOPHONE, EACH_WRONG_CHARACTER = log(1e-2), log(1e-1)
-LEFT_AS_PINYIN = log(1e-1)
-FUZZY_PINYIN = log(3e-2)
 # The language model has one probability for all unknown words. A given one also pays this log
 # probability for each character.
 UNKNOWN_LETTER, UNKNOWN_HAN = log(1 / 26), log(1e-4)

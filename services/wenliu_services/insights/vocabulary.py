@@ -9,11 +9,12 @@ import numpy as np
 from wenliu.core.columns import WORDS
 from wenliu.core.text.folding import fold
 from wenliu.core.text.kinds import DIGIT, HAN, LOWER, UPPER
-from wenliu.native.jit import I32, U32, Records, kernel
+from wenliu.native.jit import Records
 from wenliu.nlp.segmenter.user_words import matching_forms
+from wenliu.nlp.spelling.edits import edit_distances
+from wenliu.nlp.spelling.pinyin import fuzzy_pinyin, pinyin
 from wenliu_services.insights.corpus import Corpus
 from wenliu_services.insights.ngrams import NgramModel
-from wenliu_services.insights.pinyin import fuzzy_pinyin, pinyin
 
 MAX_HOMOPHONES = 12
 # Up to this length a word may be one edit away, and past it two.
@@ -74,31 +75,3 @@ class Vocabulary:
         distances = edit_distances(fold([form]).chars, letters.chars, letters.bounds, max_edits)
         near = (distances > 0) & (distances <= max_edits)
         return zip(self._latin[near].tolist(), distances[near].tolist(), strict=True)
-
-
-@kernel
-def edit_distances(word: U32, letters: U32, bounds: I32, max_edits: int) -> I32:
-    """Damerau-Levenshtein distance (optimal string alignment) from `word` to many words.
-
-    Word i is letters[bounds[i]:bounds[i + 1]]. A result above `max_edits` is only a lower bound.
-    """
-    distances = np.full(len(bounds) - 1, max_edits + 1, np.int32)
-    table = np.empty((len(word) + max_edits + 1, len(word) + 1), np.int32)
-    for column in range(len(word) + 1):
-        table[0, column] = column
-    for other in range(len(distances)):
-        first, length = bounds[other], bounds[other + 1] - bounds[other]
-        if abs(length - len(word)) > max_edits:
-            continue
-        for row in range(1, length + 1):
-            letter = letters[first + row - 1]
-            table[row, 0] = row
-            for column in range(1, len(word) + 1):
-                best = min(table[row - 1, column], table[row, column - 1]) + 1
-                best = min(best, table[row - 1, column - 1] + (letter != word[column - 1]))
-                swappable = row > 1 and column > 1 and letter == word[column - 2]
-                if swappable and letters[first + row - 2] == word[column - 1]:
-                    best = min(best, table[row - 2, column - 2] + 1)
-                table[row, column] = best
-        distances[other] = table[length, len(word)]
-    return distances

@@ -61,7 +61,7 @@ class Query:
     ) -> None:
         """`filter` is in the query language, also for a question, and does not score."""
         self.question = match_any and bool(text.strip())
-        self.rewrite = rewrite
+        self.rewrite, self._story_ids = rewrite, story_ids
         self._source, aliases = (text, zone, self.question, filter), 0
         plain = not (match_any or filter or rewrite)
         if plain and len(text) <= MAX_CHARACTERS and (bare := _BARE(text)):
@@ -90,6 +90,10 @@ class Query:
     @cached_property
     def analysis(self) -> Analysis:
         return open_analysis(np.frombuffer(self.packed, np.int64))
+
+    def rewritten(self, rewrite: Rewrite) -> "Query":
+        """The same text, expanded in another way."""
+        return Query(*self._source, story_ids=self._story_ids, rewrite=rewrite)
 
     def scoring_phrases(self) -> list[tuple[int, Span]]:
         """The flags and token span of each phrase that is neither negated nor in the filter."""

@@ -1,0 +1,1 @@
+"""Typing errors: how alike two words are in spelling or in sound."""
