@@ -18,6 +18,8 @@ def new_table(word: U32, max_edits: int) -> I32:
 def edit_distance(word: U32, other: U32, max_edits: int, table: I32) -> tuple[int, int]:
     """The distances to `other` and to its nearest prefix. They are exact up to `max_edits`."""
     to_prefix = as_int64(len(word))
+    if not len(other):
+        return to_prefix, to_prefix
     for row in range(1, min(len(other), len(word) + max_edits) + 1):
         letter, least = other[row - 1], row
         table[row, 0] = row
