@@ -126,6 +126,21 @@ def test_facets_count_every_match_once(engine):
     assert engine.found("球", filter="-category:sports", **ANY) == {"c"}
 
 
+def test_the_place_facet_equals_its_filter(engine):
+    def at(*names):
+        return [{"text": name, "type": "LOC"} for name in names]
+
+    engine.add(
+        {"id": "a", "places": ["北京市"], "entities": at("美国", "北京")},
+        {"id": "b", "entities": at("美国", "纽约市")},
+        {"id": "c", "places": ["北京市", "朝阳区"], "entities": at("朝阳", "纽约")},
+        {"id": "d", "entities": at("纽约")},
+    )
+    values = {v.value: v.count for v in engine.search(facets=["place"]).facets[0].values}
+    assert values == {"纽约": 3, "美国": 2, "北京市": 2, "朝阳区": 1, "纽约市": 1}
+    assert values == {name: engine.search(f"place:{name}").total for name in values}
+
+
 def test_merged_stories_are_one_story(engine):
     engine.add({"id": "a", "story": "old"}, {"id": "b", "story": "new"}, {"id": "c", "story": "x"})
     assert engine.found("story:new") == {"b"}
@@ -162,7 +177,9 @@ def test_times_sort_filter_and_count_in_the_servers_zone(context):
         {"id": "x", "published": "0001-01-01T00:00:00Z"},
         {"id": "y", "published": "9999-12-31T00:00:00Z"},
     )
-    assert sum(count for _, count in buckets("INTERVAL_HOUR")) == 5
+    for interval in "INTERVAL_HOUR", "INTERVAL_YEAR", "INTERVAL_AUTO":
+        assert len(buckets(interval)) == 1000 and sum(n for _, n in buckets(interval)) == 5
+    assert engine.search(histogram="INTERVAL_YEAR").interval == pb.INTERVAL_DECADE
 
 
 @pytest.mark.parametrize("options", [{}, ANY, {"sort": "SORT_NEWEST"}, {"unfold": True}])

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wenliu.core.text.folding import fold
-from wenliu.engine.index.labels import FACETS, FILTERS, label_key, label_name, labels_of
+from wenliu.engine.index.labels import FILTERS, SHORT_PLACES, label_key, labels_of
 from wenliu.engine.index.postings import invert
 from wenliu.engine.index.terms import KEY_BITS, count_terms, run_key
 from wenliu.engine.index.tokens import BREAK, tokenize
@@ -87,14 +87,14 @@ def test_labels_are_read_from_every_field():
         events=[Event(type="Deal", text="a", roles={"buyer": "b"})],
     )
     bare = Document(id="乙", entities=[Entity(text="Paris", type="LOC")])
-    keys, bounds = labels_of([full, bare])
+    keys, bounds, spans, text = labels_of([full, bare])
 
-    def keys_of(facet, **filters):
+    def keys_of(short, **filters):
         found = [(FILTERS[name], one) for name, text in filters.items() for one in text.split()]
-        return sorted(label_key(*pair) for pair in [*found, (FACETS["place"], facet)])
+        return sorted(label_key(*pair) for pair in [*found, *((SHORT_PLACES, s) for s in short)])
 
     assert sorted(keys[: bounds[1]]) == keys_of(
-        "浙江省",
+        ["浙江", "西湖"],
         group="g",
         id="甲",
         source="wire",
@@ -104,6 +104,6 @@ def test_labels_are_read_from_every_field():
         **{"is": "spam"},
     )
     assert sorted(keys[bounds[1] :]) == keys_of(
-        "paris", group="乙", id="乙", entity="paris", place="paris"
+        [], group="乙", id="乙", entity="paris", place="paris"
     )
-    assert label_name(full, label_key(FACETS["source"], "WIRE")) == "Wire"
+    assert text[slice(*spans[keys == label_key(FILTERS["source"], "WIRE")][0])] == "Wire"

@@ -1,30 +1,26 @@
 """Scatter-gather over all shards: sum the term statistics, rank by them, then fetch the hits."""
 
-from collections import Counter
-from contextlib import suppress
-
 import numpy as np
 
-from wenliu.engine.index.terms import KIND_MASK
 from wenliu.engine.query.collector import CANDIDATE, merge_top
 from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.field_sorting import Sorted, merge_sorted
 from wenliu.engine.query.rescore import rescore_window, window_suffices
 from wenliu.native.jit import Records
 from wenliu.runtime.service import Context
-from wenliu.storage.outages import OUTAGES
-from wenliu.storage.story_aliases import current_stories
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
+from wenliu_services.search.facets import Facets
+from wenliu_services.search.field_names import check_names
 from wenliu_services.search.histogram import histogram
 from wenliu_services.search.paging import MAX_DEPTH, count_shown, read_token, write_token
-from wenliu_services.search.requests import facet_kinds, query_of, summed, unpacked
+from wenliu_services.search.requests import query_of, summed, unpacked
 from wenliu_services.search.routing import Route, Router
+from wenliu_services.search.tables import add_tables, wants_tables
 
 DEFAULT_LIMIT = 10
 # For a longer page, two-phase ranking saves little.
 MAX_RESCORED_PAGE = 100
-# A merged story is counted from its parts that are among this many of the most frequent.
-MAX_STORIES = 1000
 
 
 class Coordinator:
@@ -38,7 +34,8 @@ class Coordinator:
     ) -> None:
         self._router, self._route, self._request, self._context = router, route, request, context
         self._limit = request.limit if request.HasField("limit") else DEFAULT_LIMIT
-        self._facet_limit = request.facet_limit or DEFAULT_LIMIT
+        # With `sort_by`, those of the candidates that `_rank` last returned.
+        self._sort_keys: list[bytes] = []
         self._token = read_token(request)
         self._token.excluded = self._token.excluded or excluded
 
@@ -56,6 +53,7 @@ class Coordinator:
         ranked, page, more = self._choose_page(shard_query, query)
         token.statistics = shard_query.statistics
         response = pb.SearchResponse(total=sum(answer.total for answer in ranked))
+        response.notices.extend(check_names(request, query, ranked, self._context))
         if more:
             response.next_page_token = write_token(token)
         if request.histogram:
@@ -65,7 +63,10 @@ class Coordinator:
             response.histogram.extend(buckets)
         if request.explain and not request.like:
             response.understood = query.understood()
-        self._fetch(shard_query, page, self._facets(ranked) if request.facets else {}, response)
+        facets = Facets(request, ranked, request.facet_limit or DEFAULT_LIMIT)
+        self._fetch(shard_query, page, facets, response)
+        if wants_tables(request):
+            add_tables(self._router, self._route, shard_query, facets, response)
         return response
 
     def _choose_page(
@@ -73,7 +74,7 @@ class Coordinator:
     ) -> tuple[list[shard.RankMatchesResponse], Records, bool]:
         """The shards' answers, the page, and whether more follows. It advances the token."""
         request, token, limit = self._request, self._token, self._limit
-        by_score = request.sort <= pb.SORT_RELEVANCE and query.question
+        by_score = request.sort <= pb.SORT_RELEVANCE and not request.sort_by and query.question
         if by_score and not request.page_token and 0 < limit <= MAX_RESCORED_PAGE:
             ranked, top = self._rank(shard_query, rescore_window(limit), rescore=True)
             if window_suffices(top, limit):
@@ -85,7 +86,7 @@ class Coordinator:
         depth = token.shown + limit + 1 if limit else 0
         while True:
             ranked, top = self._rank(shard_query, depth, rescore=False)
-            shown = count_shown(top, token)
+            shown = count_shown(top, self._sort_keys, token)
             # New documents may have come in above the pages so far.
             if len(top) - shown > limit or len(top) < depth or not 0 < depth <= 2 * MAX_DEPTH:
                 break
@@ -94,6 +95,7 @@ class Coordinator:
         if len(page):
             token.value, token.identity = page[["value", "identity"]][-1].tolist()
             token.shown = shown + len(page)
+            token.sort_key = self._sort_keys[token.shown - 1] if self._sort_keys else b""
         return ranked, page, len(top) > shown + limit
 
     def _rank(
@@ -103,28 +105,25 @@ class Coordinator:
         ranked = self._router.ask(self._route, call, shard.RankMatchesResponse)
         shard_query.statistics = ranked[0].statistics
         candidates = unpacked(b"".join(answer.candidates for answer in ranked), CANDIDATE)
-        return ranked, merge_top(candidates, depth, False) if len(ranked) > 1 else candidates
-
-    def _facets(self, ranked: list[shard.RankMatchesResponse]) -> dict[str, list[tuple[int, int]]]:
-        """Each facet's most frequent label keys, with their counts."""
-        facets = {}
-        labels = summed([answer.labels for answer in ranked])
-        for name, kind in facet_kinds(self._request).items():
-            own = labels[labels["value"] & KIND_MASK == kind]
-            most = MAX_STORIES if name == "story" else self._facet_limit
-            facets[name] = own[np.argsort(-own["count"], kind="stable")[:most]].tolist()
-        return facets
+        self._sort_keys = [key for answer in ranked for key in answer.sort_keys]
+        if len(ranked) == 1:
+            return ranked, candidates
+        if not self._sort_keys:
+            return ranked, merge_top(candidates, depth, False)
+        groups, rows = candidates["group"].tolist(), range(len(candidates))
+        top = merge_sorted([sorted(map(Sorted, self._sort_keys, groups, rows))], depth)
+        self._sort_keys = [candidate.key for candidate in top]
+        return ranked, candidates[[candidate.row for candidate in top]]
 
     def _fetch(
         self,
         shard_query: shard.ShardQuery,
         page: Records,
-        facets: dict[str, list[tuple[int, int]]],
+        facets: Facets,
         response: pb.SearchResponse,
     ) -> None:
-        labels = [key for values in facets.values() for key, _ in values]
         call = shard.DescribeHitsRequest(
-            query=shard_query, candidates=page.tobytes(), labels=labels
+            query=shard_query, candidates=page.tobytes(), values=facets.keys()
         )
         described = self._router.ask(self._route, call, shard.DescribeHitsResponse)
         hits = {place: hit for answer in described for place, hit in answer.hits.items()}
@@ -134,19 +133,7 @@ class Coordinator:
                 hit.score = score
                 hit.duplicates = max(sum(a.copies[place] for a in described if a.copies) - 1, 0)
                 response.hits.add().CopyFrom(hit)
-        names = {key: name for answer in described for key, name in answer.labels.items()}
-        for facet, values in facets.items():
-            named = [(names[key], count) for key, count in values if key in names]
-            counts: Counter[str] = Counter()
-            for name, (_, count) in zip(self._current(facet, named), named, strict=True):
-                counts[name] += count
-            most = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[: self._facet_limit]
-            response.facets.add(
-                name=facet, values=(pb.FacetValue(value=v, count=n) for v, n in most)
-            )
-
-    def _current(self, facet: str, named: list[tuple[str, int]]) -> list[str]:
-        names = [name for name, _ in named]
-        with suppress(*OUTAGES):
-            return current_stories(self._context.store, names) if facet == "story" else names
-        return names
+        facets.name(described, self._context.store)
+        for name in dict.fromkeys(self._request.facets):
+            values = (pb.FacetValue(value=v.text, count=v.total) for v in facets.values[name])
+            response.facets.add(name=name, values=values)

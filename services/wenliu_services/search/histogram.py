@@ -1,11 +1,11 @@
-"""Counts by quarter hour, gathered into the calendar's hours, days, weeks, months or years."""
+"""Counts by quarter hour, gathered into the calendar's intervals, from hours to decades."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
 
 import numpy as np
 
-from wenliu.native.jit import Records
+from wenliu.native.jit import I64, Records
 from wenliu.v1 import search_pb2 as pb
 from wenliu_services.search.requests import QUARTER_HOUR
 
@@ -36,12 +36,19 @@ def histogram(
     hours = (last - first) / timedelta(hours=1)
     most = AUTO_BUCKETS if asked == pb.INTERVAL_AUTO else MAX_BUCKETS
     fitting = (i for i, length in _HOURS.items() if i >= asked and hours / length + 2 <= most)
-    interval = next(fitting, pb.INTERVAL_YEAR)
+    by_year = asked <= pb.INTERVAL_YEAR and last.year - first.year + 3 <= MAX_BUCKETS
+    interval = next(fitting, pb.INTERVAL_YEAR if by_year else pb.INTERVAL_DECADE)
     starts = list(_starts(first.astimezone(zone), last, interval))
     edges = [(start - _EPOCH) // _QUARTER for start in starts]
     counts = np.bincount(np.searchsorted(edges, values, "right") - 1, quarters["count"], len(edges))
     buckets = zip(starts, counts.tolist(), strict=True)
     return interval, [pb.Bucket(start=start.isoformat(), count=int(n)) for start, n in buckets]
+
+
+def bucket_edges(buckets: Iterable[pb.Bucket]) -> I64:
+    """The start of each in milliseconds, rounded as `histogram` rounds it."""
+    starts = (datetime.fromisoformat(bucket.start) for bucket in buckets)
+    return np.array([(start - _EPOCH) // _QUARTER for start in starts], np.int64) * QUARTER_HOUR
 
 
 def _starts(first: datetime, last: datetime, interval: pb.Interval) -> Iterator[datetime]:
@@ -51,7 +58,12 @@ def _starts(first: datetime, last: datetime, interval: pb.Interval) -> Iterator[
     if interval == pb.INTERVAL_WEEK:
         start -= timedelta(days=start.weekday())
     if interval >= pb.INTERVAL_MONTH:
-        start = start.replace(day=1, month=1 if interval == pb.INTERVAL_YEAR else start.month)
+        start = start.replace(day=1, month=1 if interval >= pb.INTERVAL_YEAR else start.month)
+    if interval == pb.INTERVAL_DECADE:
+        decades = range(start.year // 10 * 10, last.year + 1, 10)
+        # The calendar has no year 0.
+        yield from (start.replace(year=max(year, 1)) for year in decades)
+        return
     while start <= last:
         yield start
         if interval == pb.INTERVAL_HOUR:

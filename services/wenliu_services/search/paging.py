@@ -1,6 +1,7 @@
 """Page tokens, as in search-after: a page starts after the last hit that was shown."""
 
 import base64
+from bisect import bisect_right
 
 import numpy as np
 import xxhash
@@ -18,7 +19,7 @@ MAX_DEPTH = 10_000
 def read_token(request: SearchRequest) -> PageToken:
     ordering = (request.query, request.filter, request.like, request.unfold, request.collection)
     choices = (max(choice, 1) for choice in (request.match, request.sort, request.scoring))
-    fingerprint = xxhash.xxh3_64_intdigest(repr((*ordering, *choices)).encode())
+    fingerprint = xxhash.xxh3_64_intdigest(repr((*ordering, request.sort_by, *choices)).encode())
     if not request.page_token:
         return PageToken(fingerprint=fingerprint)
     try:
@@ -37,8 +38,10 @@ def write_token(token: PageToken) -> str:
     return base64.urlsafe_b64encode(token.SerializeToString()).decode()
 
 
-def count_shown(candidates: Records, token: PageToken) -> int:
+def count_shown(candidates: Records, sort_keys: list[bytes], token: PageToken) -> int:
     """How many of these come before the page that the token leads to."""
+    if sort_keys:
+        return bisect_right(sort_keys, token.sort_key)
     if not token.HasField("value"):
         return 0
     values, identities = candidates["value"], candidates["identity"]

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wenliu.engine.index.labels import FACETS
 from wenliu.engine.query.compiler import Query, compile_query
-from wenliu.errors import InvalidInput
 from wenliu.native.jit import I64, Records
 from wenliu.runtime.service import Context
 from wenliu.storage.story_aliases import story_ids
@@ -22,13 +20,6 @@ def query_of(request: pb.SearchRequest | pb.ExportRequest, context: Context) -> 
     zone, match_any = context.settings.timezone, request.match == pb.MATCH_ANY
     stories = partial(story_ids, context.store)
     return compile_query(request.query, zone, match_any, request.filter, stories)
-
-
-def facet_kinds(request: pb.SearchRequest) -> dict[str, int]:
-    for name in request.facets:
-        if name not in FACETS:
-            raise InvalidInput(f"{name[:40]!r} is not a facet; there are {', '.join(FACETS)}")
-    return {name: FACETS[name] for name in request.facets}
 
 
 def unpacked(content: bytes, dtype: Any = np.int64) -> Records:

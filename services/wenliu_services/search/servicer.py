@@ -17,7 +17,9 @@ from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.search.coordinator import Coordinator
-from wenliu_services.search.requests import facet_kinds
+from wenliu_services.search.field_names import FieldNames, check_names, list_fields
+from wenliu_services.search.field_requests import check_field_options
+from wenliu_services.search.requests import query_of
 from wenliu_services.search.routing import Route, Router
 
 MAX_LIMIT = 1000
@@ -34,13 +36,20 @@ class Index:
     def search(self, request: pb.SearchRequest) -> pb.SearchResponse:
         if max(request.limit, request.facet_limit) > MAX_LIMIT:
             raise InvalidInput(f"a limit may be at most {MAX_LIMIT:,}; export gives all matches")
-        facet_kinds(request)
+        check_field_options(request)
         request, excluded = self._like(request) if request.like else (request, b"")
-        return self._router.routed(
-            lambda route: Coordinator(
-                self._router, route, request, excluded, self._context
-            ).answer()
-        )
+
+        def answer(route: Route) -> pb.SearchResponse:
+            names = FieldNames(self._router, route, self._context)
+            return names.resolved(
+                request,
+                lambda own: Coordinator(self._router, route, own, excluded, self._context).answer(),
+            )
+
+        return self._router.routed(answer)
+
+    def list_fields(self, request: pb.ListFieldsRequest) -> pb.ListFieldsResponse:
+        return self._router.routed(lambda route: list_fields(self._router, route, request))
 
     def get_document(self, request: pb.GetDocumentRequest) -> pb.GetDocumentResponse:
         document = self._stored(request.collection, request.id)
@@ -55,12 +64,20 @@ class Index:
             filter=request.filter,
             collection=request.collection,
         )
-        call = shard.RankMatchesRequest(query=shard.ShardQuery(request=counting))
 
         def count(route: Route) -> tuple[Route, list[int]]:
-            return route, [
-                a.total for a in self._router.ask(route, call, shard.RankMatchesResponse)
-            ]
+            totals: list[int] = []
+
+            def ask(own: pb.SearchRequest) -> pb.SearchResponse:
+                call = shard.RankMatchesRequest(query=shard.ShardQuery(request=own))
+                ranked = self._router.ask(route, call, shard.RankMatchesResponse)
+                check_names(own, query_of(own, self._context), ranked, self._context)
+                request.query, request.filter = own.query, own.filter
+                totals[:] = (answer.total for answer in ranked)
+                return pb.SearchResponse()
+
+            FieldNames(self._router, route, self._context).resolved(counting, ask)
+            return route, totals
 
         route, totals = self._router.routed(count)
         # Each shard gives its share of a sample.

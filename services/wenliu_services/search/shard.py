@@ -5,12 +5,12 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
-from wenliu.engine.index.labels import label_name
 from wenliu.engine.index.stored import split_record
 from wenliu.engine.query.collector import BY_SCORE, CANDIDATE, NEWEST, OLDEST
 from wenliu.engine.query.explanation import explain
+from wenliu.engine.query.field_counts import COUNT, count_values, find_matches, match_times
 from wenliu.engine.query.highlights import highlight
-from wenliu.engine.query.matching import list_labels, list_matches
+from wenliu.engine.query.matching import list_matches
 from wenliu.engine.query.program import Program, with_label_filter
 from wenliu.engine.query.snapshot import Snapshot
 from wenliu.engine.query.term_dictionary import END, START, find_terms
@@ -18,11 +18,13 @@ from wenliu.native.jit import Records
 from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
+from wenliu_services.search.field_names import MAX_LISTED, names_in
+from wenliu_services.search.field_requests import counted_fields, ordering_of, time_order
 from wenliu_services.search.follower import Follower
-from wenliu_services.search.requests import QUARTER_HOUR, counted, facet_kinds, query_of, unpacked
+from wenliu_services.search.requests import QUARTER_HOUR, counted, query_of, unpacked
+from wenliu_services.search.tables import tabulate
 
 EXPORT_PAGE_BYTES = 400_000
-_NAMES_KEPT = 10_000
 _ORDERS = {pb.SORT_NEWEST: NEWEST, pb.SORT_OLDEST: OLDEST}
 
 
@@ -30,7 +32,6 @@ class Shard:
     def __init__(self, follower: Follower, context: Context) -> None:
         self._follower = follower
         self._context = context
-        self._label_names: dict[int, str] = {}
 
     def describe_shard(self, call: shard.DescribeShardRequest) -> shard.DescribeShardResponse:
         origins = self._follower.await_origins(call.origins)
@@ -48,28 +49,46 @@ class Shard:
 
     def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
         request, snapshot = call.query.request, self._snapshot(call)
-        table = snapshot.table
-        query = query_of(request, self._context)
-        top, total, statistics = snapshot.rank(
-            query,
-            depth=call.depth,
-            order=_ORDERS.get(request.sort, BY_SCORE),
-            collapse=not request.unfold,
-            cosine=request.scoring == pb.SCORING_TFIDF,
-            rescore=call.shortlist,
-            total=not request.skip_total,
-            statistics=call.query.statistics,
-            excluded=call.query.excluded,
+        table, query = snapshot.table, query_of(request, self._context)
+        answer, ordering = shard.RankMatchesResponse(), ordering_of(request)
+        answer.own_fields.extend(
+            filter(snapshot.fields.has, names_in(request, query, self._context))
         )
-        answer = shard.RankMatchesResponse(total=total, candidates=top, statistics=statistics)
-        if request.facets or request.histogram:
-            matches = list_matches(table, query.program)
-            kinds = sum(1 << kind for kind in facet_kinds(request).values())
-            if kinds:
-                answer.labels = counted(list_labels(table, matches, kinds)).tobytes()
-            if request.histogram:
-                answer.times = counted(matches["time"] // QUARTER_HOUR).tobytes()
+        if ordering:
+            answer.statistics = call.query.statistics or snapshot.term_statistics(query)
+        else:
+            answer.candidates, answer.total, answer.statistics = snapshot.rank(
+                query,
+                depth=call.depth,
+                order=_ORDERS.get(time_order(request), BY_SCORE),
+                collapse=not request.unfold,
+                cosine=request.scoring == pb.SCORING_TFIDF,
+                rescore=call.shortlist,
+                total=not request.skip_total,
+                statistics=call.query.statistics,
+                excluded=call.query.excluded,
+            )
+        fields = counted_fields(request)
+        if not (ordering or fields or request.histogram):
+            return answer
+        matches = find_matches(table, query.packed)
+        if ordering:
+            collapse, excluded = not request.unfold, call.query.excluded
+            top, keys = snapshot.fields.top(matches, ordering, call.depth, collapse, excluded)
+            answer.candidates, answer.total = top.tobytes(), len(matches[0])
+            answer.sort_keys.extend(keys)
+        answer.counts.extend(count_values(table, *matches, field).tobytes() for field in fields)
+        if request.histogram:
+            answer.times = counted(match_times(table, *matches) // QUARTER_HOUR).tobytes()
         return answer
+
+    def tabulate_matches(self, call: shard.TabulateMatchesRequest) -> shard.TabulateMatchesResponse:
+        snapshot = self._follower.snapshot(call.partitions, call.query.request.collection)
+        return tabulate(snapshot, call, self._context)
+
+    def describe_fields(self, call: shard.DescribeFieldsRequest) -> pb.ListFieldsResponse:
+        snapshot = self._follower.snapshot(call.partitions, call.request.collection)
+        return snapshot.fields.listing(MAX_LISTED, call.request.names)
 
     def describe_hits(self, call: shard.DescribeHitsRequest) -> shard.DescribeHitsResponse:
         request, snapshot = call.query.request, self._snapshot(call)
@@ -99,9 +118,8 @@ class Shard:
         highlight(query, hits, texts)
         if len(page) and not request.unfold:
             answer.copies.extend(_count_copies(snapshot, query.program, page, located))
-        for key in call.labels:
-            if name := self._label_names.get(key) or self._name_label(snapshot, key):
-                answer.labels[key] = name
+        if call.values:
+            answer.values.extend(snapshot.fields.texts(unpacked(call.values).reshape(-1, COUNT)))
         return answer
 
     def export_shard(self, call: shard.ExportShardRequest) -> Iterator[shard.ExportShardResponse]:
@@ -130,20 +148,6 @@ class Shard:
         self, call: shard.MeasureTermsRequest | shard.RankMatchesRequest | shard.DescribeHitsRequest
     ) -> Snapshot:
         return self._follower.snapshot(call.partitions, call.query.request.collection)
-
-    def _name_label(self, snapshot: Snapshot, key: int) -> str:
-        """The index keeps only a label's key, so its name is read from a document that has it."""
-        infos = find_terms(snapshot.table, np.array([key], np.int64))[:, 0]
-        for reader, (start, end) in zip(
-            snapshot.readers, infos[:, [START, END]].tolist(), strict=True
-        ):
-            postings = reader.core.segment.postings.documents[start:end]
-            for number in postings[reader.live_docs[postings]][:1]:
-                if len(self._label_names) >= _NAMES_KEPT:
-                    self._label_names.clear()
-                name = self._label_names[key] = label_name(reader.core.document(number), key)
-                return name
-        return ""
 
 
 def _locate(snapshot: Snapshot, page: Records) -> dict[int, tuple[int, int]]:

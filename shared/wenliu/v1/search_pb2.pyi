@@ -36,6 +36,7 @@ class Interval(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     INTERVAL_WEEK: _ClassVar[Interval]
     INTERVAL_MONTH: _ClassVar[Interval]
     INTERVAL_YEAR: _ClassVar[Interval]
+    INTERVAL_DECADE: _ClassVar[Interval]
 MATCH_UNSPECIFIED: Match
 MATCH_ALL: Match
 MATCH_ANY: Match
@@ -53,9 +54,10 @@ INTERVAL_DAY: Interval
 INTERVAL_WEEK: Interval
 INTERVAL_MONTH: Interval
 INTERVAL_YEAR: Interval
+INTERVAL_DECADE: Interval
 
 class SearchRequest(_message.Message):
-    __slots__ = ("query", "match", "limit", "unfold", "page_token", "sort", "filter", "facets", "facet_limit", "histogram", "scoring", "explain", "skip_total", "like", "with_text", "collection")
+    __slots__ = ("query", "match", "limit", "unfold", "page_token", "sort", "filter", "facets", "facet_limit", "histogram", "scoring", "explain", "skip_total", "like", "with_text", "sort_by", "breakdown", "stats", "queries", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +73,10 @@ class SearchRequest(_message.Message):
     SKIP_TOTAL_FIELD_NUMBER: _ClassVar[int]
     LIKE_FIELD_NUMBER: _ClassVar[int]
     WITH_TEXT_FIELD_NUMBER: _ClassVar[int]
+    SORT_BY_FIELD_NUMBER: _ClassVar[int]
+    BREAKDOWN_FIELD_NUMBER: _ClassVar[int]
+    STATS_FIELD_NUMBER: _ClassVar[int]
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     match: Match
@@ -87,11 +93,23 @@ class SearchRequest(_message.Message):
     skip_total: bool
     like: str
     with_text: bool
+    sort_by: str
+    breakdown: str
+    stats: _containers.RepeatedScalarFieldContainer[str]
+    queries: _containers.RepeatedCompositeFieldContainer[NamedQuery]
     collection: str
-    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., limit: _Optional[int] = ..., unfold: _Optional[bool] = ..., page_token: _Optional[str] = ..., sort: _Optional[_Union[Sort, str]] = ..., filter: _Optional[str] = ..., facets: _Optional[_Iterable[str]] = ..., facet_limit: _Optional[int] = ..., histogram: _Optional[_Union[Interval, str]] = ..., scoring: _Optional[_Union[Scoring, str]] = ..., explain: _Optional[bool] = ..., skip_total: _Optional[bool] = ..., like: _Optional[str] = ..., with_text: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., limit: _Optional[int] = ..., unfold: _Optional[bool] = ..., page_token: _Optional[str] = ..., sort: _Optional[_Union[Sort, str]] = ..., filter: _Optional[str] = ..., facets: _Optional[_Iterable[str]] = ..., facet_limit: _Optional[int] = ..., histogram: _Optional[_Union[Interval, str]] = ..., scoring: _Optional[_Union[Scoring, str]] = ..., explain: _Optional[bool] = ..., skip_total: _Optional[bool] = ..., like: _Optional[str] = ..., with_text: _Optional[bool] = ..., sort_by: _Optional[str] = ..., breakdown: _Optional[str] = ..., stats: _Optional[_Iterable[str]] = ..., queries: _Optional[_Iterable[_Union[NamedQuery, _Mapping]]] = ..., collection: _Optional[str] = ...) -> None: ...
+
+class NamedQuery(_message.Message):
+    __slots__ = ("name", "query")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    query: str
+    def __init__(self, name: _Optional[str] = ..., query: _Optional[str] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ("total", "hits", "next_page_token", "facets", "histogram", "interval", "understood")
+    __slots__ = ("total", "hits", "next_page_token", "facets", "histogram", "interval", "understood", "breakdown", "stats", "queries", "tables", "notices")
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     HITS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
@@ -99,6 +117,11 @@ class SearchResponse(_message.Message):
     HISTOGRAM_FIELD_NUMBER: _ClassVar[int]
     INTERVAL_FIELD_NUMBER: _ClassVar[int]
     UNDERSTOOD_FIELD_NUMBER: _ClassVar[int]
+    BREAKDOWN_FIELD_NUMBER: _ClassVar[int]
+    STATS_FIELD_NUMBER: _ClassVar[int]
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
+    TABLES_FIELD_NUMBER: _ClassVar[int]
+    NOTICES_FIELD_NUMBER: _ClassVar[int]
     total: int
     hits: _containers.RepeatedCompositeFieldContainer[Hit]
     next_page_token: str
@@ -106,7 +129,12 @@ class SearchResponse(_message.Message):
     histogram: _containers.RepeatedCompositeFieldContainer[Bucket]
     interval: Interval
     understood: str
-    def __init__(self, total: _Optional[int] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., facets: _Optional[_Iterable[_Union[Facet, _Mapping]]] = ..., histogram: _Optional[_Iterable[_Union[Bucket, _Mapping]]] = ..., interval: _Optional[_Union[Interval, str]] = ..., understood: _Optional[str] = ...) -> None: ...
+    breakdown: _containers.RepeatedCompositeFieldContainer[FacetValue]
+    stats: _containers.RepeatedCompositeFieldContainer[Stats]
+    queries: _containers.RepeatedCompositeFieldContainer[FacetValue]
+    tables: _containers.RepeatedCompositeFieldContainer[Table]
+    notices: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, total: _Optional[int] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., facets: _Optional[_Iterable[_Union[Facet, _Mapping]]] = ..., histogram: _Optional[_Iterable[_Union[Bucket, _Mapping]]] = ..., interval: _Optional[_Union[Interval, str]] = ..., understood: _Optional[str] = ..., breakdown: _Optional[_Iterable[_Union[FacetValue, _Mapping]]] = ..., stats: _Optional[_Iterable[_Union[Stats, _Mapping]]] = ..., queries: _Optional[_Iterable[_Union[FacetValue, _Mapping]]] = ..., tables: _Optional[_Iterable[_Union[Table, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Hit(_message.Message):
     __slots__ = ("id", "score", "title", "snippet", "snippet_start", "duplicates", "highlights", "document", "explanation")
@@ -177,6 +205,83 @@ class Bucket(_message.Message):
     start: str
     count: int
     def __init__(self, start: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
+
+class Table(_message.Message):
+    __slots__ = ("name", "rows")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    rows: _containers.RepeatedCompositeFieldContainer[TableRow]
+    def __init__(self, name: _Optional[str] = ..., rows: _Optional[_Iterable[_Union[TableRow, _Mapping]]] = ...) -> None: ...
+
+class TableRow(_message.Message):
+    __slots__ = ("value", "count", "breakdown", "stats", "queries")
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    BREAKDOWN_FIELD_NUMBER: _ClassVar[int]
+    STATS_FIELD_NUMBER: _ClassVar[int]
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
+    value: str
+    count: int
+    breakdown: _containers.RepeatedCompositeFieldContainer[FacetValue]
+    stats: _containers.RepeatedCompositeFieldContainer[Stats]
+    queries: _containers.RepeatedCompositeFieldContainer[FacetValue]
+    def __init__(self, value: _Optional[str] = ..., count: _Optional[int] = ..., breakdown: _Optional[_Iterable[_Union[FacetValue, _Mapping]]] = ..., stats: _Optional[_Iterable[_Union[Stats, _Mapping]]] = ..., queries: _Optional[_Iterable[_Union[FacetValue, _Mapping]]] = ...) -> None: ...
+
+class Stats(_message.Message):
+    __slots__ = ("name", "count", "min", "max", "mean", "sum")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    SUM_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    count: int
+    min: float
+    max: float
+    mean: float
+    sum: float
+    def __init__(self, name: _Optional[str] = ..., count: _Optional[int] = ..., min: _Optional[float] = ..., max: _Optional[float] = ..., mean: _Optional[float] = ..., sum: _Optional[float] = ...) -> None: ...
+
+class ListFieldsRequest(_message.Message):
+    __slots__ = ("names", "collection")
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    collection: str
+    def __init__(self, names: _Optional[_Iterable[str]] = ..., collection: _Optional[str] = ...) -> None: ...
+
+class ListFieldsResponse(_message.Message):
+    __slots__ = ("fields", "more")
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    fields: _containers.RepeatedCompositeFieldContainer[FieldSummary]
+    more: bool
+    def __init__(self, fields: _Optional[_Iterable[_Union[FieldSummary, _Mapping]]] = ..., more: _Optional[bool] = ...) -> None: ...
+
+class FieldSummary(_message.Message):
+    __slots__ = ("name", "query_name", "type", "count", "types", "weight")
+    class TypesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    QUERY_NAME_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    TYPES_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    query_name: str
+    type: str
+    count: int
+    types: _containers.ScalarMap[str, int]
+    weight: int
+    def __init__(self, name: _Optional[str] = ..., query_name: _Optional[str] = ..., type: _Optional[str] = ..., count: _Optional[int] = ..., types: _Optional[_Mapping[str, int]] = ..., weight: _Optional[int] = ...) -> None: ...
 
 class GetDocumentRequest(_message.Message):
     __slots__ = ("id", "collection")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from wenliu.v1 import search_pb2 as wenliu_dot_v1_dot_search__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/shard.proto\x12\twenliu.v1\x1a\x16wenliu/v1/search.proto\"\x9c\x01\n\x14\x44\x65scribeShardRequest\x12=\n\x07origins\x18\x01 \x03(\x0b\x32,.wenliu.v1.DescribeShardRequest.OriginsEntry\x12\x15\n\rby_collection\x18\x02 \x01(\x08\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x95\x03\n\x15\x44\x65scribeShardResponse\x12\x42\n\tdocuments\x18\x01 \x03(\x0b\x32/.wenliu.v1.DescribeShardResponse.DocumentsEntry\x12>\n\x07origins\x18\x02 \x03(\x0b\x32-.wenliu.v1.DescribeShardResponse.OriginsEntry\x12\x46\n\x0b\x63ollections\x18\x03 \x03(\x0b\x32\x31.wenliu.v1.DescribeShardResponse.CollectionsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x1aN\n\x10\x43ollectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.wenliu.v1.CollectionSizes:\x02\x38\x01\"\x81\x01\n\x0f\x43ollectionSizes\x12<\n\tdocuments\x18\x01 \x03(\x0b\x32).wenliu.v1.CollectionSizes.DocumentsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"]\n\nShardQuery\x12)\n\x07request\x18\x01 \x01(\x0b\x32\x18.wenliu.v1.SearchRequest\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\"O\n\x13MeasureTermsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"*\n\x14MeasureTermsResponse\x12\x12\n\nstatistics\x18\x01 \x01(\x0c\"p\n\x12RankMatchesRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\x11\n\tshortlist\x18\x04 \x01(\x08\"k\n\x13RankMatchesResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12\x12\n\ncandidates\x18\x02 \x01(\x0c\x12\x0e\n\x06labels\x18\x03 \x01(\x0c\x12\r\n\x05times\x18\x04 \x01(\x0c\x12\x12\n\nstatistics\x18\x05 \x01(\x0c\"s\n\x13\x44\x65scribeHitsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\x12\n\ncandidates\x18\x03 \x01(\x0c\x12\x0e\n\x06labels\x18\x04 \x03(\x03\"\x88\x02\n\x14\x44\x65scribeHitsResponse\x12\x37\n\x04hits\x18\x01 \x03(\x0b\x32).wenliu.v1.DescribeHitsResponse.HitsEntry\x12\x0e\n\x06\x63opies\x18\x02 \x03(\r\x12;\n\x06labels\x18\x03 \x03(\x0b\x32+.wenliu.v1.DescribeHitsResponse.LabelsEntry\x1a;\n\tHitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\x1d\n\x05value\x18\x02 \x01(\x0b\x32\x0e.wenliu.v1.Hit:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x03\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"S\n\x12\x45xportShardRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12)\n\x07request\x18\x02 \x01(\x0b\x32\x18.wenliu.v1.ExportRequest\">\n\x13\x45xportShardResponse\x12\'\n\x04page\x18\x01 \x01(\x0b\x32\x19.wenliu.v1.ExportResponse\"\x85\x01\n\tPageToken\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\x06\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\x12\x12\n\x05value\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08identity\x18\x05 \x01(\x03\x12\r\n\x05shown\x18\x06 \x01(\rB\x08\n\x06_value2\xb9\x03\n\nIndexShard\x12W\n\rDescribeShard\x12\x1f.wenliu.v1.DescribeShardRequest\x1a .wenliu.v1.DescribeShardResponse\"\x03\x90\x02\x01\x12T\n\x0cMeasureTerms\x12\x1e.wenliu.v1.MeasureTermsRequest\x1a\x1f.wenliu.v1.MeasureTermsResponse\"\x03\x90\x02\x01\x12Q\n\x0bRankMatches\x12\x1d.wenliu.v1.RankMatchesRequest\x1a\x1e.wenliu.v1.RankMatchesResponse\"\x03\x90\x02\x01\x12T\n\x0c\x44\x65scribeHits\x12\x1e.wenliu.v1.DescribeHitsRequest\x1a\x1f.wenliu.v1.DescribeHitsResponse\"\x03\x90\x02\x01\x12S\n\x0b\x45xportShard\x12\x1d.wenliu.v1.ExportShardRequest\x1a\x1e.wenliu.v1.ExportShardResponse\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/shard.proto\x12\twenliu.v1\x1a\x16wenliu/v1/search.proto\"\x9c\x01\n\x14\x44\x65scribeShardRequest\x12=\n\x07origins\x18\x01 \x03(\x0b\x32,.wenliu.v1.DescribeShardRequest.OriginsEntry\x12\x15\n\rby_collection\x18\x02 \x01(\x08\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x95\x03\n\x15\x44\x65scribeShardResponse\x12\x42\n\tdocuments\x18\x01 \x03(\x0b\x32/.wenliu.v1.DescribeShardResponse.DocumentsEntry\x12>\n\x07origins\x18\x02 \x03(\x0b\x32-.wenliu.v1.DescribeShardResponse.OriginsEntry\x12\x46\n\x0b\x63ollections\x18\x03 \x03(\x0b\x32\x31.wenliu.v1.DescribeShardResponse.CollectionsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x1aN\n\x10\x43ollectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.wenliu.v1.CollectionSizes:\x02\x38\x01\"\x81\x01\n\x0f\x43ollectionSizes\x12<\n\tdocuments\x18\x01 \x03(\x0b\x32).wenliu.v1.CollectionSizes.DocumentsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"]\n\nShardQuery\x12)\n\x07request\x18\x01 \x01(\x0b\x32\x18.wenliu.v1.SearchRequest\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\"O\n\x13MeasureTermsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"*\n\x14MeasureTermsResponse\x12\x12\n\nstatistics\x18\x01 \x01(\x0c\"p\n\x12RankMatchesRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\x11\n\tshortlist\x18\x04 \x01(\x08\"\x92\x01\n\x13RankMatchesResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12\x12\n\ncandidates\x18\x02 \x01(\x0c\x12\r\n\x05times\x18\x04 \x01(\x0c\x12\x12\n\nstatistics\x18\x05 \x01(\x0c\x12\x0e\n\x06\x63ounts\x18\x14 \x03(\x0c\x12\x11\n\tsort_keys\x18\x15 \x03(\x0c\x12\x12\n\nown_fields\x18\x16 \x03(\t\"s\n\x13\x44\x65scribeHitsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\x12\n\ncandidates\x18\x03 \x01(\x0c\x12\x0e\n\x06values\x18\x14 \x01(\x0c\"\xac\x01\n\x14\x44\x65scribeHitsResponse\x12\x37\n\x04hits\x18\x01 \x03(\x0b\x32).wenliu.v1.DescribeHitsResponse.HitsEntry\x12\x0e\n\x06\x63opies\x18\x02 \x03(\r\x12\x0e\n\x06values\x18\x14 \x03(\t\x1a;\n\tHitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\x1d\n\x05value\x18\x02 \x01(\x0b\x32\x0e.wenliu.v1.Hit:\x02\x38\x01\"\x86\x01\n\x16TabulateMatchesRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\x0e\n\x06\x66\x61\x63\x65ts\x18\x03 \x03(\x0c\x12\x11\n\tbreakdown\x18\x04 \x01(\x0c\x12\x0f\n\x07\x62uckets\x18\x05 \x01(\x0c\")\n\x17TabulateMatchesResponse\x12\x0e\n\x06tables\x18\x01 \x03(\x0c\"Z\n\x15\x44\x65scribeFieldsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12-\n\x07request\x18\x02 \x01(\x0b\x32\x1c.wenliu.v1.ListFieldsRequest\"S\n\x12\x45xportShardRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12)\n\x07request\x18\x02 \x01(\x0b\x32\x18.wenliu.v1.ExportRequest\">\n\x13\x45xportShardResponse\x12\'\n\x04page\x18\x01 \x01(\x0b\x32\x19.wenliu.v1.ExportResponse\"\x97\x01\n\tPageToken\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\x06\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\x12\x12\n\x05value\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08identity\x18\x05 \x01(\x03\x12\r\n\x05shown\x18\x06 \x01(\r\x12\x10\n\x08sort_key\x18\x14 \x01(\x0c\x42\x08\n\x06_value2\xf0\x04\n\nIndexShard\x12W\n\rDescribeShard\x12\x1f.wenliu.v1.DescribeShardRequest\x1a .wenliu.v1.DescribeShardResponse\"\x03\x90\x02\x01\x12T\n\x0cMeasureTerms\x12\x1e.wenliu.v1.MeasureTermsRequest\x1a\x1f.wenliu.v1.MeasureTermsResponse\"\x03\x90\x02\x01\x12Q\n\x0bRankMatches\x12\x1d.wenliu.v1.RankMatchesRequest\x1a\x1e.wenliu.v1.RankMatchesResponse\"\x03\x90\x02\x01\x12T\n\x0c\x44\x65scribeHits\x12\x1e.wenliu.v1.DescribeHitsRequest\x1a\x1f.wenliu.v1.DescribeHitsResponse\"\x03\x90\x02\x01\x12]\n\x0fTabulateMatches\x12!.wenliu.v1.TabulateMatchesRequest\x1a\".wenliu.v1.TabulateMatchesResponse\"\x03\x90\x02\x01\x12V\n\x0e\x44\x65scribeFields\x12 .wenliu.v1.DescribeFieldsRequest\x1a\x1d.wenliu.v1.ListFieldsResponse\"\x03\x90\x02\x01\x12S\n\x0b\x45xportShard\x12\x1d.wenliu.v1.ExportShardRequest\x1a\x1e.wenliu.v1.ExportShardResponse\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,8 +44,6 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_COLLECTIONSIZES_DOCUMENTSENTRY']._serialized_options = b'8\001'
   _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._loaded_options = None
   _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_options = b'8\001'
-  _globals['_DESCRIBEHITSRESPONSE_LABELSENTRY']._loaded_options = None
-  _globals['_DESCRIBEHITSRESPONSE_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_INDEXSHARD'].methods_by_name['DescribeShard']._loaded_options = None
   _globals['_INDEXSHARD'].methods_by_name['DescribeShard']._serialized_options = b'\220\002\001'
   _globals['_INDEXSHARD'].methods_by_name['MeasureTerms']._loaded_options = None
@@ -54,6 +52,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INDEXSHARD'].methods_by_name['RankMatches']._serialized_options = b'\220\002\001'
   _globals['_INDEXSHARD'].methods_by_name['DescribeHits']._loaded_options = None
   _globals['_INDEXSHARD'].methods_by_name['DescribeHits']._serialized_options = b'\220\002\001'
+  _globals['_INDEXSHARD'].methods_by_name['TabulateMatches']._loaded_options = None
+  _globals['_INDEXSHARD'].methods_by_name['TabulateMatches']._serialized_options = b'\220\002\001'
+  _globals['_INDEXSHARD'].methods_by_name['DescribeFields']._loaded_options = None
+  _globals['_INDEXSHARD'].methods_by_name['DescribeFields']._serialized_options = b'\220\002\001'
   _globals['_INDEXSHARD'].methods_by_name['ExportShard']._loaded_options = None
   _globals['_INDEXSHARD'].methods_by_name['ExportShard']._serialized_options = b'\220\002\001'
   _globals['_DESCRIBESHARDREQUEST']._serialized_start=61
@@ -80,22 +82,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MEASURETERMSRESPONSE']._serialized_end=977
   _globals['_RANKMATCHESREQUEST']._serialized_start=979
   _globals['_RANKMATCHESREQUEST']._serialized_end=1091
-  _globals['_RANKMATCHESRESPONSE']._serialized_start=1093
-  _globals['_RANKMATCHESRESPONSE']._serialized_end=1200
-  _globals['_DESCRIBEHITSREQUEST']._serialized_start=1202
-  _globals['_DESCRIBEHITSREQUEST']._serialized_end=1317
-  _globals['_DESCRIBEHITSRESPONSE']._serialized_start=1320
-  _globals['_DESCRIBEHITSRESPONSE']._serialized_end=1584
-  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_start=1478
-  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_end=1537
-  _globals['_DESCRIBEHITSRESPONSE_LABELSENTRY']._serialized_start=1539
-  _globals['_DESCRIBEHITSRESPONSE_LABELSENTRY']._serialized_end=1584
-  _globals['_EXPORTSHARDREQUEST']._serialized_start=1586
-  _globals['_EXPORTSHARDREQUEST']._serialized_end=1669
-  _globals['_EXPORTSHARDRESPONSE']._serialized_start=1671
-  _globals['_EXPORTSHARDRESPONSE']._serialized_end=1733
-  _globals['_PAGETOKEN']._serialized_start=1736
-  _globals['_PAGETOKEN']._serialized_end=1869
-  _globals['_INDEXSHARD']._serialized_start=1872
-  _globals['_INDEXSHARD']._serialized_end=2313
+  _globals['_RANKMATCHESRESPONSE']._serialized_start=1094
+  _globals['_RANKMATCHESRESPONSE']._serialized_end=1240
+  _globals['_DESCRIBEHITSREQUEST']._serialized_start=1242
+  _globals['_DESCRIBEHITSREQUEST']._serialized_end=1357
+  _globals['_DESCRIBEHITSRESPONSE']._serialized_start=1360
+  _globals['_DESCRIBEHITSRESPONSE']._serialized_end=1532
+  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_start=1473
+  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_end=1532
+  _globals['_TABULATEMATCHESREQUEST']._serialized_start=1535
+  _globals['_TABULATEMATCHESREQUEST']._serialized_end=1669
+  _globals['_TABULATEMATCHESRESPONSE']._serialized_start=1671
+  _globals['_TABULATEMATCHESRESPONSE']._serialized_end=1712
+  _globals['_DESCRIBEFIELDSREQUEST']._serialized_start=1714
+  _globals['_DESCRIBEFIELDSREQUEST']._serialized_end=1804
+  _globals['_EXPORTSHARDREQUEST']._serialized_start=1806
+  _globals['_EXPORTSHARDREQUEST']._serialized_end=1889
+  _globals['_EXPORTSHARDRESPONSE']._serialized_start=1891
+  _globals['_EXPORTSHARDRESPONSE']._serialized_end=1953
+  _globals['_PAGETOKEN']._serialized_start=1956
+  _globals['_PAGETOKEN']._serialized_end=2107
+  _globals['_INDEXSHARD']._serialized_start=2110
+  _globals['_INDEXSHARD']._serialized_end=2734
 # @@protoc_insertion_point(module_scope)

@@ -103,33 +103,37 @@ class RankMatchesRequest(_message.Message):
     def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., depth: _Optional[int] = ..., shortlist: _Optional[bool] = ...) -> None: ...
 
 class RankMatchesResponse(_message.Message):
-    __slots__ = ("total", "candidates", "labels", "times", "statistics")
+    __slots__ = ("total", "candidates", "times", "statistics", "counts", "sort_keys", "own_fields")
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
-    LABELS_FIELD_NUMBER: _ClassVar[int]
     TIMES_FIELD_NUMBER: _ClassVar[int]
     STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    SORT_KEYS_FIELD_NUMBER: _ClassVar[int]
+    OWN_FIELDS_FIELD_NUMBER: _ClassVar[int]
     total: int
     candidates: bytes
-    labels: bytes
     times: bytes
     statistics: bytes
-    def __init__(self, total: _Optional[int] = ..., candidates: _Optional[bytes] = ..., labels: _Optional[bytes] = ..., times: _Optional[bytes] = ..., statistics: _Optional[bytes] = ...) -> None: ...
+    counts: _containers.RepeatedScalarFieldContainer[bytes]
+    sort_keys: _containers.RepeatedScalarFieldContainer[bytes]
+    own_fields: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, total: _Optional[int] = ..., candidates: _Optional[bytes] = ..., times: _Optional[bytes] = ..., statistics: _Optional[bytes] = ..., counts: _Optional[_Iterable[bytes]] = ..., sort_keys: _Optional[_Iterable[bytes]] = ..., own_fields: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class DescribeHitsRequest(_message.Message):
-    __slots__ = ("partitions", "query", "candidates", "labels")
+    __slots__ = ("partitions", "query", "candidates", "values")
     PARTITIONS_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
-    LABELS_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
     partitions: _containers.RepeatedScalarFieldContainer[int]
     query: ShardQuery
     candidates: bytes
-    labels: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., candidates: _Optional[bytes] = ..., labels: _Optional[_Iterable[int]] = ...) -> None: ...
+    values: bytes
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., candidates: _Optional[bytes] = ..., values: _Optional[bytes] = ...) -> None: ...
 
 class DescribeHitsResponse(_message.Message):
-    __slots__ = ("hits", "copies", "labels")
+    __slots__ = ("hits", "copies", "values")
     class HitsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -137,20 +141,41 @@ class DescribeHitsResponse(_message.Message):
         key: int
         value: _search_pb2.Hit
         def __init__(self, key: _Optional[int] = ..., value: _Optional[_Union[_search_pb2.Hit, _Mapping]] = ...) -> None: ...
-    class LabelsEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: int
-        value: str
-        def __init__(self, key: _Optional[int] = ..., value: _Optional[str] = ...) -> None: ...
     HITS_FIELD_NUMBER: _ClassVar[int]
     COPIES_FIELD_NUMBER: _ClassVar[int]
-    LABELS_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
     hits: _containers.MessageMap[int, _search_pb2.Hit]
     copies: _containers.RepeatedScalarFieldContainer[int]
-    labels: _containers.ScalarMap[int, str]
-    def __init__(self, hits: _Optional[_Mapping[int, _search_pb2.Hit]] = ..., copies: _Optional[_Iterable[int]] = ..., labels: _Optional[_Mapping[int, str]] = ...) -> None: ...
+    values: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, hits: _Optional[_Mapping[int, _search_pb2.Hit]] = ..., copies: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class TabulateMatchesRequest(_message.Message):
+    __slots__ = ("partitions", "query", "facets", "breakdown", "buckets")
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    FACETS_FIELD_NUMBER: _ClassVar[int]
+    BREAKDOWN_FIELD_NUMBER: _ClassVar[int]
+    BUCKETS_FIELD_NUMBER: _ClassVar[int]
+    partitions: _containers.RepeatedScalarFieldContainer[int]
+    query: ShardQuery
+    facets: _containers.RepeatedScalarFieldContainer[bytes]
+    breakdown: bytes
+    buckets: bytes
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., facets: _Optional[_Iterable[bytes]] = ..., breakdown: _Optional[bytes] = ..., buckets: _Optional[bytes] = ...) -> None: ...
+
+class TabulateMatchesResponse(_message.Message):
+    __slots__ = ("tables",)
+    TABLES_FIELD_NUMBER: _ClassVar[int]
+    tables: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, tables: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
+class DescribeFieldsRequest(_message.Message):
+    __slots__ = ("partitions", "request")
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    partitions: _containers.RepeatedScalarFieldContainer[int]
+    request: _search_pb2.ListFieldsRequest
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., request: _Optional[_Union[_search_pb2.ListFieldsRequest, _Mapping]] = ...) -> None: ...
 
 class ExportShardRequest(_message.Message):
     __slots__ = ("partitions", "request")
@@ -167,17 +192,19 @@ class ExportShardResponse(_message.Message):
     def __init__(self, page: _Optional[_Union[_search_pb2.ExportResponse, _Mapping]] = ...) -> None: ...
 
 class PageToken(_message.Message):
-    __slots__ = ("fingerprint", "statistics", "excluded", "value", "identity", "shown")
+    __slots__ = ("fingerprint", "statistics", "excluded", "value", "identity", "shown", "sort_key")
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     STATISTICS_FIELD_NUMBER: _ClassVar[int]
     EXCLUDED_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
     IDENTITY_FIELD_NUMBER: _ClassVar[int]
     SHOWN_FIELD_NUMBER: _ClassVar[int]
+    SORT_KEY_FIELD_NUMBER: _ClassVar[int]
     fingerprint: int
     statistics: bytes
     excluded: bytes
     value: float
     identity: int
     shown: int
-    def __init__(self, fingerprint: _Optional[int] = ..., statistics: _Optional[bytes] = ..., excluded: _Optional[bytes] = ..., value: _Optional[float] = ..., identity: _Optional[int] = ..., shown: _Optional[int] = ...) -> None: ...
+    sort_key: bytes
+    def __init__(self, fingerprint: _Optional[int] = ..., statistics: _Optional[bytes] = ..., excluded: _Optional[bytes] = ..., value: _Optional[float] = ..., identity: _Optional[int] = ..., shown: _Optional[int] = ..., sort_key: _Optional[bytes] = ...) -> None: ...

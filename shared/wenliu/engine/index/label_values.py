@@ -62,6 +62,7 @@ class LabelValues:
             "category": [document.category for document in documents],
             "source": [document.source for document in documents],
             "language": [document.language for document in documents],
+            "sentiment": [document.sentiment for document in documents],
             "spam": ["spam" if document.spam else "" for document in documents],
         }
         repeated = {
@@ -89,22 +90,16 @@ class LabelValues:
             self.columns[name], start = rows[start:end].compress(filled[start:end], axis=0), end
         self.columns["group"] = rows[:size]
         is_location = entities.is_location & filled[len(values) :]
-        self._add_places(rows[len(values) :].compress(is_location, axis=0), size)
+        self._add_places(rows[len(values) :].compress(is_location, axis=0))
 
     def spelled(self, rows: I64) -> list[str]:
         return [self.text[start:end] for start, end in zip(*rows.T[1:].tolist(), strict=True)]
 
-    def _add_places(self, locations: I64, size: int) -> None:
-        """The filter matches divisions and locations, with or without a suffix such as 省.
-
-        The facet counts a document's divisions, or its locations if it has no division.
-        """
-        places = self.columns["places"]
-        full = np.concatenate([places, locations])
+    def _add_places(self, locations: I64) -> None:
+        """A place is a division or a location, with or without a suffix such as 省."""
+        full = np.concatenate([self.columns["places"], locations])
         short = full[_MAY_END_SUFFIX[self.chars[full[:, END] - 1] & 0xFFFF]]
         lengths = np.fromiter(map(label_stem_length, self.spelled(short)), np.int64)
         short[:, END] = short[:, START] + lengths
-        self.columns["place_filter"] = np.concatenate([full, short[lengths > 0]])
-        counts = np.bincount(places[:, OWNER], minlength=size)
-        unresolved = locations[counts[locations[:, OWNER]] == 0]
-        self.columns["place_facet"] = np.concatenate([places, unresolved])
+        self.columns["short_places"] = short[lengths > 0]
+        self.columns["places"] = np.concatenate([full, short[lengths > 0]])

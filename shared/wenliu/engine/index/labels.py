@@ -9,7 +9,7 @@ from wenliu.core.batch import Batch
 from wenliu.core.text.folding import code_points, fold_all, fold_table
 from wenliu.core.text.hashing import span_hash
 from wenliu.engine.index.label_values import END, OWNER, START, Entities, LabelValues
-from wenliu.engine.index.terms import FIRST_LABEL, KIND_BITS, KIND_MASK, make_key
+from wenliu.engine.index.terms import FIRST_LABEL, KIND_BITS, make_key
 from wenliu.native.jit import I64, U32, kernel
 from wenliu.v1.document_pb2 import Document
 
@@ -33,12 +33,16 @@ FIELDS = (
     Field("lang", "language", "language"),
     Field("is", "", "spam"),
     Field("entity", "entity", "entities"),
-    Field("place", "", "place_filter"),
-    Field("", "place", "place_facet"),
+    Field("place", "place", "places"),
+    Field("", "", "short_places"),
     Field("event", "event", "events"),
+    Field("sentiment", "sentiment", "sentiment"),
 )
 FILTERS = {field.filter: kind for kind, field in enumerate(FIELDS, FIRST_LABEL) if field.filter}
 FACETS = {field.facet: kind for kind, field in enumerate(FIELDS, FIRST_LABEL) if field.facet}
+# Those of `place` that are a name without its suffix. The facet shows 浙江省, and not also 浙江.
+SHORT_PLACES = FACETS["place"] + 1
+COUNTED = [*FACETS.values(), SHORT_PLACES]
 _EXACT = np.array([False] * FIRST_LABEL + [field.exact for field in FIELDS])
 
 
@@ -47,6 +51,8 @@ class Labels(NamedTuple):
 
     keys: I64
     bounds: I64
+    spans: I64  # of each key's value in `text`
+    text: str
 
     @property
     def groups(self) -> I64:
@@ -73,20 +79,13 @@ def _labels(documents: Sequence[Document], entities: Entities) -> Labels:
     kept[order[1:][np.diff(owned[order]) == 0]] = False
     order = np.flatnonzero(kept)
     order = order[np.argsort(owners[order].astype(np.uint16), kind="stable")]
-    return Labels(keys[order], np.searchsorted(owners[order], np.arange(len(documents) + 1)))
+    bounds = np.searchsorted(owners[order], np.arange(len(documents) + 1))
+    return Labels(keys[order], bounds, rows.take(order, axis=0)[:, START:], values.text)
 
 
 def label_key(kind: int, value: str) -> int:
     rows = np.array([(0, 0, len(value))])
     return int(_keys(np.array([kind]), rows, code_points(value), fold_table())[0])
-
-
-def label_name(document: Document, key: int) -> str:
-    """The value of the document that has this key."""
-    kind, values = key & KIND_MASK, LabelValues([document], Entities.of_documents([document]))
-    rows = values.columns[FIELDS[kind - FIRST_LABEL].column]
-    keys = _keys(np.full(len(rows), kind), rows, values.chars, fold_table())
-    return values.spelled(rows[keys == key])[0]
 
 
 @kernel

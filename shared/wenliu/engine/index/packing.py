@@ -6,12 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 import zstandard
 
-from wenliu.engine.index.columns import Columns
-from wenliu.engine.index.postings import Postings
+from wenliu.engine.index.columns import Columns, FieldTable
 from wenliu.engine.index.segment import Segment
 from wenliu.native.checks import dtype_of
 from wenliu.native.jit import Records
-from wenliu.native.ragged import Ragged
 
 # Each stored array's type in memory, and whether it is ascending and so delta-coded. The keys are
 # stored as two arrays, their high and low halves.
@@ -20,8 +18,11 @@ _POSTINGS = [("i8", True), ("u4", False), ("u4", True), ("u2", False), ("u1", Fa
 _DOCUMENTS = 3
 _COLUMNS = [(dtype_of(annotation).str, False) for annotation in Columns.__annotations__.values()]
 _IDS = [("u1", False), ("i8", True)]
-_FACETS = [("i8", False), ("i8", True)]
-_LAYOUT = [*_POSTINGS, *_COLUMNS, *_IDS, *_FACETS]
+_FIELDS = [
+    (dtype_of(annotation).str, name.endswith(("bounds", "starts")))
+    for name, annotation in FieldTable.__annotations__.items()
+]
+_LAYOUT = [*_POSTINGS, *_COLUMNS, *_IDS, *_FIELDS]
 # Byte planes have few long matches: nearly all the gain is from the Huffman code.
 _COMPRESSION = zstandard.ZstdCompressionParameters(
     strategy=zstandard.STRATEGY_FAST, hash_log=6, min_match=7, window_log=17
@@ -69,8 +70,9 @@ def unpack_segment(content: bytes) -> Segment:
     keys, low, *others = arrays
     keys <<= 32
     keys |= low
-    ids, facets = Ragged(*others[-4:-2]), Ragged(*others[-2:])
-    return Segment(Postings(keys, *others[:3]), Columns(*others[3:-4]), ids, facets)
+    rest = iter([keys, *others])
+    kinds = Segment.__annotations__.values()
+    return Segment(*(kind(*itertools.islice(rest, len(kind._fields))) for kind in kinds))
 
 
 def _planes(arrays: list[Records]) -> Iterator[bytes]:

@@ -10,8 +10,10 @@ import numpy as np
 from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS
 from wenliu.core.ids import id_hashes
-from wenliu.engine.index.columns import Columns
-from wenliu.engine.index.labels import FACETS, batch_labels
+from wenliu.engine.index.columns import Columns, FieldTable
+from wenliu.engine.index.field_table import build_field_table, merge_field_tables
+from wenliu.engine.index.labels import batch_labels
+from wenliu.engine.index.metadata import own_values
 from wenliu.engine.index.postings import Postings, invert, merge_postings
 from wenliu.engine.index.terms import KIND_MASK, count_terms, word_sizes
 from wenliu.engine.index.tokens import Tokens
@@ -21,14 +23,12 @@ from wenliu.native.ragged import Ragged, take_rows
 from wenliu.nlp.segmenter.decoding import as_matrix
 from wenliu.v1.document_pb2 import Document
 
-_IS_FACET = np.isin(np.arange(KIND_MASK + 1), list(FACETS.values()))
-
 
 class Segment(NamedTuple):
     postings: Postings
     columns: Columns
     ids: Ragged  # qualified, in UTF-8
-    facets: Ragged  # label keys
+    fields: FieldTable
 
     @property
     def size(self) -> int:
@@ -56,12 +56,11 @@ def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
         spam=np.array([document.spam for document in documents], np.bool_),
     )
     ids = list(map(str.encode, batch.qualified_ids))
-    facets = np.flatnonzero(_IS_FACET[labels.keys & KIND_MASK])
     return Segment(
         invert(keys, payloads, bounds),
         columns,
         Ragged.of(np.frombuffer(b"".join(ids), np.uint8), list(map(len, ids))),
-        Ragged(labels.keys[facets], np.searchsorted(facets, labels.bounds)),
+        build_field_table(own_values(documents), labels),
     )
 
 
@@ -71,12 +70,12 @@ def merge_segments(segments: Sequence[Segment], keep: Sequence[Bools]) -> Segmen
     sizes = [segment.size for segment in segments]
     source_of = np.repeat(np.arange(len(segments)), sizes)[kept]
     rows = np.concatenate([np.flatnonzero(own) for own in keep])
-    postings, columns, ids, facets = zip(*segments, strict=True)
+    postings, columns, ids, fields = zip(*segments, strict=True)
     return Segment(
         merge_postings(postings, keep),
         Columns(*(np.concatenate(column)[kept] for column in zip(*columns, strict=True))),
         take_rows(ids, source_of, rows),
-        take_rows(facets, source_of, rows),
+        merge_field_tables(fields, keep),
     )
 
 

@@ -32,7 +32,7 @@ CANDIDATE = np.dtype(
     ]
 )
 
-BY_SCORE, NEWEST, OLDEST, NEWEST_BUT_SPAM = range(4)
+BY_SCORE, NEWEST, OLDEST, NEWEST_BUT_SPAM, BY_VALUE = range(5)
 # Subtracted from the value of spam: more than any score, or any time in milliseconds.
 SPAM_SCORE, _SPAM_TIME = 1e7, 1e15
 
@@ -105,7 +105,7 @@ def _insert(rows: Records, count: int, seen_groups: Bools) -> int:
 def collect(table: I64, segment: int, documents: U16, scores: F32, top_k: TopK) -> None:
     """Insert each of these documents that is live, competitive and not excluded.
 
-    `scores` has an item for each, before its boost.
+    `scores` has an item for each, before its boost. BY_VALUE orders by it as it is.
     """
     view, new, threshold = (
         open_view(table, segment),
@@ -122,6 +122,8 @@ def collect(table: I64, segment: int, documents: U16, scores: F32, top_k: TopK) 
         document = documents[at]
         if order == BY_SCORE:
             value = np.float64(scores[at] * view.boosts[document])
+        elif order == BY_VALUE:
+            value = np.float64(scores[at])
         else:
             value = np.float64(
                 -view.columns.times[document] if order == OLDEST else view.columns.times[document]

@@ -1,15 +1,16 @@
 """Finds the matches of a segment by evaluating a program on a stack of bitsets.
 
 It has two phases, like Lucene's TwoPhaseIterator. The first reads only postings, and gives the
-possible matches and the sure ones. The second checks phrases in the forward index, only for the
-documents that are possible but not sure.
+possible matches and the sure ones. The second checks phrases in the forward index, and wide
+ranges in the field table, only for the documents that are possible but not sure.
 """
 
 import numpy as np
 
-from wenliu.engine.index.terms import IN_TITLE, KIND_MASK
+from wenliu.engine.index.terms import IN_TITLE
 from wenliu.engine.query import program as ops
 from wenliu.engine.query.arrays import fill
+from wenliu.engine.query.field_matching import push_field_range
 from wenliu.engine.query.phrases import has_near, has_phrase, title_of
 from wenliu.engine.query.program import Program
 from wenliu.engine.query.segment_view import open_view
@@ -126,6 +127,10 @@ def _evaluate(
                 fill(sure, _NONE)
                 push_phrase(table, segment, step, infos, codes, stack[top], unverified, scratch)
                 continue
+            if op == ops.FIELD_RANGE:
+                fill(sure, _NONE)
+                push_field_range(table, segment, step, stack[top], unverified)
+                continue
             if op == ops.ANY_TERM:
                 for term in range(step["first"], step["last"]):
                     if infos[term, START] < infos[term, END]:
@@ -221,25 +226,3 @@ def list_matches(table: I64, program: Program) -> Records:
             )
             count += 1
     return rows[:count]
-
-
-@kernel
-def list_labels(table: I64, matches: Records, kinds: int) -> I64:
-    """The facet keys of these matches, of the kinds that have their bit set in `kinds`.
-
-    `matches` must be in the order that `list_matches` gives.
-    """
-    capacity = 0
-    for segment in range(len(table)):
-        capacity += len(open_view(table, segment).facets)
-    keys = np.empty(capacity + 1, np.int64)
-    count = at = 0
-    for segment in range(len(table)):
-        view = open_view(table, segment)
-        while at < len(matches) and matches[at]["segment"] == segment:
-            document = matches[at]["document"]
-            for key in view.facets[view.facet_bounds[document] : view.facet_bounds[document + 1]]:
-                keys[count] = key
-                count += kinds >> (key & KIND_MASK) & 1
-            at += 1
-    return keys[:count]

@@ -12,6 +12,7 @@ import numpy as np
 from wenliu.engine.index.labels import FILTERS, label_key
 from wenliu.engine.query import program as ops
 from wenliu.engine.query.codegen import KEY, LABEL, QUESTION, SCORING, SLOPPY, TEXT, WHOLE
+from wenliu.engine.query.field_clauses import FieldClause
 from wenliu.engine.query.syntax import Label, Node, Not, Terms, Text, TimeRange, check_length, parse
 from wenliu.errors import InvalidInput
 
@@ -35,7 +36,7 @@ def _label_key(field: str, value: str) -> int:
 class Postfix:
     # If so, it must be compiled again when stories merge.
     names_story = False
-    # The labels that merged stories add, which do not count as clauses.
+    # The steps that merged stories and a field's types add, which do not count as clauses.
     aliases = 0
 
     def __init__(
@@ -53,6 +54,9 @@ class Postfix:
             self._root, self._filter = rewrite(self._root, self._filter, question)
         self._story_ids = story_ids
         self.leaves: list[Text] = []
+        # The own fields that must exist, and the names of the labels that it filters by.
+        self.fields: set[str] = set()
+        self.labels: set[str] = set()
         self._questions: set[int] = set()
         self.rows, self.text = b"", ""
         if not self._emit(self._root, SCORING | QUESTION if question else SCORING, 0):
@@ -98,6 +102,7 @@ class Postfix:
             self.rows += pack_row(LABEL, flags, node.keys[0], len(rows) - 1, 0)
         elif isinstance(node, Label):
             values: Sequence[str] = [node.value]
+            self.labels.add(node.field)
             if node.field == "story":
                 self.names_story = True
                 values = self._story_ids(node.value) if self._story_ids else values
@@ -106,6 +111,13 @@ class Postfix:
                 self.rows += pack_row(LABEL, 0, _label_key(node.field, value), 0, 0)
                 if number:
                     self.rows += _OR
+        elif isinstance(node, FieldClause):
+            self.fields.update(filter(None, [node.required]))
+            self.aliases += len(node.ranges) - 1
+            for number, (section, first, last) in enumerate(node.ranges):
+                minors = first[1] << 32 | last[1] & 0xFFFFFFFF
+                self.rows += pack_row(ops.FIELD_RANGE, section, first[0], last[0], minors)
+                self.rows += _OR * (number > 0)
         elif isinstance(node, TimeRange):
             if node.relative:
                 raise InvalidInput(f"{node.written} needs a date here")
@@ -136,7 +148,7 @@ class Postfix:
                 return f"title:{text}" if node.in_title else text
             case Label():
                 return f"{node.field}:{node.value}"
-            case TimeRange() | Terms():
+            case TimeRange() | Terms() | FieldClause():
                 return node.written
             case Not():
                 return f"NOT {self._format(node.child, phrases)}"

@@ -6,13 +6,15 @@ import numpy as np
 
 from wenliu.native.jit import I64, U8, U16, Records, inline, kernel
 
-# Each of the first five pushes a set:
+# Each of the first six pushes a set:
 # MATCH_ALL   every document
 # ANY_TERM    documents with any of the terms `first` to `last`
 # PHRASE      documents with all of those terms, and with the codes `begin` to `end` in sequence
 # NEAR        likewise, but the codes are several phrases, with at most `slop` tokens among them
+# FIELD_RANGE documents with a value in the section `flags` whose key is in a range: its major
+#             parts are `first` and `last`, and its minor parts the two halves of `slop`
 # TIME_RANGE  documents from the time `first` until `last`
-MATCH_ALL, ANY_TERM, PHRASE, NEAR, TIME_RANGE, NOT, AND, OR = range(8)
+MATCH_ALL, ANY_TERM, PHRASE, NEAR, FIELD_RANGE, TIME_RANGE, NOT, AND, OR = range(9)
 # Flags. With WORD_TERM, the term at `last` is the phrase as one word: a document that has it needs
 # no check in the forward index.
 TITLE, EXACT, WORD_TERM = 1, 2, 4
@@ -84,7 +86,7 @@ def join_programs(programs: list[Program]) -> tuple[Program, I64]:
     before = np.cumsum(sizes, axis=0) - sizes
     scoring = np.array([len(program.payloads) for program in programs])
     key_shifts = np.repeat(before[:, 1] - scoring, sizes[:, 0])
-    key_shifts[steps["op"] == TIME_RANGE] = 0
+    key_shifts[steps["op"] > NEAR] = 0
     code_shifts = np.repeat(before[:, 2], sizes[:, 0])
     for names, shifts in (("first", "last"), key_shifts), (("begin", "end"), code_shifts):
         for name in names:

@@ -8,6 +8,7 @@ from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import document_of
 from wenliu.engine.index.tokens import Tokens, encode_forward
+from wenliu.engine.query.field_reader import FieldReader
 from wenliu.engine.query.segment_view import SegmentView, address_row
 from wenliu.engine.query.term_dictionary import DENSE_SHARE, build_dense_rows
 from wenliu.native.jit import F32, U64, Bools, Records
@@ -40,6 +41,7 @@ class SegmentCore:
     def __init__(self, segment: Segment, forward: Ragged, records: Records) -> None:
         """`records` holds `bytes`, which a merged segment shares with its sources."""
         self.segment, self.forward, self.records = segment, forward, records
+        self.fields = FieldReader(segment.fields)
         self.total_tokens = int(segment.columns.lengths.sum(dtype=np.float64))
         _, starts, documents, payloads = segment.postings
         terms = np.zeros(0, np.int64)
@@ -77,8 +79,10 @@ class SegmentReader:
             dense_terms=core.dense_terms,
             dense_rows=core.dense_rows,
             dense_sets=core.dense_sets,
-            facets=core.segment.facets.items,
-            facet_bounds=core.segment.facets.bounds,
+            fields=core.segment.fields,
+            value_starts=core.fields.starts,
+            value_documents=core.fields.documents,
+            value_ranks=core.fields.ranks,
             forward=core.forward.items,
             forward_bounds=core.forward.bounds,
             live_docs=_as_bitsets(live_docs[None]),

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from wenliu.engine.index.columns import Columns
+from wenliu.engine.index.columns import Columns, FieldTable
 from wenliu.engine.index.postings import Postings
 from wenliu.native.checks import data_address, dtype_of
-from wenliu.native.jit import F32, I64, U8, U16, U64, llvm_intrinsic, noalloc_inline
+from wenliu.native.jit import F32, I64, U8, U16, U32, U64, llvm_intrinsic, noalloc_inline
 from wenliu.native.memory import array_at
 
 
@@ -28,8 +28,11 @@ class SegmentView(NamedTuple):
     dense_terms: I64  # ascending indices into `postings.keys`
     dense_rows: U8
     dense_sets: U64
-    facets: I64
-    facet_bounds: I64
+    fields: FieldTable
+    # By ordinal: the postings of each value, and its place in its field's sort order.
+    value_starts: U32
+    value_documents: U16
+    value_ranks: U32
     forward: U16  # the forward index: the token codes of each document's title and body
     forward_bounds: I64
     live_docs: U64  # a bitset

@@ -9,6 +9,7 @@ from wenliu.core.batch import Batch
 from wenliu.engine.index.batch_segment import index_for_matching
 from wenliu.engine.query.collector import BY_SCORE
 from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.field_search import FieldSearch
 from wenliu.engine.query.ranking import Ranked, rank, term_statistics
 from wenliu.engine.query.scoring import FIRST_TERM
 from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader, forward_index
@@ -23,6 +24,7 @@ class Snapshot:
         self.readers = sorted(readers, key=lambda reader: -reader.num_docs)
         rows = [reader.row for reader in self.readers]
         self.table: I64 = np.array(rows, np.int64).reshape(-1, ROW_SIZE)
+        self.fields = FieldSearch(self.table, [reader.core.fields for reader in self.readers])
 
     def term_statistics(self, query: Query) -> bytes:
         """The statistics of the query's terms. Those of several snapshots add up."""

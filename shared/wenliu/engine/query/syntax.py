@@ -4,6 +4,8 @@ query  := either*               all must match
 either := both (OR both)*
 both   := unary (AND unary)*
 unary  := (NOT | -) unary | [field:] ( "(" query ")" | phrase [~N] | text )
+
+Any other name before a colon is one of the user's own fields: see `field_syntax`.
 """
 
 import re
@@ -13,6 +15,8 @@ from typing import NamedTuple
 
 from wenliu.core.times import parse_time
 from wenliu.engine.index.labels import FILTERS
+from wenliu.engine.query.field_clauses import FieldClause, has_clause, value_clause
+from wenliu.engine.query.field_syntax import QUOTES, Mention, bare_value, read_mention
 from wenliu.engine.query.relative_times import is_relative
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import I64
@@ -73,23 +77,25 @@ class Group:
     either: bool = False
 
 
-Node = Text | Terms | Label | TimeRange | Not | Group
+Node = Text | Terms | Label | FieldClause | TimeRange | Not | Group
 
 _FIELDS = "|".join([*FILTERS, "language", "title", "after", "before"])
-_QUOTES = '"“”＂„'
+SENTIMENTS = "negative", "neutral", "positive"
+# In place of a field's name, while the values of an own field are read.
+_OWN = ":"
 _LEXEME = re.compile(
     rf"""\s*(?:
       (?P<open>[(（]) | (?P<close>[)）])
-    | (?P<phrase>[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]|「[^」]*」|『[^』]*』)(?P<slop>[~～]\d*)?
-    | (?P<unclosed>[{_QUOTES}「『])
-    | (?P<operator>OR|AND|NOT)(?![^\s(（)）{_QUOTES}])
+    | (?P<phrase>[{QUOTES}][^{QUOTES}]*[{QUOTES}]|「[^」]*」|『[^』]*』)(?P<slop>[~～]\d*)?
+    | (?P<unclosed>[{QUOTES}「『])
+    | (?P<operator>OR|AND|NOT)(?![^\s(（)）{QUOTES}])
     | (?P<minus>[-－])(?=[^\s)）-])
     | (?P<field>(?i:{_FIELDS}))[:：]
-    | (?P<text>[^\s(（)）{_QUOTES}「『]+)
+    | (?P<text>[^\s(（)）{QUOTES}「『]+)
     )""",
     re.VERBOSE,
 )
-_MAY_HAVE_SYNTAX = re.compile(rf"[-－:：(（)）{_QUOTES}「『]|OR|AND|NOT")
+_MAY_HAVE_SYNTAX = re.compile(rf"[-－:：(（)）{QUOTES}「『]|OR|AND|NOT")
 _MONTH_OR_YEAR = re.compile(r"(\d{4})(?:[-/.年](\d\d?)月?|年)?")
 
 
@@ -112,12 +118,20 @@ def parse(text: str, zone: tzinfo) -> Node:
     return _Parser(text, zone).whole()
 
 
+def mentions(text: str, zone: tzinfo) -> list[Mention]:
+    """Where the query names own fields."""
+    parser = _Parser(text, zone)
+    parser.whole()
+    return parser.mentions
+
+
 class _Parser:
     def __init__(self, text: str, zone: tzinfo) -> None:
         self._text = text
         self._zone = zone
         self._end = len(text.rstrip())
         self._after = 0
+        self.mentions: list[Mention] = []
         self._next = self._scan()
 
     def whole(self) -> Node:
@@ -138,6 +152,14 @@ class _Parser:
     def _take(self) -> _Lexeme:
         taken, self._next = self._next, self._scan()
         return taken
+
+    def _skip_to(self, start: int) -> None:
+        """A value without quotes is taken as it is, also if it looks like -5, OR or title:a."""
+        if value := bare_value(self._text, start):
+            self._after, self._next = value.end(), _Lexeme("text", value[1], value.start(1))
+        else:
+            self._after = start
+            self._next = self._scan()
 
     def _query(self, field: str, level: int) -> Node:
         children = []
@@ -160,6 +182,14 @@ class _Parser:
         lexeme = self._take()
         if level > MAX_LEVELS:
             raise self._error(f"a query may nest {MAX_LEVELS} levels", lexeme)
+        if not field and lexeme.kind in ("text", "phrase"):
+            if mention := read_mention(self._text, lexeme.start):
+                self.mentions.append(mention)
+                self._skip_to(mention.colon + 1)
+                return self._unary(_OWN, level)
+        elif field == _OWN and lexeme.kind == "minus" and self._next.text[:1].isdigit():
+            self._skip_to(lexeme.start)
+            lexeme = self._take()
         match lexeme.kind:
             case "NOT" | "minus":
                 self._expect_operand(lexeme)
@@ -177,6 +207,8 @@ class _Parser:
                 return self._value(field, lexeme)
             case "unclosed":
                 raise self._error("this quote is never closed", lexeme)
+            case "field" if field == _OWN:
+                raise self._error("put this value in quotes, or outside the brackets", lexeme)
             case "field":
                 raise self._error(f"{field}: needs a value, not another field", lexeme)
         raise self._error(f"{lexeme.text} needs something on its left", lexeme)
@@ -195,6 +227,17 @@ class _Parser:
             if lexeme.slop and not 2 <= len(lexeme.slop) <= 7:
                 raise self._error('~ needs a distance below a million, as in "a b"~5', lexeme)
             return Text(value, bool(field), quoted, int(lexeme.slop[1:]) if lexeme.slop else None)
+        if field == _OWN:
+            mention = self.mentions[-1]
+            try:
+                if mention.written.lower() == "has":
+                    return has_clause(value)
+                return value_clause(mention.written, value, quoted, self._zone)
+            except InvalidInput as error:
+                raise self._error(str(error), lexeme) from None
+        if field == "sentiment" and value.lower() not in SENTIMENTS:
+            problem = "sentiment: is negative, neutral or positive; yours is metadata.sentiment:"
+            raise self._error(problem, lexeme)
         if field in ("after", "before"):
             relative = value * is_relative(value)
             time = 0 if relative else self._time(value, lexeme)

@@ -6,10 +6,20 @@ from wenliu.core.batch import Batch
 from wenliu.engine.query.collector import CANDIDATE, merge_top
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.explanation import explain
+from wenliu.engine.query.field_counts import (
+    COUNT,
+    count_values,
+    find_matches,
+    list_numbers,
+    list_values,
+    match_times,
+)
+from wenliu.engine.query.field_sorting import Ordering
 from wenliu.engine.query.highlights import warm_highlights
-from wenliu.engine.query.matching import list_labels, list_matches
+from wenliu.engine.query.matching import list_matches
 from wenliu.engine.query.rescore import rescore_window, window_suffices
-from wenliu.engine.query.snapshot import snapshot_of
+from wenliu.engine.query.snapshot import Snapshot, snapshot_of
+from wenliu.native.rows import sum_rows
 from wenliu.v1.document_pb2 import Document
 
 
@@ -19,6 +29,18 @@ def warm_search() -> None:
     statistics = np.frombuffer(bytearray(snapshot.term_statistics(query)), np.int64)
     top_k = np.frombuffer(bytearray(snapshot.rank(query, 1)[0]), CANDIDATE)
     window_suffices(merge_top(top_k, rescore_window(1), True), 1)
-    list_labels(snapshot.table, list_matches(snapshot.table, query.program), 0)
+    list_matches(snapshot.table, query.program)
+    _warm_fields(snapshot, query)
     explain(snapshot, query, statistics, False, 0, 0)
     warm_highlights()
+
+
+def _warm_fields(snapshot: Snapshot, query: Query) -> None:
+    matches = find_matches(snapshot.table, query.packed)
+    match_times(snapshot.table, *matches)
+    keys = sum_rows(count_values(snapshot.table, *matches, 0))[:, :COUNT].copy()
+    list_values(snapshot.table, *matches, keys)
+    list_numbers(snapshot.table, *matches, 0)
+    snapshot.fields.texts(keys)
+    snapshot.fields.top(matches, Ordering(0, False), 1, True, b"")
+    snapshot.fields.listing(1, [])

@@ -1,0 +1,124 @@
+"""Checks the names in a request against the own fields that the shards hold."""
+
+from collections.abc import Callable, Sequence
+
+from wenliu.engine.index.field_values import field_of
+from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.field_clauses import label_kind
+from wenliu.engine.query.field_syntax import Reading, is_long_form, own_name, query_name
+from wenliu.engine.query.unknown_fields import unknown_as_text, unknown_field
+from wenliu.runtime.service import Context
+from wenliu.v1 import search_pb2 as pb
+from wenliu.v1 import shard_pb2 as shard
+from wenliu_services.search.field_requests import counted_names, named_requests, sort_name
+from wenliu_services.search.requests import query_of
+from wenliu_services.search.routing import Route, Router
+
+MAX_LISTED = 1000
+# A colon that becomes text can bring the next one to light.
+_REWRITES = 4
+
+
+class _UnknownNames(Exception):
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+
+
+def names_in(request: pb.SearchRequest, query: Query, context: Context) -> set[str]:
+    """Those that `check_names` asks about."""
+    required, labels = _names(request, query, context)
+    return required | labels
+
+
+def check_names(
+    request: pb.SearchRequest,
+    query: Query,
+    ranked: Sequence[shard.RankMatchesResponse],
+    context: Context,
+) -> list[str]:
+    """The notices for labels that hide an own field. Call it inside `FieldNames.resolved`."""
+    required, labels = _names(request, query, context)
+    present = {name for answer in ranked for name in answer.own_fields}
+    if unknown := required - present:
+        raise _UnknownNames(sorted(unknown))
+    return [
+        f"{name} is Wenliu's label; for your own field, write {query_name(name)}"
+        for name in sorted(labels & present)
+    ]
+
+
+def _names(request: pb.SearchRequest, query: Query, context: Context) -> tuple[set[str], set[str]]:
+    """The own fields that must exist, and the labels that are used."""
+    required, labels = set(), set()
+    for name in filter(None, [*counted_names(request), *request.stats, sort_name(request)]):
+        if label_kind(name):
+            labels.add(name.lower())
+        elif not is_long_form(name):
+            required.add(own_name(name))
+    for own in [query, *(query_of(named, context) for named in named_requests(request))]:
+        if own.postfix:
+            required |= own.postfix.fields
+            labels |= own.postfix.labels
+    return required, labels | ({"language"} if "lang" in labels else set())
+
+
+class FieldNames:
+    def __init__(self, router: Router, route: Route, context: Context) -> None:
+        self._router, self._route, self._zone = router, route, context.settings.timezone
+
+    def resolved(
+        self, request: pb.SearchRequest, answer: Callable[[pb.SearchRequest], pb.SearchResponse]
+    ) -> pb.SearchResponse:
+        """The answer, after any name that is no field and may be text has been made text."""
+        as_text: list[str] = []
+        for left in reversed(range(_REWRITES + 1)):
+            try:
+                response = answer(request)
+                break
+            except _UnknownNames as unknown:
+                request = self._rewritten(request, unknown.names, give_up=not left)
+                as_text += unknown.names
+        response.notices.extend(
+            f"{name} is no field, so it was searched as text" for name in as_text
+        )
+        return response
+
+    def _rewritten(
+        self, request: pb.SearchRequest, unknown: list[str], give_up: bool
+    ) -> pb.SearchRequest:
+        listing = pb.ListFieldsRequest(collection=request.collection)
+        known = [field.name for field in list_fields(self._router, self._route, listing).fields]
+
+        def rewrite(query: str) -> str:
+            return unknown_as_text(query, self._zone, unknown, known, Reading.PROSE)
+
+        own = pb.SearchRequest()
+        own.CopyFrom(request)
+        own.filter = rewrite(own.filter)
+        if own.match <= pb.MATCH_ALL:
+            own.query = rewrite(own.query)
+        for named in own.queries:
+            named.name, named.query = named.name or named.query, rewrite(named.query)
+        if give_up or own == request:
+            raise unknown_field(unknown[0], known)
+        return own
+
+
+def list_fields(
+    router: Router, route: Route, request: pb.ListFieldsRequest
+) -> pb.ListFieldsResponse:
+    answers = router.ask(route, shard.DescribeFieldsRequest(request=request), pb.ListFieldsResponse)
+    merged: dict[int, pb.FieldSummary] = {}
+    for part in (field for answer in answers for field in answer.fields):
+        field = merged.setdefault(field_of(part.name), pb.FieldSummary(name=part.name))
+        field.count += part.count
+        for kind, count in part.types.items():
+            field.types[kind] += count
+    named = {*map(field_of, request.names)}
+    ordered = sorted(merged.items(), key=lambda pair: (-pair[1].count, pair[1].name))
+    fields = [f for at, (key, f) in enumerate(ordered) if at < MAX_LISTED or key in named]
+    for field in fields:
+        field.query_name = query_name(field.name)
+        field.type = max(sorted(field.types), key=field.types.__getitem__)
+    more = len(fields) < len(ordered) or any(answer.more for answer in answers)
+    return pb.ListFieldsResponse(fields=fields, more=more)

@@ -1,0 +1,86 @@
+"""The fields of a snapshot: which there are, the text of their values, and sorting by one."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from wenliu.core.text.folding import fold_text
+from wenliu.engine.index.field_values import FIRST_LABEL_FIELD, TYPE_MASK, TYPE_NAMES, field_of
+from wenliu.engine.query import field_sorting as sorting
+from wenliu.engine.query.field_counts import Matches, count_sections, find_values
+from wenliu.engine.query.field_reader import FieldReader
+from wenliu.native.jit import I64, Records
+from wenliu.v1.search_pb2 import ListFieldsResponse
+
+
+class FieldSearch:
+    def __init__(self, table: I64, readers: Sequence[FieldReader]) -> None:
+        self._table, self._readers = table, readers
+        self._present: set[int] = set()
+
+    def has(self, name: str) -> bool:
+        """Deleted documents count, until they are merged away."""
+        if (field := field_of(name)) not in self._present and self._name(field) is not None:
+            self._present.add(field)
+        return field in self._present
+
+    def listing(self, limit: int, names: Sequence[str]) -> ListFieldsResponse:
+        """The most frequent own fields of live documents, and those of `names` that they have."""
+        rows = count_sections(self._table)
+        rows = rows[(rows[:, 0] < FIRST_LABEL_FIELD) & (rows[:, 1] > 0)]
+        totals = rows[rows[:, 0] & TYPE_MASK == TYPE_MASK]
+        fields = totals[np.lexsort((totals[:, 0], -totals[:, 1]))[:limit], 0] - TYPE_MASK
+        listed = rows[np.isin(rows[:, 0] & ~TYPE_MASK, [*fields, *map(field_of, names)])]
+        response, summaries = ListFieldsResponse(more=len(totals) > limit), {}
+        for section, count in listed.tolist():
+            field, kind = section & ~TYPE_MASK, section & TYPE_MASK
+            if field not in summaries:
+                summaries[field] = response.fields.add(name=self._name(field))
+            if kind == TYPE_MASK:
+                summaries[field].count = count
+            else:
+                summaries[field].types[TYPE_NAMES[kind]] += count
+        return response
+
+    def texts(self, keys: I64) -> list[str]:
+        """Each value as some document wrote it, or empty if none here has it."""
+        if not self._readers:
+            return [""] * len(keys)
+        found = find_values(self._table, keys)
+        segments = (found >= 0).argmax(axis=0)
+        places = zip(segments.tolist(), found[segments, np.arange(len(keys))].tolist(), strict=True)
+        return [self._readers[segment].text(at) if at >= 0 else "" for segment, at in places]
+
+    def top(
+        self,
+        matches: Matches,
+        ordering: sorting.Ordering,
+        depth: int,
+        collapse: bool,
+        excluded: bytes,
+    ) -> tuple[Records, list[bytes]]:
+        """The first `depth` matches as candidates, and their sort keys."""
+        for reader in self._readers:
+            reader.rank(ordering.field)
+        found = sorting.top_by_field(self._table, *matches, *ordering, depth, collapse, excluded)
+        rows, bounds, values = found
+        identities, groups, descending = rows["identity"], rows["group"], ordering.descending
+
+        def in_order(reader: FieldReader, first: int, end: int) -> Iterator[sorting.Sorted]:
+            for row in range(first, end):
+                ordinal, is_text, major, minor = values[row].tolist()
+                if is_text:
+                    key = sorting.text_key(fold_text(reader.text(ordinal)), descending)
+                else:
+                    key = sorting.number_key(major, minor, descending) if ordinal >= 0 else b""
+                key = sorting.with_identity(key, identities.item(row))
+                yield sorting.Sorted(key, groups.item(row), row)
+
+        spans = zip(self._readers, pairwise(bounds.tolist()), strict=True)
+        top = sorting.merge_sorted((in_order(reader, *span) for reader, span in spans), depth)
+        return rows.take([one.row for one in top]), [one.key for one in top]
+
+    def _name(self, field: int) -> str | None:
+        names = (reader.name(field) for reader in self._readers)
+        return next((name for name in names if name is not None), None)
