@@ -259,7 +259,7 @@ def test_export_samples_evenly_and_repeatably(engine):
     ("options", "message"),
     [
         ({"limit": 1001}, "at most 1,000"),
-        ({"facets": ["colour"]}, "not a facet"),
+        ({"facets": ["colour"]}, "no field colour"),
         ({"page_token": "nonsense"}, "not from this search"),
         ({"like": "a"}, "either"),
         ({"filter": "("}, "character 1"),

@@ -136,8 +136,8 @@ def _join(axis: _Axis, owners: I64, matches: int) -> tuple[I64, I64]:
 
 
 def _statistics(rows: I64, numbers: F64, size: int) -> list[F64]:
-    columns = []
-    for (combine, start), values in zip(_STATISTICS, (1.0, numbers, numbers, numbers), strict=True):
+    columns, inputs = [], (np.ones(1), numbers, numbers, numbers)
+    for (combine, start), values in zip(_STATISTICS, inputs, strict=True):
         columns.append(np.full(size, start))
         combine.at(columns[-1], rows, values)
     return columns

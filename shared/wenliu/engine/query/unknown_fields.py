@@ -18,7 +18,9 @@ from wenliu.engine.query.syntax import mentions
 from wenliu.errors import InvalidInput
 
 # How alike a field's name must be to be offered, and to show that a headline is a mistyped filter.
-_OFFERED, _MISTYPED = 0.5, 0.8
+_OFFERED, _MISTYPED = 0.6, 0.8
+# One character of two.
+_OFFERED_IN_CHINESE = 0.5
 _INSTEAD = {
     "published": "use after: and before:",
     "ingested": "use after: and before:",
@@ -47,7 +49,7 @@ def unknown_field(name: str, known: Sequence[str], advice: str = "") -> InvalidI
     written = query_name(name[:100])
     if name.lower() in _INSTEAD:
         offer = f": in a query, {_INSTEAD[name.lower()]}."
-    elif nearest := _nearest(name, known, _OFFERED):
+    elif nearest := _nearest(name, known, _OFFERED if name.isascii() else _OFFERED_IN_CHINESE):
         offer = f"; did you mean {' or '.join(nearest)}?"
     elif known:
         offer = f"; there are {', '.join(map(query_name, known[:8]))}{', …' * (len(known) > 8)}."
