@@ -8,6 +8,7 @@ from wenliu.runtime.migration import finish_migration
 from wenliu.runtime.service import Context
 from wenliu.storage.reindexing import count_pending, pending_key, rebuilding
 from wenliu_services.gateway.receipts import Receipts
+from wenliu_services.gateway.repair import queue_repairs
 
 logger = logging.getLogger("wenliu")
 
@@ -23,24 +24,28 @@ _READ_DOCUMENTS = 50
 def reindex(context: Context, receipts: Receipts) -> None:
     while True:
         next_report = 0.0
+        queue_repairs(context)
         while left := count_pending(context.store, range(context.partitions)):
             if context.stopping.is_set():
                 return
             if time.monotonic() >= next_report:
                 logger.info(rebuilding(left))
                 next_report = time.monotonic() + PROGRESS_SECONDS
-            _round(context, receipts)
+            _round(context, receipts, indexed=False)
+            queue_repairs(context)
         if next_report:
             logger.info("the index is rebuilt")
         finish_migration(context.store, context.partitions)
-        if context.stopping.wait(POLL_SECONDS):
+        if left := count_pending(context.store, range(context.partitions), indexed=True):
+            _round(context, receipts, indexed=True)
+        if context.stopping.wait(0 if left else POLL_SECONDS):
             return
 
 
-def _round(context: Context, receipts: Receipts) -> None:
+def _round(context: Context, receipts: Receipts, indexed: bool) -> None:
     store, sent, taken = context.store, [], {}
     for partition in range(context.partitions):
-        ids = store.zrange(pending_key(partition), 0, ROUND_DOCUMENTS - 1)
+        ids = store.zrangebyscore(pending_key(partition, indexed), 0, "+inf", 0, ROUND_DOCUMENTS)
         records: list[bytes | None] = []
         while len(records) < len(ids) and sum(len(one or b"") for one in records) < ROUND_BYTES:
             records += read_records(store, partition, ids[len(records) :][:_READ_DOCUMENTS])
@@ -53,4 +58,4 @@ def _round(context: Context, receipts: Receipts) -> None:
     receipts.wait_for(",".join(sent))
     for partition, ids in taken.items():
         if ids:
-            store.zrem(pending_key(partition), *ids)
+            store.zrem(pending_key(partition, indexed), *ids)

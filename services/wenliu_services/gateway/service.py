@@ -3,6 +3,8 @@
 from functools import partial
 
 from wenliu.runtime.service import Context, Service
+from wenliu.runtime.storage_settings import StorageSettings
+from wenliu.storage.rewrites import rewrite_logs
 from wenliu_services.gateway.backups import BackupsServicer
 from wenliu_services.gateway.collections import CollectionsServicer
 from wenliu_services.gateway.console import console_routes
@@ -15,7 +17,7 @@ from wenliu_services.gateway.status import MonitorServicer
 
 
 def build(context: Context) -> Service:
-    receipts = Receipts(context)
+    receipts, storage = Receipts(context), StorageSettings()
     return Service(
         servicers={
             "Documents": DocumentsServicer(context, receipts),
@@ -26,6 +28,13 @@ def build(context: Context) -> Service:
         workers=[
             partial(enforce_retention, context, receipts, RetentionSettings()),
             partial(reindex, context, receipts),
+            partial(
+                rewrite_logs,
+                context.store,
+                storage.redis_folder,
+                storage.purge_seconds,
+                context.stopping,
+            ),
         ],
         routes=[*api_routes(context.peers), *console_routes()],
     )

@@ -95,7 +95,11 @@ class Follower:
     def refresh(self, partitions: Iterable[int] | None = None) -> None:
         """Only one thread may call it at a time."""
         for number in self._loaders if partitions is None else partitions:
-            if self._loaders[number].refresh():
+            merged = (loader := self._loaders[number]).manifest.merge_token
+            if loader.refresh():
+                # A damaged segment leaves the manifest as merged ones do.
+                if loader.manifest.merge_token != merged:
+                    self._pending = self._count_pending()
                 self._publish(number)
         if (revision := self.ranks.refresh()) != self._revision:
             self._revision = revision

@@ -6,7 +6,13 @@ from itertools import chain
 import numpy as np
 
 from wenliu.core.text.utf16 import read_utf16
-from wenliu.engine.index.manifest import EMPTY_MANIFEST, Manifest, read_manifest, read_segment
+from wenliu.engine.index.manifest import (
+    EMPTY_MANIFEST,
+    Manifest,
+    discard_segment,
+    read_manifest,
+    read_segment,
+)
 from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import read_records, stamp_of, utf16_texts
@@ -38,6 +44,7 @@ class PartitionLoader:
         """Whether anything changed. The readers always show the partition at one instant."""
         # Loaded cores are kept between attempts, since the manifest may change during one.
         cores = {name: reader.core for name, reader in self.readers.items()}
+        failed_at = EMPTY_MANIFEST
         for _ in range(_ATTEMPTS):
             manifest = read_manifest(self._store, self._partition, self.manifest)
             if manifest[:-1] == self.manifest[:-1]:
@@ -51,6 +58,11 @@ class PartitionLoader:
                 self.manifest = manifest
                 self._install({name: reader for name, reader in readers.items() if reader})
                 return True
+            # Records change only together with the manifest, so a second miss is damage.
+            if manifest[:-1] == failed_at[:-1]:
+                for name in (name for name, reader in readers.items() if not reader):
+                    discard_segment(self._store, self._partition, name, "lacks stored documents")
+            failed_at = manifest
         raise Unavailable(f"partition {self._partition} lists documents that Redis does not hold")
 
     def refresh_boosts(self) -> None:

@@ -17,6 +17,7 @@ from wenliu.client.credentials import Credentials
 from wenliu.client.methods import all_methods
 from wenliu.errors import WenliuError
 from wenliu.runtime.monitoring import ProcessMonitor, monitoring_routes, summarize
+from wenliu.runtime.probe import Probe
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.runtime.rpc.server import Server
 from wenliu.runtime.rpc.web import WebServer
@@ -102,6 +103,7 @@ class Host:
             for name, service in self._services.items()
             if service.stage
         }
+        self._finished, self._ends = Probe("Redis", runner.finished), Probe("the log", runner.ends)
         self._monitor = ProcessMonitor(self._names, self._stages)
         context.peers.local.servicers["MonitorShard"] = self._monitor
         for service in self._services.values():
@@ -183,14 +185,15 @@ class Host:
             if self._is_gateway:
                 return self._context.peers.call(StatusRequest(), StatusResponse)
             own = self._monitor.describe_process(DescribeProcessRequest()).services
-            ends, floor = dict(enumerate(self._runner.ends())), self._runner.finished()
+            floor, ends = self._finished(), self._ends()
         except OUTAGES as error:
             return StatusResponse(problems=[str(error)])
         services = [
             summarize(one.status.name, [one], {p: ends[p] for p in one.origins}, floor)
             for one in own
         ]
-        return StatusResponse(ready=True, services=services)
+        problems = [one.problem for one in own if one.problem]
+        return StatusResponse(ready=not problems, problems=problems, services=services)
 
 
 def _advertised_host(settings: Settings) -> str:

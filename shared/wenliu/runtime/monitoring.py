@@ -82,6 +82,7 @@ class _Metrics(Collector):
         if status.partitions:
             yield GaugeMetricFamily("wenliu_stored_documents", "Searchable.", status.documents)
             yield GaugeMetricFamily("wenliu_stored_dead_letters", "Waiting.", status.dead_letters)
+            yield GaugeMetricFamily("wenliu_warnings", "Recent damage.", len(status.warnings))
         yield from self._by_service()
 
     def _by_service(self) -> Iterator[Metric]:

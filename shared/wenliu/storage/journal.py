@@ -11,7 +11,7 @@ import xxhash
 
 from wenliu.native.jit import Records
 from wenliu.storage.connection import Store, key, script
-from wenliu.storage.damage import EVERYTHING, report_damage, request_rebuild
+from wenliu.storage.damage import report_damage, request_rebuild
 
 # Entries hold up to about a megabyte, and a large reply stalls Redis.
 _ENTRIES_PER_READ = 32
@@ -173,6 +173,6 @@ class Journal:
         message = f"the journal {self._entries} is damaged; it is rebuilt from the stored documents"
         report_damage(self._store, message)
         # Before, in case this process dies; and after, in case that rebuild has begun already.
-        request_rebuild(self._store, EVERYTHING)
+        request_rebuild(self._store)
         self._store.delete(*self._keys, *self._dependents)
-        request_rebuild(self._store, EVERYTHING)
+        request_rebuild(self._store)

@@ -19,7 +19,7 @@ from redis import RedisError
 from wenliu.errors import Full, InvalidInput
 from wenliu.storage.capacity import DISK_FLOOR_BYTES, disk_shortage, free_bytes
 from wenliu.storage.connection import connect
-from wenliu.storage.damage import EVERYTHING, report_damage, request_rebuild
+from wenliu.storage.damage import report_damage, request_rebuild
 from wenliu.storage.durability import REQUIRED
 from wenliu.storage.rewrites import has_room_to_rewrite
 from wenliu_services.cli.embedded.append_only import AppendOnlyFiles, Findings
@@ -122,7 +122,7 @@ class OwnRedis:
                 "send them again, or restore a backup",
             )
         if findings.changed:
-            request_rebuild(self._client, EVERYTHING)
+            request_rebuild(self._client)
             report_damage(
                 self._client,
                 f"bytes of the append-only file in {self.folder} have changed; the index is "

@@ -10,7 +10,8 @@ from wenliu.engine.index.packing import unpack_segment
 from wenliu.engine.index.segment import Segment
 from wenliu.native.jit import I64
 from wenliu.storage.connection import Store, key, partition_tag, script
-from wenliu.storage.damage import report_damage, request_rebuild
+from wenliu.storage.damage import report_damage
+from wenliu.storage.reindexing import pending_key, scan_score
 
 # Redis blocks other clients while it copies a value. Just under 1 MiB, since with Redis's header
 # a full MiB would be allocated as 1.25.
@@ -82,12 +83,13 @@ return {redis.call('HGETALL', KEYS[1]), changed and (redis.call('GET', KEYS[2]) 
 """
 
 
-# ARGV: the segment, a token, the channel and the partition. The sweep drops its chunks.
+# ARGV: the segment, a scan's score, the channel and the partition. The sweep drops its chunks.
 _DISCARD = """
-if redis.call('HDEL', KEYS[1], ARGV[1]) == 1 then
-  redis.call('HSET', KEYS[1], 'merge', ARGV[2])
-  redis.call('PUBLISH', ARGV[3], ARGV[4])
-end
+if redis.call('HDEL', KEYS[1], ARGV[1]) == 0 then return 0 end
+redis.call('HSET', KEYS[1], 'merge', ARGV[2])
+redis.call('ZADD', KEYS[2], ARGV[2], '')
+redis.call('PUBLISH', ARGV[3], ARGV[4])
+return 1
 """
 
 
@@ -120,14 +122,7 @@ def read_segment(store: Store, partition: int, name: str, meta: SegmentMeta) -> 
 
 def discard_segment(store: Store, partition: int, name: str, fault: str) -> None:
     """Take a damaged segment out of the manifest, if it is listed, and have it indexed again."""
-    manifest = keys_of(partition).manifest
-    if not store.hexists(manifest, name):
-        return
-    report_damage(
-        store,
-        f"segment {name} of partition {partition} {fault}; it is rebuilt from the stored documents",
-    )
-    # Before, in case this process dies; and after, in case that rebuild has begun already.
-    request_rebuild(store, partition)
-    script(store, _DISCARD)([manifest], [name, f"-{name}", CHANNEL, partition])
-    request_rebuild(store, partition)
+    keys = [keys_of(partition).manifest, pending_key(partition)]
+    if script(store, _DISCARD)(keys, [name, scan_score(), CHANNEL, partition]):
+        subject = f"segment {name} of partition {partition}"
+        report_damage(store, f"{subject} {fault}; it is rebuilt from the stored documents")

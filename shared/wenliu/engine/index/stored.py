@@ -3,7 +3,8 @@
 A record is a version, the stamp of the copy that is indexed, a size, and the document. With a size
 of 0 the document is compressed protobuf. Otherwise that many bytes are protobuf without the text,
 which follows in UTF-16: for Chinese that is nearly as small, and costs nothing to write and little
-to read. A tombstone is the version alone.
+to read. Last comes a checksum of all that and the id, if the top bit of the size is set: format 1
+wrote none. A tombstone is the version alone.
 """
 
 import struct
@@ -11,18 +12,22 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+import xxhash
 import zstandard
+from google.protobuf.message import DecodeError
 
 from wenliu.core.ids import qualified_id, split_id
 from wenliu.core.text.utf16 import from_utf16, to_utf16
 from wenliu.core.versions import partition_of
 from wenliu.storage.connection import Store, key, partition_tag
+from wenliu.storage.reindexing import request_scan
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 
 # Big-endian, so that Lua can read a version as two numbers, high part first.
 VERSION = struct.Struct(">Q")
 _HEAD = struct.Struct(">Q8sI")
+_CHECKSUM_BYTES, _HAS_CHECKSUM = 8, 1 << 31
 _IDS_PER_READ = 1000
 
 
@@ -44,8 +49,41 @@ def make_record(write: Write, stamp: bytes) -> bytes:
         return VERSION.pack(write.version)
     fields = write.document.SerializeToString()
     if utf16 := write.wide_text:
-        return b"".join([_HEAD.pack(write.version, stamp, len(fields)), fields, utf16])
-    return _HEAD.pack(write.version, stamp, 0) + _codec.compress(fields)
+        parts = [_HEAD.pack(write.version, stamp, _HAS_CHECKSUM | len(fields)), fields, utf16]
+    else:
+        parts = [_HEAD.pack(write.version, stamp, _HAS_CHECKSUM), _codec.compress(fields)]
+    content = b"".join(parts)
+    return content + xxhash.xxh3_64_digest(content, xxhash.xxh3_64_intdigest(_name(write.document)))
+
+
+def _name(document: Document) -> bytes:
+    return qualified_id(document.collection, document.id).encode()
+
+
+def is_intact(name: bytes, record: bytes) -> bool:
+    if len(record) < _HEAD.size:
+        return len(record) == VERSION.size
+    if _HEAD.unpack_from(record)[2] & _HAS_CHECKSUM:
+        content, seed = memoryview(record)[:-_CHECKSUM_BYTES], xxhash.xxh3_64_intdigest(name)
+        return xxhash.xxh3_64_digest(content, seed) == record[-_CHECKSUM_BYTES:]
+    salvaged = salvage(record)
+    return salvaged is not None and _name(salvaged.document) == name
+
+
+def salvage(record: bytes) -> Write | None:
+    """What can be read of a record that may be damaged."""
+    try:
+        return next(iter(stored_writes([record])), None)
+    except (DecodeError, zstandard.ZstdError, struct.error, MemoryError):
+        return None
+
+
+def _verified(store: Store, partition: int, name: bytes, record: bytes | None) -> bytes | None:
+    """A damaged record reads as missing, and the rebuild makes a dead letter of it."""
+    if record is None or is_intact(name, record):
+        return record
+    request_scan(store, partition)
+    return None
 
 
 def stamp_of(record: bytes | None) -> bytes:
@@ -55,10 +93,12 @@ def stamp_of(record: bytes | None) -> bytes:
 
 def _split(record: bytes) -> tuple[Document, memoryview | None]:
     """The document, and its text if that is stored in UTF-16."""
-    if not (size := _HEAD.unpack_from(record)[2]):
-        return Document.FromString(_codec.decompress(record[_HEAD.size :])), None
-    end = _HEAD.size + size
-    return Document.FromString(record[_HEAD.size : end]), memoryview(record)[end:]
+    has_checksum, size = divmod(_HEAD.unpack_from(record)[2], _HAS_CHECKSUM)
+    end = len(record) - has_checksum * _CHECKSUM_BYTES
+    if not size:
+        return Document.FromString(_codec.decompress(record[_HEAD.size : end])), None
+    middle = _HEAD.size + size
+    return Document.FromString(record[_HEAD.size : middle]), memoryview(record)[middle:end]
 
 
 def split_record(record: bytes) -> tuple[Document, str]:
@@ -83,7 +123,8 @@ def read_records(store: Store, partition: int, ids: Sequence[str | bytes]) -> li
     records: list[bytes | None] = []
     for first in range(0, len(ids), _IDS_PER_READ):
         records += store.hmget(records_key(partition), ids[first : first + _IDS_PER_READ])
-    return records
+    names = (name.encode() if isinstance(name, str) else name for name in ids)
+    return [_verified(store, partition, *pair) for pair in zip(names, records, strict=True)]
 
 
 def read_stored(
@@ -105,16 +146,17 @@ def scan_stored(
     store: Store, partition: int, collection: str | None = None
 ) -> Iterator[list[Write]]:
     """In pages, each document of a collection, or of all, that is stored throughout the scan."""
-    # Redis may return a field twice if the hash shrinks meanwhile, but tombstones keep theirs.
-    cursor = 0
+    # Redis may return a field twice if the hash shrinks meanwhile.
+    cursor, seen = 0, set[bytes]()
     while True:
         cursor, records = store.hscan(records_key(partition), cursor, count=200)
         if writes := stored_writes(
-            record
+            _verified(store, partition, name, record)
             for name, record in records.items()
-            if collection in (None, split_id(name.decode())[0])
+            if name not in seen and collection in (None, split_id(name.decode(errors="replace"))[0])
         ):
             yield writes
+        seen.update(records)
         if not cursor:
             return
 

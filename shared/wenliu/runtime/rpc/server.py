@@ -40,7 +40,7 @@ def only_wenliu_errors() -> Iterator[None]:
     except DecodeError as error:
         raise InvalidInput(str(error)) from error
     except OUTAGES as error:
-        raise Unavailable(f"Redis is not available: {error}") from error
+        raise Unavailable(f"Redis is not available (see `wenliu status`): {error}") from error
     except Exception as error:
         logging.getLogger("wenliu").exception("a call failed")
         raise WenliuError(f"internal error: {error!r}") from error

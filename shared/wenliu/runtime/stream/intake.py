@@ -13,18 +13,18 @@ from wenliu.core.versions import MAX_BATCH_WRITES, partition_of
 from wenliu.core.writes import move_text_out
 from wenliu.errors import Full, InvalidInput, Overloaded
 from wenliu.runtime.settings import Settings
+from wenliu.runtime.storage_settings import StorageSettings
 from wenliu.runtime.stream.admission import check_id, prepare
 from wenliu.runtime.stream.log import BATCH_BYTES, Log, entries_between, serialized
-from wenliu.storage.checks import memory
+from wenliu.storage.capacity import disk_shortage, memory_shortage
 from wenliu.storage.collections import Collections
 from wenliu.storage.connection import Store
+from wenliu.storage.outages import OUTAGES
 from wenliu.v1 import batch_pb2
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.ingest_pb2 import IngestResponse
 
-# The rest of Redis's memory is for the backlog to drain into, and for merges.
-MAX_MEMORY_SHARE = 0.8
 CAPACITY_CHECK_SECONDS = 0.1
 
 
@@ -61,6 +61,7 @@ class Intake:
         self._store = store
         self._settings = settings
         self._partitions = partitions
+        self._folder = StorageSettings().redis_folder
         self._next_check = 0.0
 
     def admit(
@@ -129,7 +130,11 @@ class Intake:
             ids.append(xxhash.xxh3_128_digest(body, seed) if batch_id else b"")
             head = batch_pb2.Batch(id=ids[-1], admitted=now()).SerializeToString()
             payloads.append((partition, head + body))
-        origins = self.log.append(payloads) if payloads else []  # step 1 of docs/delivery.md
+        try:
+            origins = self.log.append(payloads) if payloads else []  # step 1 of docs/delivery.md
+        except OUTAGES:
+            self._check_disk()
+            raise
         return write_receipt(
             map(BatchLocation, [partition for partition, _ in payloads], origins, ids)
         )
@@ -151,16 +156,18 @@ class Intake:
             sizes[target] += size
         return groups
 
+    def _check_disk(self) -> None:
+        """It asks nothing of Redis, which a full disk may have ended."""
+        if shortage := disk_shortage(self._folder):
+            raise Full(shortage)
+
     def _check_capacity(self) -> None:
         if time.monotonic() < self._next_check:
             return
+        self._check_disk()
         backlog = max(map(entries_between, self.log.finished(), self.log.ends()))
         if backlog >= self._settings.max_backlog:
             raise Overloaded(f"the pipeline is {backlog} batches behind; try again shortly")
-        for used, limit in memory(self._store):
-            if limit and used > MAX_MEMORY_SHARE * limit:
-                raise (Overloaded if backlog else Full)(
-                    f"Redis holds {used >> 20} MB of its {limit >> 20} MB; "
-                    "delete documents or give it more memory"
-                )
+        if shortage := memory_shortage(self._store) or disk_shortage(self._folder, self._store):
+            raise (Overloaded if backlog else Full)(shortage)
         self._next_check = time.monotonic() + CAPACITY_CHECK_SECONDS
