@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.site import Site
 from tests.support.waiting import eventually
+from wenliu.core.writes import whole_document
 from wenliu.storage.connection import key, partition_tag
 from wenliu.v1 import batch_pb2
 from wenliu.v1 import frontier_pb2 as pb
@@ -68,7 +69,7 @@ class Crawl:
     def documents(self):
         """The latest of each, by the path of its id."""
         latest = {"/" + write.document.id.split("/", 3)[3]: write for write in self.writes}
-        return {path: write.document for path, write in latest.items() if not write.delete}
+        return {path: whole_document(write) for path, write in latest.items() if not write.delete}
 
 
 @pytest.fixture

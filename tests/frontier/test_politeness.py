@@ -31,6 +31,7 @@ def gaps(site):
             ["/list", "/sort/"],
             ["/?sort=new", "/list?p=2&sort=old"],
         ),
+        ("User-agent: Wenliu/0.1.0\nDisallow: /a", ["/"], ["/a"]),
         (
             "User-agent: *\nDisallow: /\nUser-agent: Wenliu\nDisallow: /a\nAllow: /a/b",
             ["/", "/a/b"],
@@ -68,6 +69,7 @@ def test_robots_noindex_and_nofollow_are_obeyed(crawl, serve):
 
 def test_headers_that_address_robots():
     assert header_directives("otherbot: noindex\nwenliu: nofollow") == {"nofollow"}
+    assert header_directives("max-image-preview: none, noarchive") == {"noarchive"}
     assert retry_after("120") == 120
     assert retry_after("Fri, 31 Dec 2100 23:59:59 GMT") == 86_400
     assert retry_after("soon") == retry_after("inf") == retry_after("") == 0

@@ -193,11 +193,11 @@ def test_pausing_keeps_the_queue_and_removing_frees_it(crawl, serve, store):
 def test_pushback_stops_the_fetching_and_loses_nothing(crawl, serve, context, monkeypatch):
     site, admit, refusals = serve(hub(3)), context.intake.admit, []
 
-    def push_back(documents):
+    def push_back(documents, **options):
         if len(refusals) < 2:
             refusals.append(list(site.paths))
             raise Overloaded("behind")
-        return admit(documents)
+        return admit(documents, **options)
 
     monkeypatch.setattr(context.intake, "admit", push_back)
     assert crawl(site.url).pages == len(crawl.writes) == 4
@@ -211,7 +211,7 @@ def test_pushback_stops_the_fetching_and_loses_nothing(crawl, serve, context, mo
         (Answer("<div id=app></div>"), "render it"),
         (Answer(status=500), "HTTP 500"),
         (redirect("/"), "redirects more than"),
-        (Answer("%PDF", headers={"Content-Type": "application/pdf"}), "not a page"),
+        (Answer("%PDF", headers={"Content-Type": "application/pdf"}), "PDF"),
         (Answer(gzip.compress(b" " * (21 << 20)), headers={"Content-Encoding": "gzip"}), "20 MB"),
         (Answer("<p>" + "word " * 1_000_000), "4 MB"),
         (Answer("<div>" * 100_000), "nested"),

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import xxhash
 
+from wenliu.core.ids import qualified_id
 from wenliu.storage.connection import key
 
 TAG = "frontier"
@@ -31,12 +32,17 @@ def robots_key(origin: str) -> str:
     return key(TAG, "robots", origin)
 
 
+def times_key(collection: str) -> str:
+    """The fingerprint of a document's id to the best StoredTime that any listing gave for it."""
+    return key(TAG, "times", collection)
+
+
 def fingerprint(url: str) -> bytes:
     return xxhash.xxh3_128_digest(url.encode())
 
 
-def source_id(url: str) -> str:
-    return fingerprint(url).hex()[:_ID_LENGTH]
+def source_id(url: str, collection: str) -> str:
+    return fingerprint(qualified_id(collection, url)).hex()[:_ID_LENGTH]
 
 
 def queue_member(source: str, url_hash: bytes) -> bytes:
@@ -53,7 +59,7 @@ class SourceKeys(NamedTuple):
     urls: str
     # The fingerprints of URLs that are waiting to be fetched.
     pending: str
-    # The fingerprint of a document's id to its digest and the fingerprint of the URL that gave it.
+    # The fingerprint of a document's id to its digests and that of the URL that gave it.
     documents: str
     # Host to the new pages reserved for its current fetch round, under `max_pages`.
     claims: str
@@ -64,6 +70,10 @@ class SourceKeys(NamedTuple):
     health: str
     # Partitions, by the last origin sent to each.
     origins: str
+    # The fingerprint of a feed's URL to its StoredItems.
+    items: str
+    # The fingerprints of URLs that are later pages of an article.
+    parts: str
 
     @classmethod
     def of(cls, source: str) -> "SourceKeys":

@@ -4,7 +4,7 @@ import html
 import io
 import re
 from datetime import tzinfo
-from typing import Any
+from typing import Any, NamedTuple
 
 import feedparser
 
@@ -14,10 +14,14 @@ from wenliu.web.dates import find_time, zone_of_text
 from wenliu.web.pages import fragment_text
 
 _MAX_SUMMARY = 20_000
+# How far from the start the root element may open, and from the end close.
+_SEARCHED = 20_000
+_MAX_FRAGMENT = 500
 
 _ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>[]*+(?:\[.*?\])?>)*+<(?:\w+:)?(\w+)", re.S
 )
+_ENTRY_END = re.compile(r"</(?:\w+:)?(?:item|entry|url|sitemap)\s*>")
 # Not an XML parser, which would lose a whole sitemap to one bare ampersand.
 _SITEMAP_ENTRY = re.compile(r"<(?:\w+:)?(url|sitemap)[\s>]")
 _SITEMAP_FIELD = re.compile(
@@ -27,17 +31,28 @@ _SITEMAP_FIELD = re.compile(
 _ENTITY = re.compile(r"&#?\w+;")
 
 
-def read_listing(text: str, url: str, zone: tzinfo) -> list[StoredUrl] | None:
-    """None if it is neither a feed nor a sitemap. A feed's item may have no URL."""
-    root = _ROOT.match(text[:20_000])
+class Listing(NamedTuple):
+    # A feed's item may have no URL.
+    entries: list[StoredUrl]
+    is_feed: bool = False
+    # Then `entries` are those that came whole.
+    is_cut_off: bool = False
+
+
+def read_listing(text: str, url: str, zone: tzinfo) -> Listing | None:
+    """None if it is neither a feed nor a sitemap."""
+    root = _ROOT.match(text[:_SEARCHED])
     kind = root[1].lower() if root else ""
-    if kind in ("rss", "feed", "rdf"):
-        return _read_feed(text, url, zone)
-    if kind in ("urlset", "sitemapindex"):
-        return _read_sitemap(text, url, zone)
+    if kind in ("rss", "feed", "rdf", "urlset", "sitemapindex"):
+        end = rf"</(?:\w+:)?{kind}\s*>|<(?:\w+:)?{kind}\b[^<>]*/>"
+        if is_cut_off := not re.search(end, text[-_SEARCHED:], re.IGNORECASE):
+            text = text[: max((tag.end() for tag in _ENTRY_END.finditer(text)), default=0)]
+        is_feed = kind in ("rss", "feed", "rdf")
+        read = _read_feed if is_feed else _read_sitemap
+        return Listing(read(text, url, zone), is_feed, is_cut_off)
     if text.lstrip().startswith(("http://", "https://")):
         urls = filter(None, map(canonical_url, text.splitlines()))
-        return [StoredUrl(url=listed, role=StoredUrl.LISTED) for listed in urls]
+        return Listing([StoredUrl(url=listed, role=StoredUrl.LISTED) for listed in urls])
     return None
 
 
@@ -47,7 +62,7 @@ def _read_sitemap(text: str, url: str, zone: tzinfo) -> list[StoredUrl]:
     for kind, piece in zip(pieces[1::2], pieces[2::2], strict=True):
         found = _SITEMAP_FIELD.findall(piece if "loc>" in piece else f"<loc>{piece}")
         fields = {
-            name: literal or _ENTITY.sub(lambda entity: html.unescape(entity[0]), escaped)
+            name: literal.strip() or _ENTITY.sub(lambda entity: html.unescape(entity[0]), escaped)
             for name, literal, escaped in reversed(found)
         }
         if fields.get("loc", "").startswith(("http", "/")) and (
@@ -83,8 +98,12 @@ def _read_item(item: dict[str, Any], url: str, zone: tzinfo) -> StoredUrl:
     body = (item.get("content") or [item.get("summary_detail")])[0]
     # From the dates as written: feedparser takes CST for Chicago, and misreads Chinese dates.
     updated = _time(item.get("updated"), zone)
+    page = canonical_url(link, base) if link else None
+    fragment = link.strip().partition("#")[2][:_MAX_FRAGMENT]
     return StoredUrl(
-        url=canonical_url(link, base) if link else None,
+        url=page,
+        link=f"{page}#{fragment}" if page and fragment else page,
+        guid=item.get("id", "")[:_MAX_FRAGMENT],
         role=StoredUrl.ITEM,
         title=" ".join(_plain(item.get("title_detail")).split()),
         summary=_plain(body)[:_MAX_SUMMARY],

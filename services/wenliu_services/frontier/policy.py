@@ -21,9 +21,31 @@ _MAX_LISTING_INTERVAL_FACTOR = 4
 
 _IGNORED_EXTENSIONS = re.compile(
     r"[^?]*/[^?]*\.(?:jpe?g|png|gif|webp|svg|ico|bmp|tiff?|mp[34]|avi|mov|flv|wmv|webm|wav|ogg|css"
-    r"|woff2?|ttf|zip|rar|7z|gz|bz2|xz|tar|exe|dmg|apk|iso|pdf|docx?|xlsx?|pptx?)(?:\?|$)",
+    r"|woff2?|ttf|zip|rar|7z|gz|bz2|xz|tar|exe|dmg|apk|iso|xlsx?|pptx?)(?:\?|$)",
     re.IGNORECASE,
 )
+_ATTACHMENT = re.compile(r"[^?]*/[^?]*\.(?:pdf|docx?)(?:\?|$)", re.IGNORECASE)
+_HOME = re.compile(r"https?://[^/]+/(?:(?:index|default)\.\w+)?")
+
+
+def fetch_url(record: StoredUrl) -> str:
+    """Where the record's next request goes."""
+    return record.trail[-1] if record.trail else (record.link or record.url).partition("#")[0]
+
+
+def is_attachment(url: str) -> bool:
+    return bool(_ATTACHMENT.match(url, len("https://")))
+
+
+def is_home(url: str) -> bool:
+    return bool(_HOME.fullmatch(url))
+
+
+def headers_for(settings: SourceSettings, url: str) -> dict[str, str]:
+    """The source's headers go only to hosts that it names, and never from HTTPS down to HTTP."""
+    is_named = site_of(url) == site_of(settings.url) or authority_of(url) in settings.hosts
+    is_downgrade = settings.url.startswith("https:") and url.startswith("http:")
+    return dict(settings.headers) if is_named and not is_downgrade else {}
 
 
 def delay_of(settings: SourceSettings) -> float:
@@ -57,13 +79,26 @@ def may_fetch(settings: SourceSettings, url: str, role: int, moved_to: str) -> b
         sites = (f".{site_of(settings.url)}", f".{moved_to or site_of(settings.url)}")
         if not f".{authority_of(url)}".endswith(sites):
             return False
-    if any(_matches_glob(url, pattern) for pattern in settings.exclude):
+    if is_excluded(settings, url):
         return False
     if role == StoredUrl.SITEMAP:
         return True
     if role != StoredUrl.ITEM and _IGNORED_EXTENSIONS.match(url, len("https://")):
         return False
     return not settings.include or any(_matches_glob(url, pattern) for pattern in settings.include)
+
+
+def is_excluded(settings: SourceSettings, url: str) -> bool:
+    return any(_matches_glob(url, pattern) for pattern in settings.exclude)
+
+
+def is_in_scope(settings: SourceSettings, record: StoredUrl) -> bool:
+    """By the current settings, which may have changed since the URL was queued."""
+    if record.role == StoredUrl.SEED:
+        return record.url == settings.url
+    if record.role == StoredUrl.LINK and record.depth > max_depth_of(settings):
+        return False
+    return may_fetch(settings, record.link or record.url, record.role, record.site)
 
 
 def _matches_glob(url: str, pattern: str) -> bool:

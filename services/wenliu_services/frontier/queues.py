@@ -17,7 +17,7 @@ from wenliu.storage.ranks import Ranks
 from wenliu.v1.frontier_pb2 import StoredSource, StoredUrl
 from wenliu_services.frontier import keys
 from wenliu_services.frontier.keys import HOSTS, LEASES, REVISITS, SOURCES, SourceKeys
-from wenliu_services.frontier.policy import priority
+from wenliu_services.frontier.policy import fetch_url, priority
 
 LEASE_SECONDS = 8.0
 # URLs in one script or reply, so that none stalls Redis.
@@ -152,7 +152,9 @@ class Queues:
             source_id, url_hashes = next(iter(_by_source(members).items()))
             source = self.source(source_id)
             live = self.records(source_id, url_hashes) if source and not source.paused else []
-            if source and (records := [record for record in live if record]):
+            # A redirect may have taken a record to another host since it was queued here.
+            records = [one for one in live if one and authority_of(fetch_url(one)) == host]
+            if source and records:
                 scored = zip(self._priorities(records), records, strict=True)
                 return source, [record for _, record in sorted(scored, key=itemgetter(0))]
             # Its source is paused or removed. A paused one keeps its URLs as pending.
@@ -160,6 +162,9 @@ class Queues:
             transaction = Transaction().add("EXPECT", SOURCES, source_id, stored)
             transaction.add_all(
                 "ZREM", queue, [keys.queue_member(source_id, one) for one in url_hashes]
+            )
+            self.enqueue(
+                transaction, source_id, {keys.fingerprint(one.url): one for one in live if one}
             )
             self.apply(transaction)
         return None
@@ -177,7 +182,10 @@ class Queues:
         by_host: dict[str, list[Argument]] = defaultdict(list)
         scores = self._priorities(list(records.values()))
         for (url_hash, record), score in zip(records.items(), scores, strict=True):
-            by_host[authority_of(record.url)] += [score, keys.queue_member(source_id, url_hash)]
+            by_host[authority_of(fetch_url(record))] += [
+                score,
+                keys.queue_member(source_id, url_hash),
+            ]
         transaction.add_all("SADD", SourceKeys.of(source_id).pending, list(records))
         for host, entries in by_host.items():
             transaction.add_all("ZADD", keys.queue_key(host), entries)

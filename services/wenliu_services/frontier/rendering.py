@@ -7,7 +7,7 @@ import asyncio
 import os
 import shutil
 import time
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
@@ -60,9 +60,16 @@ class Renderer:
         self._last_used = 0.0
 
     async def render(
-        self, reply: HttpResponse, trusted_hosts: Container[str], rules: Robots
+        self,
+        reply: HttpResponse,
+        trusted_hosts: Container[str],
+        rules: Robots,
+        headers: Mapping[str, str],
     ) -> HttpResponse:
-        """The response, with its body replaced by the DOM after scripts have run."""
+        """The response, with its body replaced by the DOM after scripts have run.
+
+        `headers` go with each request to the page's own origin.
+        """
         try:
             from playwright.async_api import Error
         except ImportError:
@@ -77,7 +84,7 @@ class Renderer:
                 )
                 stack.push_async_callback(tab.close)
                 async with asyncio.timeout(TIMEOUT_SECONDS):
-                    content = (await self._run(tab, reply, trusted_hosts, rules)).encode(
+                    content = (await self._run(tab, reply, trusted_hosts, rules, headers)).encode(
                         errors="replace"
                     )
         except TimeoutError:
@@ -86,8 +93,11 @@ class Renderer:
             raise FetchError(f"Chromium: {error.message.splitlines()[0]}") from None
         finally:
             self._last_used = time.monotonic()
+        fields = {name.lower(): value for name, value in reply.headers.items()}
         return reply._replace(
-            body=content[:MAX_PAGE_BYTES], truncated=len(content) > MAX_PAGE_BYTES
+            headers=fields | {"content-type": _HTML},
+            body=content[:MAX_PAGE_BYTES],
+            truncated=len(content) > MAX_PAGE_BYTES,
         )
 
     async def close_if_idle(self) -> None:
@@ -122,6 +132,7 @@ class Renderer:
         reply: HttpResponse,
         trusted_hosts: Container[str],
         rules: Robots,
+        headers: Mapping[str, str],
     ) -> str:
         from playwright.async_api import Error
 
@@ -139,7 +150,7 @@ class Renderer:
                     # No content: the page stays where it is.
                     await route.fulfill(status=204)
                 elif requests > MAX_REQUESTS or not await self._relay(
-                    route, reply, trusted_hosts, rules
+                    route, reply, trusted_hosts, rules, headers
                 ):
                     await route.abort()
 
@@ -151,21 +162,29 @@ class Renderer:
         return await page.content()
 
     async def _relay(
-        self, route: "Route", page: HttpResponse, trusted_hosts: Container[str], rules: Robots
+        self,
+        route: "Route",
+        page: HttpResponse,
+        trusted_hosts: Container[str],
+        rules: Robots,
+        own: Mapping[str, str],
     ) -> bool:
         request = route.request
         url = resolve_url(request.url)
         if not url or request.resource_type not in _NEEDED or request.method not in ("GET", "POST"):
             return False
-        if origin_of(url) == origin_of(page.url) and not rules.allows(url):
-            return False
+        sent = {k: v for k, v in request.headers.items() if k not in _OWN_HEADERS}
+        if origin_of(url) == origin_of(page.url):
+            if not rules.allows(url):
+                return False
+            sent |= {name.lower(): value for name, value in own.items()}
         try:
             # Redirects are followed here, because the browser would not route them.
             reply = await self._client.request(
                 url,
                 trusted_hosts,
                 method=request.method,
-                headers={k: v for k, v in request.headers.items() if k not in _OWN_HEADERS},
+                headers=sent,
                 body=request.post_data_buffer,
                 redirects=5,
             )

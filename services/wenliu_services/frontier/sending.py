@@ -1,10 +1,12 @@
 """Sends what is new or changed into the pipeline, and marks or deletes what is gone."""
 
 import logging
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import orjson
 import xxhash
@@ -17,28 +19,68 @@ from wenliu.storage.outages import Stopping
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.search_pb2 import GetDocumentRequest, GetDocumentResponse
-from wenliu_services.frontier.keys import SourceKeys, fingerprint
-from wenliu_services.frontier.parsing import FetchResult
-from wenliu_services.frontier.queues import Transaction
+from wenliu_services.frontier import times
+from wenliu_services.frontier.keys import SourceKeys, fingerprint, times_key
+from wenliu_services.frontier.queues import Queues, Transaction
+from wenliu_services.frontier.results import FetchResult
 
 logger = logging.getLogger("wenliu")
 
 Result = TypeVar("Result")
 
 _RETRY_SECONDS = 0.5
-_DIGEST_BYTES = 8
+# What a new source already had is news only if it is more recent than this.
+MAX_NEWS_AGE = timedelta(days=1)
 # No page has this digest, so a page that reappears is sent again without the `gone` mark.
-_MARKED_GONE = bytes(_DIGEST_BYTES)
+_MARKED_GONE = bytes(8)
+# Counters of views and comments change at every visit.
+_NUMBERS = re.compile(r"\d+")
+
+
+class _Held(NamedTuple):
+    """What a source knows of a document that it has sent."""
+
+    digest: bytes
+    # The digest of its words alone. Empty in format 1.
+    words: bytes
+    # The fingerprint of the URL that gave it.
+    owner: bytes
+
+    @classmethod
+    def read(cls, stored: bytes) -> "_Held":
+        return cls(stored[:8], stored[8:-16], stored[-16:])
+
+
+class _Outgoing(NamedTuple):
+    result: FetchResult
+    document: Document
+    silent: bool
+
+
+def stored_document(context: Context, settings: pb.SourceSettings, name: str) -> Document | None:
+    """None also if search does not answer."""
+    with suppress(NotFound, Overloaded, Unavailable):
+        return _get(context, settings, name)
+    return None
+
+
+def _get(context: Context, settings: pb.SourceSettings, document_id: str) -> Document:
+    request = GetDocumentRequest(id=document_id, collection=settings.collection)
+    return context.peers.call(request, GetDocumentResponse).document
 
 
 class Sender:
     """Sends one fetch round's documents, and adds their digests to its `transaction`."""
 
-    def __init__(self, context: Context, source: pb.StoredSource, transaction: Transaction) -> None:
-        self._context = context
-        self._source = source
+    def __init__(
+        self, context: Context, queues: Queues, source: pb.StoredSource, transaction: Transaction
+    ) -> None:
+        self._context, self._queues, self._transaction = context, queues, transaction
+        self._source, self._settings = source, source.settings
         self._keys = SourceKeys.of(source.id)
-        self._transaction = transaction
+        self._held: dict[str, _Held] = {}
+        self._outgoing: dict[str, _Outgoing] = {}
+        self._deleted: list[str] = []
 
     def send(self, results: list[FetchResult]) -> None:
         """Blocks under backpressure. A fetch whose document is rejected is marked failed."""
@@ -46,60 +88,108 @@ class Sender:
         ids.update(result.record.document_id for result in results if result.record.document_id)
         if not ids:
             return
-        held = self._context.store.hmget(self._keys.documents, list(map(fingerprint, ids)))
-        known: dict[str, bytes | None] = dict(zip(ids, held, strict=True))
-        outgoing: dict[str, tuple[FetchResult, Document]] = {}
-        deleted = []
+        fields, shared = list(map(fingerprint, ids)), times_key(self._settings.collection)
+        with self._context.store.pipeline(transaction=False) as reads:
+            held, stated = reads.hmget(self._keys.documents, fields).hmget(shared, fields).execute()
+        self._held = {id_: _Held.read(one) for id_, one in zip(ids, held, strict=True) if one}
+        best_times = dict(zip(ids, stated, strict=True))
         for result in results:
-            record, owner = result.record, fingerprint(result.record.url)
             for document in result.documents:
-                digest = xxhash.xxh3_64_digest(document.SerializeToString(), self._source.salt)
-                before = known[document.id]
-                # The canonical URL owns the document; failing that, the first URL that gave it.
-                is_free = before is None or before.startswith(_MARKED_GONE)
-                if is_free or document.id == record.url or (before or b"").endswith(owner):
-                    known[document.id] = digest + owner
-                    self._store_digest(document.id, digest + owner)
-                    if before is None or not before.startswith(digest):
-                        outgoing[document.id] = result, document
-            before = known.get(record.document_id)
-            if before and before.endswith(owner) and _is_withdrawn(result):
-                if result.forbidden or self._source.settings.delete_gone:
-                    deleted.append(record.document_id)
-                    self._forget_digest(record.document_id)
-                elif not before.startswith(_MARKED_GONE):
-                    self._store_digest(record.document_id, _MARKED_GONE + owner)
-                    with suppress(NotFound):
-                        marked = self._retrying(partial(self._marked_gone, record.document_id))
-                        outgoing[record.document_id] = result, marked
-        if deleted:
-            self._record_origins(self._context.intake.delete(deleted))
-        if outgoing:
-            self._admit(list(outgoing.values()))
+                if self._claim(result.record, document):
+                    time = pb.StoredTime.FromString(best_times.get(document.id) or b"")
+                    if times.reconcile(document, result.record, self._source.id, time):
+                        field = fingerprint(document.id)
+                        self._transaction.add("HSET", shared, field, time.SerializeToString())
+                    self._offer(result, document)
+            if _is_withdrawn(result):
+                self._withdraw(result)
+        if self._deleted:
+            collection = self._settings.collection
+            self._record_origins(self._context.intake.delete(self._deleted, collection=collection))
+        for silent in (True, False):
+            if outgoing := [one for one in self._outgoing.values() if one.silent == silent]:
+                self._admit(outgoing, silent)
 
-    def _store_digest(self, document_id: str, entry: bytes) -> None:
-        self._transaction.add("HSET", self._keys.documents, fingerprint(document_id), entry)
+    def _claim(self, record: pb.StoredUrl, document: Document) -> bool:
+        """The canonical URL owns a document; failing that, the first URL that gave it."""
+        before = self._held.get(document.id)
+        if not before or before.digest == _MARKED_GONE or before.owner == fingerprint(record.url):
+            return True
+        if record.role == pb.StoredUrl.ITEM and not record.document_id:
+            [owner] = self._queues.records(self._source.id, [before.owner])
+            if owner and owner.title != record.title and document.id != record.url:
+                # Another item leads to the same page, so this one stands by its own words.
+                document.id = document.url = record.url
+                document.title = record.title
+                document.text = "\n".join(filter(None, (record.summary, document.text)))
+                return True
+        is_seed = record.role == pb.StoredUrl.SEED
+        return is_seed or document.id in (record.url, record.link)
 
-    def _forget_digest(self, document_id: str) -> None:
-        self._transaction.add("HDEL", self._keys.documents, fingerprint(document_id))
+    def _offer(self, result: FetchResult, document: Document) -> None:
+        record, before = result.record, self._held.get(document.id)
+        digest = xxhash.xxh3_64_digest(document.SerializeToString(), self._source.salt)
+        words = xxhash.xxh3_64_digest(_NUMBERS.sub("", document.title + document.text).encode())
+        self._hold(document.id, _Held(digest, words, fingerprint(record.url)))
+        if before and before.digest == digest:
+            return
+        if result.state != pb.URL_FETCHED and result.items is None:
+            self._keep_stored_text(document, is_first=before is None)
+        if before:
+            is_reread = result.items is None and record.revision != self._source.revision
+            silent = before.words in (b"", words) or is_reread
+        else:
+            # It is back after it was gone, or has moved.
+            silent = record.HasField("article") and not record.temporary
+        silent = silent or (record.backlog and not _is_recent(document.published))
+        self._outgoing[document.id] = _Outgoing(result, document, silent)
 
-    def _admit(self, outgoing: list[tuple[FetchResult, Document]]) -> None:
-        documents = [document for _, document in outgoing]
-        response = self._retrying(partial(self._context.intake.admit, documents))
+    def _keep_stored_text(self, document: Document, is_first: bool) -> None:
+        """A feed's summary does not replace the article that another source has read."""
+        stored = stored_document(self._context, self._settings, document.id)
+        # Only a page has links. Without them, it may be this feed's summary before a correction.
+        if stored and len(stored.text) > len(document.text) and (is_first or stored.links):
+            document.title, document.text = stored.title, stored.text
+            document.links.extend(stored.links)
+            document.published = document.published or stored.published
+
+    def _withdraw(self, result: FetchResult) -> None:
+        document_id = result.record.document_id
+        before = self._held.get(document_id)
+        if not before or before.owner != fingerprint(result.record.url):
+            return
+        if result.forbidden or self._settings.delete_gone:
+            self._deleted.append(document_id)
+            self._forget(document_id)
+        elif before.digest != _MARKED_GONE:
+            self._hold(document_id, before._replace(digest=_MARKED_GONE))
+            with suppress(NotFound):
+                marked = self._retrying(partial(_get, self._context, self._settings, document_id))
+                metadata = orjson.loads(marked.metadata or "{}") | {"gone": now()}
+                marked.metadata = orjson.dumps(metadata).decode()
+                self._outgoing[document_id] = _Outgoing(result, marked, silent=True)
+
+    def _hold(self, document_id: str, held: _Held) -> None:
+        self._held[document_id] = held
+        self._transaction.add(
+            "HSET", self._keys.documents, fingerprint(document_id), b"".join(held)
+        )
+
+    def _forget(self, document_id: str) -> None:
+        for key in (self._keys.documents, times_key(self._settings.collection)):
+            self._transaction.add("HDEL", key, fingerprint(document_id))
+
+    def _admit(self, outgoing: list[_Outgoing], silent: bool) -> None:
+        documents, collection = [one.document for one in outgoing], self._settings.collection
+        admit = partial(self._context.intake.admit, documents, collection=collection, silent=silent)
+        response = self._retrying(admit)
         for rejection in response.rejected:
-            result, document = outgoing[rejection.index]
+            result, document, _ = outgoing[rejection.index]
             result.state, result.reason, result.validators = pb.URL_FAILED, rejection.reason, None
-            self._forget_digest(document.id)
+            self._forget(document.id)
         sent = len(documents) - len(response.rejected)
         self._transaction.add("HINCRBY", self._keys.health, "sent", sent)
         self._record_origins(response.receipt)
-
-    def _marked_gone(self, document_id: str) -> Document:
-        request = GetDocumentRequest(id=document_id)
-        document = self._context.peers.call(request, GetDocumentResponse).document
-        metadata = orjson.loads(document.metadata or "{}") | {"gone": now()}
-        document.metadata = orjson.dumps(metadata).decode()
-        return document
 
     def _record_origins(self, receipt: str) -> None:
         for location in read_receipt(receipt):
@@ -125,4 +215,12 @@ def _is_withdrawn(result: FetchResult) -> bool:
     """Whether the page is gone, is noindex, or now redirects to another document."""
     if result.state == pb.URL_REDIRECTED:
         return result.entries[0].url != result.record.document_id
-    return result.forbidden or result.state == pb.URL_GONE
+    return result.forbidden or result.moved or result.state == pb.URL_GONE
+
+
+def _is_recent(published: str) -> bool:
+    if not published:
+        return False
+    # A bare date stands for any time on that day.
+    allowed = MAX_NEWS_AGE + timedelta(days="T00:00:00" in published)
+    return datetime.now(UTC) - datetime.fromisoformat(published) < allowed

@@ -22,4 +22,4 @@ def build(context: Context) -> Service:
 
         asyncio.run(crawl(context, queues))
 
-    return Service(servicers={"Frontier": Frontier(queues)}, workers=[work])
+    return Service(servicers={"Frontier": Frontier(context, queues)}, workers=[work])

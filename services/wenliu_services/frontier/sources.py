@@ -1,60 +1,100 @@
-"""The RPCs: adding, watching, pausing and removing sources."""
+"""The RPCs: adding, editing, watching, pausing and removing sources."""
 
+import asyncio
 import secrets
 from collections.abc import Iterator
 from itertools import islice
+from typing import Protocol
 
-from wenliu.core.urls import authority_of, canonical_url, has_userinfo, origin_of
+from wenliu.core.urls import origin_of
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.runtime.stream.intake import BatchLocation, write_receipt
+from wenliu.runtime.service import Context
+from wenliu.storage.collections import checked_name
 from wenliu.v1 import frontier_pb2 as pb
-from wenliu_services.frontier import keys, policy
+from wenliu_services.frontier import health, keys, policy
 from wenliu_services.frontier.keys import SOURCES, SourceKeys
 from wenliu_services.frontier.queues import CHUNK, Queues, Transaction
+from wenliu_services.frontier.source_settings import (
+    ALL_FIELDS,
+    changed,
+    checked_url,
+    given_fields,
+    parse_user_url,
+)
 
-MAX_DELAY_SECONDS = 86_400
-MAX_EVERY_SECONDS = 366 * 86_400
+
+class _NamesSource(Protocol):
+    id: str
+    collection: str
 
 
 class Frontier:
-    def __init__(self, queues: Queues) -> None:
-        self._queues = queues
+    def __init__(self, context: Context, queues: Queues) -> None:
+        self._context, self._queues = context, queues
         self._store = queues.store
 
     def add_source(self, request: pb.AddSourceRequest) -> pb.AddSourceResponse:
-        settings = _checked(request.settings)
-        source_id = keys.source_id(settings.url)
-        source = self._queues.source(source_id) or pb.StoredSource(id=source_id)
+        source = self._stored_or_new(request.settings, request.collection)
+        settings = changed(source.settings, request.settings, given_fields(request.settings))
+        self._context.collections.create(settings.collection)
+        source.paused |= request.paused
         if request.resend:
-            source.salt = secrets.randbits(64)
-        if request.resend or source.settings != settings:
-            source.revision = secrets.randbits(64)
-        source.settings.CopyFrom(settings)
-        source.paused = request.paused
-        own, seed_hash = SourceKeys.of(source_id), keys.fingerprint(settings.url)
-        known = list(self._fingerprints(source_id))
-        seed = pb.StoredUrl(url=settings.url, role=pb.StoredUrl.SEED)
-        transaction = _save_transaction(source).add("DEL", keys.robots_key(origin_of(settings.url)))
-        transaction.add("HSETNX", own.urls, seed_hash, seed.SerializeToString())
-        self._queues.enqueue(transaction, source_id, {seed_hash: seed})
-        self._queues.apply(transaction)
-        # A page that answers 304 shows no links, so all that is known is queued outright.
-        self._queues.requeue(source_id, [one for one in known if one != seed_hash])
+            source.salt = source.revision = secrets.randbits(64)
+        self._save_and_revisit(source, settings)
         return pb.AddSourceResponse(source=self._describe(source))
 
+    def update_source(self, request: pb.UpdateSourceRequest) -> pb.UpdateSourceResponse:
+        source = self._find(request)
+        if request.settings.url and checked_url(request.settings.url) != source.settings.url:
+            raise InvalidInput("a source keeps its URL; add the other as a new source")
+        settings = changed(source.settings, request.settings, request.fields or ALL_FIELDS)
+        if settings != source.settings:
+            self._save_and_revisit(source, settings)
+        return pb.UpdateSourceResponse(source=self._describe(source))
+
+    def preview_source(self, request: pb.PreviewSourceRequest) -> pb.PreviewSourceResponse:
+        # Its libraries are slow to load, and many servers never crawl.
+        from wenliu_services.frontier.preview import preview
+
+        stored = self._stored_or_new(request.settings, request.collection).settings
+        settings = changed(stored, request.settings, request.fields or ALL_FIELDS)
+        return asyncio.run(preview(settings, self._context.settings.timezone))
+
+    def fetch_source(self, request: pb.FetchSourceRequest) -> pb.FetchSourceResponse:
+        source = self._find(request)
+        if source.paused:
+            raise InvalidInput("the source is paused; resume it first")
+        due = []
+        for url_hash, stored in self._store.hscan_iter(SourceKeys.of(source.id).urls, count=CHUNK):
+            record = pb.StoredUrl.FromString(stored)
+            if record.role in policy.LISTINGS or record.state == pb.URL_FAILED:
+                due.append(url_hash)
+        self._queues.apply(
+            Transaction().add("DEL", keys.robots_key(origin_of(source.settings.url)))
+        )
+        self._queues.requeue(source.id, due)
+        return pb.FetchSourceResponse(source=self._describe(source))
+
     def get_source(self, request: pb.GetSourceRequest) -> pb.GetSourceResponse:
-        return pb.GetSourceResponse(source=self._describe(self._find(request.id)))
+        return pb.GetSourceResponse(source=self._describe(self._find(request)))
 
     def list_sources(self, request: pb.ListSourcesRequest) -> pb.ListSourcesResponse:
-        sources = map(pb.StoredSource.FromString, self._store.hvals(SOURCES))
-        ordered = sorted(sources, key=lambda source: source.settings.url)
-        return pb.ListSourcesResponse(sources=map(self._describe, ordered))
+        return pb.ListSourcesResponse(sources=map(self._describe, self._all(request.collection)))
+
+    def export_sources(self, request: pb.ExportSourcesRequest) -> pb.ExportSourcesResponse:
+        response = pb.ExportSourcesResponse()
+        for source in self._all(request.collection):
+            # A crawl that is done does not run again when it is restored.
+            paused = self._describe(source).state in (pb.Source.PAUSED, pb.Source.DONE)
+            source.settings.collection = ""
+            response.sources.add(settings=source.settings, paused=paused)
+        return response
 
     def list_source_urls(self, request: pb.ListSourceUrlsRequest) -> pb.ListSourceUrlsResponse:
         token = request.page_token or "0"
         if not (token.isascii() and token.isdecimal() and len(token) < 20):
             raise InvalidInput("page_token is not one that this listing gave")
-        urls = SourceKeys.of(self._find(request.id).id).urls
+        urls = SourceKeys.of(self._find(request).id).urls
         cursor, stored = self._store.hscan(urls, int(token), count=CHUNK)
         response = pb.ListSourceUrlsResponse(next_page_token=str(cursor or ""))
         for record in map(pb.StoredUrl.FromString, stored.values()):
@@ -65,99 +105,85 @@ class Frontier:
         return response
 
     def pause_source(self, request: pb.PauseSourceRequest) -> pb.PauseSourceResponse:
-        return pb.PauseSourceResponse(source=self._describe(self._set_paused(request.id, True)))
+        return pb.PauseSourceResponse(source=self._describe(self._set_paused(request, True)))
 
     def resume_source(self, request: pb.ResumeSourceRequest) -> pb.ResumeSourceResponse:
-        source = self._set_paused(request.id, False)
+        source = self._set_paused(request, False)
         pending = self._store.sscan_iter(SourceKeys.of(source.id).pending, count=CHUNK)
         self._queues.requeue(source.id, list(pending))
         return pb.ResumeSourceResponse(source=self._describe(source))
 
     def remove_source(self, request: pb.RemoveSourceRequest) -> pb.RemoveSourceResponse:
         """Its URLs are dropped from a host's queue when that host is next leased."""
-        source_id = self._find(request.id).id
+        source = self._set_paused(request, True)
+        source_id = source.id
         members = (keys.queue_member(source_id, one) for one in self._fingerprints(source_id))
-        self._set_paused(source_id, True)
         while some := list(islice(members, CHUNK)):
             self._queues.apply(Transaction().add("ZREM", keys.REVISITS, *some))
+        self._forget_times(source)
         transaction = Transaction().add("HDEL", SOURCES, source_id)
         for key in SourceKeys.of(source_id):
             transaction.add("UNLINK", key)
         self._queues.apply(transaction)
         return pb.RemoveSourceResponse()
 
-    def _find(self, name: str) -> pb.StoredSource:
-        by_url = keys.source_id(_parse_user_url(name) or "")
-        source = self._queues.source(name) or self._queues.source(by_url)
-        if source is None:
-            raise NotFound(f"no source has the id or URL {name!r}")
+    def _forget_times(self, source: pb.StoredSource) -> None:
+        shared = keys.times_key(source.settings.collection)
+        documents = self._store.hscan_iter(SourceKeys.of(source.id).documents, count=CHUNK)
+        while fields := [field for field, _ in islice(documents, CHUNK)]:
+            times = (
+                pb.StoredTime.FromString(one or b"") for one in self._store.hmget(shared, fields)
+            )
+            own = [f for f, time in zip(fields, times, strict=True) if time.source_id == source.id]
+            if own:
+                self._queues.apply(Transaction().add("HDEL", shared, *own))
+
+    def _stored_or_new(self, given: pb.SourceSettings, collection: str) -> pb.StoredSource:
+        collection = collection or checked_name(given.collection)
+        settings = pb.SourceSettings(url=checked_url(given.url), collection=collection)
+        source_id = keys.source_id(settings.url, settings.collection)
+        return self._queues.source(source_id) or pb.StoredSource(id=source_id, settings=settings)
+
+    def _save_and_revisit(self, source: pb.StoredSource, settings: pb.SourceSettings) -> None:
+        if source.settings != settings:
+            source.revision = secrets.randbits(64)
+        source.settings.CopyFrom(settings)
+        own, seed_hash = SourceKeys.of(source.id), keys.fingerprint(settings.url)
+        known = list(self._fingerprints(source.id))
+        seed = pb.StoredUrl(url=settings.url, role=pb.StoredUrl.SEED, backlog=True)
+        transaction = _save_transaction(source).add("DEL", keys.robots_key(origin_of(settings.url)))
+        transaction.add("HSETNX", own.urls, seed_hash, seed.SerializeToString())
+        [stored] = self._queues.records(source.id, [seed_hash])
+        self._queues.enqueue(transaction, source.id, {seed_hash: stored or seed})
+        self._queues.apply(transaction)
+        # A page that answers 304 shows no links, so all that is known is queued outright.
+        self._queues.requeue(source.id, [one for one in known if one != seed_hash])
+
+    def _all(self, collection: str) -> list[pb.StoredSource]:
+        sources = map(pb.StoredSource.FromString, self._store.hvals(SOURCES))
+        own = (source for source in sources if source.settings.collection == collection)
+        return sorted(own, key=lambda source: source.settings.url)
+
+    def _find(self, request: _NamesSource) -> pb.StoredSource:
+        by_url = keys.source_id(parse_user_url(request.id) or "", request.collection)
+        source = self._queues.source(request.id) or self._queues.source(by_url)
+        if source is None or source.settings.collection != request.collection:
+            raise NotFound(f"no source has the id or URL {request.id!r}")
         return source
 
     def _fingerprints(self, source_id: str) -> Iterator[bytes]:
         urls = self._store.hscan_iter(SourceKeys.of(source_id).urls, count=CHUNK)
         return (url_hash for url_hash, _ in urls)
 
-    def _set_paused(self, name: str, paused: bool) -> pb.StoredSource:
-        source = self._find(name)
+    def _set_paused(self, request: _NamesSource, paused: bool) -> pb.StoredSource:
+        source = self._find(request)
         source.paused = paused
         self._queues.apply(_save_transaction(source))
         return source
 
     def _describe(self, source: pb.StoredSource) -> pb.Source:
-        own = SourceKeys.of(source.id)
-        # Read `pending` first: once it is empty, the other counts are final.
-        with self._store.pipeline(transaction=False) as reads:
-            reads.scard(own.pending).hlen(own.documents).hgetall(own.health)
-            reads.zrange(own.origins, 0, -1, withscores=True)
-            queued, pages, stored, origins = reads.execute()
-        health = {name.decode(): value.decode() for name, value in stored.items()}
-        idle = pb.Source.WAITING if source.settings.every_seconds else pb.Source.DONE
-        described = pb.Source(
-            id=source.id,
-            settings=source.settings,
-            state=pb.Source.PAUSED if source.paused else pb.Source.CRAWLING if queued else idle,
-            healthy="1" not in (health.get("seed_failing"), health.get("host_failing")),
-            last_error=health.get("error"),
-            last_error_time=health.get("error_time"),
-            last_fetch_time=health.get("fetch_time"),
-            pages=pages,
-            queued=queued,
-            receipt=write_receipt(
-                BatchLocation(int(part), int(origin), b"") for part, origin in origins
-            ),
-        )
-        for name in ("gone", "failed", "skipped", "fetched", "sent"):
-            setattr(described, name, min(max(int(health.get(name, 0)), 0), 2**32 - 1))
-        return described
+        return health.describe(self._store, source)
 
 
 def _save_transaction(source: pb.StoredSource) -> Transaction:
     return Transaction().add("HSET", SOURCES, source.id, source.SerializeToString())
-
-
-def _parse_user_url(given: str) -> str | None:
-    """As people type it, perhaps with no scheme."""
-    given = given.strip()
-    return canonical_url(given if "://" in given else f"https://{given}")
-
-
-def _checked(settings: pb.SourceSettings) -> pb.SourceSettings:
-    url = _parse_user_url(settings.url)
-    if not url or len(url) > policy.MAX_URL_LENGTH or settings.url.startswith(("/", ".")):
-        raise InvalidInput(f"{settings.url[:200]!r} is not an HTTP or HTTPS address")
-    if has_userinfo(settings.url):
-        raise InvalidInput("a source's URL cannot hold a user name or password")
-    settings.url = url
-    for at, host in enumerate(settings.hosts):
-        if not (host_url := _parse_user_url(host)):
-            raise InvalidInput(f"{host[:200]!r} is not a host")
-        settings.hosts[at] = authority_of(host_url).removesuffix(":80")
-    if not 0 <= settings.delay_seconds <= MAX_DELAY_SECONDS:
-        raise InvalidInput(f"the delay must be from 0 to {MAX_DELAY_SECONDS:,} seconds")
-    if not 0 <= settings.every_seconds <= MAX_EVERY_SECONDS:
-        raise InvalidInput("the time between visits must be from 0 seconds to a year")
-    for pattern in (*settings.include, *settings.exclude):
-        if not pattern.startswith(("*", "http")):
-            raise InvalidInput(f"a pattern is for whole URLs: try '*{pattern}*' for {pattern!r}")
-    policy.selectors_of(settings).check()
-    return settings

@@ -4,69 +4,117 @@ A crash after any step repeats the round, which sends the same documents under t
 """
 
 import time
-from itertools import compress, islice
+from itertools import compress
 
 from wenliu.core.times import now
 from wenliu.runtime.service import Context
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.frontier_pb2 import StoredUrl
-from wenliu_services.frontier import keys, policy, traps
+from wenliu_services.frontier import format1, health, items, keys, policy, traps
+from wenliu_services.frontier.articles import as_listed, needs_stand_in
+from wenliu_services.frontier.discovery import LISTED_FIELDS, discover
 from wenliu_services.frontier.keys import SourceKeys, fingerprint
-from wenliu_services.frontier.parsing import FetchResult, ResponseParser
-from wenliu_services.frontier.queues import CHUNK, Lease, Queues, Transaction
+from wenliu_services.frontier.obstacles import is_like_title
+from wenliu_services.frontier.queues import Lease, Queues, Transaction
+from wenliu_services.frontier.results import FetchResult
 from wenliu_services.frontier.sending import Sender
 
 MAX_ATTEMPTS = 4
 # A response with Retry-After is a temporary failure, so it gets more attempts.
 MAX_ATTEMPTS_WITH_RETRY_AFTER = 12
 MAX_BACKOFF_SECONDS = 60.0
-
-COUNTED_STATES = {pb.URL_GONE: "gone", pb.URL_FAILED: "failed", pb.URL_SKIPPED: "skipped"}
+_RECORD_FORMAT = 2
 
 
 class StatusUpdater:
     def __init__(
-        self,
-        context: Context,
-        queues: Queues,
-        lease: Lease,
-        source: pb.StoredSource,
-        parser: ResponseParser,
+        self, context: Context, queues: Queues, lease: Lease, source: pb.StoredSource
     ) -> None:
         self._context, self._queues, self._lease = context, queues, lease
-        self._source, self._parser = source, parser
+        self._source = source
         self._store = context.store
         self._keys = SourceKeys.of(source.id)
-        self._transaction = self._transaction_if_source_exists().add("EXPECT", keys.LEASES, *lease)
+        self._transaction = Transaction().add("EXISTS", keys.SOURCES, source.id)
+        self._transaction.add("EXPECT", keys.LEASES, *lease)
 
     def commit(self, results: list[FetchResult]) -> float:
         """Returns the seconds to back off from the host after errors."""
         current = self._queues.source(self._source.id)
         if current is None or current.revision != self._source.revision:
             return max(result.wait_seconds for result in results)
+        wait_seconds = self._host_backoff(results)
+        results = self._still_current(results)
         for result in results:
             self._apply_retry_limit(result)
-        Sender(self._context, self._source, self._transaction).send(results)
+            if result.items is not None:
+                self._identify_items(result, result.items)
+        self._drop_later_pages(results)
+        Sender(self._context, self._queues, self._source, self._transaction).send(results)
         self._prune_traps(results)
-        productive = self._discover(results)
-        wait_seconds = self._host_backoff(results)
+        productive = discover(self._queues, self._source, results)
         for result in results:
             self._record(result, result.record.url in productive, wait_seconds)
         self._transaction.add("HDEL", self._keys.claims, self._lease.host)
         self._queues.apply(self._transaction)
         return wait_seconds
 
-    def _transaction_if_source_exists(self) -> Transaction:
-        return Transaction().add("EXISTS", keys.SOURCES, self._source.id)
+    def _still_current(self, results: list[FetchResult]) -> list[FetchResult]:
+        """Without items that their feed has changed meanwhile. Those stay in the queue."""
+        records = [one.record for one in results if one.record.role == StoredUrl.ITEM]
+        stored = self._queues.records(self._source.id, [fingerprint(one.url) for one in records])
+        stale = {
+            old.url
+            for old, new in zip(records, stored, strict=True)
+            if new and any(getattr(old, name) != getattr(new, name) for name in LISTED_FIELDS)
+        }
+        return [result for result in results if result.record.url not in stale]
 
     def _apply_retry_limit(self, result: FetchResult) -> None:
         record = result.record
         allowed = MAX_ATTEMPTS_WITH_RETRY_AFTER if result.wait_seconds else MAX_ATTEMPTS
         result.retry = result.retry and record.attempts + 1 < allowed
-        unread = result.state in (pb.URL_FAILED, pb.URL_SKIPPED) and not result.retry
-        unwanted = result.forbidden or result.out_of_scope
-        if unread and record.title and not unwanted and not record.document_id:
-            result.documents.append(self._parser.as_listed(record, record.url))
+        if not result.retry and needs_stand_in(result):
+            result.documents.append(as_listed(self._source.settings, record))
+
+    def _identify_items(self, result: FetchResult, listed: list[StoredUrl]) -> None:
+        field, url = fingerprint(result.record.url), policy.fetch_url(result.record)
+        stored = self._store.hget(self._keys.items, field)
+        known = list(pb.StoredItems.FromString(stored or b"").items)
+        if stored is None and not result.record.backlog:
+            known = list(format1.known_items(self._queues, self._source.id, listed, url))
+        found, memory = items.identify(listed, known, url)
+        for item in found:
+            # Format 1 lost all but one of the items that share a link. They are no news now.
+            item.backlog |= stored is None and item.shared
+        if (new := pb.StoredItems(items=memory).SerializeToString()) != stored:
+            self._transaction.add("HSET", self._keys.items, field, new)
+        result.entries = [item for item in found if item.link]
+        unlinked = [as_listed(self._source.settings, item) for item in found if not item.link]
+        result.documents = unlinked[: self._source.settings.max_pages or None]
+        for document in result.documents:
+            document.url = ""
+
+    def _drop_later_pages(self, results: list[FetchResult]) -> None:
+        """An article's later pages are in its document, and give none of their own."""
+        parts = [fingerprint(url) for result in results for url in result.parts]
+        self._transaction.add_all("SADD", self._keys.parts, parts)
+        held = zip(parts, self._queues.records(self._source.id, parts), strict=True)
+        stored = [
+            part for part, one in held if one and one.document_id and one.state == pb.URL_FETCHED
+        ]
+        pages = [
+            result
+            for result in results
+            if result.state == pb.URL_FETCHED and result.record.role != StoredUrl.SEED
+        ]
+        asked = [fingerprint(result.record.url) for result in pages]
+        known = self._store.smismember(self._keys.parts, asked) if asked else []
+        for result, url_hash, is_known in zip(pages, asked, known, strict=True):
+            if is_known or url_hash in parts:
+                result.state, result.reason = pb.URL_SKIPPED, "it is a later page of an article"
+                result.documents, result.article, result.forbidden = [], None, True
+        # Those that were read before their first page come up again, and are then dropped.
+        self._queues.requeue(self._source.id, [part for part in stored if part not in asked])
 
     def _prune_traps(self, results: list[FetchResult]) -> None:
         pages = [(result, result.digests) for result in results if result.digests]
@@ -93,43 +141,6 @@ class StatusUpdater:
             seen.update(digests)
         self._transaction.add_all("SADD", self._keys.texts, asked)
 
-    def _discover(self, results: list[FetchResult]) -> set[str]:
-        """Queue the URLs that are new or said to be updated. Returns the URLs that gave any."""
-        referrers = {
-            link: result for result in reversed(results) for link in reversed(result.links)
-        }
-        referrers = {url: v for url, v in referrers.items() if self._parser.may_follow(v, url)}
-        entries = {entry.url: entry for result in results for entry in result.entries}
-        referrers |= {entry.url: result for result in results for entry in result.entries}
-        productive = set()
-        remaining = iter(referrers)
-        while urls := list(islice(remaining, CHUNK)):
-            url_hashes = list(map(fingerprint, urls))
-            transaction, queued = self._transaction_if_source_exists(), {}
-            for url, url_hash, known in zip(
-                urls, url_hashes, self._queues.records(self._source.id, url_hashes), strict=True
-            ):
-                entry, referrer = entries.get(url), referrers[url]
-                if known is None:
-                    record = entry or _linked_from(referrer, url)
-                    transaction.add("HSETNX", self._keys.urls, url_hash, record.SerializeToString())
-                elif entry and entry.updated not in ("", known.updated) and not entry.redirects:
-                    record, known.updated = known, entry.updated
-                    transaction.add("HSET", self._keys.urls, url_hash, record.SerializeToString())
-                else:
-                    if (
-                        referrer.state == known.state == pb.URL_REDIRECTED
-                        and known.reason == f"to {referrer.record.url}"
-                    ):
-                        referrer.state, referrer.reason = pb.URL_FAILED, "it redirects in a circle"
-                    continue
-                queued[url_hash] = record
-                productive.add(referrer.record.url)
-            if queued:
-                self._queues.enqueue(transaction, self._source.id, queued)
-                self._queues.apply(transaction)
-        return productive
-
     def _host_backoff(self, results: list[FetchResult]) -> float:
         host_errors = [result for result in results if result.host_error]
         if not host_errors:
@@ -138,7 +149,9 @@ class StatusUpdater:
             return 0.0
         count = int(self._store.hget(keys.HOST_FAILURES, self._lease.host) or 0)
         self._transaction.add("HSET", keys.HOST_FAILURES, self._lease.host, count + 1)
-        if policy.site_of(host_errors[0].record.url) == policy.site_of(self._source.settings.url):
+        if policy.site_of(policy.fetch_url(host_errors[0].record)) == policy.site_of(
+            self._source.settings.url
+        ):
             self._transaction.add("HSET", self._keys.health, "host_failing", 1)
         return max(_backoff(count), *(result.wait_seconds for result in host_errors))
 
@@ -146,8 +159,15 @@ class StatusUpdater:
         record, transaction, settings = result.record, self._transaction, self._source.settings
         url_hash = fingerprint(record.url)
         member = keys.queue_member(self._source.id, url_hash)
-        self._update_health(result)
-        record.reason, record.fetch_time = result.reason, now()
+        if record.trail and result.state not in (pb.URL_QUEUED, pb.URL_REDIRECTED):
+            result.reason = f"{result.reason} (at {record.trail[-1][:200]})".lstrip()
+        health.count_visit(transaction, self._keys.health, result)
+        record.reason, record.fetch_time, record.format = result.reason, now(), _RECORD_FORMAT
+        transaction.add("ZREM", keys.queue_key(self._lease.host), member)
+        if result.state == pb.URL_QUEUED:
+            transaction.add("HSET", self._keys.urls, url_hash, record.SerializeToString())
+            self._queues.enqueue(transaction, self._source.id, {url_hash: record})
+            return
         if result.retry:
             wait = max(host_backoff, result.wait_seconds, _backoff(record.attempts))
             record.attempts += 1
@@ -162,52 +182,32 @@ class StatusUpdater:
             transaction.add("ZADD", keys.REVISITS, time.time() + wait, member)
         else:
             transaction.add("ZREM", keys.REVISITS, member)
-        transaction.add("ZREM", keys.queue_key(self._lease.host), member)
         transaction.add("HSET", self._keys.urls, url_hash, record.SerializeToString())
 
     def _update_record(self, result: FetchResult) -> None:
         record = result.record
-        for state, step in ((record.state, -1), (result.state, 1)):
-            if state in COUNTED_STATES:
-                self._transaction.add("HINCRBY", self._keys.health, COUNTED_STATES[state], step)
-        record.state, record.attempts = result.state, 0
+        health.count_state(self._transaction, self._keys.health, result)
+        record.state, record.blocked, record.attempts = result.state, result.blocked, 0
+        record.backlog &= result.state != pb.URL_FETCHED
+        record.ClearField("trail")
+        record.temporary = False
         if result.state != pb.URL_FETCHED or result.validators:
             record.etag, record.last_modified = result.validators or ("", "")
             record.revision = self._source.revision
         if result.digests:
             record.text_digest = result.digests.exact
-        if result.documents and (result.digests or record.role == StoredUrl.ITEM):
+        if result.documents and result.items is None:
             record.document_id = result.documents[0].id
-            if result.documents[0].text != record.summary:
+        if result.article:
+            record.article.CopyFrom(result.article)
+            record.article.salt = self._source.salt
+            is_unused = record.summary not in result.documents[0].text[: len(record.summary)]
+            if (
+                is_unused
+                and not record.shared
+                and is_like_title(record.title, result.article.title)
+            ):
                 record.summary = ""
-
-    def _update_health(self, result: FetchResult) -> None:
-        health, record = self._keys.health, result.record
-        if result.out_of_scope:
-            return
-        self._transaction.add("HINCRBY", health, "fetched", 1).add(
-            "HSET", health, "fetch_time", now()
-        )
-        is_seed = record.role == StoredUrl.SEED
-        unread = result.state in COUNTED_STATES and not result.forbidden
-        if result.state == pb.URL_FAILED or (is_seed and unread):
-            error = f"{record.url}: {result.reason}"
-            self._transaction.add("HSET", health, "error", error, "error_time", now())
-        # If the seed redirects, its target decides the source's health.
-        if is_seed and result.state != pb.URL_REDIRECTED:
-            self._transaction.add("HSET", health, "seed_failing", int(unread))
-
-
-def _linked_from(result: FetchResult, url: str) -> StoredUrl:
-    parent = result.record
-    return StoredUrl(
-        url=url,
-        role=StoredUrl.LINK,
-        depth=parent.depth + 1,
-        site=parent.site,
-        fruitful_depth=parent.fruitful_depth,
-        parent_shape=traps.shape_of(parent.url),
-    )
 
 
 def _backoff(failures: int) -> float:

@@ -75,11 +75,8 @@ class BackupsServicer(Restorer):
         if "frontier" in self._context.settings.without:
             return
         for collection in collections:
-            listing = frontier.ListSourcesRequest(collection=collection)
-            for source in self._context.peers.call(listing, frontier.ListSourcesResponse).sources:
-                # A crawl that had finished does not start again unasked.
-                paused = source.state in (source.PAUSED, source.DONE)
-                request = frontier.AddSourceRequest(settings=source.settings, paused=paused)
+            export = frontier.ExportSourcesRequest(collection=collection)
+            for request in self._context.peers.call(export, frontier.ExportSourcesResponse).sources:
                 yield BackupPart(collection=collection, source=request)
 
     def _alerts(self) -> Iterator[BackupPart]:

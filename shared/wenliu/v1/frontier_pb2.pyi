@@ -1,3 +1,4 @@
+from wenliu.v1 import document_pb2 as _document_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -25,7 +26,14 @@ URL_FAILED: UrlState
 URL_SKIPPED: UrlState
 
 class SourceSettings(_message.Message):
-    __slots__ = ("url", "name", "list_page", "every_seconds", "delay_seconds", "max_pages", "max_depth", "hosts", "any_site", "include", "exclude", "selectors", "render", "delete_gone")
+    __slots__ = ("url", "name", "list_page", "every_seconds", "delay_seconds", "max_pages", "max_depth", "hosts", "any_site", "include", "exclude", "selectors", "render", "delete_gone", "headers", "collection")
+    class HeadersEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     URL_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     LIST_PAGE_FIELD_NUMBER: _ClassVar[int]
@@ -40,6 +48,8 @@ class SourceSettings(_message.Message):
     SELECTORS_FIELD_NUMBER: _ClassVar[int]
     RENDER_FIELD_NUMBER: _ClassVar[int]
     DELETE_GONE_FIELD_NUMBER: _ClassVar[int]
+    HEADERS_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     url: str
     name: str
     list_page: bool
@@ -54,7 +64,9 @@ class SourceSettings(_message.Message):
     selectors: PageSelectors
     render: bool
     delete_gone: bool
-    def __init__(self, url: _Optional[str] = ..., name: _Optional[str] = ..., list_page: _Optional[bool] = ..., every_seconds: _Optional[float] = ..., delay_seconds: _Optional[float] = ..., max_pages: _Optional[int] = ..., max_depth: _Optional[int] = ..., hosts: _Optional[_Iterable[str]] = ..., any_site: _Optional[bool] = ..., include: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., selectors: _Optional[_Union[PageSelectors, _Mapping]] = ..., render: _Optional[bool] = ..., delete_gone: _Optional[bool] = ...) -> None: ...
+    headers: _containers.ScalarMap[str, str]
+    collection: str
+    def __init__(self, url: _Optional[str] = ..., name: _Optional[str] = ..., list_page: _Optional[bool] = ..., every_seconds: _Optional[float] = ..., delay_seconds: _Optional[float] = ..., max_pages: _Optional[int] = ..., max_depth: _Optional[int] = ..., hosts: _Optional[_Iterable[str]] = ..., any_site: _Optional[bool] = ..., include: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., selectors: _Optional[_Union[PageSelectors, _Mapping]] = ..., render: _Optional[bool] = ..., delete_gone: _Optional[bool] = ..., headers: _Optional[_Mapping[str, str]] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class PageSelectors(_message.Message):
     __slots__ = ("title", "text", "published", "links", "remove")
@@ -71,7 +83,7 @@ class PageSelectors(_message.Message):
     def __init__(self, title: _Optional[str] = ..., text: _Optional[str] = ..., published: _Optional[str] = ..., links: _Optional[str] = ..., remove: _Optional[str] = ...) -> None: ...
 
 class Source(_message.Message):
-    __slots__ = ("id", "settings", "state", "healthy", "last_error", "last_error_time", "last_fetch_time", "pages", "queued", "gone", "failed", "skipped", "fetched", "sent", "receipt")
+    __slots__ = ("id", "settings", "state", "healthy", "last_error", "last_error_time", "last_fetch_time", "pages", "queued", "gone", "failed", "skipped", "fetched", "sent", "receipt", "last_success_time", "next_fetch_time", "at_max_pages", "blocked")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[Source.State]
@@ -99,6 +111,10 @@ class Source(_message.Message):
     FETCHED_FIELD_NUMBER: _ClassVar[int]
     SENT_FIELD_NUMBER: _ClassVar[int]
     RECEIPT_FIELD_NUMBER: _ClassVar[int]
+    LAST_SUCCESS_TIME_FIELD_NUMBER: _ClassVar[int]
+    NEXT_FETCH_TIME_FIELD_NUMBER: _ClassVar[int]
+    AT_MAX_PAGES_FIELD_NUMBER: _ClassVar[int]
+    BLOCKED_FIELD_NUMBER: _ClassVar[int]
     id: str
     settings: SourceSettings
     state: Source.State
@@ -114,7 +130,11 @@ class Source(_message.Message):
     fetched: int
     sent: int
     receipt: str
-    def __init__(self, id: _Optional[str] = ..., settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., state: _Optional[_Union[Source.State, str]] = ..., healthy: _Optional[bool] = ..., last_error: _Optional[str] = ..., last_error_time: _Optional[str] = ..., last_fetch_time: _Optional[str] = ..., pages: _Optional[int] = ..., queued: _Optional[int] = ..., gone: _Optional[int] = ..., failed: _Optional[int] = ..., skipped: _Optional[int] = ..., fetched: _Optional[int] = ..., sent: _Optional[int] = ..., receipt: _Optional[str] = ...) -> None: ...
+    last_success_time: str
+    next_fetch_time: str
+    at_max_pages: bool
+    blocked: int
+    def __init__(self, id: _Optional[str] = ..., settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., state: _Optional[_Union[Source.State, str]] = ..., healthy: _Optional[bool] = ..., last_error: _Optional[str] = ..., last_error_time: _Optional[str] = ..., last_fetch_time: _Optional[str] = ..., pages: _Optional[int] = ..., queued: _Optional[int] = ..., gone: _Optional[int] = ..., failed: _Optional[int] = ..., skipped: _Optional[int] = ..., fetched: _Optional[int] = ..., sent: _Optional[int] = ..., receipt: _Optional[str] = ..., last_success_time: _Optional[str] = ..., next_fetch_time: _Optional[str] = ..., at_max_pages: _Optional[bool] = ..., blocked: _Optional[int] = ...) -> None: ...
 
 class SourceUrl(_message.Message):
     __slots__ = ("url", "state", "reason", "fetch_time", "document_id", "depth")
@@ -149,6 +169,74 @@ class AddSourceResponse(_message.Message):
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     source: Source
     def __init__(self, source: _Optional[_Union[Source, _Mapping]] = ...) -> None: ...
+
+class UpdateSourceRequest(_message.Message):
+    __slots__ = ("id", "settings", "fields", "collection")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    settings: SourceSettings
+    fields: _containers.RepeatedScalarFieldContainer[str]
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., fields: _Optional[_Iterable[str]] = ..., collection: _Optional[str] = ...) -> None: ...
+
+class UpdateSourceResponse(_message.Message):
+    __slots__ = ("source",)
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    source: Source
+    def __init__(self, source: _Optional[_Union[Source, _Mapping]] = ...) -> None: ...
+
+class PreviewSourceRequest(_message.Message):
+    __slots__ = ("settings", "fields", "collection")
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    settings: SourceSettings
+    fields: _containers.RepeatedScalarFieldContainer[str]
+    collection: str
+    def __init__(self, settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., fields: _Optional[_Iterable[str]] = ..., collection: _Optional[str] = ...) -> None: ...
+
+class PreviewSourceResponse(_message.Message):
+    __slots__ = ("kind", "url_count", "urls", "documents", "problems")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    URL_COUNT_FIELD_NUMBER: _ClassVar[int]
+    URLS_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    url_count: int
+    urls: _containers.RepeatedScalarFieldContainer[str]
+    documents: _containers.RepeatedCompositeFieldContainer[_document_pb2.Document]
+    problems: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, kind: _Optional[str] = ..., url_count: _Optional[int] = ..., urls: _Optional[_Iterable[str]] = ..., documents: _Optional[_Iterable[_Union[_document_pb2.Document, _Mapping]]] = ..., problems: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class FetchSourceRequest(_message.Message):
+    __slots__ = ("id", "collection")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    collection: str
+    def __init__(self, id: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
+
+class FetchSourceResponse(_message.Message):
+    __slots__ = ("source",)
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    source: Source
+    def __init__(self, source: _Optional[_Union[Source, _Mapping]] = ...) -> None: ...
+
+class ExportSourcesRequest(_message.Message):
+    __slots__ = ("collection",)
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    def __init__(self, collection: _Optional[str] = ...) -> None: ...
+
+class ExportSourcesResponse(_message.Message):
+    __slots__ = ("sources",)
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    sources: _containers.RepeatedCompositeFieldContainer[AddSourceRequest]
+    def __init__(self, sources: _Optional[_Iterable[_Union[AddSourceRequest, _Mapping]]] = ...) -> None: ...
 
 class GetSourceRequest(_message.Message):
     __slots__ = ("id", "collection")
@@ -251,7 +339,7 @@ class StoredSource(_message.Message):
     def __init__(self, id: _Optional[str] = ..., settings: _Optional[_Union[SourceSettings, _Mapping]] = ..., paused: _Optional[bool] = ..., revision: _Optional[int] = ..., salt: _Optional[int] = ...) -> None: ...
 
 class StoredUrl(_message.Message):
-    __slots__ = ("url", "state", "reason", "fetch_time", "document_id", "depth", "role", "site", "redirects", "attempts", "etag", "last_modified", "revision", "text_digest", "revisit_seconds", "fruitful_depth", "parent_shape", "patience", "updated", "published", "title", "summary")
+    __slots__ = ("url", "state", "reason", "fetch_time", "document_id", "depth", "role", "site", "redirects", "attempts", "etag", "last_modified", "revision", "text_digest", "revisit_seconds", "fruitful_depth", "parent_shape", "patience", "updated", "published", "title", "summary", "link", "shared", "guid", "changed", "link_text", "trail", "temporary", "backlog", "is_listing", "is_file", "blocked", "article", "format")
     class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         ROLE_UNSPECIFIED: _ClassVar[StoredUrl.Role]
@@ -288,6 +376,19 @@ class StoredUrl(_message.Message):
     PUBLISHED_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    LINK_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FIELD_NUMBER: _ClassVar[int]
+    GUID_FIELD_NUMBER: _ClassVar[int]
+    CHANGED_FIELD_NUMBER: _ClassVar[int]
+    LINK_TEXT_FIELD_NUMBER: _ClassVar[int]
+    TRAIL_FIELD_NUMBER: _ClassVar[int]
+    TEMPORARY_FIELD_NUMBER: _ClassVar[int]
+    BACKLOG_FIELD_NUMBER: _ClassVar[int]
+    IS_LISTING_FIELD_NUMBER: _ClassVar[int]
+    IS_FILE_FIELD_NUMBER: _ClassVar[int]
+    BLOCKED_FIELD_NUMBER: _ClassVar[int]
+    ARTICLE_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
     url: str
     state: UrlState
     reason: str
@@ -310,4 +411,51 @@ class StoredUrl(_message.Message):
     published: str
     title: str
     summary: str
-    def __init__(self, url: _Optional[str] = ..., state: _Optional[_Union[UrlState, str]] = ..., reason: _Optional[str] = ..., fetch_time: _Optional[str] = ..., document_id: _Optional[str] = ..., depth: _Optional[int] = ..., role: _Optional[_Union[StoredUrl.Role, str]] = ..., site: _Optional[str] = ..., redirects: _Optional[int] = ..., attempts: _Optional[int] = ..., etag: _Optional[str] = ..., last_modified: _Optional[str] = ..., revision: _Optional[int] = ..., text_digest: _Optional[int] = ..., revisit_seconds: _Optional[float] = ..., fruitful_depth: _Optional[int] = ..., parent_shape: _Optional[int] = ..., patience: _Optional[int] = ..., updated: _Optional[str] = ..., published: _Optional[str] = ..., title: _Optional[str] = ..., summary: _Optional[str] = ...) -> None: ...
+    link: str
+    shared: bool
+    guid: str
+    changed: bool
+    link_text: str
+    trail: _containers.RepeatedScalarFieldContainer[str]
+    temporary: bool
+    backlog: bool
+    is_listing: bool
+    is_file: bool
+    blocked: bool
+    article: StoredArticle
+    format: int
+    def __init__(self, url: _Optional[str] = ..., state: _Optional[_Union[UrlState, str]] = ..., reason: _Optional[str] = ..., fetch_time: _Optional[str] = ..., document_id: _Optional[str] = ..., depth: _Optional[int] = ..., role: _Optional[_Union[StoredUrl.Role, str]] = ..., site: _Optional[str] = ..., redirects: _Optional[int] = ..., attempts: _Optional[int] = ..., etag: _Optional[str] = ..., last_modified: _Optional[str] = ..., revision: _Optional[int] = ..., text_digest: _Optional[int] = ..., revisit_seconds: _Optional[float] = ..., fruitful_depth: _Optional[int] = ..., parent_shape: _Optional[int] = ..., patience: _Optional[int] = ..., updated: _Optional[str] = ..., published: _Optional[str] = ..., title: _Optional[str] = ..., summary: _Optional[str] = ..., link: _Optional[str] = ..., shared: _Optional[bool] = ..., guid: _Optional[str] = ..., changed: _Optional[bool] = ..., link_text: _Optional[str] = ..., trail: _Optional[_Iterable[str]] = ..., temporary: _Optional[bool] = ..., backlog: _Optional[bool] = ..., is_listing: _Optional[bool] = ..., is_file: _Optional[bool] = ..., blocked: _Optional[bool] = ..., article: _Optional[_Union[StoredArticle, _Mapping]] = ..., format: _Optional[int] = ...) -> None: ...
+
+class StoredArticle(_message.Message):
+    __slots__ = ("title", "size", "ending", "dated", "pages", "has_wall_phrase", "salt")
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    ENDING_FIELD_NUMBER: _ClassVar[int]
+    DATED_FIELD_NUMBER: _ClassVar[int]
+    PAGES_FIELD_NUMBER: _ClassVar[int]
+    HAS_WALL_PHRASE_FIELD_NUMBER: _ClassVar[int]
+    SALT_FIELD_NUMBER: _ClassVar[int]
+    title: str
+    size: int
+    ending: str
+    dated: bool
+    pages: int
+    has_wall_phrase: bool
+    salt: int
+    def __init__(self, title: _Optional[str] = ..., size: _Optional[int] = ..., ending: _Optional[str] = ..., dated: _Optional[bool] = ..., pages: _Optional[int] = ..., has_wall_phrase: _Optional[bool] = ..., salt: _Optional[int] = ...) -> None: ...
+
+class StoredItems(_message.Message):
+    __slots__ = ("items",)
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    items: _containers.RepeatedCompositeFieldContainer[StoredUrl]
+    def __init__(self, items: _Optional[_Iterable[_Union[StoredUrl, _Mapping]]] = ...) -> None: ...
+
+class StoredTime(_message.Message):
+    __slots__ = ("published", "rank", "source_id")
+    PUBLISHED_FIELD_NUMBER: _ClassVar[int]
+    RANK_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_ID_FIELD_NUMBER: _ClassVar[int]
+    published: str
+    rank: int
+    source_id: str
+    def __init__(self, published: _Optional[str] = ..., rank: _Optional[int] = ..., source_id: _Optional[str] = ...) -> None: ...

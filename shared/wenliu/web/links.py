@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import tzinfo
 from typing import NamedTuple
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborNode
 
 from wenliu.core.urls import canonical_url
+from wenliu.web.dates import find_time
 
 _MAX_TEXT = 300
+_ROWS = ("li", "tr")
+_ROW_DEPTH = 3
+_MAX_ROW_TEXT = 1000
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 # In UTF-8 bytes: about eight Han characters or four words. A headline is longer.
 _MENU_TEXT_SIZE = 24
@@ -38,6 +43,19 @@ class Link(NamedTuple):
         shown = " ".join(self.element.text().split())
         # A list cuts long headlines short, and gives them whole in `title`.
         return max(shown, (self.element.attrs.get("title") or "").strip(), key=len)[:_MAX_TEXT]
+
+    def time_beside(self, zone: tzinfo) -> str:
+        """The time in its row of a list, in RFC 3339. A date in the headline is not that."""
+        row = self.element.parent
+        for _ in range(_ROW_DEPTH):
+            if row is None or len(text := row.text(separator=" ")) > _MAX_ROW_TEXT:
+                break
+            if len({anchor.attrs.get("href") for anchor in row.css("a")}) > 1 + (row.tag in _ROWS):
+                break
+            if found := find_time(text.replace(self.element.text(separator=" "), " "), zone):
+                return found[0].isoformat()
+            row = None if row.tag in _ROWS else row.parent
+        return ""
 
 
 def link_url(href: str, base: str | None, encoding: str) -> str | None:
@@ -71,25 +89,21 @@ def find_links(elements: Iterable[LexborNode], base: str | None, encoding: str) 
 def without_menus(links: list[Link]) -> list[Link]:
     """The links of a list page that lead to its articles."""
     kept = [link for link in links if not _is_in_menu(link)]
-    if sum(len(link.text.encode()) > _MENU_TEXT_SIZE for link in kept) < 2:
-        return kept
-    # Beside headlines, a word or two that leads to a path with no number is a section's name.
-    return [
-        link
-        for link in kept
-        if len(link.text.encode()) > _SECTION_NAME_SIZE
-        or re.search(r"\d|\.(?:pdf|docx?)$", link.url.split("/", 3)[3])
-        or link.element.parent is None
-        or len(link.element.parent.css("a")) + _sibling_rows(link.element.parent) < 3
-    ]
+    has_headlines = sum(len(link.text.encode()) > _MENU_TEXT_SIZE for link in kept) > 1
+    return [link for link in kept if not _is_section(link, has_headlines)]
 
 
-def _sibling_rows(row: LexborNode) -> int:
-    """The other rows of its list, if none of them is a headline."""
-    if row.tag != "li" or row.parent is None:
-        return 0
-    sizes = [len(anchor.text().strip().encode()) for anchor in row.parent.css("a")[:50]]
-    return len(sizes) - 1 if max(sizes) <= _MENU_TEXT_SIZE else 0
+def _is_section(link: Link, has_headlines: bool) -> bool:
+    """In a menu that no markup names: a run of short links, to paths with no article's number."""
+    text, outer = link.text, link.element.parent
+    # No Chinese headline is this short, but an English one may be.
+    if len(text.encode()) > _SECTION_NAME_SIZE or (text.isascii() and not has_headlines):
+        return False
+    outer = outer.parent if outer and outer.tag in ("li", "span", "td") else outer
+    if outer is None or re.search(r"\d|\.(?:pdf|docx?)$", link.url.split("/", 3)[3]):
+        return False
+    sizes = [len(anchor.text().strip().encode()) for anchor in outer.css("a")[:50]]
+    return sum(size <= _SECTION_NAME_SIZE for size in sizes) >= max(3, len(sizes) / 2)
 
 
 def _is_in_menu(link: Link) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from wenliu.core.urls import origin_of
 from wenliu.web.links import Link
 
 _NEXT = re.compile(r"[下后後]一?[页頁]|next(?: page)?|continued?|[>›»→]", re.IGNORECASE)
@@ -11,6 +12,9 @@ _PAGE_PARAMETER = re.compile(
     r"(?<=[?&])(?:p|pn|pg|cp|_?page_?(?:no|num|number|index)?|paged)=\d{1,3}(?:&|$)", re.IGNORECASE
 )
 _PAGE_SUFFIX = re.compile(r"(?:[_/,-](?:page|p)?[/_-]?\d{1,3})(?=/?$|\.[a-z]+$)", re.IGNORECASE)
+_FIRST = re.compile(r"(?:[=_,-]|page/?)[01](?:/?$|&|\.[a-z]+$)")
+_INDEX_NUMBER = re.compile(r"[_-]\d+|/page/\d+")
+_MIN_INDEX_HEADLINES = 5
 # The pages of an index are numbered in the same ways.
 _INDEX = re.compile(
     r"^(?:(?:index|default)(?:\.\w+)?|news|blog)?$|(?:^|/)(?:category"
@@ -28,20 +32,27 @@ _PAGER_LINE = re.compile(
 
 def next_page(links: Iterable[Link], url: str, first: str, number: int) -> str | None:
     """The link from `url`, which is page `number` of the article at `first`, to the page after."""
-    stems = {_plain(first), _unnumbered(first)}
+    stems = {_plain(first), _unnumbered(first)} if _FIRST.search(first) else {_plain(first)}
     path, _, query = first.split("/", 3)[3].partition("?")
-    if (
-        _INDEX.search(_PAGE_SUFFIX.sub("", f"/{path}").strip("/"))
-        and not (_PAGE_PARAMETER.sub("", f"?{query}")[1:])
-    ):
+    is_index = _INDEX.search(_INDEX_NUMBER.sub("", f"/{path}").strip("/"))
+    if is_index and not _PAGE_PARAMETER.sub("", f"?{query}")[1:]:
         return None
+    # A quick test, which most links fail.
     prefix = _unnumbered(first).partition("?")[0].rpartition("/")[0]
+    prefix = max(prefix, origin_of(first), key=len)
     for link in links:
         if link.url.startswith(prefix) and link.url not in (url, first):
             own = _unnumbered(link.url)
             if own in stems and own != _plain(link.url) and _leads_on(link, number, first):
                 return link.url
     return None
+
+
+def is_article(text: str, links: Iterable[Link]) -> bool:
+    """Rather than an index, which has many linked headlines, and may have teasers under them."""
+    parents = (link.element.parent for link in links)
+    headlines = sum(1 for parent in parents if parent and parent.tag in ("h1", "h2", "h3"))
+    return headlines < _MIN_INDEX_HEADLINES and any(mark in text for mark in ".。")
 
 
 def is_same_title(first: str, later: str) -> bool:

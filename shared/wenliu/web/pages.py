@@ -13,7 +13,7 @@ from wenliu.errors import InvalidInput
 from wenliu.web.article import main_lines
 from wenliu.web.dates import zone_of_text
 from wenliu.web.headline import find_headline
-from wenliu.web.layout import Layout, lay_out
+from wenliu.web.layout import Layout, Line, lay_out
 from wenliu.web.links import Link, find_links, link_url
 from wenliu.web.published import best_time, stated_times
 
@@ -70,6 +70,8 @@ class Page:
     anchors: list[Link]
     # Whether the text selector matched.
     selected: bool
+    # All that it shows, also outside the main text.
+    lines: list[Line]
 
 
 def extract_page(
@@ -122,6 +124,7 @@ def extract_page(
         refresh=link_url(refresh[1], base, encoding) if refresh else None,
         robots=robots,
         selected=bool(selected),
+        lines=layout.lines,
         anchors=anchors + list(find_links(document.css(pager), base, encoding)),
     )
 

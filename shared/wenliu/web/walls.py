@@ -1,9 +1,12 @@
 """Walls: pages that stand in for an article, such as a captcha, a login form or a soft 404."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wenliu.core.text.folding import fold_text
+
+PAYWALL = "a paywall"
 
 # Sizes are in UTF-8 bytes, by which a Han character counts about as much as its share of a word.
 # No wall has more text than this.
@@ -63,7 +66,7 @@ _KINDS = {
         r"|(?:我们|本网?站).{0,10}使用 ?cookie|全部接受|接受(?:全部|所有)"
         r"|同意并继续|请先?.{0,4}同意",
     ),
-    "a paywall": (
+    PAYWALL: (
         r"subscribe(?: now| to (?:read|continue).*)?|subscription required"
         r"|(?:subscribers|members) only"
         r"|付费(?:阅读|内容)|(?:会员|订阅)专享|开通会员",
@@ -72,7 +75,8 @@ _KINDS = {
         r"|already a (?:paid )?(?:subscriber|member)|you(?:'ve| have) (?:reached|read|used) .{0,30}"
         r"(?:limit|free (?:articles|stories))|is (?:only |available |reserved |exclusively )*"
         r"(?:for|to) (?:our )?(?:paid |paying |premium )?(?:subscribers|members)|subscribers only"
-        r"|(?:订阅|付费|购买|开通|成为).{0,8}(?:阅读|查看|解锁|畅读)(?:全文|剩余|全部|完整)"
+        r"|(?:log|sign) ?in (?:or .{1,25} )?to (?:continue|keep) reading"
+        r"|(?:订阅|付费|购买|开通|成为|登[录陆]).{0,8}(?:阅读|查看|解锁|畅读)(?:全文|剩余|全部|完整)"
         r"|(?:订阅|付费|开通会员)后.{0,4}(?:阅读|查看)|本文为.{0,6}(?:付费"
         r"|会员|订阅)|试读.{0,2}结束"
         r"|仅[限供对].{0,4}(?:会员|订户|订阅用户|付费用户)|免费.{0,8}已用完",
@@ -81,7 +85,8 @@ _KINDS = {
         r"(?:用户|会员|账号|帐号|请先?|欢迎|扫码)?登[录陆](?:[/ ]?注册|页面?|中心)?|统一身份认证"
         r"|sina visitor system|(?:please )?(?:log"
         r"|sign)[ -]?in(?: to .{1,30}| or .{1,20}| required)?",
-        r"请[您你]?先?登[录陆]|登[录陆]后.{0,6}(?:查看|阅读|访问|继续"
+        r"请[您你]?先?登[录陆](?:[后再或账帐以]|\W*$|,)"
+        r"|登[录陆]后.{0,6}(?:查看|阅读|访问|继续"
         r"|浏览)|[您你](?:还没有?|尚?未)登[录陆]"
         r"|需要登[录陆]才|忘记密码|(?:log"
         r"|sign) ?in (?:or .{1,25} )?to (?:continue|read|view|see|access)"
@@ -141,7 +146,13 @@ def find_wall(title: str, text: str, dated: bool, links: int) -> Wall | None:
     else:
         allowed = _OTHER_TEXT * len(stock)
         certain = other < allowed and (links <= _MAX_LINKS or "removed" in said[-1])
-    return Wall((titled or said)[0], certain)
+    return Wall((titled or [PAYWALL] * (PAYWALL in said) or said)[0], certain)
+
+
+def has_paywall(lines: Iterable[str]) -> bool:
+    """Whether any short line, in the article or beside it, asks the reader to pay."""
+    shown = _folded("\n".join(line for line in lines if len(line) < _OTHER_TEXT_UNDER_TITLE))
+    return bool(_PATTERNS[PAYWALL][1].search(shown))
 
 
 def _folded(text: str) -> str:

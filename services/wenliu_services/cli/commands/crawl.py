@@ -3,92 +3,115 @@
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from wenliu.client.bulk import call_with_retries
 from wenliu.client.client import Client
-from wenliu.errors import InvalidInput, WenliuError
+from wenliu.errors import InvalidInput, NotFound, WenliuError
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.ingest_pb2 import AwaitReceiptRequest, AwaitReceiptResponse
 from wenliu_services.cli.app import Address, AsJson, app, group, has_no_subcommand, show
-from wenliu_services.cli.durations import read_duration
+from wenliu_services.cli.source_options import GivenSettings, with_settings
 
 _POLL_SECONDS = 0.2
+_PREVIEW_URLS = 10
+_PREVIEW_TEXT = 300
 
 sources = group(
-    "sources", "List, pause, resume or remove what is crawled.", has_default_command=True
+    "sources", "List, edit, fetch, pause or remove what is crawled.", has_default_command=True
 )
 
 Ids = Annotated[list[str], typer.Argument(metavar="ID_OR_URL...")]
-Css = Annotated[str, typer.Option(metavar="CSS")]
-Pattern = Annotated[
-    list[str] | None, typer.Option(metavar="PATTERN", help="For whole URLs, such as '*/news/*'.")
+Wait = Annotated[bool, typer.Option("--wait", help="Return when all is searchable.")]
+Preview = Annotated[
+    bool, typer.Option("--preview", help="Show the first documents, and save nothing.")
 ]
 
 
 @app.command()
+@with_settings
 def crawl(
     urls: Annotated[list[str], typer.Argument(metavar="URL...")],
-    max_pages: Annotated[
-        int | None, typer.Option(min=1, max=2**32 - 1, help="For each URL.")
-    ] = None,
-    delay: Annotated[float, typer.Option(help="Seconds between requests to a host.")] = 1.0,
-    wait: Annotated[bool, typer.Option("--wait", help="Return when all is searchable.")] = False,
-    every: Annotated[str, typer.Option(help="Keep it current, as in 10m, 2h or 1d.")] = "0",
-    list_page: Annotated[bool, typer.Option("--list", help="Take only what it links to.")] = False,
-    max_depth: Annotated[int | None, typer.Option(min=0, max=2**32 - 1, help="In links.")] = None,
-    name: Annotated[str, typer.Option(help="The `source` of its documents.")] = "",
-    host: Annotated[list[str] | None, typer.Option(help="Another host that it may visit.")] = None,
-    any_site: Annotated[bool, typer.Option("--any-site", help="Follow links anywhere.")] = False,
-    include: Pattern = None,
-    exclude: Pattern = None,
-    select_title: Css = "",
-    select_text: Css = "",
-    select_published: Css = "",
-    select_links: Css = "",
-    remove: Css = "",
-    render: Annotated[bool, typer.Option("--render", help="Run scripts in Chromium.")] = False,
-    delete_gone: Annotated[
-        bool, typer.Option("--delete-gone", help="Delete pages that are gone.")
-    ] = False,
+    given: GivenSettings,
+    wait: Wait = False,
+    preview: Preview = False,
     resend: Annotated[bool, typer.Option("--resend", help="Send unchanged pages too.")] = False,
     address: Address = None,
     as_json: AsJson = False,
 ) -> None:
     """Crawl sites, list pages, RSS and Atom feeds or sitemaps, once or as standing sources."""
-    settings = pb.SourceSettings(
-        name=name,
-        list_page=list_page,
-        every_seconds=read_duration(every, "--every"),
-        delay_seconds=delay,
-        max_pages=max_pages,
-        max_depth=max_depth,
-        hosts=host,
-        any_site=any_site,
-        include=include,
-        exclude=exclude,
-        selectors=pb.PageSelectors(
-            title=select_title,
-            text=select_text,
-            published=select_published,
-            links=select_links,
-            remove=remove,
-        ),
-        render=render,
-        delete_gone=delete_gone,
-    )
-    client = Client(address)
-    added = []
+    client, added = Client(address), []
     for url in urls:
-        settings.url = url
-        request = pb.AddSourceRequest(settings=settings, resend=resend)
+        given.settings.url = url
+        if preview:
+            _preview(client, given, as_json)
+            continue
+        if given.clears:
+            # AddSource cannot tell a setting that is switched off from one that is not given.
+            with suppress(NotFound):
+                _update(client, url, given)
+        request = pb.AddSourceRequest(settings=given.settings, resend=resend)
         added.append(client.call(request, pb.AddSourceResponse).source)
+    if added:
+        _report(client, added, wait, as_json)
+
+
+@sources.command()
+@with_settings
+def edit(
+    source: Annotated[str, typer.Argument(metavar="ID_OR_URL")],
+    given: GivenSettings,
+    wait: Wait = False,
+    preview: Preview = False,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change the settings that are given, and keep the others. '' or 0 clears one."""
+    client = Client(address)
+    if preview:
+        stored = client.call(pb.GetSourceRequest(id=source), pb.GetSourceResponse).source
+        given.settings.url = stored.settings.url
+        _preview(client, given, as_json)
+    elif given.fields:
+        _report(client, [_update(client, source, given)], wait, as_json)
+    else:
+        raise InvalidInput("name a setting to change, such as --every 1h")
+
+
+@sources.command()
+def fetch(ids: Ids, wait: Wait = False, address: Address = None, as_json: AsJson = False) -> None:
+    """Look for new pages now, and try failed ones again."""
+    client = Client(address)
+    done = [client.call(pb.FetchSourceRequest(id=one), pb.FetchSourceResponse) for one in ids]
+    _report(client, [response.source for response in done], wait, as_json)
+
+
+def _update(client: Client, source: str, given: GivenSettings) -> pb.Source:
+    request = pb.UpdateSourceRequest(id=source, settings=given.settings, fields=given.fields)
+    return client.call(request, pb.UpdateSourceResponse).source
+
+
+def _preview(client: Client, given: GivenSettings, as_json: bool) -> None:
+    request = pb.PreviewSourceRequest(settings=given.settings, fields=["url", *given.fields])
+    found = client.call(request, pb.PreviewSourceResponse)
+    if not found.kind:
+        raise WenliuError("; ".join(found.problems) or f"{given.settings.url} gives nothing")
+    lines = [f"A {found.kind} that leads to {found.url_count:,} URLs. Nothing was saved."]
+    lines += [f"  {url}" for url in found.urls[:_PREVIEW_URLS]]
+    for document in found.documents:
+        facts = f"{document.published or 'no time'}, {len(document.text):,} characters"
+        lines += ["", document.title, f"{document.id}  {facts}", document.text[:_PREVIEW_TEXT]]
+    show(found, as_json, lines + [f"not read: {problem}" for problem in found.problems])
+
+
+def _report(client: Client, found: list[pb.Source], wait: bool, as_json: bool) -> None:
     if wait:
-        added = [_finished(client, source) for source in added]
-    _show_sources(added, as_json)
-    if wait and (failed := [one for one in added if not (one.healthy or one.sent)]):
+        found = [_finished(client, source) for source in found]
+    _show_sources(found, as_json)
+    if wait and (failed := [one for one in found if not (one.healthy or one.sent)]):
         raise WenliuError("; ".join(source.last_error for source in failed))
 
 
@@ -116,15 +139,18 @@ def _show_sources(found: list[pb.Source], as_json: bool) -> None:
 
 def _summary(source: pb.Source) -> str:
     state = pb.Source.State.Name(source.state).lower()
-    counts = [f"{source.pages:,} pages"] + [
+    counts = [f"{source.pages:,} pages{' (the limit)' * source.at_max_pages}"] + [
         f"{count:,} {name}"
-        for name in ("queued", "gone", "failed", "skipped")
+        for name in ("queued", "gone", "failed", "blocked", "skipped")
         if (count := getattr(source, name))
     ]
     health = "ok" if source.healthy else "failing"
     line = f"{source.id}  {state:8}  {health:7}  {source.settings.url}  {', '.join(counts)}"
-    error = f"\n    last error, {source.last_error_time}: {source.last_error}"
-    return line + error if source.last_error else line
+    times = {"last read": source.last_success_time, "next due": source.next_fetch_time}
+    details = [", ".join(f"{name} {time}" for name, time in times.items() if time)]
+    if source.last_error:
+        details.append(f"last error, {source.last_error_time}: {source.last_error}")
+    return "\n    ".join(filter(None, [line, *details]))
 
 
 @sources.callback()

@@ -70,17 +70,19 @@ class Intake:
         batch_id: str | None = None,
         collection: str = "",
         restoring: bool = False,
+        silent: bool = False,
     ) -> IngestResponse:
         """Take the valid documents, and say what is wrong with the others.
 
-        Documents that are being restored keep the time of their first ingest.
+        Documents that are being restored keep the time of their first ingest. Silent ones alert
+        nobody.
         """
         self._check_capacity()
         response = IngestResponse()
         # In one message, which saves allocating each.
         writes, ids, add_write = [], [], batch_pb2.Batch().writes.add
         for index, document in enumerate(documents):
-            write = add_write()
+            write = add_write(silent=True) if silent else add_write()
             (own := write.document).CopyFrom(document)
             try:
                 size = prepare(own, self._settings.timezone)
