@@ -22,11 +22,11 @@ from wenliu.engine.index.manifest import (
 from wenliu.engine.index.packing import pack_segment
 from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stored import VERSION, records_key
+from wenliu.engine.index.tombstones import note_tombstones
 from wenliu.errors import Unavailable
 from wenliu.native.jit import I64
 from wenliu.storage.connection import Script, Store, script, write_even_if_full
 from wenliu.v1.batch_pb2 import Write
-from wenliu_services.indexer.tombstones import note_tombstones
 
 # In a stream, a smaller segment is soon merged, and would cost more to compress than to send.
 COMPRESS_POSTINGS = 2_000_000

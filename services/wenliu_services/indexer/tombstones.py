@@ -1,18 +1,17 @@
 """Expiry of the index's tombstones. docs/delivery.md says why it is safe."""
 
 import time
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from wenliu.core.ids import qualified_id
 from wenliu.engine.index.manifest import floor_key
 from wenliu.engine.index.stored import VERSION, read_records, records_key, stamp_of
+from wenliu.engine.index.tombstones import tombstones_key
 from wenliu.runtime.service import Context
 from wenliu.runtime.storage_settings import StorageSettings
 from wenliu.runtime.stream.dead_letters import DeadLetters
-from wenliu.storage.connection import Store, key, partition_tag, script
+from wenliu.storage.connection import script
 
-_NOTE = "for at = 2, #ARGV do redis.call('ZADD', KEYS[1], ARGV[1], ARGV[at]) end"
 # KEYS: the tombstones by time, the records and the floor. ARGV: the latest time that expires.
 _EXPIRE = """
 local ids = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1], 'LIMIT', 0, 2000)
@@ -30,15 +29,6 @@ end
 if #ids > 0 then redis.call('SET', KEYS[3], floor) end
 return #ids
 """
-
-
-def _by_time(partition: int) -> str:
-    return key(partition_tag(partition), "index", "tombstones")
-
-
-def note_tombstones(store: Store, partition: int, ids: Sequence[str]) -> None:
-    """Call it before they are written, so that none goes unlisted."""
-    script(store, _NOTE)([_by_time(partition)], [time.time(), *ids])
 
 
 class _Barrier(NamedTuple):
@@ -67,7 +57,7 @@ class Tombstones:
         self._drop_deleted_letters()
         for partition, (finished, end) in enumerate(zip(log.finished(), log.ends(), strict=True)):
             if finished >= (barrier := self._barriers[partition]).origin:
-                keys = [_by_time(partition), records_key(partition), floor_key(partition)]
+                keys = [tombstones_key(partition), records_key(partition), floor_key(partition)]
                 while self._expire(keys, [barrier.time]):
                     pass
                 self._barriers[partition] = _Barrier(end, self._last_sweep)
@@ -76,7 +66,7 @@ class Tombstones:
     def _drop_deleted_letters(self) -> None:
         """They hold the deleted text, and without the tombstone a retry would bring it back."""
         store = self._context.store
-        if not any(store.exists(_by_time(number)) for number in range(len(self._barriers))):
+        if not any(store.exists(tombstones_key(number)) for number in range(len(self._barriers))):
             return
         for partition, letter in self._dead_letters:
             document = letter.write.document

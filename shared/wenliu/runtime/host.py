@@ -16,6 +16,7 @@ from typing import NamedTuple, Protocol
 from wenliu.client.credentials import Credentials
 from wenliu.client.methods import all_methods
 from wenliu.errors import WenliuError
+from wenliu.runtime.migration import migrate
 from wenliu.runtime.monitoring import ProcessMonitor, monitoring_routes, summarize
 from wenliu.runtime.probe import Probe
 from wenliu.runtime.rpc.peers import Peers
@@ -69,6 +70,7 @@ def open_context(
     def attempt() -> tuple[Context, Runner]:
         store = connect(settings.redis_url, settings.redis_cluster)
         check_durability(store)
+        migrate(store)
         partitions = check_format(store, settings.partitions)
         runner = open_runner(store, partitions)
         chosen = settings.timezone if "timezone" in settings.model_fields_set else None

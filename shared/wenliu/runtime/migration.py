@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from wenliu.engine.index.stored import VERSION, document_of, read_stored, stamp_of
+from wenliu.engine.index.tombstones import note_tombstones
 from wenliu.storage.checks import FORMAT_KEY
 from wenliu.storage.connection import FORMAT_VERSION, Store, key, partition_tag, script
 from wenliu.storage.reindexing import add_pending
@@ -59,9 +60,10 @@ def migrate(store: Store) -> None:
     _change_alerts(store, _old(key("alerts", "alerts")), upgrade_alert)
     _note_story_members(store, partitions)
     for partition in range(partitions):
-        for records in _scan_documents(store, partition):
-            versions = {name: VERSION.unpack_from(one)[0] for name, one in records.items()}
-            add_pending(store, partition, versions)
+        for records in _scan_records(store, partition):
+            stored = {name: VERSION.unpack_from(r)[0] for name, r in records.items() if stamp_of(r)}
+            add_pending(store, partition, stored)
+            note_tombstones(store, partition, list(records.keys() - stored.keys()))
     _move_keys(store)
     store.delete(_MIGRATING)
 
@@ -95,12 +97,12 @@ def _old(name: str) -> str:
     return _OLD_PREFIX + name.partition(":")[2]
 
 
-def _scan_documents(store: Store, partition: int) -> Iterator[dict[bytes, bytes]]:
+def _scan_records(store: Store, partition: int) -> Iterator[dict[bytes, bytes]]:
     cursor = 0
     while True:
         name = _old(key(partition_tag(partition), "index", "documents"))
         cursor, records = store.hscan(name, cursor, count=500)
-        yield {name: record for name, record in records.items() if stamp_of(record)}
+        yield records
         if not cursor:
             return
 
@@ -125,8 +127,8 @@ def _note_story_members(store: Store, partitions: int) -> None:
     wanted = {aliases.get(story, story) for story in named}
     newest: dict[str, tuple[str, str]] = {}
     for partition in range(partitions):
-        for records in _scan_documents(store, partition):
-            for document in map(document_of, records.values()):
+        for records in _scan_records(store, partition):
+            for document in map(document_of, filter(stamp_of, records.values())):
                 if (story := aliases.get(document.story, document.story)) in wanted:
                     member = document.published or document.ingested, document.id
                     newest[story] = max(member, newest.get(story, member))

@@ -8,7 +8,7 @@ from redis.backoff import NoBackoff
 from redis.exceptions import OutOfMemoryError
 from redis.retry import Retry
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # redis-py types each reply as a union of all that any client could return, so calls gain nothing
 # from its annotations.
