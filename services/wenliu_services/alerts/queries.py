@@ -1,31 +1,44 @@
 """The alerts' queries, compiled: all of them for matching, and one for showing its matches."""
 
+import logging
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import tzinfo
 from typing import NamedTuple
 
+from wenliu.engine.expansion.prefixes import highlight_expanded
+from wenliu.engine.expansion.rewriter import Rewriter, may_expand
+from wenliu.engine.expansion.synonyms import NO_SYNONYMS, Synonyms, synonyms_of
 from wenliu.engine.index.stored import read_stored
 from wenliu.engine.query.compiler import Query, compile_query
-from wenliu.engine.query.highlights import highlight
+from wenliu.engine.query.postfix import StoryIds
+from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context
 from wenliu.storage.connection import Store
 from wenliu.storage.story_aliases import current_stories, resolve_stories, story_ids
 from wenliu.v1.alerts_pb2 import Alert, AlertMatch
 from wenliu.v1.search_pb2 import MATCH_ANY, Hit
 from wenliu_services.alerts.catalog import Catalog
+from wenliu_services.alerts.expansion import ExpandingPercolator
 from wenliu_services.alerts.matches import Found, time_of
-from wenliu_services.alerts.percolator import Percolator
 
 
-def _query_arguments(alert: Alert, zone: tzinfo) -> tuple[str, tzinfo, bool, str]:
-    return alert.query, zone, alert.match == MATCH_ANY, alert.filter
-
-
-def query_of(alert: Alert, zone: tzinfo) -> Query:
-    """For validation and highlighting. It does not expand merged stories."""
-    return compile_query(*_query_arguments(alert, zone))
+def query_of(
+    alert: Alert, zone: tzinfo, synonyms: Synonyms = NO_SYNONYMS, stories: StoryIds | None = None
+) -> Query:
+    """Its prefixes and relative times are left to the percolator."""
+    match_any = alert.match == MATCH_ANY
+    expands = synonyms.longest or may_expand(alert.query, alert.filter)
+    rewriter = Rewriter(zone, synonyms) if expands else None
+    try:
+        return compile_query(alert.query, zone, match_any, alert.filter, stories, rewriter)
+    except InvalidInput as error:
+        if synonyms is NO_SYNONYMS:
+            raise
+        # It was valid when it was saved, and must not stop the other alerts.
+        logging.getLogger("wenliu").warning("alert %s runs without synonyms: %s", alert.id, error)
+        return query_of(alert, zone, NO_SYNONYMS, stories)
 
 
 class SavedQuery(NamedTuple):
@@ -39,7 +52,7 @@ class CompiledQueries(NamedTuple):
     revision: bytes | None
     saved: list[SavedQuery]
     # For each collection that has any: its saved queries, and their percolator.
-    percolators: dict[str, tuple[list[SavedQuery], Percolator]]
+    percolators: dict[str, tuple[list[SavedQuery], ExpandingPercolator]]
     # For each story that a query names, the story that it had merged into at compile time.
     stories: dict[str, str]
 
@@ -51,27 +64,41 @@ class SavedQueries:
         self._zone = zone
         self._lock = threading.Lock()
         self._compiled = CompiledQueries(None, [], {}, {})
+        # Those that each collection's queries were compiled with.
+        self._synonyms: dict[str, Synonyms] = {}
 
     def current(self) -> CompiledQueries:
         """Asks Redis each time, so that no replica misses a query that has just been saved."""
-        if self._catalog.revision() != self._compiled.revision or self._have_merged():
+        changed = self._catalog.revision() != self._compiled.revision
+        if changed or self._have_merged() or self._new_synonyms():
             with self._lock:
                 revision, have_merged = self._catalog.revision(), self._have_merged()
-                if revision != self._compiled.revision or have_merged:
-                    self._compiled = self._load(revision, have_merged)
+                if revision != self._compiled.revision or have_merged or self._new_synonyms():
+                    self._compiled, self._synonyms = self._load(revision, have_merged)
         return self._compiled
 
     def _have_merged(self) -> bool:
         stories = self._compiled.stories
         return current_stories(self._store, list(stories)) != list(stories.values())
 
-    def _load(self, revision: bytes | None, have_merged: bool) -> CompiledQueries:
+    def _new_synonyms(self) -> set[str]:
+        """The collections whose synonyms have changed."""
+        used = self._synonyms
+        return {name for name in used if synonyms_of(self._store, name) is not used[name]}
+
+    def _load(
+        self, revision: bytes | None, have_merged: bool
+    ) -> tuple[CompiledQueries, dict[str, Synonyms]]:
         ids = set(self._catalog.ids())
         stories = {} if have_merged else dict(self._compiled.stories)
+        changed = self._new_synonyms()
+        synonyms = {n: own for n, own in self._synonyms.items() if n not in changed}
         kept = [
             entry
             for entry in self._compiled.saved
-            if entry.alert_id in ids and not (have_merged and entry.query.names_story)
+            if entry.alert_id in ids
+            and entry.collection not in changed
+            and not (have_merged and entry.query.names_story)
         ]
 
         def expanded(story: str) -> list[str]:
@@ -80,7 +107,9 @@ class SavedQueries:
             return names
 
         for stored in self._catalog.read(list(ids.difference(entry.alert_id for entry in kept))):
-            query = Query(*_query_arguments(stored.alert, self._zone), expanded)
+            name = stored.alert.collection
+            own = synonyms.setdefault(name, synonyms_of(self._store, name))
+            query = query_of(stored.alert, self._zone, own, expanded)
             kept.append(
                 SavedQuery(stored.alert.id, query, tuple(stored.since), stored.alert.collection)
             )
@@ -88,10 +117,10 @@ class SavedQueries:
         for entry in kept:
             by_collection[entry.collection].append(entry)
         percolators = {
-            collection: (own, Percolator([entry.query for entry in own]))
+            collection: (own, ExpandingPercolator([entry.query for entry in own]))
             for collection, own in by_collection.items()
         }
-        return CompiledQueries(revision, kept, percolators, stories)
+        return CompiledQueries(revision, kept, percolators, stories), synonyms
 
 
 def cursor_at(alert_id: str, number: int) -> str:
@@ -110,7 +139,8 @@ def show_matches(context: Context, alert: Alert, found: Sequence[Found]) -> dict
         document.ClearField("links")
         hit.document.CopyFrom(document)
     if hits:
-        highlight(query_of(alert, context.settings.timezone), hits, texts)
+        synonyms = synonyms_of(context.store, alert.collection)
+        highlight_expanded(query_of(alert, context.settings.timezone, synonyms), hits, texts)
     shown = {}
     for hit in hits:
         number = numbers[hit.id]

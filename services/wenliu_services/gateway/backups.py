@@ -10,6 +10,7 @@ from wenliu.runtime import feedback
 from wenliu.runtime.service import Context
 from wenliu.storage.collections import checked_name
 from wenliu.storage.connection import FORMAT_VERSION, key
+from wenliu.storage.synonyms import StoredSynonyms
 from wenliu.v1 import frontier_pb2 as frontier
 from wenliu.v1.alerts_pb2 import StoredAlert
 from wenliu.v1.backup_pb2 import BackupPart, BackupRequest, BackupResponse, Lesson
@@ -33,6 +34,7 @@ class BackupsServicer(Restorer):
         for part in chain(
             self._shared() if only is None else (),
             (BackupPart(collection=n, settings=self._context.collections.get(n)) for n in names),
+            self._synonyms(names),
             self._reports(),
             self._documents(only),
             self._sources(names),
@@ -49,6 +51,11 @@ class BackupsServicer(Restorer):
         for table in ("words", "grammars"):
             entries = self._store.hscan_iter(key(table, "entries"), count=_ENTRIES_PER_PART)
             yield from _in_parts(f"{table}:entries", ((n.decode(), v) for n, v in entries))
+
+    def _synonyms(self, collections: list[str]) -> Iterator[BackupPart]:
+        stored = StoredSynonyms(self._store)
+        for collection in filter(stored.revision, collections):
+            yield BackupPart(collection=collection, synonyms=stored.rules(collection))
 
     def _reports(self) -> Iterator[BackupPart]:
         for kind in feedback.KINDS:

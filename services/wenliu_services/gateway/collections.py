@@ -9,6 +9,7 @@ from wenliu.v1 import collections_pb2 as pb
 from wenliu.v1 import frontier_pb2 as frontier
 from wenliu.v1.ingest_pb2 import ReprocessRequest, ReprocessResponse
 from wenliu.v1.search_pb2 import CountDocumentsRequest, CountDocumentsResponse, ExportRequest
+from wenliu.v1.synonyms_pb2 import RemoveSynonymsRequest, RemoveSynonymsResponse
 from wenliu_services.gateway.deletion import delete_matches
 from wenliu_services.gateway.receipts import Receipts
 
@@ -64,6 +65,7 @@ class CollectionsServicer:
             if letter.write.document.collection == name:
                 self._receipts.dead.remove(partition, letter)
         drop_reports(self._context.store, name)
+        self._peers.call(RemoveSynonymsRequest(all=True, collection=name), RemoveSynonymsResponse)
         self._collections.remove(name)
         return pb.DropCollectionResponse(documents=count)
 

@@ -18,6 +18,7 @@ from wenliu.v1 import events_pb2 as events
 from wenliu.v1.backup_pb2 import BackupPart, Lesson, RestoreRequest, RestoreResponse
 from wenliu.v1.collections_pb2 import Collection
 from wenliu.v1.segmenter_pb2 import AddWordsRequest
+from wenliu.v1.synonyms_pb2 import AddSynonymsRequest
 from wenliu_services.gateway.receipts import Receipts
 
 # Each model that users can train, with the service that runs it and the RPC that publishes it.
@@ -45,6 +46,8 @@ class Restorer:
             self._restore_settings(part.settings, collection)
         if part.HasField("lesson"):
             self._restore_lesson(part.lesson, collection)
+        if part.synonyms:
+            self._call("search", AddSynonymsRequest(rules=part.synonyms, collection=collection))
         if part.documents:
             self._restore_documents(part, collection)
         if part.HasField("source"):

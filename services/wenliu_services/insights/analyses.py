@@ -1,6 +1,7 @@
 """The RPCs that analyse the documents of one query or period."""
 
 import threading
+import time
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 from itertools import islice
@@ -8,8 +9,10 @@ from math import isqrt
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
+from google.protobuf.text_format import MessageToString
 
 from wenliu.core.models.files import load_shipped
+from wenliu.engine.query.relative_times import may_hold_relative
 from wenliu.errors import InvalidInput
 from wenliu.nlp.segmenter.phrases import stored_phrases
 from wenliu.v1 import insights_pb2 as pb
@@ -30,6 +33,8 @@ WINDOW_DOCUMENTS = 50
 PAST_DOCUMENTS, PAST_DAYS = 500, 14
 DEFAULT_TOPICS, EXAMPLES = 12, 5
 CACHE_SIZE = 32
+# An answer about a period such as the last 24h is reused for at most this long.
+RELATIVE_SECONDS = 10
 
 
 class Analyses:
@@ -53,10 +58,11 @@ class Analyses:
         return self._cached(self._new_words, request)
 
     def _cached(self, compute: Callable[[Request], Response], request: Request) -> Response:
-        """Compute a response, or reuse one cached since the index and dictionary last changed."""
-        cached: list[Response] = self._cache(
-            (request.DESCRIPTOR.name, request.SerializeToString(), self._archive.revision())
-        )
+        """Compute a response, or reuse one while the index, dictionary and synonyms stand."""
+        written = MessageToString(request, as_utf8=True)
+        period = may_hold_relative(written) and time.time() // RELATIVE_SECONDS
+        state = self._archive.revision(), self._archive.synonyms(), period
+        cached: list[Response] = self._cache((request.DESCRIPTOR.name, written, state))
         if not cached:
             with self._compute_lock:
                 if not cached:
@@ -68,7 +74,7 @@ class Analyses:
 
     def _trends(self, request: pb.ListTrendsRequest) -> pb.ListTrendsResponse:
         limit = checked_limit(request.limit, 20)
-        window = Scope(request.query, request.after, request.before)
+        window = Scope(request.query, request.after, request.before, request.time_zone)
         if not window.after:
             window = self._latest_window(window)
         past = self._archive.latest_days(_past_of(window), PAST_DOCUMENTS, PAST_DAYS)
@@ -96,7 +102,9 @@ class Analyses:
         limit = checked_limit(request.limit, 20)
         sides = []
         for query in (request.first, request.second):
-            sides.append(self._terms(Scope(query, request.after, request.before)))
+            sides.append(
+                self._terms(Scope(query, request.after, request.before, request.time_zone))
+            )
             if not len(sides[-1].hashes):
                 raise InvalidInput(f"{query[:200]!r} finds no words to compare")
         difference = distinctive_terms(sides[0], sides[1], limit)
@@ -109,7 +117,7 @@ class Analyses:
         from wenliu_services.insights.topics import find_topics
 
         count = checked_limit(request.count, 0, 100)
-        scope = Scope(request.query, request.after, request.before)
+        scope = Scope(request.query, request.after, request.before, request.time_zone)
         corpus = self._archive.read(scope, TOPIC_CHARACTERS)
         size = len(corpus.documents)
         response = pb.ListTopicsResponse(documents=size)
@@ -125,7 +133,7 @@ class Analyses:
 
     def _new_words(self, request: pb.ProposeWordsRequest) -> pb.ProposeWordsResponse:
         limit = checked_limit(request.limit, 20)
-        scope = Scope(request.query, request.after, request.before)
+        scope = Scope(request.query, request.after, request.before, request.time_zone)
         batch = self._archive.read(scope, NEW_WORD_CHARACTERS).batch
         known = {*stored_phrases(load_shipped("lexicon")), *self._archive.words.entries()}
         return pb.ProposeWordsResponse(
@@ -134,4 +142,4 @@ class Analyses:
 
 
 def _past_of(window: Scope) -> Scope:
-    return Scope(window.query, before=window.after)
+    return window._replace(after="", before=window.after)

@@ -5,7 +5,9 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from wenliu.engine.expansion.synonyms import Synonyms, synonyms_of
 from wenliu.engine.index.manifest import keys_of
+from wenliu.engine.query.relative_times import parse_zone
 from wenliu.nlp.segmenter.segmenter import Segmenter, SegmenterModel, parse_segmenter
 from wenliu.runtime.service import Context
 from wenliu.storage.connection import Store
@@ -28,6 +30,7 @@ class Scope(NamedTuple):
     query: str = ""
     after: str = ""
     before: str = ""
+    time_zone: str = ""
 
     @property
     def filter(self) -> str:
@@ -58,7 +61,11 @@ class Archive:
 
     def search(self, scope: Scope, **fields: Any) -> pb.SearchResponse:
         request = pb.SearchRequest(
-            query=scope.query, filter=scope.filter, collection=self.collection, **fields
+            query=scope.query,
+            filter=scope.filter,
+            time_zone=scope.time_zone,
+            collection=self.collection,
+            **fields,
         )
         return self._context.peers.call(request, pb.SearchResponse)
 
@@ -76,6 +83,9 @@ class Archive:
         reached = context.peers.call(request, pb.AwaitOriginsResponse).reached
         return origins, reached, self.words.current()
 
+    def synonyms(self) -> Synonyms:
+        return synonyms_of(self._context.store, self.collection)
+
     def newest_times(self, scope: Scope, count: int) -> list[datetime]:
         """The times of the newest `count` documents, newest first, with duplicates folded."""
         limit = min(max(count, 1), MAX_HITS)
@@ -89,7 +99,9 @@ class Archive:
             return scope
         try:
             start = min(times[-1], times[0] - timedelta(days - 1))
-            day = start.astimezone(self._context.settings.timezone).date()
+            day = start.astimezone(
+                parse_zone(scope.time_zone, self._context.settings.timezone)
+            ).date()
         except OverflowError:
             return scope
         return scope._replace(after=day.isoformat())
@@ -108,6 +120,7 @@ class Archive:
         request = pb.ExportRequest(
             query=scope.query,
             filter=scope.filter,
+            time_zone=scope.time_zone,
             sample=size,
             fold=True,
             collection=self.collection,

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.core.text.folding import fold_text
-from wenliu.engine.index.labels import FILTERS
 from wenliu.nlp.spelling.channel import (
     EACH_WRONG_CHARACTER,
     EDIT,
@@ -29,8 +28,8 @@ BEAM_WIDTH = 8
 HAN_RUN = "[\u3400-\u9fff\U00020000-\U0003ffff]+"
 # Operators, the values of filters and words with digits are never touched.
 QUERY_TOKEN = re.compile(
-    rf"""(?i:{"|".join([*FILTERS, "language", "after", "before"])})[:：](?:"[^"]*"|\S*)
-    | (?i:title)[:：] | \b(?:OR|AND|NOT)\b | [A-Za-z]*\d[A-Za-z\d]*
+    rf"""(?i:title)[:：] | (?:[A-Za-z_][\w.]{{0,64}}[:：]|\w{{1,64}}:)(?:"[^"]*"|\S*)
+    | \b(?:OR|AND|NOT)\b | [A-Za-z]*\d[A-Za-z\d]*
     | (?P<han>{HAN_RUN}) | (?P<latin>[A-Za-zÀ-ÖØ-öø-ɏ]+) | .""",
     re.VERBOSE | re.DOTALL,
 )

@@ -26,7 +26,7 @@ class Stories:
 
     def list_stories(self, request: pb.ListStoriesRequest) -> pb.ListStoriesResponse:
         limit = checked_limit(request.limit, 10, 100)
-        scope = Scope(request.query, request.after, request.before)
+        scope = Scope(request.query, request.after, request.before, request.time_zone)
         if not scope.filter:
             scope = self._archive.latest_days(scope, LATEST_DOCUMENTS)
         # More than are wanted, since some may be parts of one story.
@@ -37,13 +37,17 @@ class Stories:
             sizes[story] += part.count
         stories = []
         for story, matches in sizes.most_common(limit):
-            if described := self._describe(story):
+            if described := self._describe(story, request.time_zone):
                 described.matches = matches
                 stories.append(described)
         return pb.ListStoriesResponse(stories=stories, after=scope.after)
 
     def get_story(self, request: pb.GetStoryRequest) -> pb.GetStoryResponse:
-        story = self._describe(*self._current(request.id)) if request.id.isalnum() else None
+        story = (
+            self._describe(self._current(request.id)[0], request.time_zone)
+            if request.id.isalnum()
+            else None
+        )
         if not story:
             raise NotFound(f"no story has the id {request.id[:200]!r}")
         found = self._archive.search(_scope(story.id), limit=HITS, sort=search.SORT_OLDEST)
@@ -52,9 +56,9 @@ class Stories:
     def _current(self, *stories: str) -> list[str]:
         return current_stories(self._store, stories)
 
-    def _describe(self, story: str) -> pb.Story | None:
+    def _describe(self, story: str, time_zone: str) -> pb.Story | None:
         found = self._archive.search(
-            _scope(story),
+            _scope(story)._replace(time_zone=time_zone),
             limit=DESCRIBING_DOCUMENTS,
             sort=search.SORT_NEWEST,
             facets=["entity"],

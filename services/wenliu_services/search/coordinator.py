@@ -10,11 +10,12 @@ from wenliu.native.jit import Records
 from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
+from wenliu_services.search.expanding import expand
 from wenliu_services.search.facets import Facets
 from wenliu_services.search.field_names import check_names
 from wenliu_services.search.histogram import histogram
 from wenliu_services.search.paging import MAX_DEPTH, count_shown, read_token, write_token
-from wenliu_services.search.requests import query_of, summed, unpacked
+from wenliu_services.search.requests import query_of, rewriter_of, summed, unpacked, zone_of
 from wenliu_services.search.routing import Route, Router
 from wenliu_services.search.tables import add_tables, wants_tables
 
@@ -41,24 +42,32 @@ class Coordinator:
 
     def answer(self) -> pb.SearchResponse:
         request, token = self._request, self._token
-        query = query_of(request, self._context)
+        if not request.page_token and (
+            expansion := expand(request, self._context, self._router, self._route)
+        ):
+            token.expansion.CopyFrom(expansion)
+        query = query_of(
+            request, self._context, rewriter_of(request, self._context, token.expansion)
+        )
+        shard_query = shard.ShardQuery(request=request, excluded=token.excluded)
+        if query.rewrite:
+            shard_query.expansion.CopyFrom(token.expansion)
         if not token.statistics and len(self._route) > 1:
-            call = shard.MeasureTermsRequest(query=shard.ShardQuery(request=request))
+            call = shard.MeasureTermsRequest(query=shard_query)
             measured = self._router.ask(self._route, call, shard.MeasureTermsResponse)
             token.statistics = np.add.reduce([unpacked(m.statistics) for m in measured]).tobytes()
-        shard_query = shard.ShardQuery(
-            request=request, statistics=token.statistics, excluded=token.excluded
-        )
+        shard_query.statistics = token.statistics
 
         ranked, page, more = self._choose_page(shard_query, query)
         token.statistics = shard_query.statistics
         response = pb.SearchResponse(total=sum(answer.total for answer in ranked))
         response.notices.extend(check_names(request, query, ranked, self._context))
+        response.corrections.extend(token.expansion.corrections)
         if more:
             response.next_page_token = write_token(token)
         if request.histogram:
             quarters = summed([answer.times for answer in ranked])
-            zone = self._context.settings.timezone
+            zone = zone_of(request, self._context)
             response.interval, buckets = histogram(quarters, request.histogram, zone)
             response.histogram.extend(buckets)
         if request.explain and not request.like:

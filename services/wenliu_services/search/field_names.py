@@ -55,7 +55,10 @@ def _names(request: pb.SearchRequest, query: Query, context: Context) -> tuple[s
             labels.add(name.lower())
         elif not is_long_form(name):
             required.add(own_name(name))
-    for own in [query, *(query_of(named, context) for named in named_requests(request))]:
+    for own in [
+        query,
+        *(query_of(named, context, query.rewrite) for named in named_requests(request)),
+    ]:
         if own.postfix:
             required |= own.postfix.fields
             labels |= own.postfix.labels

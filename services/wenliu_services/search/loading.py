@@ -18,6 +18,7 @@ from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import read_records, stamp_of, utf16_texts
 from wenliu.engine.index.tokens import tokenize
 from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader, forward_index
+from wenliu.engine.query.vocabulary import Vocabulary, merge_vocabularies, vocabulary_of
 from wenliu.errors import Unavailable
 from wenliu.native.jit import F32, I64, Bools, Records
 from wenliu.native.ragged import Ragged, take_rows
@@ -120,6 +121,7 @@ class PartitionLoader:
         """Copy documents from the segments that this one replaces, and read the rest from Redis."""
         forward = [Ragged(np.zeros(0, np.uint16), _ONE_EMPTY_ROW)]
         records = np.full(segment.size, b"", object)
+        vocabularies = []
         source_of, rows = np.zeros((2, segment.size), np.int64)
 
         def copy_rows(
@@ -133,14 +135,17 @@ class PartitionLoader:
             places = stamps.find(source.segment.columns.stamps)
             present = np.flatnonzero((places >= 0) & source.loaded_docs & live_docs[places])
             copy_rows(places[present], present, source.forward, source.records)
+            vocabularies += [source.vocabulary] if len(present) else []
         missing = np.flatnonzero(live_docs & (source_of == 0))
         for first in range(0, len(missing), _DOCUMENTS_AT_ONCE):
             some = missing[first : first + _DOCUMENTS_AT_ONCE]
-            places, own_forward, own_records = self._fetch(segment, some)
+            places, own_forward, own_records, own_words = self._fetch(segment, some)
+            vocabularies.append(own_words)
             copy_rows(places, np.arange(len(places)), own_forward, own_records)
-        return SegmentCore(segment, take_rows(forward, source_of, rows), records)
+        vocabulary = merge_vocabularies(vocabularies, segment.postings.keys)
+        return SegmentCore(segment, take_rows(forward, source_of, rows), records, vocabulary)
 
-    def _fetch(self, segment: Segment, places: I64) -> tuple[I64, Ragged, Records]:
+    def _fetch(self, segment: Segment, places: I64) -> tuple[I64, Ragged, Records, Vocabulary]:
         """Those of the documents that are still stored as they were indexed."""
         ids = segment.ids.items.data
         spans = zip(
@@ -153,4 +158,6 @@ class PartitionLoader:
         current = [stamp_of(record) == stamps[8 * n : 8 * n + 8] for n, record in enumerate(stored)]
         records = [record for record, same in zip(stored, current, strict=True) if record and same]
         texts = read_utf16([*chain.from_iterable(map(utf16_texts, records))])
-        return places[current], forward_index(tokenize(texts.fold())), np.array(records, object)
+        tokens = tokenize(folded := texts.fold())
+        vocabulary = vocabulary_of(folded, tokens)
+        return places[current], forward_index(tokens), np.array(records, object), vocabulary

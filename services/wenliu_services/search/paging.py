@@ -18,8 +18,11 @@ MAX_DEPTH = 10_000
 
 def read_token(request: SearchRequest) -> PageToken:
     ordering = (request.query, request.filter, request.like, request.unfold, request.collection)
+    forgiving = request.prefix, request.fuzzy, request.time_zone
     choices = (max(choice, 1) for choice in (request.match, request.sort, request.scoring))
-    fingerprint = xxhash.xxh3_64_intdigest(repr((*ordering, request.sort_by, *choices)).encode())
+    fingerprint = xxhash.xxh3_64_intdigest(
+        repr((*ordering, request.sort_by, *forgiving, *choices)).encode()
+    )
     if not request.page_token:
         return PageToken(fingerprint=fingerprint)
     try:
@@ -27,6 +30,7 @@ def read_token(request: SearchRequest) -> PageToken:
     except (ValueError, DecodeError):
         token = PageToken()
     whole = len(token.statistics) % 8 == len(token.excluded) % 8 == 0
+    whole &= 0 <= token.expansion.now < 1 << 46
     if token.fingerprint != fingerprint or not whole or len(token.excluded) > 8 * MAX_DEPTH:
         raise InvalidInput("the page token is not from this search")
     if token.shown >= MAX_DEPTH:

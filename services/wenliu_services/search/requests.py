@@ -1,25 +1,65 @@
 """What the coordinator and the shards both read from a request."""
 
-from functools import partial
+import weakref
+from dataclasses import replace
+from datetime import tzinfo
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from wenliu.engine.expansion.lexicon import lexicon_of
+from wenliu.engine.expansion.rewriter import Rewriter
+from wenliu.engine.expansion.synonyms import Synonyms
 from wenliu.engine.query.compiler import Query, compile_query
+from wenliu.engine.query.postfix import Rewrite
+from wenliu.engine.query.relative_times import parse_zone
+from wenliu.engine.query.snapshot import Snapshot
 from wenliu.native.jit import I64, Records
 from wenliu.runtime.service import Context
 from wenliu.storage.story_aliases import story_ids
 from wenliu.v1 import search_pb2 as pb
+from wenliu.v1.shard_pb2 import Expansion
 
 COUNTED = np.dtype([("value", "i8"), ("count", "i8")])
 # Every time zone is a whole number of these from UTC.
 QUARTER_HOUR = 900_000
 
 
-def query_of(request: pb.SearchRequest | pb.ExportRequest, context: Context) -> Query:
-    zone, match_any = context.settings.timezone, request.match == pb.MATCH_ANY
+QueryRequest = pb.SearchRequest | pb.ExportRequest
+
+
+def zone_of(request: QueryRequest, context: Context) -> tzinfo:
+    return parse_zone(request.time_zone, context.settings.timezone)
+
+
+def rewriter_of(
+    request: QueryRequest, context: Context, expansion: Expansion, snapshot: Snapshot | None = None
+) -> Rewriter | None:
+    """Without a `snapshot`, a prefix matches only the words that score."""
+    if not (packed := expansion.SerializeToString()):
+        return None
+    rewriter = _rewriter(packed, zone_of(request, context))
+    if snapshot and expansion.completions:
+        return replace(rewriter, lexicon=weakref.ref(lexicon_of(snapshot)))
+    return rewriter
+
+
+@lru_cache(256)
+def _rewriter(packed: bytes, zone: tzinfo) -> Rewriter:
+    own = Expansion.FromString(packed)
+    completions, corrections = (
+        tuple((one.typed, tuple(one.words)) for one in choices)
+        for choices in (own.completions, own.corrections)
+    )
+    synonyms = Synonyms(own.synonyms)
+    return Rewriter(zone, synonyms, own.now, own.prefix, own.fuzzy, completions, corrections)
+
+
+def query_of(request: QueryRequest, context: Context, rewriter: Rewrite | None = None) -> Query:
+    zone, match_any = zone_of(request, context), request.match == pb.MATCH_ANY
     stories = partial(story_ids, context.store)
-    return compile_query(request.query, zone, match_any, request.filter, stories)
+    return compile_query(request.query, zone, match_any, request.filter, stories, rewriter)
 
 
 def unpacked(content: bytes, dtype: Any = np.int64) -> Records:

@@ -1,5 +1,6 @@
 import re
 
+from wenliu.engine.expansion.warmup import warm_expansion
 from wenliu.engine.query.warmup import warm_search
 from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context, Service
@@ -9,6 +10,7 @@ from wenliu_services.search.follower import Follower
 from wenliu_services.search.routing import SERVICE, Router
 from wenliu_services.search.servicer import Index
 from wenliu_services.search.shard import Shard
+from wenliu_services.search.synonyms import SynonymsServicer
 
 
 class SearchSettings(FromEnvironment):
@@ -28,9 +30,13 @@ class SearchSettings(FromEnvironment):
 def build(context: Context) -> Service:
     own = SearchSettings().partitions(context.partitions)
     warm_search()
+    warm_expansion()
     follower = Follower(context.store, own, context.stopping)
     # Before it answers anything, so that no answer is short.
     retry_on_outage(follower.refresh, context.stopping)
     index = Index(context, Router(context.peers, context.partitions, own), follower.ranks)
     shard = Shard(follower, context)
-    return Service(servicers={"Index": index, SERVICE: shard}, workers=[follower.run])
+    return Service(
+        servicers={"Index": index, "Synonyms": SynonymsServicer(context.store), SERVICE: shard},
+        workers=[follower.run],
+    )

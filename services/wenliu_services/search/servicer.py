@@ -17,9 +17,10 @@ from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.search.coordinator import Coordinator
+from wenliu_services.search.expanding import expand
 from wenliu_services.search.field_names import FieldNames, check_names, list_fields
 from wenliu_services.search.field_requests import check_field_options
-from wenliu_services.search.requests import query_of
+from wenliu_services.search.requests import query_of, rewriter_of
 from wenliu_services.search.routing import Route, Router
 
 MAX_LIMIT = 1000
@@ -62,16 +63,25 @@ class Index:
             query=request.query,
             match=request.match,
             filter=request.filter,
+            time_zone=request.time_zone,
             collection=request.collection,
         )
+
+        expansion = shard.Expansion()
 
         def count(route: Route) -> tuple[Route, list[int]]:
             totals: list[int] = []
 
             def ask(own: pb.SearchRequest) -> pb.SearchResponse:
-                call = shard.RankMatchesRequest(query=shard.ShardQuery(request=own))
+                expansion.CopyFrom(
+                    expand(own, self._context, self._router, route) or shard.Expansion()
+                )
+                call = shard.RankMatchesRequest(
+                    query=shard.ShardQuery(request=own, expansion=expansion)
+                )
                 ranked = self._router.ask(route, call, shard.RankMatchesResponse)
-                check_names(own, query_of(own, self._context), ranked, self._context)
+                query = query_of(own, self._context, rewriter_of(own, self._context, expansion))
+                check_names(own, query, ranked, self._context)
                 request.query, request.filter = own.query, own.filter
                 totals[:] = (answer.total for answer in ranked)
                 return pb.SearchResponse()
@@ -84,7 +94,9 @@ class Index:
         shares = np.diff(np.cumsum([0, *totals]) * request.sample // max(sum(totals), 1)).tolist()
         for (replica, partitions), share in zip(route.items(), shares, strict=True):
             if share or not request.sample:
-                part = shard.ExportShardRequest(partitions=partitions, request=request)
+                part = shard.ExportShardRequest(
+                    partitions=partitions, request=request, expansion=expansion
+                )
                 part.request.sample = share
                 for answer in replica.stream(part, shard.ExportShardResponse):
                     resolve_stories(self._context.store, answer.page.documents)

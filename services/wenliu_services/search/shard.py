@@ -2,14 +2,19 @@
 
 from collections import Counter
 from collections.abc import Container, Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from wenliu.engine.expansion.candidates import propose
+from wenliu.engine.expansion.prefixes import highlight_expanded
+from wenliu.engine.expansion.rewriter import Choices
+from wenliu.engine.expansion.tiers import rank_in_tiers
 from wenliu.engine.index.stored import split_record
 from wenliu.engine.query.collector import BY_SCORE, CANDIDATE, NEWEST, OLDEST
+from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.explanation import explain
 from wenliu.engine.query.field_counts import COUNT, count_values, find_matches, match_times
-from wenliu.engine.query.highlights import highlight
 from wenliu.engine.query.matching import list_matches
 from wenliu.engine.query.program import Program, with_label_filter
 from wenliu.engine.query.snapshot import Snapshot
@@ -21,7 +26,14 @@ from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.field_names import MAX_LISTED, names_in
 from wenliu_services.search.field_requests import counted_fields, ordering_of, time_order
 from wenliu_services.search.follower import Follower
-from wenliu_services.search.requests import QUARTER_HOUR, counted, query_of, unpacked
+from wenliu_services.search.requests import (
+    QUARTER_HOUR,
+    QueryRequest,
+    counted,
+    query_of,
+    rewriter_of,
+    unpacked,
+)
 from wenliu_services.search.tables import tabulate
 
 EXPORT_PAGE_BYTES = 400_000
@@ -42,14 +54,24 @@ class Shard:
                 answer.collections[partition].documents.update(counts)
         return answer
 
+    def propose_wordings(self, call: shard.ProposeWordingsRequest) -> shard.ProposeWordingsResponse:
+        request, snapshot = call.query.request, self._snapshot(call)
+        rewriter = rewriter_of(request, self._context, call.query.expansion, snapshot)
+
+        def compiled(corrections: Choices) -> Query:
+            own = rewriter and replace(rewriter, corrections=corrections)
+            return query_of(request, self._context, own)
+
+        return propose(snapshot, compiled)
+
     def measure_terms(self, call: shard.MeasureTermsRequest) -> shard.MeasureTermsResponse:
-        query = query_of(call.query.request, self._context)
+        query = self._query(call.query.request, call.query.expansion)
         statistics = self._snapshot(call).term_statistics(query)
         return shard.MeasureTermsResponse(statistics=statistics)
 
     def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
         request, snapshot = call.query.request, self._snapshot(call)
-        table, query = snapshot.table, query_of(request, self._context)
+        table, query = snapshot.table, self._query(request, call.query.expansion, snapshot)
         answer, ordering = shard.RankMatchesResponse(), ordering_of(request)
         answer.own_fields.extend(
             filter(snapshot.fields.has, names_in(request, query, self._context))
@@ -57,7 +79,8 @@ class Shard:
         if ordering:
             answer.statistics = call.query.statistics or snapshot.term_statistics(query)
         else:
-            answer.candidates, answer.total, answer.statistics = snapshot.rank(
+            answer.candidates, answer.total, answer.statistics = rank_in_tiers(
+                snapshot,
                 query,
                 depth=call.depth,
                 order=_ORDERS.get(time_order(request), BY_SCORE),
@@ -92,7 +115,8 @@ class Shard:
 
     def describe_hits(self, call: shard.DescribeHitsRequest) -> shard.DescribeHitsResponse:
         request, snapshot = call.query.request, self._snapshot(call)
-        query, page = query_of(request, self._context), unpacked(call.candidates, CANDIDATE)
+        query = self._query(request, call.query.expansion, snapshot)
+        page = unpacked(call.candidates, CANDIDATE)
         answer = shard.DescribeHitsResponse()
         located = _locate(snapshot, page)
         ranks = self._follower.ranks.ranks(page["identity"].astype(np.uint64)).tolist()
@@ -115,7 +139,7 @@ class Shard:
                 hit.explanation.extend(
                     explain(snapshot, query, statistics, cosine, *located[place])
                 )
-        highlight(query, hits, texts)
+        highlight_expanded(query, hits, texts)
         if len(page) and not request.unfold:
             answer.copies.extend(_count_copies(snapshot, query.program, page, located))
         if call.values:
@@ -124,7 +148,8 @@ class Shard:
 
     def export_shard(self, call: shard.ExportShardRequest) -> Iterator[shard.ExportShardResponse]:
         snapshot = self._follower.snapshot(call.partitions, call.request.collection)
-        matches = list_matches(snapshot.table, query_of(call.request, self._context).program)
+        query = self._query(call.request, call.expansion, snapshot)
+        matches = list_matches(snapshot.table, query.program)
         if call.request.fold:
             matches = matches[np.unique(matches["group"], return_index=True)[1]]
         if call.request.sample:
@@ -144,8 +169,18 @@ class Shard:
         if size:
             yield answer
 
+    def _query(
+        self, request: QueryRequest, expansion: shard.Expansion, snapshot: Snapshot | None = None
+    ) -> Query:
+        rewriter = rewriter_of(request, self._context, expansion, snapshot)
+        return query_of(request, self._context, rewriter)
+
     def _snapshot(
-        self, call: shard.MeasureTermsRequest | shard.RankMatchesRequest | shard.DescribeHitsRequest
+        self,
+        call: shard.ProposeWordingsRequest
+        | shard.MeasureTermsRequest
+        | shard.RankMatchesRequest
+        | shard.DescribeHitsRequest,
     ) -> Snapshot:
         return self._follower.snapshot(call.partitions, call.query.request.collection)
 

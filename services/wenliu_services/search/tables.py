@@ -20,7 +20,7 @@ from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.facets import Facets, Value
 from wenliu_services.search.field_requests import field_named, named_requests
 from wenliu_services.search.histogram import bucket_edges
-from wenliu_services.search.requests import query_of, unpacked
+from wenliu_services.search.requests import query_of, rewriter_of, unpacked
 from wenliu_services.search.routing import Route, Router
 
 MAX_CELLS = 100_000
@@ -84,7 +84,8 @@ def tabulate(
     snapshot: Snapshot, call: shard.TabulateMatchesRequest, context: Context
 ) -> shard.TabulateMatchesResponse:
     table, request = snapshot.table, call.query.request
-    matches = counts.find_matches(table, query_of(request, context).packed)
+    rewriter = rewriter_of(request, context, call.query.expansion, snapshot)
+    matches = counts.find_matches(table, query_of(request, context, rewriter).packed)
     everything = np.arange(len(matches[0]))
 
     def by_value(packed: bytes) -> _Axis:
@@ -98,7 +99,7 @@ def tabulate(
     axes = [_Axis(everything, everything * 0, 1), *map(by_value, call.facets), by_time]
 
     breakdown, places = by_value(call.breakdown), _places(matches)
-    named = (query_of(own, context).packed for own in named_requests(request))
+    named = (query_of(own, context, rewriter).packed for own in named_requests(request))
     flags = [np.isin(places, _places(counts.find_matches(table, own))) for own in named]
     numbers = [counts.list_numbers(table, *matches, field_named(name)) for name in request.stats]
     answer = shard.TabulateMatchesResponse()

@@ -12,8 +12,8 @@ from wenliu.client.bulk import call_with_retries, new_batch_id, send
 from wenliu.client.connection import Connection, Response
 from wenliu.client.credentials import Credentials
 from wenliu.client.json_format import encode_json
-from wenliu.errors import Failure, IngestError
-from wenliu.v1 import collections_pb2, ingest_pb2, search_pb2, status_pb2
+from wenliu.errors import Failure, IngestError, InvalidInput
+from wenliu.v1 import collections_pb2, ingest_pb2, search_pb2, status_pb2, synonyms_pb2
 from wenliu.v1.document_pb2 import Document
 
 DEFAULT_ADDRESS = "127.0.0.1:7700"
@@ -93,6 +93,23 @@ class Client(Connection):
         request = ingest_pb2.ReprocessRequest(ids=ids, all=ids is None)
         return self.call(request, ingest_pb2.ReprocessResponse).documents
 
+    def add_synonyms(self, words: Iterable[str], replacements: Iterable[str] = ()) -> int:
+        """Each word finds all of them, or only the replacements. Returns 1 if the rule is new."""
+        if isinstance(words, str) or isinstance(replacements, str):
+            raise InvalidInput("give lists of words, not one string")
+        rule = synonyms_pb2.SynonymRule(words=words, replacements=replacements)
+        request = synonyms_pb2.AddSynonymsRequest(rules=[rule])
+        return self.call(request, synonyms_pb2.AddSynonymsResponse).added
+
+    def remove_synonyms(self, *words: str) -> list[synonyms_pb2.SynonymRule]:
+        """Remove and return the rules that have all these words."""
+        request = synonyms_pb2.RemoveSynonymsRequest(words=words)
+        return list(self.call(request, synonyms_pb2.RemoveSynonymsResponse).removed)
+
+    def synonyms(self) -> list[synonyms_pb2.SynonymRule]:
+        request = synonyms_pb2.ListSynonymsRequest()
+        return list(self.call(request, synonyms_pb2.ListSynonymsResponse).rules)
+
     def status(self) -> status_pb2.StatusResponse:
         return self.call(status_pb2.StatusRequest(), status_pb2.StatusResponse)
 
@@ -139,6 +156,15 @@ class AsyncClient:
 
     async def reprocess(self, ids: str | Iterable[str] | None = None) -> int:
         return await asyncio.to_thread(self._client.reprocess, ids)
+
+    async def add_synonyms(self, words: Iterable[str], replacements: Iterable[str] = ()) -> int:
+        return await asyncio.to_thread(self._client.add_synonyms, words, replacements)
+
+    async def remove_synonyms(self, *words: str) -> list[synonyms_pb2.SynonymRule]:
+        return await asyncio.to_thread(self._client.remove_synonyms, *words)
+
+    async def synonyms(self) -> list[synonyms_pb2.SynonymRule]:
+        return await asyncio.to_thread(self._client.synonyms)
 
     async def status(self) -> status_pb2.StatusResponse:
         return await asyncio.to_thread(self._client.status)

@@ -26,9 +26,10 @@ from wenliu.v1 import alerts_pb2 as wenliu_dot_v1_dot_alerts__pb2
 from wenliu.v1 import collections_pb2 as wenliu_dot_v1_dot_collections__pb2
 from wenliu.v1 import document_pb2 as wenliu_dot_v1_dot_document__pb2
 from wenliu.v1 import frontier_pb2 as wenliu_dot_v1_dot_frontier__pb2
+from wenliu.v1 import synonyms_pb2 as wenliu_dot_v1_dot_synonyms__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wenliu/v1/backup.proto\x12\twenliu.v1\x1a\x16wenliu/v1/alerts.proto\x1a\x1bwenliu/v1/collections.proto\x1a\x18wenliu/v1/document.proto\x1a\x18wenliu/v1/frontier.proto\"\x1d\n\rBackupRequest\x12\x0c\n\x04only\x18\x01 \x01(\t\"5\n\x0e\x42\x61\x63kupResponse\x12#\n\x04part\x18\x01 \x01(\x0b\x32\x15.wenliu.v1.BackupPart\"C\n\x0eRestoreRequest\x12#\n\x04part\x18\x01 \x01(\x0b\x32\x15.wenliu.v1.BackupPart\x12\x0c\n\x04into\x18\x02 \x01(\t\"\x11\n\x0fRestoreResponse\"\xf2\x01\n\nBackupPart\x12!\n\x06lesson\x18\x01 \x01(\x0b\x32\x11.wenliu.v1.Lesson\x12&\n\tdocuments\x18\x02 \x03(\x0b\x32\x13.wenliu.v1.Document\x12+\n\x06source\x18\x03 \x01(\x0b\x32\x1b.wenliu.v1.AddSourceRequest\x12\x1f\n\x05\x61lert\x18\x04 \x01(\x0b\x32\x10.wenliu.v1.Alert\x12\'\n\x08settings\x18\x05 \x01(\x0b\x32\x15.wenliu.v1.Collection\x12\x12\n\ncollection\x18\x06 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x07 \x01(\r\"\x86\x01\n\x06Lesson\x12\x0c\n\x04name\x18\x01 \x01(\t\x12/\n\x07\x65ntries\x18\x02 \x03(\x0b\x32\x1e.wenliu.v1.Lesson.EntriesEntry\x12\r\n\x05value\x18\x03 \x01(\x0c\x1a.\n\x0c\x45ntriesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x32\x8c\x01\n\x07\x42\x61\x63kups\x12?\n\x06\x42\x61\x63kup\x12\x18.wenliu.v1.BackupRequest\x1a\x19.wenliu.v1.BackupResponse0\x01\x12@\n\x07Restore\x12\x19.wenliu.v1.RestoreRequest\x1a\x1a.wenliu.v1.RestoreResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wenliu/v1/backup.proto\x12\twenliu.v1\x1a\x16wenliu/v1/alerts.proto\x1a\x1bwenliu/v1/collections.proto\x1a\x18wenliu/v1/document.proto\x1a\x18wenliu/v1/frontier.proto\x1a\x18wenliu/v1/synonyms.proto\"\x1d\n\rBackupRequest\x12\x0c\n\x04only\x18\x01 \x01(\t\"5\n\x0e\x42\x61\x63kupResponse\x12#\n\x04part\x18\x01 \x01(\x0b\x32\x15.wenliu.v1.BackupPart\"C\n\x0eRestoreRequest\x12#\n\x04part\x18\x01 \x01(\x0b\x32\x15.wenliu.v1.BackupPart\x12\x0c\n\x04into\x18\x02 \x01(\t\"\x11\n\x0fRestoreResponse\"\x9c\x02\n\nBackupPart\x12!\n\x06lesson\x18\x01 \x01(\x0b\x32\x11.wenliu.v1.Lesson\x12&\n\tdocuments\x18\x02 \x03(\x0b\x32\x13.wenliu.v1.Document\x12+\n\x06source\x18\x03 \x01(\x0b\x32\x1b.wenliu.v1.AddSourceRequest\x12\x1f\n\x05\x61lert\x18\x04 \x01(\x0b\x32\x10.wenliu.v1.Alert\x12\'\n\x08settings\x18\x05 \x01(\x0b\x32\x15.wenliu.v1.Collection\x12\x12\n\ncollection\x18\x06 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x07 \x01(\r\x12(\n\x08synonyms\x18( \x03(\x0b\x32\x16.wenliu.v1.SynonymRule\"\x86\x01\n\x06Lesson\x12\x0c\n\x04name\x18\x01 \x01(\t\x12/\n\x07\x65ntries\x18\x02 \x03(\x0b\x32\x1e.wenliu.v1.Lesson.EntriesEntry\x12\r\n\x05value\x18\x03 \x01(\x0c\x1a.\n\x0c\x45ntriesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x32\x8c\x01\n\x07\x42\x61\x63kups\x12?\n\x06\x42\x61\x63kup\x12\x18.wenliu.v1.BackupRequest\x1a\x19.wenliu.v1.BackupResponse0\x01\x12@\n\x07Restore\x12\x19.wenliu.v1.RestoreRequest\x1a\x1a.wenliu.v1.RestoreResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,20 +38,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LESSON_ENTRIESENTRY']._loaded_options = None
   _globals['_LESSON_ENTRIESENTRY']._serialized_options = b'8\001'
-  _globals['_BACKUPREQUEST']._serialized_start=142
-  _globals['_BACKUPREQUEST']._serialized_end=171
-  _globals['_BACKUPRESPONSE']._serialized_start=173
-  _globals['_BACKUPRESPONSE']._serialized_end=226
-  _globals['_RESTOREREQUEST']._serialized_start=228
-  _globals['_RESTOREREQUEST']._serialized_end=295
-  _globals['_RESTORERESPONSE']._serialized_start=297
-  _globals['_RESTORERESPONSE']._serialized_end=314
-  _globals['_BACKUPPART']._serialized_start=317
-  _globals['_BACKUPPART']._serialized_end=559
-  _globals['_LESSON']._serialized_start=562
-  _globals['_LESSON']._serialized_end=696
-  _globals['_LESSON_ENTRIESENTRY']._serialized_start=650
-  _globals['_LESSON_ENTRIESENTRY']._serialized_end=696
-  _globals['_BACKUPS']._serialized_start=699
-  _globals['_BACKUPS']._serialized_end=839
+  _globals['_BACKUPREQUEST']._serialized_start=168
+  _globals['_BACKUPREQUEST']._serialized_end=197
+  _globals['_BACKUPRESPONSE']._serialized_start=199
+  _globals['_BACKUPRESPONSE']._serialized_end=252
+  _globals['_RESTOREREQUEST']._serialized_start=254
+  _globals['_RESTOREREQUEST']._serialized_end=321
+  _globals['_RESTORERESPONSE']._serialized_start=323
+  _globals['_RESTORERESPONSE']._serialized_end=340
+  _globals['_BACKUPPART']._serialized_start=343
+  _globals['_BACKUPPART']._serialized_end=627
+  _globals['_LESSON']._serialized_start=630
+  _globals['_LESSON']._serialized_end=764
+  _globals['_LESSON_ENTRIESENTRY']._serialized_start=718
+  _globals['_LESSON_ENTRIESENTRY']._serialized_end=764
+  _globals['_BACKUPS']._serialized_start=767
+  _globals['_BACKUPS']._serialized_end=907
 # @@protoc_insertion_point(module_scope)

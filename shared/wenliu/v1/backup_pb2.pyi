@@ -2,6 +2,7 @@ from wenliu.v1 import alerts_pb2 as _alerts_pb2
 from wenliu.v1 import collections_pb2 as _collections_pb2
 from wenliu.v1 import document_pb2 as _document_pb2
 from wenliu.v1 import frontier_pb2 as _frontier_pb2
+from wenliu.v1 import synonyms_pb2 as _synonyms_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -35,7 +36,7 @@ class RestoreResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class BackupPart(_message.Message):
-    __slots__ = ("lesson", "documents", "source", "alert", "settings", "collection", "format")
+    __slots__ = ("lesson", "documents", "source", "alert", "settings", "collection", "format", "synonyms")
     LESSON_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
@@ -43,6 +44,7 @@ class BackupPart(_message.Message):
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
+    SYNONYMS_FIELD_NUMBER: _ClassVar[int]
     lesson: Lesson
     documents: _containers.RepeatedCompositeFieldContainer[_document_pb2.Document]
     source: _frontier_pb2.AddSourceRequest
@@ -50,7 +52,8 @@ class BackupPart(_message.Message):
     settings: _collections_pb2.Collection
     collection: str
     format: int
-    def __init__(self, lesson: _Optional[_Union[Lesson, _Mapping]] = ..., documents: _Optional[_Iterable[_Union[_document_pb2.Document, _Mapping]]] = ..., source: _Optional[_Union[_frontier_pb2.AddSourceRequest, _Mapping]] = ..., alert: _Optional[_Union[_alerts_pb2.Alert, _Mapping]] = ..., settings: _Optional[_Union[_collections_pb2.Collection, _Mapping]] = ..., collection: _Optional[str] = ..., format: _Optional[int] = ...) -> None: ...
+    synonyms: _containers.RepeatedCompositeFieldContainer[_synonyms_pb2.SynonymRule]
+    def __init__(self, lesson: _Optional[_Union[Lesson, _Mapping]] = ..., documents: _Optional[_Iterable[_Union[_document_pb2.Document, _Mapping]]] = ..., source: _Optional[_Union[_frontier_pb2.AddSourceRequest, _Mapping]] = ..., alert: _Optional[_Union[_alerts_pb2.Alert, _Mapping]] = ..., settings: _Optional[_Union[_collections_pb2.Collection, _Mapping]] = ..., collection: _Optional[str] = ..., format: _Optional[int] = ..., synonyms: _Optional[_Iterable[_Union[_synonyms_pb2.SynonymRule, _Mapping]]] = ...) -> None: ...
 
 class Lesson(_message.Message):
     __slots__ = ("name", "entries", "value")

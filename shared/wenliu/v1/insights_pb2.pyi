@@ -21,18 +21,20 @@ class WeighedTerm(_message.Message):
     def __init__(self, term: _Optional[str] = ..., score: _Optional[float] = ..., type: _Optional[str] = ..., documents: _Optional[int] = ..., other_documents: _Optional[int] = ...) -> None: ...
 
 class ListTrendsRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "limit", "collection")
+    __slots__ = ("query", "after", "before", "limit", "collection", "time_zone")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     query: str
     after: str
     before: str
     limit: int
     collection: str
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
+    time_zone: str
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class ListTrendsResponse(_message.Message):
     __slots__ = ("terms", "divergence", "after", "past_after", "documents", "past_documents")
@@ -51,20 +53,22 @@ class ListTrendsResponse(_message.Message):
     def __init__(self, terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., divergence: _Optional[float] = ..., after: _Optional[str] = ..., past_after: _Optional[str] = ..., documents: _Optional[int] = ..., past_documents: _Optional[int] = ...) -> None: ...
 
 class CompareQueriesRequest(_message.Message):
-    __slots__ = ("first", "second", "after", "before", "limit", "collection")
+    __slots__ = ("first", "second", "after", "before", "limit", "collection", "time_zone")
     FIRST_FIELD_NUMBER: _ClassVar[int]
     SECOND_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     first: str
     second: str
     after: str
     before: str
     limit: int
     collection: str
-    def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
+    time_zone: str
+    def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class CompareQueriesResponse(_message.Message):
     __slots__ = ("divergence", "first_terms", "second_terms", "first_documents", "second_documents")
@@ -81,20 +85,22 @@ class CompareQueriesResponse(_message.Message):
     def __init__(self, divergence: _Optional[float] = ..., first_terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., second_terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., first_documents: _Optional[int] = ..., second_documents: _Optional[int] = ...) -> None: ...
 
 class ListTopicsRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "count", "all_documents", "collection")
+    __slots__ = ("query", "after", "before", "count", "all_documents", "collection", "time_zone")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     ALL_DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     query: str
     after: str
     before: str
     count: int
     all_documents: bool
     collection: str
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., count: _Optional[int] = ..., all_documents: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
+    time_zone: str
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., count: _Optional[int] = ..., all_documents: _Optional[bool] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class ListTopicsResponse(_message.Message):
     __slots__ = ("topics", "documents")
@@ -125,18 +131,20 @@ class TopicDocument(_message.Message):
     def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ...) -> None: ...
 
 class ProposeWordsRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "limit", "collection")
+    __slots__ = ("query", "after", "before", "limit", "collection", "time_zone")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     query: str
     after: str
     before: str
     limit: int
     collection: str
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
+    time_zone: str
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class ProposeWordsResponse(_message.Message):
     __slots__ = ("words",)

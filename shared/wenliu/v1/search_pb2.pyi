@@ -57,7 +57,7 @@ INTERVAL_YEAR: Interval
 INTERVAL_DECADE: Interval
 
 class SearchRequest(_message.Message):
-    __slots__ = ("query", "match", "limit", "unfold", "page_token", "sort", "filter", "facets", "facet_limit", "histogram", "scoring", "explain", "skip_total", "like", "with_text", "sort_by", "breakdown", "stats", "queries", "collection")
+    __slots__ = ("query", "match", "limit", "unfold", "page_token", "sort", "filter", "facets", "facet_limit", "histogram", "scoring", "explain", "skip_total", "like", "with_text", "prefix", "fuzzy", "time_zone", "sort_by", "breakdown", "stats", "queries", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -73,6 +73,9 @@ class SearchRequest(_message.Message):
     SKIP_TOTAL_FIELD_NUMBER: _ClassVar[int]
     LIKE_FIELD_NUMBER: _ClassVar[int]
     WITH_TEXT_FIELD_NUMBER: _ClassVar[int]
+    PREFIX_FIELD_NUMBER: _ClassVar[int]
+    FUZZY_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     SORT_BY_FIELD_NUMBER: _ClassVar[int]
     BREAKDOWN_FIELD_NUMBER: _ClassVar[int]
     STATS_FIELD_NUMBER: _ClassVar[int]
@@ -93,12 +96,15 @@ class SearchRequest(_message.Message):
     skip_total: bool
     like: str
     with_text: bool
+    prefix: bool
+    fuzzy: bool
+    time_zone: str
     sort_by: str
     breakdown: str
     stats: _containers.RepeatedScalarFieldContainer[str]
     queries: _containers.RepeatedCompositeFieldContainer[NamedQuery]
     collection: str
-    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., limit: _Optional[int] = ..., unfold: _Optional[bool] = ..., page_token: _Optional[str] = ..., sort: _Optional[_Union[Sort, str]] = ..., filter: _Optional[str] = ..., facets: _Optional[_Iterable[str]] = ..., facet_limit: _Optional[int] = ..., histogram: _Optional[_Union[Interval, str]] = ..., scoring: _Optional[_Union[Scoring, str]] = ..., explain: _Optional[bool] = ..., skip_total: _Optional[bool] = ..., like: _Optional[str] = ..., with_text: _Optional[bool] = ..., sort_by: _Optional[str] = ..., breakdown: _Optional[str] = ..., stats: _Optional[_Iterable[str]] = ..., queries: _Optional[_Iterable[_Union[NamedQuery, _Mapping]]] = ..., collection: _Optional[str] = ...) -> None: ...
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., limit: _Optional[int] = ..., unfold: _Optional[bool] = ..., page_token: _Optional[str] = ..., sort: _Optional[_Union[Sort, str]] = ..., filter: _Optional[str] = ..., facets: _Optional[_Iterable[str]] = ..., facet_limit: _Optional[int] = ..., histogram: _Optional[_Union[Interval, str]] = ..., scoring: _Optional[_Union[Scoring, str]] = ..., explain: _Optional[bool] = ..., skip_total: _Optional[bool] = ..., like: _Optional[str] = ..., with_text: _Optional[bool] = ..., prefix: _Optional[bool] = ..., fuzzy: _Optional[bool] = ..., time_zone: _Optional[str] = ..., sort_by: _Optional[str] = ..., breakdown: _Optional[str] = ..., stats: _Optional[_Iterable[str]] = ..., queries: _Optional[_Iterable[_Union[NamedQuery, _Mapping]]] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class NamedQuery(_message.Message):
     __slots__ = ("name", "query")
@@ -109,7 +115,7 @@ class NamedQuery(_message.Message):
     def __init__(self, name: _Optional[str] = ..., query: _Optional[str] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ("total", "hits", "next_page_token", "facets", "histogram", "interval", "understood", "breakdown", "stats", "queries", "tables", "notices")
+    __slots__ = ("total", "hits", "next_page_token", "facets", "histogram", "interval", "understood", "corrections", "breakdown", "stats", "queries", "tables", "notices")
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     HITS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
@@ -117,6 +123,7 @@ class SearchResponse(_message.Message):
     HISTOGRAM_FIELD_NUMBER: _ClassVar[int]
     INTERVAL_FIELD_NUMBER: _ClassVar[int]
     UNDERSTOOD_FIELD_NUMBER: _ClassVar[int]
+    CORRECTIONS_FIELD_NUMBER: _ClassVar[int]
     BREAKDOWN_FIELD_NUMBER: _ClassVar[int]
     STATS_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
@@ -129,12 +136,21 @@ class SearchResponse(_message.Message):
     histogram: _containers.RepeatedCompositeFieldContainer[Bucket]
     interval: Interval
     understood: str
+    corrections: _containers.RepeatedCompositeFieldContainer[Correction]
     breakdown: _containers.RepeatedCompositeFieldContainer[FacetValue]
     stats: _containers.RepeatedCompositeFieldContainer[Stats]
     queries: _containers.RepeatedCompositeFieldContainer[FacetValue]
     tables: _containers.RepeatedCompositeFieldContainer[Table]
     notices: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, total: _Optional[int] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., facets: _Optional[_Iterable[_Union[Facet, _Mapping]]] = ..., histogram: _Optional[_Iterable[_Union[Bucket, _Mapping]]] = ..., interval: _Optional[_Union[Interval, str]] = ..., understood: _Optional[str] = ..., breakdown: _Optional[_Iterable[_Union[FacetValue, _Mapping]]] = ..., stats: _Optional[_Iterable[_Union[Stats, _Mapping]]] = ..., queries: _Optional[_Iterable[_Union[FacetValue, _Mapping]]] = ..., tables: _Optional[_Iterable[_Union[Table, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, total: _Optional[int] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., facets: _Optional[_Iterable[_Union[Facet, _Mapping]]] = ..., histogram: _Optional[_Iterable[_Union[Bucket, _Mapping]]] = ..., interval: _Optional[_Union[Interval, str]] = ..., understood: _Optional[str] = ..., corrections: _Optional[_Iterable[_Union[Correction, _Mapping]]] = ..., breakdown: _Optional[_Iterable[_Union[FacetValue, _Mapping]]] = ..., stats: _Optional[_Iterable[_Union[Stats, _Mapping]]] = ..., queries: _Optional[_Iterable[_Union[FacetValue, _Mapping]]] = ..., tables: _Optional[_Iterable[_Union[Table, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Correction(_message.Message):
+    __slots__ = ("typed", "words")
+    TYPED_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    typed: str
+    words: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, typed: _Optional[str] = ..., words: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Hit(_message.Message):
     __slots__ = ("id", "score", "title", "snippet", "snippet_start", "duplicates", "highlights", "document", "explanation")
@@ -298,20 +314,22 @@ class GetDocumentResponse(_message.Message):
     def __init__(self, document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ...) -> None: ...
 
 class ExportRequest(_message.Message):
-    __slots__ = ("query", "match", "filter", "sample", "fold", "collection")
+    __slots__ = ("query", "match", "filter", "sample", "fold", "time_zone", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_FIELD_NUMBER: _ClassVar[int]
     FOLD_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     match: Match
     filter: str
     sample: int
     fold: bool
+    time_zone: str
     collection: str
-    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., filter: _Optional[str] = ..., sample: _Optional[int] = ..., fold: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., filter: _Optional[str] = ..., sample: _Optional[int] = ..., fold: _Optional[bool] = ..., time_zone: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ExportResponse(_message.Message):
     __slots__ = ("documents",)

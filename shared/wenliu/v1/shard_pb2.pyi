@@ -1,4 +1,5 @@
 from wenliu.v1 import search_pb2 as _search_pb2
+from wenliu.v1 import synonyms_pb2 as _synonyms_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -67,14 +68,62 @@ class CollectionSizes(_message.Message):
     def __init__(self, documents: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class ShardQuery(_message.Message):
-    __slots__ = ("request", "statistics", "excluded")
+    __slots__ = ("request", "statistics", "excluded", "expansion")
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     STATISTICS_FIELD_NUMBER: _ClassVar[int]
     EXCLUDED_FIELD_NUMBER: _ClassVar[int]
+    EXPANSION_FIELD_NUMBER: _ClassVar[int]
     request: _search_pb2.SearchRequest
     statistics: bytes
     excluded: bytes
-    def __init__(self, request: _Optional[_Union[_search_pb2.SearchRequest, _Mapping]] = ..., statistics: _Optional[bytes] = ..., excluded: _Optional[bytes] = ...) -> None: ...
+    expansion: Expansion
+    def __init__(self, request: _Optional[_Union[_search_pb2.SearchRequest, _Mapping]] = ..., statistics: _Optional[bytes] = ..., excluded: _Optional[bytes] = ..., expansion: _Optional[_Union[Expansion, _Mapping]] = ...) -> None: ...
+
+class Expansion(_message.Message):
+    __slots__ = ("now", "synonyms", "prefix", "fuzzy", "completions", "corrections")
+    NOW_FIELD_NUMBER: _ClassVar[int]
+    SYNONYMS_FIELD_NUMBER: _ClassVar[int]
+    PREFIX_FIELD_NUMBER: _ClassVar[int]
+    FUZZY_FIELD_NUMBER: _ClassVar[int]
+    COMPLETIONS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTIONS_FIELD_NUMBER: _ClassVar[int]
+    now: int
+    synonyms: _containers.RepeatedCompositeFieldContainer[_synonyms_pb2.SynonymRule]
+    prefix: bool
+    fuzzy: bool
+    completions: _containers.RepeatedCompositeFieldContainer[_search_pb2.Correction]
+    corrections: _containers.RepeatedCompositeFieldContainer[_search_pb2.Correction]
+    def __init__(self, now: _Optional[int] = ..., synonyms: _Optional[_Iterable[_Union[_synonyms_pb2.SynonymRule, _Mapping]]] = ..., prefix: _Optional[bool] = ..., fuzzy: _Optional[bool] = ..., completions: _Optional[_Iterable[_Union[_search_pb2.Correction, _Mapping]]] = ..., corrections: _Optional[_Iterable[_Union[_search_pb2.Correction, _Mapping]]] = ...) -> None: ...
+
+class ProposeWordingsRequest(_message.Message):
+    __slots__ = ("partitions", "query")
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    partitions: _containers.RepeatedScalarFieldContainer[int]
+    query: ShardQuery
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ...) -> None: ...
+
+class ProposeWordingsResponse(_message.Message):
+    __slots__ = ("matches", "completions", "corrections")
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    COMPLETIONS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTIONS_FIELD_NUMBER: _ClassVar[int]
+    matches: int
+    completions: _containers.RepeatedCompositeFieldContainer[Candidate]
+    corrections: _containers.RepeatedCompositeFieldContainer[Candidate]
+    def __init__(self, matches: _Optional[int] = ..., completions: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ..., corrections: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ...) -> None: ...
+
+class Candidate(_message.Message):
+    __slots__ = ("typed", "text", "channel_score", "documents")
+    TYPED_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_SCORE_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    typed: str
+    text: str
+    channel_score: float
+    documents: int
+    def __init__(self, typed: _Optional[str] = ..., text: _Optional[str] = ..., channel_score: _Optional[float] = ..., documents: _Optional[int] = ...) -> None: ...
 
 class MeasureTermsRequest(_message.Message):
     __slots__ = ("partitions", "query")
@@ -178,12 +227,14 @@ class DescribeFieldsRequest(_message.Message):
     def __init__(self, partitions: _Optional[_Iterable[int]] = ..., request: _Optional[_Union[_search_pb2.ListFieldsRequest, _Mapping]] = ...) -> None: ...
 
 class ExportShardRequest(_message.Message):
-    __slots__ = ("partitions", "request")
+    __slots__ = ("partitions", "request", "expansion")
     PARTITIONS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
+    EXPANSION_FIELD_NUMBER: _ClassVar[int]
     partitions: _containers.RepeatedScalarFieldContainer[int]
     request: _search_pb2.ExportRequest
-    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., request: _Optional[_Union[_search_pb2.ExportRequest, _Mapping]] = ...) -> None: ...
+    expansion: Expansion
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., request: _Optional[_Union[_search_pb2.ExportRequest, _Mapping]] = ..., expansion: _Optional[_Union[Expansion, _Mapping]] = ...) -> None: ...
 
 class ExportShardResponse(_message.Message):
     __slots__ = ("page",)
@@ -192,13 +243,14 @@ class ExportShardResponse(_message.Message):
     def __init__(self, page: _Optional[_Union[_search_pb2.ExportResponse, _Mapping]] = ...) -> None: ...
 
 class PageToken(_message.Message):
-    __slots__ = ("fingerprint", "statistics", "excluded", "value", "identity", "shown", "sort_key")
+    __slots__ = ("fingerprint", "statistics", "excluded", "value", "identity", "shown", "expansion", "sort_key")
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     STATISTICS_FIELD_NUMBER: _ClassVar[int]
     EXCLUDED_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
     IDENTITY_FIELD_NUMBER: _ClassVar[int]
     SHOWN_FIELD_NUMBER: _ClassVar[int]
+    EXPANSION_FIELD_NUMBER: _ClassVar[int]
     SORT_KEY_FIELD_NUMBER: _ClassVar[int]
     fingerprint: int
     statistics: bytes
@@ -206,5 +258,6 @@ class PageToken(_message.Message):
     value: float
     identity: int
     shown: int
+    expansion: Expansion
     sort_key: bytes
-    def __init__(self, fingerprint: _Optional[int] = ..., statistics: _Optional[bytes] = ..., excluded: _Optional[bytes] = ..., value: _Optional[float] = ..., identity: _Optional[int] = ..., shown: _Optional[int] = ..., sort_key: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, fingerprint: _Optional[int] = ..., statistics: _Optional[bytes] = ..., excluded: _Optional[bytes] = ..., value: _Optional[float] = ..., identity: _Optional[int] = ..., shown: _Optional[int] = ..., expansion: _Optional[_Union[Expansion, _Mapping]] = ..., sort_key: _Optional[bytes] = ...) -> None: ...

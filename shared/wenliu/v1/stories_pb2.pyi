@@ -34,18 +34,20 @@ class Story(_message.Message):
     def __init__(self, id: _Optional[str] = ..., headline: _Optional[str] = ..., headline_id: _Optional[str] = ..., keywords: _Optional[_Iterable[str]] = ..., entities: _Optional[_Iterable[_Union[_search_pb2.FacetValue, _Mapping]]] = ..., documents: _Optional[int] = ..., sources: _Optional[int] = ..., top_sources: _Optional[_Iterable[_Union[_search_pb2.FacetValue, _Mapping]]] = ..., timeline: _Optional[_Iterable[_Union[_search_pb2.Bucket, _Mapping]]] = ..., interval: _Optional[_Union[_search_pb2.Interval, str]] = ..., matches: _Optional[int] = ...) -> None: ...
 
 class ListStoriesRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "limit", "collection")
+    __slots__ = ("query", "after", "before", "limit", "collection", "time_zone")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     query: str
     after: str
     before: str
     limit: int
     collection: str
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
+    time_zone: str
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class ListStoriesResponse(_message.Message):
     __slots__ = ("stories", "after")
@@ -56,12 +58,14 @@ class ListStoriesResponse(_message.Message):
     def __init__(self, stories: _Optional[_Iterable[_Union[Story, _Mapping]]] = ..., after: _Optional[str] = ...) -> None: ...
 
 class GetStoryRequest(_message.Message):
-    __slots__ = ("id", "collection")
+    __slots__ = ("id", "collection", "time_zone")
     ID_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     id: str
     collection: str
-    def __init__(self, id: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
+    time_zone: str
+    def __init__(self, id: _Optional[str] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class GetStoryResponse(_message.Message):
     __slots__ = ("story", "hits")

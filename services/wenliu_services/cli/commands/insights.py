@@ -11,7 +11,7 @@ from wenliu.v1 import insights_pb2 as pb
 from wenliu.v1 import segmenter_pb2, stories_pb2
 from wenliu.v1.search_pb2 import FacetValue
 from wenliu_services.cli.app import Address, AsJson, app, show
-from wenliu_services.cli.commands.search import MINUS_IS_TEXT, Words, query_text
+from wenliu_services.cli.commands.search import MINUS_IS_TEXT, TimeZone, Words, query_text
 from wenliu_services.cli.commands.words import words as dictionary
 
 After = Annotated[str, typer.Option(metavar="DATE", help="From this date or time on.")]
@@ -24,22 +24,27 @@ def stories(
     words: Words = None,
     after: After = "",
     before: Before = "",
+    time_zone: TimeZone = "",
     limit: Annotated[int, typer.Option(min=1, max=100)] = 10,
     as_json: AsJson = False,
     address: Address = None,
 ) -> None:
     """List the largest stories of the latest days, or of a period."""
     request = stories_pb2.ListStoriesRequest(
-        query=query_text(words), after=after, before=before, limit=limit
+        query=query_text(words), after=after, before=before, time_zone=time_zone, limit=limit
     )
     found = Client(address).call(request, stories_pb2.ListStoriesResponse)
     show(found, as_json, (f"{_summary(one)}\n" for one in found.stories), "There are no stories.")
 
 
 @app.command()
-def story(id: str, as_json: AsJson = False, address: Address = None) -> None:
+def story(
+    id: str, time_zone: TimeZone = "", as_json: AsJson = False, address: Address = None
+) -> None:
     """Show one story, with its timeline and its documents."""
-    found = Client(address).call(stories_pb2.GetStoryRequest(id=id), stories_pb2.GetStoryResponse)
+    found = Client(address).call(
+        stories_pb2.GetStoryRequest(id=id, time_zone=time_zone), stories_pb2.GetStoryResponse
+    )
     lines = [_summary(found.story), f"  {_counted(found.story.top_sources)}", ""]
     lines += (f"{one.start[:16]} {one.count:>7,}" for one in found.story.timeline if one.count)
     lines += ["", *(f"{hit.id}  {hit.title or hit.snippet}" for hit in found.hits)]
@@ -62,6 +67,7 @@ def topics(
     words: Words = None,
     after: After = "",
     before: Before = "",
+    time_zone: TimeZone = "",
     count: Annotated[int, typer.Option(min=0, max=100, help="With 0, up to 12.")] = 0,
     all_documents: Annotated[bool, typer.Option("--all", help="List every document.")] = False,
     as_json: AsJson = False,
@@ -72,6 +78,7 @@ def topics(
         query=query_text(words),
         after=after,
         before=before,
+        time_zone=time_zone,
         count=count,
         all_documents=all_documents,
     )
@@ -88,12 +95,15 @@ def trends(
     words: Words = None,
     after: After = "",
     before: Before = "",
+    time_zone: TimeZone = "",
     limit: Limit = 20,
     as_json: AsJson = False,
     address: Address = None,
 ) -> None:
     """List the words and names that rose in the latest day, or in a period, against its past."""
-    request = pb.ListTrendsRequest(query=query_text(words), after=after, before=before, limit=limit)
+    request = pb.ListTrendsRequest(
+        query=query_text(words), after=after, before=before, time_zone=time_zone, limit=limit
+    )
     found = Client(address).call(request, pb.ListTrendsResponse)
     past = f"{found.past_documents:,} from {found.past_after}"
     against = past if found.past_documents else "general language"
@@ -107,13 +117,14 @@ def compare(
     second: str,
     after: After = "",
     before: Before = "",
+    time_zone: TimeZone = "",
     limit: Limit = 20,
     as_json: AsJson = False,
     address: Address = None,
 ) -> None:
     """Show how the matches of two queries differ, as in: compare source:a source:b"""
     request = pb.CompareQueriesRequest(
-        first=first, second=second, after=after, before=before, limit=limit
+        first=first, second=second, after=after, before=before, time_zone=time_zone, limit=limit
     )
     found = Client(address).call(request, pb.CompareQueriesResponse)
     lines = [f"Jensen-Shannon divergence {found.divergence:.3f} bits"]
@@ -158,6 +169,7 @@ def propose(
     words: Words = None,
     after: After = "",
     before: Before = "",
+    time_zone: TimeZone = "",
     limit: Limit = 20,
     accept: Annotated[bool, typer.Option("--accept", help="Add them to the dictionary.")] = False,
     as_json: AsJson = False,
@@ -166,7 +178,7 @@ def propose(
     """List Chinese words that the documents use and the dictionary lacks."""
     client = Client(address)
     request = pb.ProposeWordsRequest(
-        query=query_text(words), after=after, before=before, limit=limit
+        query=query_text(words), after=after, before=before, time_zone=time_zone, limit=limit
     )
     found = client.call(request, pb.ProposeWordsResponse)
     lines = [f"{one.score:.2f}  {one.word}  {one.count:,}×  {one.example}" for one in found.words]

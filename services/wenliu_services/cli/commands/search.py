@@ -25,6 +25,9 @@ AnyWord = Annotated[
     bool, typer.Option("--any", help="A question: no operators, and any word may match.")
 ]
 Filter = Annotated[str, typer.Option(help="A query that narrows the matches and does not score.")]
+TimeZone = Annotated[
+    str, typer.Option(metavar="ZONE", help="For dates, as in Asia/Shanghai or +08:00.")
+]
 # A query may begin with a minus sign.
 MINUS_IS_TEXT = {"ignore_unknown_options": True}
 
@@ -46,6 +49,11 @@ def search(
     any_word: AnyWord = False,
     limit: Annotated[int, typer.Option(min=0, max=1000, help="Hits on a page.")] = 10,
     unfold: Annotated[bool, typer.Option("--unfold", help="Show every copy.")] = False,
+    prefix: Annotated[
+        bool, typer.Option("--prefix", help="The last word may be unfinished.")
+    ] = False,
+    fuzzy: Annotated[bool, typer.Option("--fuzzy", help="Forgive typos and pinyin.")] = False,
+    time_zone: TimeZone = "",
     sort: Literal["relevance", "newest", "oldest"] = "relevance",
     filter: Filter = "",
     facet: Annotated[
@@ -71,6 +79,9 @@ def search(
         match=match_of(any_word),
         limit=limit,
         unfold=unfold,
+        prefix=prefix,
+        fuzzy=fuzzy,
+        time_zone=time_zone,
         sort=f"SORT_{sort.upper()}",
         filter=filter,
         facets=[name for names in facet or () for name in names.split(",")],
@@ -109,6 +120,7 @@ def export(
     words: Words = None,
     any_word: AnyWord = False,
     filter: Filter = "",
+    time_zone: TimeZone = "",
     sample: Annotated[
         int, typer.Option(min=0, max=1 << 31, help="Only so many, chosen evenly.")
     ] = 0,
@@ -117,7 +129,9 @@ def export(
 ) -> None:
     """Print every match, or every document, as JSON Lines that `ingest` reads back."""
     match = match_of(any_word)
-    request = ExportRequest(query=query_text(words), match=match, filter=filter, sample=sample)
+    request = ExportRequest(
+        query=query_text(words), match=match, filter=filter, sample=sample, time_zone=time_zone
+    )
     for page in Client(address).stream(request, ExportResponse):
         lines = (orjson.dumps(to_json(d), option=orjson.OPT_APPEND_NEWLINE) for d in page.documents)
         sys.stdout.buffer.writelines(lines)
@@ -126,6 +140,8 @@ def export(
 def _print_results(response: SearchResponse) -> None:
     if response.understood:
         typer.echo(f"Understood as {printable(response.understood)}")
+    for one in response.corrections:
+        typer.echo(printable(f"Took {one.typed} also as {' or '.join(one.words)}"))
     typer.echo(f"{response.total:,} match{'es' * (response.total != 1)}")
     for hit in response.hits:
         print_hit(hit)

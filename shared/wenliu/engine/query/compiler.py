@@ -3,6 +3,7 @@
 import re
 from codecs import utf_32_le_encode
 from collections.abc import Callable
+from copy import copy
 from datetime import UTC, tzinfo
 from functools import cache, cached_property, lru_cache
 from typing import Any
@@ -61,7 +62,9 @@ class Query:
     ) -> None:
         """`filter` is in the query language, also for a question, and does not score."""
         self.question = match_any and bool(text.strip())
-        self.rewrite, self._story_ids = rewrite, story_ids
+        # A copy, since it may keep what it finds in this query.
+        rewrite = self.rewrite = rewrite and copy(rewrite)
+        self._story_ids = story_ids
         self._source, aliases = (text, zone, self.question, filter), 0
         plain = not (match_any or filter or rewrite)
         if plain and len(text) <= MAX_CHARACTERS and (bare := _BARE(text)):

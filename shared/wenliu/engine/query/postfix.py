@@ -11,12 +11,23 @@ import numpy as np
 
 from wenliu.engine.index.labels import FILTERS, label_key
 from wenliu.engine.query import program as ops
-from wenliu.engine.query.codegen import KEY, LABEL, QUESTION, SCORING, SLOPPY, TEXT, WHOLE
+from wenliu.engine.query.codegen import (
+    ALTERNATIVE,
+    KEY,
+    LABEL,
+    QUESTION,
+    SCORING,
+    SLOPPY,
+    TEXT,
+    WHOLE,
+)
 from wenliu.engine.query.field_clauses import FieldClause
 from wenliu.engine.query.syntax import Label, Node, Not, Terms, Text, TimeRange, check_length, parse
 from wenliu.errors import InvalidInput
 
 POSSESSIVE = re.compile(r"(?<=[A-Za-z])['’]s\b")
+# A flag of a text from an expansion, beside those of `codegen`.
+UNSCORED = 1 << 20
 pack_row = struct.Struct("5q").pack
 _NOT, _AND, _OR, _MATCH_ALL = (
     pack_row(op, 0, 0, 0, 0) for op in (ops.NOT, ops.AND, ops.OR, ops.MATCH_ALL)
@@ -36,7 +47,7 @@ def _label_key(field: str, value: str) -> int:
 class Postfix:
     # If so, it must be compiled again when stories merge.
     names_story = False
-    # The steps that merged stories and a field's types add, which do not count as clauses.
+    # The steps that merged stories, a field's types and expansions add. They are not clauses.
     aliases = 0
 
     def __init__(
@@ -80,6 +91,9 @@ class Postfix:
             if node.flags & WHOLE:
                 flags &= ~QUESTION
             flags |= node.flags
+            if flags & UNSCORED:
+                flags &= ~SCORING
+            self.aliases += flags & ALTERNATIVE > 0
             if node.quoted:
                 flags |= ops.EXACT if node.slop is None else ops.EXACT | SLOPPY
             elif "s" in text:

@@ -11,6 +11,7 @@ from wenliu.engine.index.tokens import Tokens, encode_forward
 from wenliu.engine.query.field_reader import FieldReader
 from wenliu.engine.query.segment_view import SegmentView, address_row
 from wenliu.engine.query.term_dictionary import DENSE_SHARE, build_dense_rows
+from wenliu.engine.query.vocabulary import NO_WORDS, Vocabulary
 from wenliu.native.jit import F32, U64, Bools, Records
 from wenliu.native.ragged import Ragged
 from wenliu.v1.document_pb2 import Document
@@ -38,10 +39,13 @@ class SegmentCore:
     Both are empty for a document that was already deleted when the segment was loaded.
     """
 
-    def __init__(self, segment: Segment, forward: Ragged, records: Records) -> None:
+    def __init__(
+        self, segment: Segment, forward: Ragged, records: Records, vocabulary: Vocabulary = NO_WORDS
+    ) -> None:
         """`records` holds `bytes`, which a merged segment shares with its sources."""
         self.segment, self.forward, self.records = segment, forward, records
         self.fields = FieldReader(segment.fields)
+        self.vocabulary = vocabulary
         self.total_tokens = int(segment.columns.lengths.sum(dtype=np.float64))
         _, starts, documents, payloads = segment.postings
         terms = np.zeros(0, np.int64)

@@ -1,0 +1,1 @@
+"""Expands a query with synonyms, completions, corrections and the current time."""
