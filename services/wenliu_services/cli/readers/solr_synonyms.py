@@ -3,10 +3,9 @@
 import re
 from pathlib import Path
 
-from wenliu.v1.synonyms_pb2 import SynonymRule
-
 from wenliu.core.files import read_lines
 from wenliu.errors import InvalidInput
+from wenliu.v1.synonyms_pb2 import SynonymRule
 
 # A Chinese keyboard gives the full-width comma, and a spreadsheet tabs.
 _PIECE = re.compile(r"\\(?P<escaped>.)|(?P<arrow>=>)|(?P<comma>[,，、\t])|.", re.DOTALL)
