@@ -8,6 +8,9 @@ from wenliu import WenliuError
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.topology import enabled_services
 
+# Faust would obey these, and then nothing would flow.
+FOR_OTHER_PROGRAMS = {"BROKER_URL": "not-a-scheme://", "DJANGO_SETTINGS_MODULE": "absent"}
+
 
 class Cluster(Gateway):
     """`wenliu run` processes, restarted when they end as a container would be."""
@@ -35,6 +38,7 @@ class Cluster(Gateway):
         if "gateway" in names:
             settings |= {"port": self.port, "http_port": self.http_port}
         variables = environment(**self.settings | settings) | {"OPENBLAS_NUM_THREADS": "1"}
+        variables |= FOR_OTHER_PROGRAMS
         with self._changing:
             command = [*self._launcher, "run", *names]
             self.processes[label] = Process(command, self.folder / f"{label}.log", variables)

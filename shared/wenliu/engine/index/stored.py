@@ -3,7 +3,7 @@
 A record is a version, the stamp of the copy that is indexed, a size, and the document. With a size
 of 0 the document is compressed protobuf. Otherwise that many bytes are protobuf without the text,
 which follows in UTF-16: for Chinese that is nearly as small, and costs nothing to write and little
-to read. Last comes a checksum of all that and the id, if the top bit of the size is set: format 1
+to read. Last comes a checksum of all that and the id, if the size's top bits are set: format 1
 wrote none. A tombstone is the version alone.
 """
 
@@ -27,7 +27,8 @@ from wenliu.v1.document_pb2 import Document
 # Big-endian, so that Lua can read a version as two numbers, high part first.
 VERSION = struct.Struct(">Q")
 _HEAD = struct.Struct(">Q8sI")
-_CHECKSUM_BYTES, _HAS_CHECKSUM = 8, 1 << 31
+# Four bits, so that one flipped bit cannot hide the checksum.
+_CHECKSUM_BYTES, _HAS_CHECKSUM = 8, 0xF << 28
 _IDS_PER_READ = 1000
 
 
@@ -93,9 +94,9 @@ def stamp_of(record: bytes | None) -> bytes:
 
 def _split(record: bytes) -> tuple[Document, memoryview | None]:
     """The document, and its text if that is stored in UTF-16."""
-    has_checksum, size = divmod(_HEAD.unpack_from(record)[2], _HAS_CHECKSUM)
-    end = len(record) - has_checksum * _CHECKSUM_BYTES
-    if not size:
+    marked = _HEAD.unpack_from(record)[2]
+    end = len(record) - (_CHECKSUM_BYTES if marked & _HAS_CHECKSUM else 0)
+    if not (size := marked & ~_HAS_CHECKSUM):
         return Document.FromString(_codec.decompress(record[_HEAD.size : end])), None
     middle = _HEAD.size + size
     return Document.FromString(record[_HEAD.size : middle]), memoryview(record)[middle:end]
