@@ -1,6 +1,8 @@
 """Synonyms, prefixes, corrections and relative times, through the search service."""
 
+import random
 import time
+from contextlib import suppress
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -181,6 +183,62 @@ def test_corrections_follow_writes_at_once(engine):
         assert corrected(engine.search("bracelit OR biyadi", **BOX)) == {}
         assert corrected(engine.search("necklase", fuzzy=True)) == {"necklase": ["necklaces"]}
         engine.merge()
+
+
+def test_forgiving_never_loses_a_match_or_fails(engine):
+    words = [
+        *[
+            "neck",
+            "necklace",
+            "Necklet's",
+            "ÉCOLE",
+            "школа",
+            "C++",
+            "3.5",
+            "50%",
+            "ab12",
+            "t-shirt",
+            "比亚迪",
+            "跑鞋",
+            "茶",
+            "😀",
+            "bi",
+            "ya",
+        ]
+    ]
+    chance = random.Random(0)
+    engine.add(**{f"d{n}": " ".join(chance.sample(words, 3)) for n in range(40)})
+    queries = []
+    pieces = [
+        *words,
+        *[
+            "nek",
+            "比亚笛",
+            "di",
+            "шкоа",
+            "\u200b",
+            "，",
+            ".",
+            "'",
+            "*",
+            "-",
+            "(",
+            ")",
+            "OR",
+            "title:",
+            "after:1d",
+        ],
+        *[" "] * 12,
+    ]
+    for _ in range(400):
+        query = "".join(chance.choices(pieces, k=chance.randint(1, 5)))
+        match = chance.choice(["MATCH_ALL", "MATCH_ALL", "MATCH_ANY"])
+        with suppress(InvalidInput):
+            queries.append((query, match, engine.found(query, match=match)))
+    add_rules(engine, "跑鞋, t-shirt, C++", "茶, école")
+    for query, match, plain in queries:
+        forgiving = engine.found(query, match=match, explain=True, **BOX)
+        assert "-" in query or plain <= forgiving, (query, match)
 
 
 def test_relative_times_move_with_the_clock_and_hold_across_pages(engine, monkeypatch):

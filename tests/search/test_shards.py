@@ -55,6 +55,8 @@ def test_shards_answer_exactly_as_one(context, start_shard):
                 for n, row in enumerate(filler(700, seed))
             )
         )
+    words = ["neck", "necklace", "neckline", "necklet", "necktie"]
+    whole.add(**{f"n{n}": f"市场 {words[n % 5]}" + "好" * n for n in range(60)})
     whole.delete("0-1", "1-2")
     *_, (_, index) = [start_shard(f"{number}/3") for number in range(3)]
     counts = {"facets": ["source"], "histogram": "INTERVAL_AUTO", "explain": True}
@@ -64,13 +66,17 @@ def test_shards_answer_exactly_as_one(context, start_shard):
         {"query": '"酸奶，市场" -电影', "unfold": True, "scoring": "SCORING_TFIDF"},
         {"query": "source:s3", "sort": "SORT_OLDEST"},
         {"like": "0-5"},
+        {"query": "suannai shichang", "prefix": True, "fuzzy": True},
+        {"query": "市场 neck", "prefix": True, "explain": True},
+        {"query": "necklac* OR nekclet", "fuzzy": True},
+        {"query": "nekclet", "fuzzy": True, "facets": ["source"]},
     ]:
         first = whole.search(**options)
         assert len(first.hits) == 10 and index.search(pb.SearchRequest(**options)) == first
         options["page_token"] = first.next_page_token
         assert index.search(pb.SearchRequest(**options)) == whole.search(**options)
-    assert index.count_documents(pb.CountDocumentsRequest()).documents == 2098
-    for sample, expected in (0, 2098), (100, 100):
+    assert index.count_documents(pb.CountDocumentsRequest()).documents == 2158
+    for sample, expected in (0, 2158), (100, 100):
         pages = index.export(pb.ExportRequest(sample=sample))
         assert len({document.id for page in pages for document in page.documents}) == expected
 
