@@ -37,7 +37,7 @@ class Indexer:
         self.partitions = context.partitions
         self.state = IndexState(context.store)
         self.merger = Merger(self.state, context.partitions, context.stopping)
-        self.stage = IndexStage(self.state, self.merger)
+        self.stage = IndexStage(self.state, self.merger, context.collections)
 
     def write(self, *writes, origin=0):
         for partition in range(self.partitions):

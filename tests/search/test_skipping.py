@@ -7,7 +7,6 @@ import pytest
 
 from tests.search.engine import put, segmented
 from wenliu.engine.index.segment import build_segment
-from wenliu.engine.index.tokens import tokenize
 from wenliu.engine.query.collector import CANDIDATE
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader, forward_index
@@ -45,9 +44,9 @@ def segments():
             for n in range(size)
         ]
         batch = segmented(writes)
-        tokens = tokenize(batch.folded)
+        _, tokens, built = build_segment(batch, {})
         forward = forward_index(tokens)
-        return SegmentCore(build_segment(batch, tokens), forward, forward)
+        return SegmentCore(built, forward, forward)
 
     return [*map(segment, SIZES)]
 

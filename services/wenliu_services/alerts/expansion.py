@@ -8,6 +8,7 @@ from wenliu.core.batch import Batch
 from wenliu.engine.expansion.lexicon import Lexicon
 from wenliu.engine.expansion.prefixes import with_words
 from wenliu.engine.expansion.rewriter import Rewriter, findings_of
+from wenliu.engine.index.batch_segment import index_for_matching
 from wenliu.engine.query.compiler import Query
 from wenliu_services.alerts.percolator import Percolator
 
@@ -31,7 +32,7 @@ class ExpandingPercolator:
             return pairs
         queries = self._resolved()
         if any(findings_of(query).prefixes for query in queries):
-            lexicon = Lexicon.of_texts(batch.folded)
+            lexicon = Lexicon.of_texts(index_for_matching(batch).folded)
             queries = [with_words(query, lexicon) for query in queries]
         pairs += ((self._moving[query], write) for query, write in Percolator(queries).match(batch))
         return pairs

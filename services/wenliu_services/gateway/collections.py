@@ -12,6 +12,7 @@ from wenliu.v1.search_pb2 import CountDocumentsRequest, CountDocumentsResponse, 
 from wenliu.v1.synonyms_pb2 import RemoveSynonymsRequest, RemoveSynonymsResponse
 from wenliu_services.gateway.deletion import delete_matches
 from wenliu_services.gateway.receipts import Receipts
+from wenliu_services.gateway.searched_fields import change_searched, check_searched
 
 SWITCHABLE = ("tagger", "dedup", "spam", "classifier", "stories", "pagerank")
 
@@ -38,8 +39,10 @@ class CollectionsServicer:
         for stage in (*request.without, *request.enable):
             if stage not in SWITCHABLE:
                 raise InvalidInput(f"{stage[:40]!r} is not one of {', '.join(SWITCHABLE)}")
+        check_searched(self._peers, request)
 
         def change(settings: pb.Collection) -> None:
+            change_searched(settings, request)
             off = {*settings.without, *request.without}.difference(request.enable)
             settings.without[:] = [stage for stage in SWITCHABLE if stage in off]
 

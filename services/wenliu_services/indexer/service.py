@@ -19,4 +19,7 @@ def build(context: Context) -> Service:
 
     state = IndexState(context.store)
     merger = Merger(state, context.partitions, context.stopping)
-    return Service(stage=IndexStage(state, merger), workers=[merger.run, Tombstones(context).run])
+    return Service(
+        stage=IndexStage(state, merger, context.collections),
+        workers=[merger.run, Tombstones(context).run],
+    )

@@ -7,6 +7,7 @@ from wenliu.engine.index.batch_segment import index_batch
 from wenliu.engine.index.segment import merge_segments
 from wenliu.engine.index.stored import make_record
 from wenliu.runtime.stream.stage import Stage
+from wenliu.storage.collections import Collections
 from wenliu.storage.connection import partition_tag
 from wenliu.v1.batch_pb2 import Write
 from wenliu_services.indexer.merger import Merger
@@ -14,9 +15,10 @@ from wenliu_services.indexer.state import IndexState
 
 
 class IndexStage(Stage):
-    def __init__(self, state: IndexState, merger: Merger) -> None:
+    def __init__(self, state: IndexState, merger: Merger, collections: Collections) -> None:
         self._state = state
         self._merger = merger
+        self._collections = collections
 
     def state_tag(self, partition: int) -> str:
         return partition_tag(partition)
@@ -27,7 +29,7 @@ class IndexStage(Stage):
         keep[winners] = [not batch.writes[index].delete for index in winners]
         segment, stamps = None, b""
         if keep.any():
-            segment = index_batch(batch)
+            segment = index_batch(batch, self._collections.get(batch.collection).searched)
             stamps = segment.columns.stamps.tobytes()
             if not keep.all():
                 segment = merge_segments([segment], [keep])

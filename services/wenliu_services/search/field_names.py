@@ -1,11 +1,13 @@
 """Checks the names in a request against the own fields that the shards hold."""
 
 from collections.abc import Callable, Sequence
+from itertools import count
 
 from wenliu.engine.index.field_values import field_of
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.field_clauses import label_kind
 from wenliu.engine.query.field_syntax import Reading, is_long_form, own_name, query_name
+from wenliu.engine.query.syntax import own_fields_in
 from wenliu.engine.query.unknown_fields import unknown_as_text, unknown_field
 from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
@@ -17,6 +19,8 @@ from wenliu_services.search.routing import Route, Router
 MAX_LISTED = 1000
 # A colon that becomes text can bring the next one to light.
 _REWRITES = 4
+
+_Answer = Callable[[pb.SearchRequest], pb.SearchResponse]
 
 
 class _UnknownNames(Exception):
@@ -69,22 +73,39 @@ class FieldNames:
     def __init__(self, router: Router, route: Route, context: Context) -> None:
         self._router, self._route, self._zone = router, route, context.settings.timezone
 
-    def resolved(
-        self, request: pb.SearchRequest, answer: Callable[[pb.SearchRequest], pb.SearchResponse]
-    ) -> pb.SearchResponse:
+    def resolved(self, request: pb.SearchRequest, answer: _Answer) -> pb.SearchResponse:
         """The answer, after any name that is no field and may be text has been made text."""
         as_text: list[str] = []
-        for left in reversed(range(_REWRITES + 1)):
-            try:
-                response = answer(request)
-                break
-            except _UnknownNames as unknown:
-                request = self._rewritten(request, unknown.names, give_up=not left)
-                as_text += unknown.names
+        if request.page_token and self._may_be_rewritten(request):
+            # The token is of the request as it was rewritten for the first page.
+            probe = pb.SearchRequest()
+            probe.CopyFrom(request)
+            probe.page_token = ""
+            probe, _ = self._attempt(probe, answer, as_text)
+            probe.page_token = request.page_token
+            request = probe
+        _, response = self._attempt(request, answer, as_text)
         response.notices.extend(
             f"{name} is no field, so it was searched as text" for name in as_text
         )
         return response
+
+    def _may_be_rewritten(self, request: pb.SearchRequest) -> bool:
+        texts = [request.filter, request.query * (request.match <= pb.MATCH_ALL)]
+        return any(one.reading for text in texts for one in own_fields_in(text, self._zone)[0])
+
+    def _attempt(
+        self, request: pb.SearchRequest, answer: _Answer, as_text: list[str]
+    ) -> tuple[pb.SearchRequest, pb.SearchResponse]:
+        attempts = count()
+        while True:
+            try:
+                return request, answer(request)
+            except _UnknownNames as unknown:
+                request = self._rewritten(
+                    request, unknown.names, give_up=next(attempts) == _REWRITES
+                )
+                as_text += unknown.names
 
     def _rewritten(
         self, request: pb.SearchRequest, unknown: list[str], give_up: bool
@@ -115,8 +136,8 @@ def list_fields(
     for part in (field for answer in answers for field in answer.fields):
         field = merged.setdefault(field_of(part.name), pb.FieldSummary(name=part.name))
         field.count += part.count
-        for kind, count in part.types.items():
-            field.types[kind] += count
+        for kind, documents in part.types.items():
+            field.types[kind] += documents
     named = {*map(field_of, request.names)}
     ordered = sorted(merged.items(), key=lambda pair: (-pair[1].count, pair[1].name))
     fields = [f for at, (key, f) in enumerate(ordered) if at < MAX_LISTED or key in named]

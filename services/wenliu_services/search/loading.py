@@ -13,6 +13,7 @@ from wenliu.engine.index.manifest import (
     read_manifest,
     read_segment,
 )
+from wenliu.engine.index.searched import append_searched
 from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import read_records, stamp_of, utf16_texts
@@ -157,7 +158,8 @@ class PartitionLoader:
         stamps = segment.columns.stamps[places].tobytes()
         current = [stamp_of(record) == stamps[8 * n : 8 * n + 8] for n, record in enumerate(stored)]
         records = [record for record, same in zip(stored, current, strict=True) if record and same]
-        texts = read_utf16([*chain.from_iterable(map(utf16_texts, records))])
-        tokens = tokenize(folded := texts.fold())
+        texts = [*chain.from_iterable(map(utf16_texts, records))]
+        append_searched(texts, segment.searched, places[current])
+        tokens = tokenize(folded := read_utf16(texts).fold())
         vocabulary = vocabulary_of(folded, tokens)
         return places[current], forward_index(tokens), np.array(records, object), vocabulary

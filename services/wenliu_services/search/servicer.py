@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wenliu.core.ids import id_hashes, qualified_id
+from wenliu.engine.index.field_values import field_of
 from wenliu.engine.index.labels import labels_of
 from wenliu.engine.index.stored import read_stored
 from wenliu.errors import InvalidInput, NotFound
@@ -50,7 +51,12 @@ class Index:
         return self._router.routed(answer)
 
     def list_fields(self, request: pb.ListFieldsRequest) -> pb.ListFieldsResponse:
-        return self._router.routed(lambda route: list_fields(self._router, route, request))
+        response = self._router.routed(lambda route: list_fields(self._router, route, request))
+        searched = self._context.collections.get(request.collection).searched
+        weights = {field_of(name): weight for name, weight in searched.items()}
+        for field in response.fields:
+            field.weight = weights.get(field_of(field.name), 0)
+        return response
 
     def get_document(self, request: pb.GetDocumentRequest) -> pb.GetDocumentResponse:
         document = self._stored(request.collection, request.id)

@@ -77,7 +77,7 @@ class Shard:
             filter(snapshot.fields.has, names_in(request, query, self._context))
         )
         if ordering:
-            answer.statistics = call.query.statistics or snapshot.term_statistics(query)
+            answer.statistics = snapshot.term_statistics(query)
         else:
             answer.candidates, answer.total, answer.statistics = rank_in_tiers(
                 snapshot,

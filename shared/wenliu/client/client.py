@@ -79,6 +79,10 @@ class Client(Connection):
         request = ingest_pb2.UpdateRequest(id=id, fields=encode_json(dict(fields)))
         return call_with_retries(self, request, ingest_pb2.UpdateResponse).document
 
+    def fields(self) -> list[search_pb2.FieldSummary]:
+        """Your own fields, the most frequent first."""
+        return list(self.call(search_pb2.ListFieldsRequest(), search_pb2.ListFieldsResponse).fields)
+
     def collections(self) -> list[collections_pb2.Collection]:
         request = collections_pb2.ListCollectionsRequest()
         return list(self.call(request, collections_pb2.ListCollectionsResponse).collections)
@@ -144,6 +148,9 @@ class AsyncClient:
 
     async def update(self, id: str, fields: Mapping[str, Any]) -> Document:
         return await asyncio.to_thread(self._client.update, id, fields)
+
+    async def fields(self) -> list[search_pb2.FieldSummary]:
+        return await asyncio.to_thread(self._client.fields)
 
     async def collections(self) -> list[collections_pb2.Collection]:
         return await asyncio.to_thread(self._client.collections)

@@ -11,11 +11,13 @@ from collections.abc import Callable, Iterator
 
 from wenliu.engine.index.stored import VERSION, document_of, read_stored, stamp_of
 from wenliu.engine.index.tombstones import note_tombstones
+from wenliu.engine.query.saved_queries import upgraded_query
 from wenliu.storage.checks import FORMAT_KEY
 from wenliu.storage.connection import FORMAT_VERSION, Store, key, partition_tag, script
 from wenliu.storage.reindexing import add_pending
 from wenliu.storage.reloadable import announce
 from wenliu.v1.alerts_pb2 import Alert, StoredAlert
+from wenliu.v1.search_pb2 import MATCH_ANY
 
 logger = logging.getLogger("wenliu")
 
@@ -91,6 +93,9 @@ def finish_migration(store: Store, partitions: int) -> None:
 
 def upgrade_alert(alert: Alert) -> None:
     """Rewrite its queries so that they mean what they did in format 1."""
+    alert.filter = upgraded_query(alert.filter)
+    if alert.match != MATCH_ANY:
+        alert.query = upgraded_query(alert.query)
 
 
 def _old(name: str) -> str:

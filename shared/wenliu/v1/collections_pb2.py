@@ -24,29 +24,37 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bwenliu/v1/collections.proto\x12\twenliu.v1\">\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tdocuments\x18\x02 \x01(\r\x12\x0f\n\x07without\x18\x03 \x03(\t\"\x18\n\x16ListCollectionsRequest\"E\n\x17ListCollectionsResponse\x12*\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.Collection\"Q\n\x1a\x43onfigureCollectionRequest\x12\x0f\n\x07without\x18\x01 \x03(\t\x12\x0e\n\x06\x65nable\x18\x02 \x03(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"F\n\x1b\x43onfigureCollectionResponse\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.wenliu.v1.Collection\"+\n\x15\x44ropCollectionRequest\x12\x12\n\ncollection\x18\x64 \x01(\t\"+\n\x16\x44ropCollectionResponse\x12\x11\n\tdocuments\x18\x01 \x01(\r2\xa9\x02\n\x0b\x43ollections\x12]\n\x0fListCollections\x12!.wenliu.v1.ListCollectionsRequest\x1a\".wenliu.v1.ListCollectionsResponse\"\x03\x90\x02\x01\x12\x64\n\x13\x43onfigureCollection\x12%.wenliu.v1.ConfigureCollectionRequest\x1a&.wenliu.v1.ConfigureCollectionResponse\x12U\n\x0e\x44ropCollection\x12 .wenliu.v1.DropCollectionRequest\x1a!.wenliu.v1.DropCollectionResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bwenliu/v1/collections.proto\x12\twenliu.v1\"\xa6\x01\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tdocuments\x18\x02 \x01(\r\x12\x0f\n\x07without\x18\x03 \x03(\t\x12\x35\n\x08searched\x18\n \x03(\x0b\x32#.wenliu.v1.Collection.SearchedEntry\x1a/\n\rSearchedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\x18\n\x16ListCollectionsRequest\"E\n\x17ListCollectionsResponse\x12*\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.Collection\"\xc9\x01\n\x1a\x43onfigureCollectionRequest\x12\x0f\n\x07without\x18\x01 \x03(\t\x12\x0e\n\x06\x65nable\x18\x02 \x03(\t\x12\x45\n\x08searched\x18\n \x03(\x0b\x32\x33.wenliu.v1.ConfigureCollectionRequest.SearchedEntry\x12\x12\n\ncollection\x18\x64 \x01(\t\x1a/\n\rSearchedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"F\n\x1b\x43onfigureCollectionResponse\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.wenliu.v1.Collection\"+\n\x15\x44ropCollectionRequest\x12\x12\n\ncollection\x18\x64 \x01(\t\"+\n\x16\x44ropCollectionResponse\x12\x11\n\tdocuments\x18\x01 \x01(\r2\xa9\x02\n\x0b\x43ollections\x12]\n\x0fListCollections\x12!.wenliu.v1.ListCollectionsRequest\x1a\".wenliu.v1.ListCollectionsResponse\"\x03\x90\x02\x01\x12\x64\n\x13\x43onfigureCollection\x12%.wenliu.v1.ConfigureCollectionRequest\x1a&.wenliu.v1.ConfigureCollectionResponse\x12U\n\x0e\x44ropCollection\x12 .wenliu.v1.DropCollectionRequest\x1a!.wenliu.v1.DropCollectionResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'wenliu.v1.collections_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_COLLECTION_SEARCHEDENTRY']._loaded_options = None
+  _globals['_COLLECTION_SEARCHEDENTRY']._serialized_options = b'8\001'
+  _globals['_CONFIGURECOLLECTIONREQUEST_SEARCHEDENTRY']._loaded_options = None
+  _globals['_CONFIGURECOLLECTIONREQUEST_SEARCHEDENTRY']._serialized_options = b'8\001'
   _globals['_COLLECTIONS'].methods_by_name['ListCollections']._loaded_options = None
   _globals['_COLLECTIONS'].methods_by_name['ListCollections']._serialized_options = b'\220\002\001'
-  _globals['_COLLECTION']._serialized_start=42
-  _globals['_COLLECTION']._serialized_end=104
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=106
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=130
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=132
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=201
-  _globals['_CONFIGURECOLLECTIONREQUEST']._serialized_start=203
-  _globals['_CONFIGURECOLLECTIONREQUEST']._serialized_end=284
-  _globals['_CONFIGURECOLLECTIONRESPONSE']._serialized_start=286
-  _globals['_CONFIGURECOLLECTIONRESPONSE']._serialized_end=356
-  _globals['_DROPCOLLECTIONREQUEST']._serialized_start=358
-  _globals['_DROPCOLLECTIONREQUEST']._serialized_end=401
-  _globals['_DROPCOLLECTIONRESPONSE']._serialized_start=403
-  _globals['_DROPCOLLECTIONRESPONSE']._serialized_end=446
-  _globals['_COLLECTIONS']._serialized_start=449
-  _globals['_COLLECTIONS']._serialized_end=746
+  _globals['_COLLECTION']._serialized_start=43
+  _globals['_COLLECTION']._serialized_end=209
+  _globals['_COLLECTION_SEARCHEDENTRY']._serialized_start=162
+  _globals['_COLLECTION_SEARCHEDENTRY']._serialized_end=209
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=211
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=235
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=237
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=306
+  _globals['_CONFIGURECOLLECTIONREQUEST']._serialized_start=309
+  _globals['_CONFIGURECOLLECTIONREQUEST']._serialized_end=510
+  _globals['_CONFIGURECOLLECTIONREQUEST_SEARCHEDENTRY']._serialized_start=162
+  _globals['_CONFIGURECOLLECTIONREQUEST_SEARCHEDENTRY']._serialized_end=209
+  _globals['_CONFIGURECOLLECTIONRESPONSE']._serialized_start=512
+  _globals['_CONFIGURECOLLECTIONRESPONSE']._serialized_end=582
+  _globals['_DROPCOLLECTIONREQUEST']._serialized_start=584
+  _globals['_DROPCOLLECTIONREQUEST']._serialized_end=627
+  _globals['_DROPCOLLECTIONRESPONSE']._serialized_start=629
+  _globals['_DROPCOLLECTIONRESPONSE']._serialized_end=672
+  _globals['_COLLECTIONS']._serialized_start=675
+  _globals['_COLLECTIONS']._serialized_end=972
 # @@protoc_insertion_point(module_scope)

@@ -1,7 +1,8 @@
 """Reading the index: search, get and export."""
 
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 import orjson
@@ -9,6 +10,7 @@ import typer
 
 from wenliu.client.client import Client
 from wenliu.client.json_format import to_json
+from wenliu.core.documents import parse_json
 from wenliu.v1.search_pb2 import (
     MATCH_ALL,
     MATCH_ANY,
@@ -16,9 +18,11 @@ from wenliu.v1.search_pb2 import (
     ExportResponse,
     Hit,
     Match,
+    NamedQuery,
     SearchResponse,
 )
 from wenliu_services.cli.app import Address, AsJson, app, print_json, printable, show
+from wenliu_services.cli.tables import table_lines
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="[QUERY]", show_default=False)]
 AnyWord = Annotated[
@@ -55,13 +59,30 @@ def search(
     fuzzy: Annotated[bool, typer.Option("--fuzzy", help="Forgive typos and pinyin.")] = False,
     time_zone: TimeZone = "",
     sort: Literal["relevance", "newest", "oldest"] = "relevance",
+    sort_by: Annotated[
+        str, typer.Option(metavar="FIELD", help="As in price, or -price for the highest first.")
+    ] = "",
     filter: Filter = "",
     facet: Annotated[
         list[str] | None,
-        typer.Option(help="Count by category, source, entity, place, language, story or event."),
+        typer.Option(
+            help="Count by an own field, or by category, source, entity, place, language, story, "
+            "event or sentiment."
+        ),
+    ] = None,
+    facet_limit: Annotated[int, typer.Option(min=1, max=1000, help="Values of each facet.")] = 10,
+    breakdown: Annotated[
+        str, typer.Option(metavar="FACET", help="Split every count by this facet too.")
+    ] = "",
+    stats: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD", help="Minimum, maximum, mean and sum.")
+    ] = None,
+    compare: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[NAME=]QUERY", help="Count this query beside the others."),
     ] = None,
     histogram: Annotated[
-        Literal["auto", "hour", "day", "week", "month", "year"] | None,
+        Literal["auto", "hour", "day", "week", "month", "year", "decade"] | None,
         typer.Option(help="Count by time."),
     ] = None,
     like: Annotated[str, typer.Option(metavar="ID", help="Find documents like this one.")] = "",
@@ -84,7 +105,12 @@ def search(
         time_zone=time_zone,
         sort=f"SORT_{sort.upper()}",
         filter=filter,
-        facets=[name for names in facet or () for name in names.split(",")],
+        sort_by=sort_by,
+        facets=_names(facet),
+        facet_limit=facet_limit,
+        breakdown=breakdown,
+        stats=_names(stats),
+        queries=map(_named_query, compare or ()),
         histogram=f"INTERVAL_{(histogram or 'unspecified').upper()}",
         like=like,
         scoring=f"SCORING_{scoring.upper()}",
@@ -94,7 +120,7 @@ def search(
     if as_json:
         print_json(response)
     else:
-        _print_results(response)
+        _print_results(response, sort_by)
 
 
 @app.command()
@@ -137,19 +163,33 @@ def export(
         sys.stdout.buffer.writelines(lines)
 
 
-def _print_results(response: SearchResponse) -> None:
+def _names(options: list[str] | None) -> list[str]:
+    return [name.strip() for names in options or () for name in names.split(",")]
+
+
+def _named_query(option: str) -> NamedQuery:
+    """A name has no colon, so price:>=5 is all query."""
+    named = re.fullmatch(r'([^=:："]+)=(.+)', option)
+    return NamedQuery(name=named[1], query=named[2]) if named else NamedQuery(query=option)
+
+
+def _print_results(response: SearchResponse, sort_by: str) -> None:
+    for notice in response.notices:
+        typer.echo(printable(f"Note: {notice}"), err=True)
     if response.understood:
         typer.echo(f"Understood as {printable(response.understood)}")
     for one in response.corrections:
         typer.echo(printable(f"Took {one.typed} also as {' or '.join(one.words)}"))
     typer.echo(f"{response.total:,} match{'es' * (response.total != 1)}")
     for hit in response.hits:
-        print_hit(hit)
-    for facet in response.facets:
+        print_hit(hit, sort_by.removeprefix("-"))
+    for line in table_lines(response):
+        typer.echo(printable(line))
+    for facet in () if response.tables else response.facets:
         counts = ", ".join(f"{value.value} {value.count:,}" for value in facet.values)
         typer.echo(printable(f"\n{facet.name}: {counts}"))
     most = max((bucket.count for bucket in response.histogram), default=0)
-    for number, bucket in enumerate(response.histogram):
+    for number, bucket in enumerate(() if response.tables else response.histogram):
         bar = "█" * -(-40 * bucket.count // most)
         typer.echo("\n" * (number == 0) + f"{bucket.start[:16]} {bucket.count:>8,} {bar}")
     # A question's token is too long to read; --json has it.
@@ -157,7 +197,7 @@ def _print_results(response: SearchResponse) -> None:
         typer.secho(f"\nMore: --page {response.next_page_token}", dim=True)
 
 
-def print_hit(hit: Hit) -> None:
+def print_hit(hit: Hit, sorted_by: str = "") -> None:
     def spans(field: str, shift: int) -> Iterable[tuple[int, int]]:
         return ((h.start - shift, h.end - shift) for h in hit.highlights if h.field == field)
 
@@ -167,12 +207,30 @@ def print_hit(hit: Hit) -> None:
         typer.echo(f"  {_marked(hit.snippet, spans('text', hit.snippet_start))}")
     copies = f"{hit.duplicates} more {'copy' if hit.duplicates == 1 else 'copies'}"
     facts = [hit.id, document.source, document.published[:10], document.category]
-    facts += "spam" * document.spam, copies * (hit.duplicates > 0), f"{hit.score:.2f}"
+    facts += "spam" * document.spam, copies * (hit.duplicates > 0)
+    facts.append(_own_value(document.metadata, sorted_by) if sorted_by else f"{hit.score:.2f}")
     typer.secho(printable("  " + " · ".join(filter(None, facts))), dim=True)
     for part in hit.explanation:
         title = ", in the title" * part.in_title
         why = f" ({part.count}×{title}; in {part.documents:,} documents)" * (part.count > 0)
         typer.echo(printable(f"    {part.score:6.3f}  {part.term}{why}"))
+
+
+def _own_value(metadata: str, written: str) -> str:
+    name = written.removeprefix("metadata.").strip('"')
+
+    def find(value: object, path: str) -> Iterator[str]:
+        if isinstance(value, dict):
+            for key, inner in value.items():
+                yield from find(inner, f"{path}.{key}" if path else key)
+        elif isinstance(value, list):
+            for item in value:
+                yield from find(item, path)
+        elif value is not None and path.lower().replace(" ", "_") == name.lower().replace(" ", "_"):
+            yield str(value)
+
+    values = ", ".join(find(parse_json(metadata or "{}"), ""))
+    return f"{name} {values[:60]}" if values else ""
 
 
 def _marked(text: str, spans: Iterable[tuple[int, int]]) -> str:

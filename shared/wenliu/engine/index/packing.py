@@ -17,12 +17,12 @@ _POSTINGS = [("i8", True), ("u4", False), ("u4", True), ("u2", False), ("u1", Fa
 # The postings' documents ascend only within a term, so they are delta-coded only for compression.
 _DOCUMENTS = 3
 _COLUMNS = [(dtype_of(annotation).str, False) for annotation in Columns.__annotations__.values()]
-_IDS = [("u1", False), ("i8", True)]
+_BYTE_ROWS = [("u1", False), ("i8", True)]
 _FIELDS = [
     (dtype_of(annotation).str, name.endswith(("bounds", "starts")))
     for name, annotation in FieldTable.__annotations__.items()
 ]
-_LAYOUT = [*_POSTINGS, *_COLUMNS, *_IDS, *_FIELDS]
+_LAYOUT = [*_POSTINGS, *_COLUMNS, *_BYTE_ROWS, *_FIELDS, *_BYTE_ROWS]
 # Byte planes have few long matches: nearly all the gain is from the Huffman code.
 _COMPRESSION = zstandard.ZstdCompressionParameters(
     strategy=zstandard.STRATEGY_FAST, hash_log=6, min_match=7, window_log=17

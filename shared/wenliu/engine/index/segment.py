@@ -8,19 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.core.columns import WORDS
 from wenliu.core.ids import id_hashes
+from wenliu.core.text.folding import Folded
 from wenliu.engine.index.columns import Columns, FieldTable
 from wenliu.engine.index.field_table import build_field_table, merge_field_tables
 from wenliu.engine.index.labels import batch_labels
 from wenliu.engine.index.metadata import own_values
 from wenliu.engine.index.postings import Postings, invert, merge_postings
-from wenliu.engine.index.terms import KIND_MASK, count_terms, word_sizes
-from wenliu.engine.index.tokens import Tokens
+from wenliu.engine.index.searched import Weights, indexed_text, indexed_word_sizes
+from wenliu.engine.index.terms import KIND_MASK, count_terms
+from wenliu.engine.index.tokens import Tokens, tokenize
 from wenliu.engine.index.weights import COSINE_WEIGHTS, LOG_FREQUENCIES
 from wenliu.native.jit import F32, I64, U8, Bools, kernel
 from wenliu.native.ragged import Ragged, take_rows
-from wenliu.nlp.segmenter.decoding import as_matrix
 from wenliu.v1.document_pb2 import Document
 
 
@@ -29,19 +29,29 @@ class Segment(NamedTuple):
     columns: Columns
     ids: Ragged  # qualified, in UTF-8
     fields: FieldTable
+    searched: Ragged  # the text that was indexed after each body, in UTF-16
 
     @property
     def size(self) -> int:
         return len(self.columns.stamps)
 
 
-def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
+class Indexed(NamedTuple):
+    """A batch's segment, with the text that it was made from."""
+
+    folded: Folded
+    tokens: Tokens
+    segment: Segment
+
+
+def build_segment(batch: Batch, weights: Weights, scored: bool = True) -> Indexed:
     """Index every write of the batch, in order. Only a `scored` segment needs the WORDS column."""
-    documents = batch.documents
-    sizes = np.zeros(len(tokens.ids), np.uint8)
-    if scored:
-        words = as_matrix(batch[WORDS]), batch[WORDS].bounds
-        sizes = word_sizes(tokens.starts, tokens.bounds, batch.folded.bounds, *words)
+    documents, own = batch.documents, own_values(batch.documents)
+    text = indexed_text(batch, own, weights)
+    tokens = tokenize(text.folded)
+    sizes = (
+        indexed_word_sizes(batch, text, tokens) if scored else np.zeros(len(tokens.ids), np.uint8)
+    )
     labels = batch_labels(batch)
     keys, payloads, bounds = count_terms(
         tokens.ids, sizes, tokens.bounds, labels.keys, labels.bounds
@@ -56,12 +66,14 @@ def build_segment(batch: Batch, tokens: Tokens, scored: bool = True) -> Segment:
         spam=np.array([document.spam for document in documents], np.bool_),
     )
     ids = list(map(str.encode, batch.qualified_ids))
-    return Segment(
+    segment = Segment(
         invert(keys, payloads, bounds),
         columns,
         Ragged.of(np.frombuffer(b"".join(ids), np.uint8), list(map(len, ids))),
-        build_field_table(own_values(documents), labels),
+        build_field_table(own, labels),
+        text.searched,
     )
+    return Indexed(text.folded, tokens, segment)
 
 
 def merge_segments(segments: Sequence[Segment], keep: Sequence[Bools]) -> Segment:
@@ -70,12 +82,13 @@ def merge_segments(segments: Sequence[Segment], keep: Sequence[Bools]) -> Segmen
     sizes = [segment.size for segment in segments]
     source_of = np.repeat(np.arange(len(segments)), sizes)[kept]
     rows = np.concatenate([np.flatnonzero(own) for own in keep])
-    postings, columns, ids, fields = zip(*segments, strict=True)
+    postings, columns, ids, fields, searched = zip(*segments, strict=True)
     return Segment(
         merge_postings(postings, keep),
         Columns(*(np.concatenate(column)[kept] for column in zip(*columns, strict=True))),
         take_rows(ids, source_of, rows),
         merge_field_tables(fields, keep),
+        take_rows(searched, source_of, rows),
     )
 
 

@@ -44,25 +44,22 @@ class FieldClause:
     required: str
 
 
-def has_clause(written: str) -> FieldClause:
-    if kind := label_kind(written):
-        return FieldClause(_any_value(values.label_field(kind)), f"has:{written}", "")
-    return _clause(written, _any_value(values.field_of(own_name(written))), f"has:{written}")
-
-
-def value_clause(written: str, text: str, quoted: bool, zone: tzinfo) -> FieldClause:
-    ranges = _key_ranges(values.field_of(own_name(written)), text, quoted, zone)
-    return _clause(written, ranges, f'{written}:"{text}"' if quoted else f"{written}:{text}")
+def own_clause(written: str, text: str, quoted: bool, zone: tzinfo) -> FieldClause:
+    """`written:text`, or `has:text`."""
+    whole = f'{written}:"{text}"' if quoted else f"{written}:{text}"
+    if written.lower() != "has":
+        ranges = _key_ranges(values.field_of(own_name(written)), text, quoted, zone)
+    elif not quoted and (kind := label_kind(text)):
+        return FieldClause(_any_value(values.label_field(kind)), whole, "")
+    else:
+        written, ranges = text, _any_value(values.field_of(own_name(text)))
+    return FieldClause(ranges, whole, "" if is_long_form(written) else own_name(written))
 
 
 def label_kind(written: str) -> int | None:
     """Of the label that is counted under this name."""
     name = written.lower()
     return FACETS.get("language" if name == "lang" else name)
-
-
-def _clause(name: str, ranges: list[KeyRange], written: str) -> FieldClause:
-    return FieldClause(ranges, written, "" if is_long_form(name) else own_name(name))
 
 
 def _any_value(field: int) -> list[KeyRange]:
@@ -75,6 +72,11 @@ def _key_ranges(field: int, text: str, quoted: bool, zone: tzinfo) -> list[KeyRa
     if not quoted:
         if text == "*":
             return _any_value(field)
+        if text.endswith("*") and text.strip("*"):
+            raise InvalidInput(
+                "a field's value is matched whole, so put it in quotes if it ends with *; to find "
+                "words in a field, name it in `wenliu collections set --search`"
+            )
         if extent := _range(text, zone):
             return _as_ranges(field, extent)
     kind, major, minor = values.value_keys([text])[0].tolist()

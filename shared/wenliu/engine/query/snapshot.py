@@ -66,7 +66,7 @@ class Snapshot:
 
 def snapshot_of(batch: Batch) -> Snapshot:
     """For matching only: it holds no records."""
-    tokens, segment = index_for_matching(batch)
+    _, tokens, segment = index_for_matching(batch)
     core = SegmentCore(segment, forward_index(tokens), records=np.empty(0, object))
     return Snapshot([SegmentReader(core, np.array([not write.delete for write in batch.writes]))])
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from wenliu.core.times import parse_time
 from wenliu.engine.index.labels import FILTERS
-from wenliu.engine.query.field_clauses import FieldClause, has_clause, value_clause
+from wenliu.engine.query.field_clauses import FieldClause, own_clause
 from wenliu.engine.query.field_syntax import QUOTES, Mention, bare_value, read_mention
 from wenliu.engine.query.relative_times import is_relative
 from wenliu.errors import InvalidInput
@@ -118,11 +118,11 @@ def parse(text: str, zone: tzinfo) -> Node:
     return _Parser(text, zone).whole()
 
 
-def mentions(text: str, zone: tzinfo) -> list[Mention]:
-    """Where the query names own fields."""
-    parser = _Parser(text, zone)
+def own_fields_in(text: str, zone: tzinfo) -> tuple[list[Mention], set[str]]:
+    """Where the query names own fields, and which of them must exist."""
+    parser = _Parser(check_length(text), zone)
     parser.whole()
-    return parser.mentions
+    return parser.mentions, parser.required - {""}
 
 
 class _Parser:
@@ -132,6 +132,7 @@ class _Parser:
         self._end = len(text.rstrip())
         self._after = 0
         self.mentions: list[Mention] = []
+        self.required: set[str] = set()
         self._next = self._scan()
 
     def whole(self) -> Node:
@@ -228,13 +229,12 @@ class _Parser:
                 raise self._error('~ needs a distance below a million, as in "a b"~5', lexeme)
             return Text(value, bool(field), quoted, int(lexeme.slop[1:]) if lexeme.slop else None)
         if field == _OWN:
-            mention = self.mentions[-1]
             try:
-                if mention.written.lower() == "has":
-                    return has_clause(value)
-                return value_clause(mention.written, value, quoted, self._zone)
+                clause = own_clause(self.mentions[-1].written, value, quoted, self._zone)
             except InvalidInput as error:
                 raise self._error(str(error), lexeme) from None
+            self.required.add(clause.required)
+            return clause
         if field == "sentiment" and value.lower() not in SENTIMENTS:
             problem = "sentiment: is negative, neutral or positive; yours is metadata.sentiment:"
             raise self._error(problem, lexeme)

@@ -14,7 +14,7 @@ from wenliu.engine.query.field_syntax import (
     query_name,
     with_colons_escaped,
 )
-from wenliu.engine.query.syntax import mentions
+from wenliu.engine.query.syntax import own_fields_in
 from wenliu.errors import InvalidInput
 
 # How alike a field's name must be to be offered, and to show that a headline is a mistyped filter.
@@ -36,7 +36,7 @@ def unknown_as_text(
 
     Any other unknown name is an error. `known` are the names of the own fields.
     """
-    found = [one for one in mentions(query, zone) if own_name(one.written) in unknown]
+    found = [one for one in own_fields_in(query, zone)[0] if own_name(one.written) in unknown]
     for mention in found:
         name = own_name(mention.written)
         mistyped = mention.reading == Reading.PROSE and _nearest(name, known, _MISTYPED)

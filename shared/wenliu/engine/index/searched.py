@@ -1,0 +1,79 @@
+"""Own fields that a collection searches as text. They are indexed as if they followed the body.
+
+A weight repeats a field, which is how BM25F counts both its terms and its length.
+"""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from wenliu.core.batch import Batch
+from wenliu.core.columns import WORDS
+from wenliu.core.text.folding import Folded, fold
+from wenliu.core.text.utf16 import to_utf16
+from wenliu.engine.index.field_values import field_of, fields_of
+from wenliu.engine.index.metadata import HOLDS_FIELDS, OwnValues
+from wenliu.engine.index.terms import word_sizes
+from wenliu.engine.index.tokens import Tokens
+from wenliu.native.jit import I64, U8
+from wenliu.native.ragged import Ragged
+from wenliu.nlp.segmenter.decoding import as_matrix
+from wenliu.nlp.segmenter.segmenter import Segmenter
+
+MAX_WEIGHT = 10
+MAX_SEARCHED_FIELDS = 32
+# Before each value. It is a token, so that no phrase runs from one value into the next.
+_SEPARATOR = "\N{SYMBOL FOR RECORD SEPARATOR}"
+
+# By the field's name.
+Weights = Mapping[str, int]
+NO_WEIGHTS: Weights = MappingProxyType({})
+
+
+class IndexedText(NamedTuple):
+    folded: Folded  # of the titles, and of the bodies with the weighted fields after them
+    weighted: list[str]  # those fields, for each document; empty if no document has any
+    searched: Ragged  # the same with each value once, in UTF-16
+
+
+def indexed_text(batch: Batch, own: OwnValues, weights: Weights) -> IndexedText:
+    size = len(batch.documents)
+    by_field = {field_of(name): weight for name, weight in weights.items()}
+    names = [*set(own.names)] if weights else []
+    by_name = {
+        n: by_field[f] for n, f in zip(names, fields_of(names), strict=True) if f in by_field
+    }
+    if not by_name:
+        return IndexedText(batch.folded, [], Ragged.of(np.zeros(0, np.uint8), np.zeros(size, int)))
+    once, weighted = [""] * size, [""] * size
+    for owner, name, text in zip(own.owners.tolist(), own.names, own.texts, strict=True):
+        if name in by_name and text != HOLDS_FIELDS:
+            once[owner] += _SEPARATOR + text
+            weighted[owner] += (_SEPARATOR + text) * by_name[name]
+    texts, encoded = batch.texts.copy(), [*map(to_utf16, once)]
+    texts[1::2] = map(str.__add__, texts[1::2], weighted)
+    searched = Ragged.of(np.frombuffer(b"".join(encoded), np.uint8), [*map(len, encoded)])
+    return IndexedText(fold(texts), weighted, searched)
+
+
+def append_searched(texts: list[bytes | memoryview], searched: Ragged, documents: I64) -> None:
+    """`texts` has each document's title and body in UTF-16. Extend the bodies as when indexed."""
+    if len(searched.items):
+        for at, document in enumerate(documents.tolist()):
+            texts[2 * at + 1] = b"".join([texts[2 * at + 1], searched.row(document).data])
+
+
+def indexed_word_sizes(batch: Batch, text: IndexedText, tokens: Tokens) -> U8:
+    """`word_sizes` by the batch's WORDS column, and by the shipped segmenter in the fields."""
+    places = tokens.starts, tokens.bounds, text.folded.bounds
+    sizes = word_sizes(*places, as_matrix(batch[WORDS]), batch[WORDS].bounds)
+    if text.weighted:
+        fields = [""] * (2 * len(text.weighted))
+        fields[1::2] = text.weighted
+        words = Segmenter().words(fold(fields))
+        rows = as_matrix(words).copy()
+        rows[:, :2] += np.diff(batch.folded.bounds).repeat(np.diff(words.bounds))[:, None]
+        sizes += word_sizes(*places, rows, words.bounds)
+    return sizes
