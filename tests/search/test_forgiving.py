@@ -1,6 +1,7 @@
 """Synonyms, prefixes, corrections and relative times, through the search service."""
 
 import random
+import signal
 import time
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -11,6 +12,7 @@ import pytest
 from wenliu.core.times import format_time
 from wenliu.errors import InvalidInput
 from wenliu.v1 import synonyms_pb2 as pb
+from wenliu.v1.search_pb2 import SearchRequest
 from wenliu_services.cli.readers.solr_synonyms import format_rule, parse_rule, read_rules
 from wenliu_services.search.synonyms import SynonymsServicer
 
@@ -79,6 +81,24 @@ def test_a_rare_synonym_does_not_outrank_a_common_one(engine):
     assert engine.ids("sofa")[0] == "best"
 
 
+def test_a_long_question_takes_some_synonyms(engine):
+    engine.add(a="couch")
+    add_rules(engine, "sofa, couch, settee")
+    assert engine.found("sofa x " * 2000, match="MATCH_ANY", fuzzy=True) == {"a"}
+
+
+def test_synonyms_stand_while_redis_hangs(engine, redis_server):
+    engine.add(a="couch")
+    add_rules(engine, "sofa, couch")
+    assert engine.found("sofa") == {"a"}
+    time.sleep(0.3)
+    redis_server.popen.send_signal(signal.SIGSTOP)
+    try:
+        assert engine.index.search(SearchRequest(query="sofa")).total == 1
+    finally:
+        redis_server.popen.send_signal(signal.SIGCONT)
+
+
 def test_pages_keep_the_synonyms_that_they_began_with(engine):
     engine.add(**{f"d{n}": f"{word} {n}" for n, word in enumerate(["sofa", "couch"] * 3)})
     add_rules(engine, "sofa, couch")
@@ -142,6 +162,7 @@ def test_a_search_box_finds_what_was_meant(engine):
         ("neckl", "gold", {}),
         ("runni", "run", {}),
         ("gold n", "gold", {}),
+        ('Gold ("neckl', "gold", {}),
         ("necklase", "gold", {"necklase": ["necklaces"]}),
         ("glod neckl", "gold", {"glod": ["gold"]}),
         ("nekcla", "gold", {"nekcla": ["necklaces"]}),

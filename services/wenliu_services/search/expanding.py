@@ -1,14 +1,19 @@
 """Decides once how a query is expanded, so that every shard and every page reads it alike."""
 
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import UTC
 from math import log
 
 from wenliu.engine.expansion.candidates import ENOUGH_MATCHES
 from wenliu.engine.expansion.rewriter import Choices, Findings, Rewriter, findings_of, may_expand
 from wenliu.engine.expansion.synonyms import synonyms_of
+from wenliu.engine.query.field_syntax import QUOTES
+from wenliu.engine.query.syntax import check_length, parse
+from wenliu.errors import InvalidInput
 from wenliu.nlp.spelling.channel import EDIT
 from wenliu.nlp.spelling.pinyin import syllables
 from wenliu.runtime.service import Context
@@ -24,6 +29,22 @@ SCORED_COMPLETIONS, MAX_CORRECTIONS = 8, 4
 MAX_SCORE_GAP = 3.0
 # Where a query finds something as it is, shorter words are taken as meant.
 _DOUBTED_LETTERS, _DOUBTED_HAN = 5, 3
+_SYNTAX = re.compile(rf"[-－:：(（)）{QUOTES}「」『』]")
+
+
+def while_typing(request: pb.SearchRequest) -> pb.SearchRequest:
+    """An unfinished query may be malformed, as `Dune (Dune Chr` is. It is then only its words."""
+    if not request.prefix or request.match > pb.MATCH_ALL:
+        return request
+    check_length(request.query)
+    try:
+        parse(request.query, UTC)
+        return request
+    except InvalidInput:
+        words = pb.SearchRequest()
+        words.CopyFrom(request)
+        words.query = _SYNTAX.sub(" ", request.query).lower()
+        return words
 
 
 def expand(

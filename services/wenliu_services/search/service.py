@@ -1,5 +1,6 @@
 import re
 
+from wenliu.engine.expansion.synonyms import synonyms_of
 from wenliu.engine.expansion.warmup import warm_expansion
 from wenliu.engine.query.warmup import warm_search
 from wenliu.errors import InvalidInput
@@ -34,6 +35,7 @@ def build(context: Context) -> Service:
     follower = Follower(context.store, own, context.stopping)
     # Before it answers anything, so that no answer is short.
     retry_on_outage(follower.refresh, context.stopping)
+    retry_on_outage(lambda: synonyms_of(context.store, ""), context.stopping)
     index = Index(context, Router(context.peers, context.partitions, own), follower.ranks)
     shard = Shard(follower, context)
     return Service(

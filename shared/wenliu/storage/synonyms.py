@@ -1,5 +1,7 @@
 """Each collection's synonym rules, in Redis."""
 
+import threading
+import time
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
@@ -8,6 +10,8 @@ from wenliu.storage.connection import Store, key, script
 from wenliu.storage.outages import OUTAGES
 from wenliu.storage.reloadable import Reloadable
 from wenliu.v1.synonyms_pb2 import SynonymRule
+
+PATIENCE_SECONDS = 1.0
 
 # A hash from each collection that has rules to a token that changes with them.
 _REVISIONS = key("synonyms", "revisions")
@@ -30,13 +34,25 @@ redis.call('SET', KEYS[3], ARGV[2])
 class StoredSynonyms(Reloadable[dict[bytes, bytes]]):
     def __init__(self, store: Store) -> None:
         self._change = script(store, _CHANGE)
+        self._checking = threading.Lock()
+        self._checker, self._patience = threading.Thread(), 0.0
         super().__init__(store, _ANY_REVISION, lambda: store.hgetall(_REVISIONS))
 
     def revision(self, collection: str) -> bytes:
-        """Empty if it has no rules."""
+        """Empty if it has no rules. A search must go on while Redis hangs, so a thread asks it."""
+        if (now := time.monotonic()) >= self._next_check:
+            with self._checking:
+                if not self._checker.is_alive():
+                    self._checker = threading.Thread(target=self._check, daemon=True)
+                    self._checker.start()
+                    self._patience = now + PATIENCE_SECONDS
+                checker = self._checker
+            checker.join(max(self._patience - now, 0))
+        return self._value.get(collection.encode(), b"")
+
+    def _check(self) -> None:
         with suppress(*OUTAGES):
             self.current()
-        return self._value.get(collection.encode(), b"")
 
     def rules(self, collection: str) -> list[SynonymRule]:
         rules = map(SynonymRule.FromString, self._store.smembers(_key(collection)))

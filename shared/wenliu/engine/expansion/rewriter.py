@@ -19,11 +19,12 @@ from wenliu.engine.query.relative_times import may_hold_relative, resolve_time
 from wenliu.engine.query.syntax import Group, Label, Node, Not, Terms, Text, TimeRange
 from wenliu.errors import InvalidInput
 
-MAX_SYNONYMS = 5000
+# Past the first, a query is refused. Past the second, a question goes on without more.
+MAX_SYNONYMS, QUESTION_SYNONYMS = 5000, 500
 MAX_STARS = 256
 # Of a prefix's words in the hits, so many are highlighted.
 MAX_HIGHLIGHTED = 300
-_STARRED = re.compile(r"(\S*[^\s*＊])[*＊]+(?!\S)")
+_STARRED = re.compile(r"(?<!\S)(\S*[^\s*＊])[*＊]+(?!\S)")
 
 # For each of some typed texts, the words that stand in for it.
 Choices = tuple[tuple[str, tuple[str, ...]], ...]
@@ -132,6 +133,7 @@ class _Walk:
                 continue
             for span, is_entry in words.split(self._given.synonyms):
                 own = place.before(number == len(pieces) - 1 and span[1] == words.count)
+                is_entry &= not (place.question and self._synonyms > QUESTION_SYNONYMS)
                 if words.parts(span):
                     nodes.append((self._entry if is_entry else self._span)(words, span, own))
         return _group(nodes, place.question) if nodes else Text(text)

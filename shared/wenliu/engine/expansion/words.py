@@ -1,6 +1,8 @@
 """An unquoted text of a query as tokens, and the spans of them that can be expanded."""
 
+from bisect import bisect_left, bisect_right
 from itertools import pairwise
+from operator import itemgetter
 
 from wenliu.engine.expansion.synonyms import Stems, Synonyms
 from wenliu.engine.index.tokens import FORM_BITS, WORD
@@ -28,8 +30,9 @@ class Words:
 
     def parts(self, span: Span) -> list[Span]:
         """What was typed apart in it, or else its phrases."""
-        clipped = ((max(first, span[0]), min(last, span[1])) for first, last in self._phrases)
-        phrases = [(first, last) for first, last in clipped if first < last]
+        begin = bisect_right(self._phrases, span[0], key=itemgetter(1))
+        own = self._phrases[begin : bisect_left(self._phrases, span[1], key=itemgetter(0))]
+        phrases = [(max(first, span[0]), min(last, span[1])) for first, last in own]
         chunks = phrases[:1]
         for (_, before), (first, last) in pairwise(phrases):
             if self._ends[before - 1] == self._starts[first]:

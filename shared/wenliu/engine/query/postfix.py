@@ -93,7 +93,7 @@ class Postfix:
             flags |= node.flags
             if flags & UNSCORED:
                 flags &= ~SCORING
-            self.aliases += flags & ALTERNATIVE > 0
+            self.aliases += flags & (ALTERNATIVE | QUESTION) > 0
             if node.quoted:
                 flags |= ops.EXACT if node.slop is None else ops.EXACT | SLOPPY
             elif "s" in text:
