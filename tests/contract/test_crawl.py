@@ -1,6 +1,7 @@
 import json
 import threading
 
+from tests.frontier.pages import feed, item, story
 from tests.support.servers import Up
 from tests.support.site import Answer, Site, article
 from tests.support.waiting import eventually
@@ -42,6 +43,29 @@ def test_a_crawled_site_is_searchable_ranked_and_kept_honest(deployment):
         assert "paused" in deployment.run("sources", "pause", source["id"]).stdout
         assert output(deployment, "sources", "remove", site.url) == {"removed": 1}
         assert site.url not in deployment.run("sources").stdout
+
+
+def test_a_source_is_previewed_edited_and_fetched_and_only_its_news_alerts(server):
+    def run(*arguments):
+        return output(server, *arguments, "--collection", "paper")
+
+    with Site(
+        {"/f": feed(item("旧闻", "/old")), "/old": story("旧闻"), "/new": story("新闻")}
+    ) as site:
+        url, options = f"{site.url}/f", ("--delay", 0, "--cookie", "id=7")
+        assert run("crawl", url, *options, "--preview")["documents"][0]["title"] == "旧闻"
+        run("alerts", "add", "吊索", "--name", "bridge")
+        run("crawl", url, *options, "--every", "1h", "--wait")
+        [source] = run("sources", "edit", url, "--name", "临溪", "--every", 0, "--wait")["sources"]
+        assert (source["state"], source["sent"]) == ("DONE", 2)
+        assert source["settings"]["headers"] == {"Cookie": "***"}
+
+        site.pages["/f"] = feed(item("新闻", "/new"))
+        run("sources", "fetch", url, "--wait")
+        matches = ("alerts", "matches", "bridge", "--json", "--collection", "paper")
+        [hit] = eventually(lambda: server.run(*matches).stdout.splitlines())
+        assert json.loads(hit)["id"] == f"{site.url}/new"
+        assert {request.headers["Cookie"] for request in site.requests} == {"id=7"}
 
 
 def test_waiting_for_a_source_that_fails_names_the_cause(server):

@@ -40,6 +40,14 @@ def test_items_that_lead_to_one_page_stay_apart(crawl, serve, link, guid, window
     assert (found, len(crawl.documents)) == (NOTICES, 3)
 
 
+def test_an_item_that_names_a_section_gets_its_text(crawl, serve):
+    sections = "".join(f"<h2>{title}</h2><p>{text}</p>" for title, text in NOTICES.items())
+    site = serve({"/log": f"<h1>供水服务</h1>{sections}"})
+    site.pages["/f"] = feed(*(item(title, f"/log#{n}") for n, title in enumerate(NOTICES)))
+    crawl(f"{site.url}/f")
+    assert {one.title: one.text for one in crawl.documents.values()} == NOTICES
+
+
 @pytest.mark.parametrize(
     ("link", "guid", "time"),
     [

@@ -17,6 +17,7 @@ def test_a_wall_never_replaces_a_stored_article(crawl, serve):
         {"/a": story(), "/login": "<title>Hello</title><p>Who goes there?", "/m": MAINTENANCE}
     )
     site.pages["/"] = story("临溪日报首页", "今天天气晴朗，适合出行。" * 100)
+    site.pages["/a"] = story(end='<a href="/dead">旧链接</a>')
     url = f"{site.url}/a"
     crawl(url, delete_gone=True)
     for wall, cause in [
@@ -38,9 +39,9 @@ def test_a_wall_never_replaces_a_stored_article(crawl, serve):
         source = crawl(url)
         assert not source.healthy
         assert cause in source.last_error
-    site.pages["/a"] = story()
+    site.pages["/a"] = story(end='<a href="/dead">旧链接</a>')
     source = crawl(url)
-    assert (source.healthy, source.blocked, source.failed, len(crawl.writes)) == (True, 0, 0, 1)
+    assert (source.healthy, source.blocked, source.failed, len(crawl.writes)) == (True, 0, 1, 1)
 
 
 def test_an_edited_article_is_no_wall_and_resend_takes_a_page_as_it_is(crawl, serve):

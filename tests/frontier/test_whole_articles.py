@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.frontier.pages import BRIDGE, feed, item, story
+from tests.frontier.pages import BRIDGE, TIME, feed, item, story
 from tests.reading.test_attachments import docx, paragraph
 from tests.support.site import Answer, article
 
@@ -69,3 +69,13 @@ def test_files_are_read_or_else_keep_their_links_text(crawl, serve):
     assert BRIDGE[2] in crawl.documents["/get?file=1"].text
     assert crawl.documents["/bad.pdf"].title == "停水通知全文"
     assert "PDF" in crawl.urls(site.url)["/bad.pdf"].reason
+
+
+def test_the_files_of_a_feeds_article_are_read_and_not_those_of_its_footer(crawl, serve):
+    links = '<a href="/get?id=1">方案.docx</a><footer><a href="/licence.pdf">执照</a></footer>'
+    site = serve({"/f": feed(item(TITLE, "/a")), "/a": story(end=links)})
+    word = {"Content-Type": "application/msword"}
+    site.pages["/get?id=1"] = Answer(docx(paragraph("绕行方案")), headers=word)
+    crawl(f"{site.url}/f")
+    file = crawl.documents["/get?id=1"]
+    assert (file.text, file.published, len(site.paths)) == ("绕行方案", TIME, 3)

@@ -42,6 +42,11 @@ def test_a_chinese_time_without_a_zone_is_in_china():
     assert page.text == "港口今晨恢复通航。"
 
 
+def test_a_call_to_scan_a_code_is_no_part_of_the_text():
+    html = f'<div><p>{STORY[0]}</p></div><div class="qr_code_pc"><p>扫码关注</p></div>'
+    assert extract_page(html).text == STORY[0]
+
+
 def test_a_date_in_the_story_is_not_its_time():
     assert extract_page("<h1>回顾</h1><p>2001年7月13日，申办成功。</p>").published == ""
 

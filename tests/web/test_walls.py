@@ -45,13 +45,16 @@ ARTICLES = [
     ("Bridge closed for maintenance", "The bridge is closed for maintenance until June."),
     ("Maintenance", "Clean the filter every month. Replace the belt once a year, or whenever it "
      "shows cracks. Oil the bearings before the winter."),
+    ("News", "We use cookies.<ul>"
+     + "<li><a href=/1>The bridge is closed until June</a>" * 3),
     ("快讯", "港口今晨恢复通航。"),
 ]  # fmt: skip
 
 
 def wall_of(title, body):
-    page = extract_page(f"<title>{title}</title><h1>{title}</h1><p>{body}")
-    return find_wall(page.title, page.text, bool(page.published), len(page.links))
+    return find_wall(
+        extract_page(f"<title>{title}</title><h1>{title}</h1><p>{body}", "http://a.test/")
+    )
 
 
 @pytest.mark.parametrize(("title", "body", "kind"), WALLS)

@@ -12,7 +12,6 @@ from wenliu.v1.frontier_pb2 import SourceSettings
 from wenliu_services.cli.durations import read_duration
 
 Css = Annotated[str | None, typer.Option(metavar="CSS")]
-Count = Annotated[int | None, typer.Option(min=0, max=2**32 - 1)]
 Pattern = Annotated[
     list[str] | None, typer.Option(metavar="PATTERN", help="For whole URLs, such as '*/news/*'.")
 ]
@@ -26,7 +25,9 @@ class GivenSettings(NamedTuple):
 
 
 def _settings(
-    max_pages: Count = None,
+    max_pages: Annotated[
+        int | None, typer.Option(min=0, max=2**32 - 1, help="0: no limit.")
+    ] = None,
     delay: Annotated[
         float | None, typer.Option(help="Seconds between requests to a host. [default: 1]")
     ] = None,
@@ -34,7 +35,7 @@ def _settings(
     list_page: Annotated[
         bool | None, typer.Option("--list/--no-list", help="Take only what it links to.")
     ] = None,
-    max_depth: Count = None,
+    max_depth: Annotated[int | None, typer.Option(min=0, max=2**32 - 1, help="In links.")] = None,
     name: Annotated[str | None, typer.Option(help="The `source` of its documents.")] = None,
     host: Annotated[list[str] | None, typer.Option(help="Another host that it may visit.")] = None,
     any_site: Annotated[bool | None, typer.Option(help="Follow links anywhere.")] = None,

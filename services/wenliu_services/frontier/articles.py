@@ -2,7 +2,7 @@
 
 import re
 from datetime import tzinfo
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from urllib.parse import unquote
 
 from wenliu.core.urls import authority_of, canonical_url
@@ -13,6 +13,7 @@ from wenliu.web.attachments import Attachment
 from wenliu.web.dates import zone_of_text
 from wenliu.web.links import without_menus
 from wenliu.web.pages import Page
+from wenliu.web.walls import find_wall
 from wenliu_services.frontier import obstacles, policy, redirects
 from wenliu_services.frontier.results import FetchResult
 from wenliu_services.frontier.times import better_time
@@ -20,6 +21,7 @@ from wenliu_services.frontier.traps import TextDigests
 
 # Half of what admission allows for links and metadata.
 _MAX_LINK_BYTES = 1 << 19
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAY_BE_FILE = re.compile(r"\.(?:pdf|docx?)\b|down|attach|file", re.IGNORECASE)
 
 
@@ -48,13 +50,13 @@ def needs_stand_in(result: FetchResult) -> bool:
 def page_result(
     settings: SourceSettings, record: StoredUrl, page: Page, zone: tzinfo
 ) -> FetchResult:
-    wall = obstacles.wall_of(page)
+    wall = find_wall(page)
     result = FetchResult(record, pb.URL_FETCHED, digests=TextDigests.of(page))
     is_seed = record.role == StoredUrl.SEED
     in_site = not settings.list_page and record.role in (StoredUrl.SEED, StoredUrl.LINK)
     links = [] if page.robots & {"nofollow", "none"} else page.links
     goes_deeper = links and record.depth < policy.max_depth_of(settings)
-    if in_site and goes_deeper and not (wall and wall.certain):
+    if in_site and goes_deeper:
         result.links = links
         files = (link for link in page.anchors if _MAY_BE_FILE.search(link.url, len("https://")))
         result.labels = {link.url: StoredUrl(link_text=link.text) for link in files}
@@ -77,6 +79,8 @@ def page_result(
         result.forbidden = not record.temporary or _fetched(record) == record.document_id
     elif page.title or page.text or links:
         _take_page(settings, result, page, links)
+        if goes_deeper and result.article and not (in_site or record.is_file):
+            result.entries += _attachments(settings, record, page, result.documents[0].published)
         if wall and result.article:
             result.article.has_wall_phrase = True
             result.reason = f"it may show {wall.kind}"
@@ -120,6 +124,9 @@ def _take_page(settings: SourceSettings, result: FetchResult, page: Page, links:
     named = _id_of(_fetched(record), page.canonical)
     if record.role == StoredUrl.ITEM:
         if record.shared and not _is_own_page(record, page):
+            section = _section(page, record.title)
+            if obstacles.letters(record.summary)[:30] in obstacles.letters(section):
+                document.text = max(record.summary, section, key=len)
             return
         is_about = not record.title or obstacles.is_about(record, page)
         if not (record.document_id or record.shared or (record.trail and not is_about)):
@@ -144,12 +151,49 @@ def _take_page(settings: SourceSettings, result: FetchResult, page: Page, links:
     result.article = obstacles.article_of(page.title, page.text, page.published)
 
 
+def _attachments(
+    settings: SourceSettings, record: StoredUrl, page: Page, published: str
+) -> list[StoredUrl]:
+    """The files of an article whose other links are not followed."""
+    site = policy.site_of(_fetched(record))
+    files = [
+        link
+        for link in page.anchors
+        if policy.is_attachment(link.url) or link.text.lower().endswith((".pdf", ".doc", ".docx"))
+    ]
+    return [
+        StoredUrl(
+            url=link.url,
+            role=StoredUrl.LISTED,
+            depth=record.depth + 1,
+            site=site,
+            link_text=link.text,
+            published=published,
+            backlog=record.backlog or bool(record.document_id and not record.format),
+            is_file=True,
+        )
+        for link in without_menus(files)
+        if policy.may_fetch(settings, link.url, StoredUrl.LISTED, site)
+    ]
+
+
 def _is_own_page(item: StoredUrl, page: Page) -> bool:
     """Of the items that share a page, it belongs to one that has its very title and words."""
     letters = obstacles.letters
     return letters(item.title) == letters(page.title) and (
         letters(item.summary)[:30] in letters(page.text)
     )
+
+
+def _section(page: Page, heading: str) -> str:
+    """What stands under a heading, up to the next one of its level or above."""
+    wanted = obstacles.letters(heading)
+    for at, line in enumerate(page.lines):
+        if line.box.tag in _HEADINGS and obstacles.letters(line.text) == wanted:
+            ends = _HEADINGS[: _HEADINGS.index(line.box.tag) + 1]
+            below = takewhile(lambda one: one.box.tag not in ends, page.lines[at + 1 :])  # noqa: B023
+            return "\n".join(one.text for one in below if one.text in page.text)
+    return ""
 
 
 def _fill_item(document: Document, item: StoredUrl, page: Page, is_about: bool) -> None:

@@ -29,7 +29,9 @@ def count_visit(transaction: Transaction, health: str, result: "FetchResult") ->
     unread = result.state in COUNTED_STATES and not result.forbidden
     if result.state == pb.URL_FAILED or (is_seed and unread):
         error = f"{record.url}: {result.reason}"
-        transaction.add("HSET", health, "error", error, "error_time", now())
+        # Those that make a source failing are kept apart, so that a later 404 does not hide them.
+        for kind in ["", *["seed_"] * is_seed, *["wall_"] * result.blocked]:
+            transaction.add("HSET", health, f"{kind}error", error, f"{kind}error_time", now())
     if result.blocked and not record.blocked:
         transaction.add("HINCRBY", health, "walls", 1)
     elif result.article:
@@ -63,8 +65,6 @@ def describe(store: Store, source: pb.StoredSource) -> pb.Source:
         id=source.id,
         settings=without_secrets(settings),
         state=pb.Source.PAUSED if source.paused else pb.Source.CRAWLING if queued else idle,
-        last_error=health.get("error"),
-        last_error_time=health.get("error_time"),
         last_fetch_time=health.get("fetch_time"),
         last_success_time=health.get("success_time"),
         next_fetch_time=format_time(due) if due and not source.paused else "",
@@ -82,4 +82,7 @@ def describe(store: Store, source: pb.StoredSource) -> pb.Source:
     )
     is_failing = "1" in (health.get("seed_failing"), health.get("host_failing"))
     described.healthy = not (is_failing or is_walled)
+    kind = "seed_" if health.get("seed_failing") == "1" else "wall_" if is_walled else ""
+    described.last_error = health.get(f"{kind}error") or health.get("error", "")
+    described.last_error_time = health.get(f"{kind}error_time") or health.get("error_time", "")
     return described

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from wenliu.v1.frontier_pb2 import StoredArticle, StoredUrl
 from wenliu.web.pages import Page
-from wenliu.web.walls import MAX_WALL_SIZE, PAYWALL, Wall, find_wall, has_paywall
+from wenliu.web.walls import MAX_WALL_SIZE, PAYWALL, Wall, has_paywall
 from wenliu_services.frontier import policy
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -45,11 +45,6 @@ def is_about(item: StoredUrl, page: Page) -> bool:
     size = _LATIN_RUN if words.isascii() else 2
     runs = [words[at : at + size] for at in range(len(words) - size + 1)]
     return sum(run in text for run in runs) > _MIN_SHARED_RUNS * len(runs)
-
-
-def wall_of(page: Page) -> Wall | None:
-    wall = find_wall(page.title, page.text, bool(page.published), len(page.links))
-    return wall._replace(certain=False) if wall and page.selected else wall
 
 
 def article_of(title: str, text: str, published: str) -> StoredArticle:
@@ -115,7 +110,7 @@ def _unlike_stored(stored: StoredArticle, page: Page, wall: Wall | None) -> str:
         return f"it shows {PAYWALL}"
     if size < min(_NEXT_TO_NOTHING, stored.size / 4):
         return "its text is missing"
-    is_slight = not page.published and size < MAX_WALL_SIZE
-    if is_slight and not same_title and (stored.dated or 2 * size < stored.size):
+    is_slight = size < min(MAX_WALL_SIZE, stored.size / 2)
+    if not (page.published or same_title) and (stored.dated or is_slight):
         return _notice(page)
     return ""

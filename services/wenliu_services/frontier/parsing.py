@@ -73,7 +73,7 @@ class ResponseParser:
 
     def _content(self, record: StoredUrl, reply: HttpResponse) -> FetchResult | Page:
         content_type = reply.headers.get("content-type", "").lower()
-        record.is_file = bool(_FILE_TYPE.search(content_type)) or reply.body.startswith(b"%PDF")
+        record.is_file |= bool(_FILE_TYPE.search(content_type)) or reply.body.startswith(b"%PDF")
         _check_size(reply, MAX_BYTES)
         is_listing = record.role in policy.LISTINGS
         attachment = read_attachment(reply.body, self._zone)

@@ -13,7 +13,8 @@ from wenliu.v1.frontier_pb2 import StoredUrl
 from wenliu.web import pagers
 from wenliu.web.client import FetchError, GuardedClient, HttpResponse, PermanentFetchError
 from wenliu.web.pages import Page
-from wenliu_services.frontier import obstacles, policy, robots
+from wenliu.web.walls import find_wall
+from wenliu_services.frontier import policy, robots
 from wenliu_services.frontier.articles import page_result
 from wenliu_services.frontier.parsing import MAX_BYTES, ResponseParser, is_wanted
 from wenliu_services.frontier.rendering import Renderer
@@ -173,7 +174,7 @@ class UrlReader:
             return FetchResult(record, pb.URL_FAILED, str(error))
         except FetchError as error:
             return fetch_failure(record, error)
-        if (wall := obstacles.wall_of(page)) and wall.certain:
+        if (wall := find_wall(page)) and wall.certain:
             return FetchResult(record, pb.URL_FAILED, f"it shows {wall.kind}", blocked=True)
         return page
 

@@ -14,6 +14,7 @@ _BOILERPLATE_NAMES = re.compile(
     r"comment(?!ary)|related|recommend|sidebar|footer|breadcrumb|newsletter|subscri|share|sharing"
     r"|social|advert|sponsor|promo|popular|trending|cookie|consent|copyright|disclaimer|caption"
     r"|byline|pagination|toolbar|popup|modal|login|signup|outbrain|taboola|disqus|navigation|navbar"
+    r"|qr[ -]?code|erweima"
     r"|\b(?:ads?|nav|menu|tags?|meta|bio|author|credits?|foot|hot|rank|side|banner|reply|widget"
     r"|gallery|slideshow|more|teaser|rail|date|time|timestamp|hidden|hide|complementary)\b"
 )

@@ -44,6 +44,10 @@ class Link(NamedTuple):
         # A list cuts long headlines short, and gives them whole in `title`.
         return max(shown, (self.element.attrs.get("title") or "").strip(), key=len)[:_MAX_TEXT]
 
+    @property
+    def is_headline(self) -> bool:
+        return len(self.text.encode()) > _MENU_TEXT_SIZE
+
     def time_beside(self, zone: tzinfo) -> str:
         """The time in its row of a list, in RFC 3339. A date in the headline is not that."""
         row = self.element.parent
@@ -89,7 +93,7 @@ def find_links(elements: Iterable[LexborNode], base: str | None, encoding: str) 
 def without_menus(links: list[Link]) -> list[Link]:
     """The links of a list page that lead to its articles."""
     kept = [link for link in links if not _is_in_menu(link)]
-    has_headlines = sum(len(link.text.encode()) > _MENU_TEXT_SIZE for link in kept) > 1
+    has_headlines = sum(link.is_headline for link in kept) > 1
     return [link for link in kept if not _is_section(link, has_headlines)]
 
 
@@ -110,7 +114,7 @@ def _is_in_menu(link: Link) -> bool:
     text = link.text.lower().strip(" <>«»‹›[]|.…")
     if not link.url.split("/", 3)[3] or _MENU_TEXT.fullmatch(text):
         return True
-    is_short = len(text.encode()) <= _MENU_TEXT_SIZE
+    is_short = not link.is_headline
     outer, in_header = link.element.parent, False
     for _ in range(_MENU_DEPTH):
         if outer is None or outer.tag == "body":
