@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +15,7 @@ from tests.support.http import fetch
 from tests.support.processes import WENLIU, free_port
 from tests.support.servers import Up
 from tests.support.waiting import eventually
+from wenliu.client.bulk import REQUEST_DOCUMENTS, send
 from wenliu.errors import Full, Unavailable
 from wenliu.runtime.stream.topology import ESSENTIAL, SERVICES
 from wenliu_services.cli.embedded.machine import usable_cores, usable_memory
@@ -153,6 +155,54 @@ def test_deleted_text_leaves_the_data_folder_and_tombstones_leave_redis(tmp_path
         up.process.start()
         status = up.ready().client.status()
         assert up.client.get("kept").text == kept * 9 and not status.warnings
+
+
+WITH_A_NEW_KERNEL = """
+import os
+from pathlib import Path
+from numba.core import event
+from wenliu.native.jit import kernel
+from wenliu_services.cli import main
+from wenliu_services.gateway import service
+
+@kernel
+def answer():
+    return 42
+
+def build(context, real=service.build):
+    with event.install_recorder("numba:compile") as compiled:
+        answer()
+    if compiled.buffer:
+        Path(__file__).with_name("compiler").write_text(str(os.getpid()))
+    return real(context)
+
+service.build = build
+main.main()
+"""
+
+
+def test_a_missing_kernel_is_compiled_with_progress_by_a_process_that_then_ends(tmp_path):
+    (launcher := tmp_path / "launcher.py").write_text(f"# {tmp_path}{WITH_A_NEW_KERNEL}")
+    with Up(tmp_path, launcher=[sys.executable, launcher], without=LEAN) as up:
+        assert "0 of 4 services done" in up.process.output()
+        compiler = int((tmp_path / "compiler").read_text())
+        assert compiler not in [process.pid for process in up.process.family()]
+        assert up.client.status().ready
+
+
+def test_an_ingest_that_fails_reports_what_was_acknowledged():
+    def call(request, response):
+        if len(accepted) == 2:
+            raise Full("the disk is full")
+        accepted.append(request)
+        return response(ids=[document.id for document in request.documents])
+
+    accepted, counted = [], 0
+    records = enumerate(ferries(0, 3 * REQUEST_DOCUMENTS))
+    with pytest.raises(Full):
+        for outcome in send(SimpleNamespace(call=call), records, wait=True):
+            counted += len(outcome.ids)
+    assert counted == 2 * REQUEST_DOCUMENTS
 
 
 @pytest.mark.parametrize(

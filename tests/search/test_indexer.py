@@ -164,7 +164,9 @@ def test_a_kill_before_any_command_loses_and_leaks_nothing(context, monkeypatch)
             patch.setattr(store, "execute_command", failing)
             try:
                 work(Indexer(context))
-                break
+                # A failed check for new settings is passed over, so success alone proves nothing.
+                if next(calls) <= fatal:
+                    break
             except ConnectionError:
                 pass
         engine = Engine(context)

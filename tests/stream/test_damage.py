@@ -124,6 +124,11 @@ def test_a_batch_that_wenliu_never_wrote_reaches_no_stage(store, writes):
     assert not next(Versioner(store).batches(0, [Entry(1, payload)])).writes
 
 
+def test_a_batch_too_large_for_a_segment_is_refused(engine):
+    with pytest.raises(InvalidInput, match="65,535"):
+        engine.stage.handle(Batch([write(1, "a")] * (MAX_DOCUMENTS + 1)))
+
+
 def test_entries_of_empty_writes_are_never_joined_past_a_segments_limit(store):
     payload = batch_pb2.Batch(writes=[{}] * MAX_BATCH_WRITES, admitted="t").SerializeToString()
     entries = [Entry(make_origin(1, at), payload) for at in range(17)]

@@ -6,10 +6,12 @@ from itertools import count
 from tests.labels.texts import write
 from tests.search.engine import Engine, segmented
 from wenliu.core.versions import partition_of
+from wenliu.engine.index.manifest import read_manifest
 from wenliu.engine.index.stored import records_key
 from wenliu.runtime.stream.dead_letters import DeadLetters
 from wenliu.storage.tombstones import Expiry
 from wenliu_services.dedup.service import build as build_dedup
+from wenliu_services.indexer import merger
 from wenliu_services.indexer.tombstones import Tombstones
 from wenliu_services.pagerank.ranker import Ranker
 from wenliu_services.pagerank.service import LinkStage
@@ -49,6 +51,21 @@ def test_tombstones_stay_while_the_log_holds_writes_from_their_time(context, sto
     context.intake.resubmit([write(1, "a", "渡轮")])
     sweep(Tombstones(context))
     assert records(store) == 1
+
+
+def test_one_deleted_document_in_many_still_leaves_its_segment(context, store, monkeypatch):
+    def indexed():
+        manifests = [read_manifest(store, partition) for partition in range(2)]
+        return sum(meta.documents for one in manifests for meta in one.segments.values())
+
+    engine = Engine(context)
+    engine.add(**{f"d{at}": "渡轮" for at in range(100)})
+    engine.delete("d0")
+    engine.merge()
+    assert indexed() == 100
+    monkeypatch.setattr(merger, "EXPUNGE_SECONDS_PER_DOCUMENT", 0)
+    engine.merger.expunge()
+    assert indexed() == engine.search("渡轮").total == 99
 
 
 def test_redis_and_the_tables_stay_level_over_twenty_turnovers(context, store):

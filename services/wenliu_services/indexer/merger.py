@@ -16,6 +16,9 @@ from wenliu_services.indexer.state import IndexState
 IDLE_SECONDS = 5.0
 # A chunk that is not in the manifest at two sweeps in a row is abandoned.
 SWEEP_SECONDS = 60.0
+# A segment keeps its deleted documents' terms and values. However few those are, it is rewritten
+# after this long for each of its documents: 22 minutes at most.
+EXPUNGE_SECONDS_PER_DOCUMENT = 0.02
 # Segments up to this size stay in cache until they are merged, rather than be read back.
 CACHE_POSTINGS = 4_000_000
 
@@ -28,6 +31,7 @@ class _Partition:
         self.cached: dict[str, Segment] = {}
         self.stamps: dict[str, StampIndex] = {}
         self.deleted_counts: dict[str, int] = {}
+        self.expunge_at: dict[str, float] = {}
         self.orphans: set[str] = set()
 
 
@@ -59,6 +63,7 @@ class Merger:
             self.work()
             if time.monotonic() >= next_sweep:
                 self.sweep()
+                self.expunge()
                 next_sweep = time.monotonic() + SWEEP_SECONDS
 
     def work(self) -> None:
@@ -80,13 +85,31 @@ class Merger:
 
     def merge_once(self, number: int, idle: bool) -> bool:
         """Run one merge if one is due. Returns whether there may be more to do."""
-        partition = self._partitions[number]
-        manifest = self._refresh(number)
-        if manifest is None:
+        if (manifest := self._refresh(number)) is None:
             return True
+        deleted_counts = defaultdict(int, self._partitions[number].deleted_counts)
+        if sources := choose_merge(manifest.segments, deleted_counts, idle):
+            self._merge(number, manifest, sources, compress=idle)
+        return bool(sources)
+
+    def expunge(self) -> None:
+        """Rewrite the segments that have held deleted documents for too long."""
+        for number, partition in enumerate(self._partitions):
+            while not self._stopping.is_set() and (manifest := self._refresh(number)):
+                now, known = time.monotonic(), partition.expunge_at
+                partition.expunge_at = {
+                    name: known.get(name, now + meta.documents * EXPUNGE_SECONDS_PER_DOCUMENT)
+                    for name, meta in manifest.segments.items()
+                    if partition.deleted_counts.get(name)
+                }
+                due = [name for name, at in partition.expunge_at.items() if at <= now]
+                if not due:
+                    break
+                self._merge(number, manifest, due[:1], compress=True)
+
+    def _merge(self, number: int, manifest: Manifest, sources: list[str], compress: bool) -> None:
+        partition = self._partitions[number]
         deleted_counts = defaultdict(int, partition.deleted_counts)
-        if not (sources := choose_merge(manifest.segments, deleted_counts, idle)):
-            return False
         segments, keep = [], []
         for name in sources:
             deleted = np.zeros(manifest.segments[name].documents, np.bool_)
@@ -94,12 +117,12 @@ class Merger:
                 deleted[partition.stamps[name].documents_with(manifest.deleted)] = True
             if not deleted.all():
                 if not (segment := self._segment(number, name)):
-                    return True
+                    return
                 segments.append(segment)
                 keep.append(~deleted)
         merged = merge_segments(segments, keep) if segments else None
         upload = self._state.upload(
-            number, manifest.segments[sources[0]].collection, merged, compress=idle
+            number, manifest.segments[sources[0]].collection, merged, compress
         )
         # Stamps of no segment go too: a document that is indexed afresh leaves one behind.
         remaining = np.zeros(len(manifest.deleted), np.bool_)
@@ -111,7 +134,6 @@ class Merger:
             partition.stamps[upload.name] = StampIndex(merged.columns.stamps)
             if upload.meta.postings <= CACHE_POSTINGS:
                 partition.cached[upload.name] = merged
-        return True
 
     def sweep(self) -> None:
         for number, partition in enumerate(self._partitions):

@@ -14,11 +14,12 @@ from wenliu.engine.index.columns import Columns, FieldTable
 from wenliu.engine.index.field_table import build_field_table, merge_field_tables
 from wenliu.engine.index.labels import batch_labels
 from wenliu.engine.index.metadata import own_values
-from wenliu.engine.index.postings import Postings, invert, merge_postings
+from wenliu.engine.index.postings import MAX_DOCUMENTS, Postings, invert, merge_postings
 from wenliu.engine.index.searched import Weights, indexed_text, indexed_word_sizes
 from wenliu.engine.index.terms import KIND_MASK, count_terms
 from wenliu.engine.index.tokens import Tokens, tokenize
 from wenliu.engine.index.weights import COSINE_WEIGHTS, LOG_FREQUENCIES
+from wenliu.errors import InvalidInput
 from wenliu.native.jit import F32, I64, U8, Bools, kernel
 from wenliu.native.ragged import Ragged, take_rows
 from wenliu.v1.document_pb2 import Document
@@ -46,6 +47,7 @@ class Indexed(NamedTuple):
 
 def build_segment(batch: Batch, weights: Weights, scored: bool = True) -> Indexed:
     """Index every write of the batch, in order. Only a `scored` segment needs the WORDS column."""
+    _check_size(len(batch.writes))
     documents, own = batch.documents, own_values(batch.documents)
     text = indexed_text(batch, own, weights)
     tokens = tokenize(text.folded)
@@ -79,6 +81,7 @@ def build_segment(batch: Batch, weights: Weights, scored: bool = True) -> Indexe
 def merge_segments(segments: Sequence[Segment], keep: Sequence[Bools]) -> Segment:
     """Concatenate the segments, with only the documents that are set in each one's `keep`."""
     kept = np.concatenate(keep)
+    _check_size(int(kept.sum()))
     sizes = [segment.size for segment in segments]
     source_of = np.repeat(np.arange(len(segments)), sizes)[kept]
     rows = np.concatenate([np.flatnonzero(own) for own in keep])
@@ -90,6 +93,11 @@ def merge_segments(segments: Sequence[Segment], keep: Sequence[Bools]) -> Segmen
         merge_field_tables(fields, keep),
         take_rows(searched, source_of, rows),
     )
+
+
+def _check_size(documents: int) -> None:
+    if documents > MAX_DOCUMENTS:
+        raise InvalidInput(f"a segment holds {MAX_DOCUMENTS:,} documents, not {documents:,}")
 
 
 def _time(document: Document) -> int:
