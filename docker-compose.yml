@@ -10,6 +10,8 @@ x-service: &service
   environment:
     WENLIU_KAFKA: kafka:9092
     WENLIU_REDIS_URL: redis://redis:6379
+    # Mounted only to read how much of its disk is free.
+    WENLIU_REDIS_FOLDER: /redis-data
     WENLIU_PARTITIONS: ${WENLIU_PARTITIONS:-4}
     WENLIU_TIMEZONE: ${WENLIU_TIMEZONE:-UTC}
     WENLIU_TOKEN_FILE: /secrets/token
@@ -19,6 +21,7 @@ x-service: &service
     WENLIU_HTTP_PORT: "7701"
   volumes:
     - secrets:/secrets:ro
+    - redis:/redis-data:ro
   depends_on:
     kafka: {condition: service_healthy}
     redis: {condition: service_healthy}

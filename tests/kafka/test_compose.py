@@ -41,6 +41,13 @@ def test_every_service_is_there_and_only_loopback_is_published(containers):
     assert {port["host_ip"] for port in ports} == {"127.0.0.1"}
 
 
+def test_the_health_check_passes_with_a_proxy_set(containers, server):
+    _, *command, url = containers["gateway"]["healthcheck"]["test"]
+    proxies = dict.fromkeys(["http_proxy", "all_proxy"], f"http://127.0.0.1:{free_port()}")
+    url = url.replace(":7701", f":{server.http_port}")
+    subprocess.run([*command, url], env=os.environ | proxies, check=True)
+
+
 def test_its_commands_do_the_main_job(containers, tmp_path):
     kafka_port, redis_port = free_port(), free_port()
     places = {
@@ -48,6 +55,7 @@ def test_its_commands_do_the_main_job(containers, tmp_path):
         "kafka:9093": f"127.0.0.1:{free_port()}",
         "redis:6379": f"127.0.0.1:{redis_port}",
         "/secrets": str(tmp_path),
+        "/redis-data": str(tmp_path),
     }
     addresses = {name: f"127.0.77.{number}" for number, name in enumerate(SERVICES, 1)}
     path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

@@ -87,6 +87,9 @@ class OwnRedis:
         self._next_check = time.monotonic() + CHECK_SECONDS
         with suppress(RedisError):
             self._guard_disk()
+            if self._read_only:
+                return
+            # Before anything is recorded, so that a kill cannot lose the findings.
             if self._unreported:
                 self._report(self._unreported)
                 self._unreported = None
@@ -112,7 +115,7 @@ class OwnRedis:
         self._client.config_set("auto-aof-rewrite-percentage", 100 if rewrites else 0)
 
     def _report(self, findings: Findings) -> None:
-        # Wait for Redis to load its data, so that nothing is logged twice.
+        # It fails while Redis loads its data, and so nothing is logged twice.
         self._client.ping()
         if findings.missing_bytes:
             report_damage(
