@@ -96,8 +96,7 @@ def _characters(typed: str, is_partial: bool) -> tuple[I64, F64] | None:
     is_han, scores = typed in syllables(), dict[int, float]()
     for sound in syllables()[typed] if is_han else [typed]:
         own_fuzzy = fuzzy_pinyin(sound)
-        longer = [one for one in _by_sound() if one.startswith(own_fuzzy)] if is_partial else []
-        for fuzzy in longer or [own_fuzzy]:
+        for fuzzy in _by_beginning().get(own_fuzzy, ()) if is_partial else [own_fuzzy]:
             for char, own in _by_sound().get(fuzzy, ()):
                 score = is_han * channel.EACH_WRONG_CHARACTER
                 if own != sound:
@@ -114,6 +113,15 @@ def _by_sound() -> dict[str, list[tuple[str, str]]]:
     for char, sounds in syllables().items():
         for sound in sounds:
             found[fuzzy_pinyin(sound)].append((char, sound))
+    return dict(found)
+
+
+@cache
+def _by_beginning() -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for sound in _by_sound():
+        for end in range(len(sound)):
+            found[sound[: end + 1]].append(sound)
     return dict(found)
 
 
