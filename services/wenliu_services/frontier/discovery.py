@@ -49,7 +49,8 @@ def discover(queues: Queues, source: pb.StoredSource, results: list[FetchResult]
             productive.add(referrer.record.url)
         if queued:
             queues.enqueue(transaction, source.id, queued)
-        queues.apply(transaction)
+        if queued or entries:
+            queues.apply(transaction)
     return productive
 
 

@@ -11,6 +11,7 @@ from wenliu.core.times import parse_time
 from wenliu.errors import InvalidInput
 
 _SEARCHED = 1000
+_FOUR_DIGITS = re.compile(r"\d{4}")
 _TWO_NUMBERS = re.compile(r"\d\D+\d|\d{6}")
 # Of the labels before a time, the last one counts.
 _LABEL = re.compile(
@@ -56,7 +57,8 @@ def _times_in(text: str, zone: tzinfo) -> Iterator[StatedTime]:
                     # In an unknown zone only the day is certain, so any other stated time wins.
                     yield StatedTime(date_of(match, zone), False, is_update)
                 end = match.end()
-    if not matches:
+    # The other formats are slow to try, and each has a whole year or a Unix time.
+    if not matches and _FOUR_DIGITS.search(text):
         with suppress(InvalidInput):
             moment = parse_time(text, zone)
             yield StatedTime(moment, bool(moment.hour or moment.minute))
