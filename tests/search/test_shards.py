@@ -66,6 +66,8 @@ def test_shards_answer_exactly_as_one(context, start_shard):
         {"query": '"酸奶，市场" -电影', "unfold": True, "scoring": "SCORING_TFIDF"},
         {"query": "source:s3", "sort": "SORT_OLDEST"},
         {"like": "0-5"},
+        {"query": "yogurt market prices", "match": "MATCH_MEANING", "passages": 1, **counts},
+        {"like": "0-5", "match": "MATCH_MEANING"},
         {"query": "suannai shichang", "prefix": True, "fuzzy": True},
         {"query": "市场 neck", "prefix": True, "explain": True},
         {"query": "necklac* OR nekclet", "fuzzy": True},

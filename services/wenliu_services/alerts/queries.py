@@ -18,7 +18,7 @@ from wenliu.runtime.service import Context
 from wenliu.storage.connection import Store
 from wenliu.storage.story_aliases import current_stories, resolve_stories, story_ids
 from wenliu.v1.alerts_pb2 import Alert, AlertMatch
-from wenliu.v1.search_pb2 import MATCH_ANY, Hit
+from wenliu.v1.search_pb2 import MATCH_ANY, MATCH_MEANING, Hit
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.expansion import ExpandingPercolator
 from wenliu_services.alerts.matches import Found, time_of
@@ -28,6 +28,11 @@ def query_of(
     alert: Alert, zone: tzinfo, synonyms: Synonyms = NO_SYNONYMS, stories: StoryIds | None = None
 ) -> Query:
     """Its prefixes and relative times are left to the percolator."""
+    if alert.match == MATCH_MEANING:
+        raise InvalidInput(
+            "an alert or watcher cannot match by meaning, which weighs a document against the "
+            "whole collection; for both languages, add synonyms: `wenliu synonyms propose NAME`"
+        )
     match_any = alert.match == MATCH_ANY
     expands = synonyms.longest or may_expand(alert.query, alert.filter)
     rewriter = Rewriter(zone, synonyms) if expands else None

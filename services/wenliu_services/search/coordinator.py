@@ -14,6 +14,7 @@ from wenliu_services.search.expanding import expand, while_typing
 from wenliu_services.search.facets import Facets
 from wenliu_services.search.field_names import check_names
 from wenliu_services.search.histogram import histogram
+from wenliu_services.search.meaning import understood
 from wenliu_services.search.paging import MAX_DEPTH, count_shown, read_token, write_token
 from wenliu_services.search.requests import query_of, rewriter_of, summed, unpacked, zone_of
 from wenliu_services.search.routing import Route, Router
@@ -72,7 +73,7 @@ class Coordinator:
             response.interval, buckets = histogram(quarters, request.histogram, zone)
             response.histogram.extend(buckets)
         if request.explain and not request.like:
-            response.understood = query.understood()
+            response.understood = understood(request, token.expansion, query)
         facets = Facets(request, ranked, request.facet_limit or DEFAULT_LIMIT)
         self._fetch(shard_query, page, facets, response)
         if wants_tables(request):

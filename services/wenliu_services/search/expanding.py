@@ -20,6 +20,7 @@ from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.field_requests import named_requests
+from wenliu_services.search.meaning import read_meaning
 from wenliu_services.search.requests import query_of, zone_of
 from wenliu_services.search.routing import Route, Router
 
@@ -51,6 +52,16 @@ def expand(
     request: pb.SearchRequest, context: Context, router: Router, route: Route
 ) -> shard.Expansion | None:
     """None for a query that stands as it is written."""
+    expansion = _expand_words(request, context, router, route)
+    if request.match == pb.MATCH_MEANING and request.query.strip():
+        expansion = expansion or shard.Expansion()
+        expansion.meaning.CopyFrom(read_meaning(request, context, router, route))
+    return expansion
+
+
+def _expand_words(
+    request: pb.SearchRequest, context: Context, router: Router, route: Route
+) -> shard.Expansion | None:
     synonyms = synonyms_of(context.store, request.collection)
     forgiving = (request.prefix or request.fuzzy) and not request.like
     named = (one.query for one in request.queries)

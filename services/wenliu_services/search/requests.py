@@ -59,7 +59,9 @@ def _rewriter(packed: bytes, zone: tzinfo) -> Rewriter:
 def query_of(request: QueryRequest, context: Context, rewriter: Rewrite | None = None) -> Query:
     zone, match_any = zone_of(request, context), request.match == pb.MATCH_ANY
     stories = partial(story_ids, context.store)
-    return compile_query(request.query, zone, match_any, request.filter, stories, rewriter)
+    # A question by meaning narrows the snapshot, and leaves only its filter to the query.
+    text = "" if request.match == pb.MATCH_MEANING else request.query
+    return compile_query(text, zone, match_any, request.filter, stories, rewriter)
 
 
 def unpacked(content: bytes, dtype: Any = np.int64) -> Records:

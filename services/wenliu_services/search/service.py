@@ -2,6 +2,7 @@ import re
 
 from wenliu.engine.expansion.synonyms import synonyms_of
 from wenliu.engine.expansion.warmup import warm_expansion
+from wenliu.engine.meaning.warmup import warm_meaning
 from wenliu.engine.query.warmup import warm_search
 from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context, Service
@@ -32,6 +33,7 @@ def build(context: Context) -> Service:
     own = SearchSettings().partitions(context.partitions)
     warm_search()
     warm_expansion()
+    warm_meaning()
     follower = Follower(context.store, own, context.stopping)
     # Before it answers anything, so that no answer is short.
     retry_on_outage(follower.refresh, context.stopping)

@@ -9,6 +9,7 @@ from wenliu.core.ids import id_hashes, qualified_id
 from wenliu.engine.index.field_values import field_of
 from wenliu.engine.index.labels import labels_of
 from wenliu.engine.index.stored import read_stored
+from wenliu.engine.query.passages import check_passages
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.native.jit import U64
 from wenliu.runtime.service import Context
@@ -17,10 +18,12 @@ from wenliu.storage.story_aliases import resolve_stories
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu.v1.document_pb2 import Document
+from wenliu_services.search.aliases import propose_aliases
 from wenliu_services.search.coordinator import Coordinator
 from wenliu_services.search.expanding import expand
 from wenliu_services.search.field_names import FieldNames, check_names, list_fields
 from wenliu_services.search.field_requests import check_field_options
+from wenliu_services.search.meaning import check_meaning_options
 from wenliu_services.search.requests import query_of, rewriter_of
 from wenliu_services.search.routing import Route, Router
 
@@ -39,6 +42,8 @@ class Index:
         if max(request.limit, request.facet_limit) > MAX_LIMIT:
             raise InvalidInput(f"a limit may be at most {MAX_LIMIT:,}; export gives all matches")
         check_field_options(request)
+        check_meaning_options(request)
+        check_passages(request.passages, request.passage_length)
         request, excluded = self._like(request) if request.like else (request, b"")
 
         def answer(route: Route) -> pb.SearchResponse:
@@ -49,6 +54,9 @@ class Index:
             )
 
         return self._router.routed(answer)
+
+    def propose_aliases(self, request: pb.ProposeAliasesRequest) -> pb.ProposeAliasesResponse:
+        return pb.ProposeAliasesResponse(aliases=propose_aliases(request, self.search))
 
     def list_fields(self, request: pb.ListFieldsRequest) -> pb.ListFieldsResponse:
         response = self._router.routed(lambda route: list_fields(self._router, route, request))
@@ -143,7 +151,8 @@ class Index:
         question.CopyFrom(request)
         # With the full stop, even a document with no text is a question.
         question.query = f"{document.title}。{document.text}"[:LIKE_CHARACTERS]
-        question.match, question.scoring = pb.MATCH_ANY, pb.SCORING_TFIDF
+        if request.match != pb.MATCH_MEANING:
+            question.match, question.scoring = pb.MATCH_ANY, pb.SCORING_TFIDF
         own = _identity(document) if request.unfold else labels_of([document]).groups
         return question, own.tobytes()
 

@@ -11,11 +11,15 @@ from wenliu.engine.expansion.prefixes import highlight_expanded
 from wenliu.engine.expansion.rewriter import Choices
 from wenliu.engine.expansion.tiers import rank_in_tiers
 from wenliu.engine.index.stored import split_record
+from wenliu.engine.meaning.explanation import explain_meaning, marked_wordings
+from wenliu.engine.meaning.relevant import RelevantSnapshot
 from wenliu.engine.query.collector import BY_SCORE, CANDIDATE, NEWEST, OLDEST
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.explanation import explain
 from wenliu.engine.query.field_counts import COUNT, count_values, find_matches, match_times
+from wenliu.engine.query.highlights import highlight_phrases, phrases_of
 from wenliu.engine.query.matching import list_matches
+from wenliu.engine.query.passages import best_passages
 from wenliu.engine.query.program import Program, with_label_filter
 from wenliu.engine.query.snapshot import Snapshot
 from wenliu.engine.query.term_dictionary import END, START, find_terms
@@ -26,6 +30,7 @@ from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.field_names import MAX_LISTED, names_in
 from wenliu_services.search.field_requests import counted_fields, ordering_of, time_order
 from wenliu_services.search.follower import Follower
+from wenliu_services.search.meaning import measure_meaning, narrowed
 from wenliu_services.search.requests import (
     QUARTER_HOUR,
     QueryRequest,
@@ -69,6 +74,10 @@ class Shard:
         statistics = self._snapshot(call).term_statistics(query)
         return shard.MeasureTermsResponse(statistics=statistics)
 
+    def measure_meaning(self, call: shard.MeasureMeaningRequest) -> shard.MeasureMeaningResponse:
+        snapshot = self._follower.snapshot(call.partitions, call.query.request.collection)
+        return measure_meaning(snapshot, call.query)
+
     def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
         request, snapshot = call.query.request, self._snapshot(call)
         table, query = snapshot.table, self._query(request, call.query.expansion, snapshot)
@@ -106,8 +115,7 @@ class Shard:
         return answer
 
     def tabulate_matches(self, call: shard.TabulateMatchesRequest) -> shard.TabulateMatchesResponse:
-        snapshot = self._follower.snapshot(call.partitions, call.query.request.collection)
-        return tabulate(snapshot, call, self._context)
+        return tabulate(self._snapshot(call), call, self._context)
 
     def describe_fields(self, call: shard.DescribeFieldsRequest) -> pb.ListFieldsResponse:
         snapshot = self._follower.snapshot(call.partitions, call.request.collection)
@@ -131,7 +139,9 @@ class Shard:
                 document.ClearField("links")
             document.rank = ranks[place]
             hit.document.CopyFrom(document)
-            if request.explain:
+            if request.explain and isinstance(snapshot, RelevantSnapshot):
+                hit.explanation.extend(explain_meaning(snapshot, segment, number))
+            elif request.explain:
                 statistics, cosine = (
                     unpacked(call.query.statistics),
                     request.scoring == pb.SCORING_TFIDF,
@@ -139,7 +149,15 @@ class Shard:
                 hit.explanation.extend(
                     explain(snapshot, query, statistics, cosine, *located[place])
                 )
-        highlight_expanded(query, hits, texts)
+        if isinstance(snapshot, RelevantSnapshot):
+            phrases, importance = marked_wordings(snapshot.relevance.scorer)
+            highlight_phrases(phrases, hits, texts)
+        else:
+            phrases, importance = phrases_of(query), None
+            highlight_expanded(query, hits, texts)
+        for hit, text in zip(hits, texts if request.passages else (), strict=False):
+            wanted = request.passages, request.passage_length
+            hit.passages.extend(best_passages(text, phrases, importance, *wanted))
         if len(page) and not request.unfold:
             answer.copies.extend(_count_copies(snapshot, query.program, page, located))
         if call.values:
@@ -148,6 +166,7 @@ class Shard:
 
     def export_shard(self, call: shard.ExportShardRequest) -> Iterator[shard.ExportShardResponse]:
         snapshot = self._follower.snapshot(call.partitions, call.request.collection)
+        snapshot = narrowed(snapshot, call.request.query, call.expansion)
         query = self._query(call.request, call.expansion, snapshot)
         matches = list_matches(snapshot.table, query.program)
         if call.request.fold:
@@ -180,9 +199,11 @@ class Shard:
         call: shard.ProposeWordingsRequest
         | shard.MeasureTermsRequest
         | shard.RankMatchesRequest
+        | shard.TabulateMatchesRequest
         | shard.DescribeHitsRequest,
     ) -> Snapshot:
-        return self._follower.snapshot(call.partitions, call.query.request.collection)
+        snapshot = self._follower.snapshot(call.partitions, call.query.request.collection)
+        return narrowed(snapshot, call.query.request.query, call.query.expansion)
 
 
 def _locate(snapshot: Snapshot, page: Records) -> dict[int, tuple[int, int]]:

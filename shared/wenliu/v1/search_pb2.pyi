@@ -13,6 +13,7 @@ class Match(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     MATCH_UNSPECIFIED: _ClassVar[Match]
     MATCH_ALL: _ClassVar[Match]
     MATCH_ANY: _ClassVar[Match]
+    MATCH_MEANING: _ClassVar[Match]
 
 class Sort(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -40,6 +41,7 @@ class Interval(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
 MATCH_UNSPECIFIED: Match
 MATCH_ALL: Match
 MATCH_ANY: Match
+MATCH_MEANING: Match
 SORT_UNSPECIFIED: Sort
 SORT_RELEVANCE: Sort
 SORT_NEWEST: Sort
@@ -57,7 +59,7 @@ INTERVAL_YEAR: Interval
 INTERVAL_DECADE: Interval
 
 class SearchRequest(_message.Message):
-    __slots__ = ("query", "match", "limit", "unfold", "page_token", "sort", "filter", "facets", "facet_limit", "histogram", "scoring", "explain", "skip_total", "like", "with_text", "prefix", "fuzzy", "time_zone", "sort_by", "breakdown", "stats", "queries", "collection")
+    __slots__ = ("query", "match", "limit", "unfold", "page_token", "sort", "filter", "facets", "facet_limit", "histogram", "scoring", "explain", "skip_total", "like", "with_text", "prefix", "fuzzy", "time_zone", "passages", "passage_length", "sort_by", "breakdown", "stats", "queries", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -76,6 +78,8 @@ class SearchRequest(_message.Message):
     PREFIX_FIELD_NUMBER: _ClassVar[int]
     FUZZY_FIELD_NUMBER: _ClassVar[int]
     TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
+    PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    PASSAGE_LENGTH_FIELD_NUMBER: _ClassVar[int]
     SORT_BY_FIELD_NUMBER: _ClassVar[int]
     BREAKDOWN_FIELD_NUMBER: _ClassVar[int]
     STATS_FIELD_NUMBER: _ClassVar[int]
@@ -99,12 +103,14 @@ class SearchRequest(_message.Message):
     prefix: bool
     fuzzy: bool
     time_zone: str
+    passages: int
+    passage_length: int
     sort_by: str
     breakdown: str
     stats: _containers.RepeatedScalarFieldContainer[str]
     queries: _containers.RepeatedCompositeFieldContainer[NamedQuery]
     collection: str
-    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., limit: _Optional[int] = ..., unfold: _Optional[bool] = ..., page_token: _Optional[str] = ..., sort: _Optional[_Union[Sort, str]] = ..., filter: _Optional[str] = ..., facets: _Optional[_Iterable[str]] = ..., facet_limit: _Optional[int] = ..., histogram: _Optional[_Union[Interval, str]] = ..., scoring: _Optional[_Union[Scoring, str]] = ..., explain: _Optional[bool] = ..., skip_total: _Optional[bool] = ..., like: _Optional[str] = ..., with_text: _Optional[bool] = ..., prefix: _Optional[bool] = ..., fuzzy: _Optional[bool] = ..., time_zone: _Optional[str] = ..., sort_by: _Optional[str] = ..., breakdown: _Optional[str] = ..., stats: _Optional[_Iterable[str]] = ..., queries: _Optional[_Iterable[_Union[NamedQuery, _Mapping]]] = ..., collection: _Optional[str] = ...) -> None: ...
+    def __init__(self, query: _Optional[str] = ..., match: _Optional[_Union[Match, str]] = ..., limit: _Optional[int] = ..., unfold: _Optional[bool] = ..., page_token: _Optional[str] = ..., sort: _Optional[_Union[Sort, str]] = ..., filter: _Optional[str] = ..., facets: _Optional[_Iterable[str]] = ..., facet_limit: _Optional[int] = ..., histogram: _Optional[_Union[Interval, str]] = ..., scoring: _Optional[_Union[Scoring, str]] = ..., explain: _Optional[bool] = ..., skip_total: _Optional[bool] = ..., like: _Optional[str] = ..., with_text: _Optional[bool] = ..., prefix: _Optional[bool] = ..., fuzzy: _Optional[bool] = ..., time_zone: _Optional[str] = ..., passages: _Optional[int] = ..., passage_length: _Optional[int] = ..., sort_by: _Optional[str] = ..., breakdown: _Optional[str] = ..., stats: _Optional[_Iterable[str]] = ..., queries: _Optional[_Iterable[_Union[NamedQuery, _Mapping]]] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class NamedQuery(_message.Message):
     __slots__ = ("name", "query")
@@ -153,7 +159,7 @@ class Correction(_message.Message):
     def __init__(self, typed: _Optional[str] = ..., words: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Hit(_message.Message):
-    __slots__ = ("id", "score", "title", "snippet", "snippet_start", "duplicates", "highlights", "document", "explanation")
+    __slots__ = ("id", "score", "title", "snippet", "snippet_start", "duplicates", "highlights", "document", "explanation", "passages")
     ID_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
@@ -163,6 +169,7 @@ class Hit(_message.Message):
     HIGHLIGHTS_FIELD_NUMBER: _ClassVar[int]
     DOCUMENT_FIELD_NUMBER: _ClassVar[int]
     EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    PASSAGES_FIELD_NUMBER: _ClassVar[int]
     id: str
     score: float
     title: str
@@ -172,31 +179,48 @@ class Hit(_message.Message):
     highlights: _containers.RepeatedCompositeFieldContainer[Highlight]
     document: _document_pb2.Document
     explanation: _containers.RepeatedCompositeFieldContainer[ScorePart]
-    def __init__(self, id: _Optional[str] = ..., score: _Optional[float] = ..., title: _Optional[str] = ..., snippet: _Optional[str] = ..., snippet_start: _Optional[int] = ..., duplicates: _Optional[int] = ..., highlights: _Optional[_Iterable[_Union[Highlight, _Mapping]]] = ..., document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., explanation: _Optional[_Iterable[_Union[ScorePart, _Mapping]]] = ...) -> None: ...
+    passages: _containers.RepeatedCompositeFieldContainer[Passage]
+    def __init__(self, id: _Optional[str] = ..., score: _Optional[float] = ..., title: _Optional[str] = ..., snippet: _Optional[str] = ..., snippet_start: _Optional[int] = ..., duplicates: _Optional[int] = ..., highlights: _Optional[_Iterable[_Union[Highlight, _Mapping]]] = ..., document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., explanation: _Optional[_Iterable[_Union[ScorePart, _Mapping]]] = ..., passages: _Optional[_Iterable[_Union[Passage, _Mapping]]] = ...) -> None: ...
+
+class Passage(_message.Message):
+    __slots__ = ("text", "start", "end", "score")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    start: int
+    end: int
+    score: float
+    def __init__(self, text: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., score: _Optional[float] = ...) -> None: ...
 
 class Highlight(_message.Message):
-    __slots__ = ("field", "start", "end")
+    __slots__ = ("field", "start", "end", "stands_for")
     FIELD_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
+    STANDS_FOR_FIELD_NUMBER: _ClassVar[int]
     field: str
     start: int
     end: int
-    def __init__(self, field: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
+    stands_for: str
+    def __init__(self, field: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., stands_for: _Optional[str] = ...) -> None: ...
 
 class ScorePart(_message.Message):
-    __slots__ = ("term", "score", "count", "in_title", "documents")
+    __slots__ = ("term", "score", "count", "in_title", "documents", "stands_for")
     TERM_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     IN_TITLE_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    STANDS_FOR_FIELD_NUMBER: _ClassVar[int]
     term: str
     score: float
     count: int
     in_title: bool
     documents: int
-    def __init__(self, term: _Optional[str] = ..., score: _Optional[float] = ..., count: _Optional[int] = ..., in_title: _Optional[bool] = ..., documents: _Optional[int] = ...) -> None: ...
+    stands_for: str
+    def __init__(self, term: _Optional[str] = ..., score: _Optional[float] = ..., count: _Optional[int] = ..., in_title: _Optional[bool] = ..., documents: _Optional[int] = ..., stands_for: _Optional[str] = ...) -> None: ...
 
 class Facet(_message.Message):
     __slots__ = ("name", "values")
@@ -298,6 +322,32 @@ class FieldSummary(_message.Message):
     types: _containers.ScalarMap[str, int]
     weight: int
     def __init__(self, name: _Optional[str] = ..., query_name: _Optional[str] = ..., type: _Optional[str] = ..., count: _Optional[int] = ..., types: _Optional[_Mapping[str, int]] = ..., weight: _Optional[int] = ...) -> None: ...
+
+class ProposeAliasesRequest(_message.Message):
+    __slots__ = ("name", "collection")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    collection: str
+    def __init__(self, name: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
+
+class ProposeAliasesResponse(_message.Message):
+    __slots__ = ("aliases",)
+    ALIASES_FIELD_NUMBER: _ClassVar[int]
+    aliases: _containers.RepeatedCompositeFieldContainer[Alias]
+    def __init__(self, aliases: _Optional[_Iterable[_Union[Alias, _Mapping]]] = ...) -> None: ...
+
+class Alias(_message.Message):
+    __slots__ = ("text", "source", "documents", "with_name")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    WITH_NAME_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    source: str
+    documents: int
+    with_name: int
+    def __init__(self, text: _Optional[str] = ..., source: _Optional[str] = ..., documents: _Optional[int] = ..., with_name: _Optional[int] = ...) -> None: ...
 
 class GetDocumentRequest(_message.Message):
     __slots__ = ("id", "collection")

@@ -80,20 +80,55 @@ class ShardQuery(_message.Message):
     def __init__(self, request: _Optional[_Union[_search_pb2.SearchRequest, _Mapping]] = ..., statistics: _Optional[bytes] = ..., excluded: _Optional[bytes] = ..., expansion: _Optional[_Union[Expansion, _Mapping]] = ...) -> None: ...
 
 class Expansion(_message.Message):
-    __slots__ = ("now", "synonyms", "prefix", "fuzzy", "completions", "corrections")
+    __slots__ = ("now", "synonyms", "prefix", "fuzzy", "completions", "corrections", "meaning")
     NOW_FIELD_NUMBER: _ClassVar[int]
     SYNONYMS_FIELD_NUMBER: _ClassVar[int]
     PREFIX_FIELD_NUMBER: _ClassVar[int]
     FUZZY_FIELD_NUMBER: _ClassVar[int]
     COMPLETIONS_FIELD_NUMBER: _ClassVar[int]
     CORRECTIONS_FIELD_NUMBER: _ClassVar[int]
+    MEANING_FIELD_NUMBER: _ClassVar[int]
     now: int
     synonyms: _containers.RepeatedCompositeFieldContainer[_synonyms_pb2.SynonymRule]
     prefix: bool
     fuzzy: bool
     completions: _containers.RepeatedCompositeFieldContainer[_search_pb2.Correction]
     corrections: _containers.RepeatedCompositeFieldContainer[_search_pb2.Correction]
-    def __init__(self, now: _Optional[int] = ..., synonyms: _Optional[_Iterable[_Union[_synonyms_pb2.SynonymRule, _Mapping]]] = ..., prefix: _Optional[bool] = ..., fuzzy: _Optional[bool] = ..., completions: _Optional[_Iterable[_Union[_search_pb2.Correction, _Mapping]]] = ..., corrections: _Optional[_Iterable[_Union[_search_pb2.Correction, _Mapping]]] = ...) -> None: ...
+    meaning: Meaning
+    def __init__(self, now: _Optional[int] = ..., synonyms: _Optional[_Iterable[_Union[_synonyms_pb2.SynonymRule, _Mapping]]] = ..., prefix: _Optional[bool] = ..., fuzzy: _Optional[bool] = ..., completions: _Optional[_Iterable[_Union[_search_pb2.Correction, _Mapping]]] = ..., corrections: _Optional[_Iterable[_Union[_search_pb2.Correction, _Mapping]]] = ..., meaning: _Optional[_Union[Meaning, _Mapping]] = ...) -> None: ...
+
+class Meaning(_message.Message):
+    __slots__ = ("synonyms", "weights", "cutoff")
+    class Synonyms(_message.Message):
+        __slots__ = ("phrase", "wordings")
+        PHRASE_FIELD_NUMBER: _ClassVar[int]
+        WORDINGS_FIELD_NUMBER: _ClassVar[int]
+        phrase: int
+        wordings: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, phrase: _Optional[int] = ..., wordings: _Optional[_Iterable[str]] = ...) -> None: ...
+    SYNONYMS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    CUTOFF_FIELD_NUMBER: _ClassVar[int]
+    synonyms: _containers.RepeatedCompositeFieldContainer[Meaning.Synonyms]
+    weights: bytes
+    cutoff: float
+    def __init__(self, synonyms: _Optional[_Iterable[_Union[Meaning.Synonyms, _Mapping]]] = ..., weights: _Optional[bytes] = ..., cutoff: _Optional[float] = ...) -> None: ...
+
+class MeasureMeaningRequest(_message.Message):
+    __slots__ = ("partitions", "query")
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    partitions: _containers.RepeatedScalarFieldContainer[int]
+    query: ShardQuery
+    def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ...) -> None: ...
+
+class MeasureMeaningResponse(_message.Message):
+    __slots__ = ("counts", "best")
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    BEST_FIELD_NUMBER: _ClassVar[int]
+    counts: bytes
+    best: float
+    def __init__(self, counts: _Optional[bytes] = ..., best: _Optional[float] = ...) -> None: ...
 
 class ProposeWordingsRequest(_message.Message):
     __slots__ = ("partitions", "query")

@@ -14,6 +14,7 @@ from wenliu.core.documents import parse_json
 from wenliu.v1.search_pb2 import (
     MATCH_ALL,
     MATCH_ANY,
+    MATCH_MEANING,
     ExportRequest,
     ExportResponse,
     Hit,
@@ -27,6 +28,9 @@ from wenliu_services.cli.tables import table_lines
 Words = Annotated[list[str] | None, typer.Argument(metavar="[QUERY]", show_default=False)]
 AnyWord = Annotated[
     bool, typer.Option("--any", help="A question: no operators, and any word may match.")
+]
+Meaning = Annotated[
+    bool, typer.Option("--meaning", help="A question, found in other words and either language.")
 ]
 Filter = Annotated[str, typer.Option(help="A query that narrows the matches and does not score.")]
 TimeZone = Annotated[
@@ -43,14 +47,17 @@ def query_text(words: list[str] | None) -> str:
     return " ".join(words or ())
 
 
-def match_of(any_word: bool) -> Match:
-    return MATCH_ANY if any_word else MATCH_ALL
+def match_of(any_word: bool, meaning: bool = False) -> Match:
+    if any_word and meaning:
+        raise typer.BadParameter("give either --any or --meaning")
+    return MATCH_MEANING if meaning else MATCH_ANY if any_word else MATCH_ALL
 
 
 @app.command(context_settings=MINUS_IS_TEXT)
 def search(
     words: Words = None,
     any_word: AnyWord = False,
+    meaning: Meaning = False,
     limit: Annotated[int, typer.Option(min=0, max=1000, help="Hits on a page.")] = 10,
     unfold: Annotated[bool, typer.Option("--unfold", help="Show every copy.")] = False,
     prefix: Annotated[
@@ -90,6 +97,12 @@ def search(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show how each score is made.")
     ] = False,
+    passages: Annotated[
+        int, typer.Option(min=0, max=1 << 31, help="Show so many passages of each hit.")
+    ] = 0,
+    passage_length: Annotated[
+        int, typer.Option(min=0, max=1 << 31, help="Characters in a passage, at most.")
+    ] = 500,
     page: Annotated[str, typer.Option(metavar="TOKEN", help="The next page of this search.")] = "",
     as_json: AsJson = False,
     address: Address = None,
@@ -97,7 +110,7 @@ def search(
     """Search, as in: 青禾 "首次公开" -广告 (a OR b) title:词 category:sports after:2024-03-01"""
     response = Client(address).search(
         query_text(words),
-        match=match_of(any_word),
+        match=match_of(any_word, meaning),
         limit=limit,
         unfold=unfold,
         prefix=prefix,
@@ -115,6 +128,8 @@ def search(
         like=like,
         scoring=f"SCORING_{scoring.upper()}",
         explain=explain,
+        passages=passages,
+        passage_length=passage_length,
         page_token=page,
     )
     if as_json:
@@ -145,6 +160,7 @@ def get(id: str, as_json: AsJson = False, address: Address = None) -> None:
 def export(
     words: Words = None,
     any_word: AnyWord = False,
+    meaning: Meaning = False,
     filter: Filter = "",
     time_zone: TimeZone = "",
     sample: Annotated[
@@ -154,7 +170,7 @@ def export(
     address: Address = None,
 ) -> None:
     """Print every match, or every document, as JSON Lines that `ingest` reads back."""
-    match = match_of(any_word)
+    match = match_of(any_word, meaning)
     request = ExportRequest(
         query=query_text(words), match=match, filter=filter, sample=sample, time_zone=time_zone
     )
@@ -203,7 +219,10 @@ def print_hit(hit: Hit, sorted_by: str = "") -> None:
 
     document = hit.document
     typer.echo(f"\n{_marked(hit.title or hit.id, spans('title', 0))}")
-    if hit.snippet:
+    for passage in hit.passages:
+        marked = _marked(passage.text, spans("text", passage.start))
+        typer.echo(f"  [{passage.start}-{passage.end}] {marked}")
+    if hit.snippet and not hit.passages:
         typer.echo(f"  {_marked(hit.snippet, spans('text', hit.snippet_start))}")
     copies = f"{hit.duplicates} more {'copy' if hit.duplicates == 1 else 'copies'}"
     facts = [hit.id, document.source, document.published[:10], document.category]
@@ -213,7 +232,8 @@ def print_hit(hit: Hit, sorted_by: str = "") -> None:
     for part in hit.explanation:
         title = ", in the title" * part.in_title
         why = f" ({part.count}×{title}; in {part.documents:,} documents)" * (part.count > 0)
-        typer.echo(printable(f"    {part.score:6.3f}  {part.term}{why}"))
+        word = f", for {part.stands_for}" * bool(part.stands_for)
+        typer.echo(printable(f"    {part.score:6.3f}  {part.term}{word}{why}"))
 
 
 def _own_value(metadata: str, written: str) -> str:

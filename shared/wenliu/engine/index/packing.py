@@ -22,7 +22,7 @@ _FIELDS = [
     (dtype_of(annotation).str, name.endswith(("bounds", "starts")))
     for name, annotation in FieldTable.__annotations__.items()
 ]
-_LAYOUT = [*_POSTINGS, *_COLUMNS, *_BYTE_ROWS, *_FIELDS, *_BYTE_ROWS]
+_LAYOUT = [*_POSTINGS, *_COLUMNS, *_BYTE_ROWS, *_FIELDS, *_BYTE_ROWS, *_BYTE_ROWS]
 # Byte planes have few long matches: nearly all the gain is from the Huffman code.
 _COMPRESSION = zstandard.ZstdCompressionParameters(
     strategy=zstandard.STRATEGY_FAST, hash_log=6, min_match=7, window_log=17

@@ -18,6 +18,7 @@ from wenliu.engine.index.postings import MAX_DOCUMENTS, Postings, invert, merge_
 from wenliu.engine.index.searched import Weights, indexed_text, indexed_word_sizes
 from wenliu.engine.index.terms import KIND_MASK, count_terms
 from wenliu.engine.index.tokens import Tokens, tokenize
+from wenliu.engine.index.vectors import document_vectors, no_vectors
 from wenliu.engine.index.weights import COSINE_WEIGHTS, LOG_FREQUENCIES
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import F32, I64, U8, Bools, kernel
@@ -31,6 +32,7 @@ class Segment(NamedTuple):
     ids: Ragged  # qualified, in UTF-8
     fields: FieldTable
     searched: Ragged  # the text that was indexed after each body, in UTF-16
+    vectors: Ragged  # quantised; the rows are empty if the segment is not scored
 
     @property
     def size(self) -> int:
@@ -74,6 +76,7 @@ def build_segment(batch: Batch, weights: Weights, scored: bool = True) -> Indexe
         Ragged.of(np.frombuffer(b"".join(ids), np.uint8), list(map(len, ids))),
         build_field_table(own, labels),
         text.searched,
+        document_vectors(tokens, sizes) if scored else no_vectors(len(documents)),
     )
     return Indexed(text.folded, tokens, segment)
 
@@ -85,13 +88,14 @@ def merge_segments(segments: Sequence[Segment], keep: Sequence[Bools]) -> Segmen
     sizes = [segment.size for segment in segments]
     source_of = np.repeat(np.arange(len(segments)), sizes)[kept]
     rows = np.concatenate([np.flatnonzero(own) for own in keep])
-    postings, columns, ids, fields, searched = zip(*segments, strict=True)
+    postings, columns, ids, fields, searched, vectors = zip(*segments, strict=True)
     return Segment(
         merge_postings(postings, keep),
         Columns(*(np.concatenate(column)[kept] for column in zip(*columns, strict=True))),
         take_rows(ids, source_of, rows),
         merge_field_tables(fields, keep),
         take_rows(searched, source_of, rows),
+        take_rows(vectors, source_of, rows),
     )
 
 

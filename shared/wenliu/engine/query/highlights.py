@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,25 +22,40 @@ _SENTENCE_ENDS = "。！？\n"
 _STOP_WORDS = re.compile("an?|and|are|as|at|be|by|for|from|in|is|it|of|on|or|that|the|to|was|with")
 
 
+class Phrases(NamedTuple):
+    """What to mark."""
+
+    ids: I64  # tokens
+    rows: I64  # first token, last token, bits of an id to ignore, title only, fallback only
+    # By row, or empty: the query's word, if the phrase is another word for it.
+    stands_for: Sequence[str] = ()
+
+
 def highlight(query: Query, hits: Sequence[Hit], texts: Sequence[str]) -> None:
     """Set the id, title, highlights and snippet of each hit, which must have its document."""
+    highlight_phrases(phrases_of(query), hits, texts)
+
+
+def highlight_phrases(phrases: Phrases, hits: Sequence[Hit], texts: Sequence[str]) -> None:
     titles = [hit.document.title for hit in hits]
-    folded = fold([text for both in zip(titles, texts, strict=True) for text in both])
-    tokens = tokenize(folded)
-    marks, bounds = _mark(
-        *tokens,
-        folded.sources,
-        folded.bounds,
-        folded.lengths,
-        query.analysis.ids,
-        _phrase_rows(query),
-    )
+    both = [text for pair in zip(titles, texts, strict=True) for text in pair]
+    marks, bounds = find_marks(phrases, both, join=not phrases.stands_for)
     limits, in_title, in_text = bounds.tolist(), _encode(marks, "title"), _encode(marks, "text")
     for number, (hit, text) in enumerate(zip(hits, texts, strict=True)):
         first, middle, last = limits[2 * number : 2 * number + 3]
         hit.MergeFromString(in_title[first:middle].tobytes() + in_text[middle:last].tobytes())
         hit.id, hit.title = hit.document.id, titles[number]
         hit.snippet_start, hit.snippet = _snippet(text, marks[middle:last])
+        if phrases.stands_for:
+            for mark, row in zip(hit.highlights, marks[first:last, 2].tolist(), strict=True):
+                mark.stands_for = phrases.stands_for[row]
+
+
+def find_marks(phrases: Phrases, texts: Sequence[str], join: bool) -> tuple[I64, I64]:
+    """See `_mark`."""
+    folded = fold(texts)
+    text = folded.sources, folded.bounds, folded.lengths
+    return _mark(*tokenize(folded), *text, phrases.ids, phrases.rows, join)
 
 
 def _encode(marks: I64, field: str) -> U8:
@@ -70,8 +86,7 @@ def warm_highlights() -> None:
 
 
 @lru_cache(256)
-def _phrase_rows(query: Query) -> I64:
-    """Rows of: first token, last token, bits of an id to ignore, title only, fallback only."""
+def phrases_of(query: Query) -> Phrases:
     rows = []
     for flags, (first, last) in query.scoring_phrases():
         is_stop_word = query.question and last - first == 1 and _is_stop_word(query, first)
@@ -79,7 +94,7 @@ def _phrase_rows(query: Query) -> I64:
         if query.question and not is_stop_word:
             # Any character of a question may be why a document matched.
             rows += [(at, at + 1, FORM_BITS, False, True) for at in range(first, last)]
-    return np.array(rows, np.int64).reshape(-1, 5)
+    return Phrases(query.analysis.ids, np.array(rows, np.int64).reshape(-1, 5))
 
 
 def _is_stop_word(query: Query, token: int) -> bool:
@@ -99,12 +114,13 @@ def _mark(
     lengths: I32,
     query: I64,
     phrases: I64,
+    join: bool,
 ) -> tuple[I64, I64]:
     """Find the phrases in tokenized texts, which alternate between title and body.
 
-    `query` holds the query's token ids, and `phrases` the rows of `_phrase_rows`. Fallback phrases
-    are tried only in a text with no other match. Returns rows of (start, end, phrase) in stored
-    code points, merged where they touch, and the bounds of each text's rows.
+    `query` and `phrases` are the ids and rows of `Phrases`. Fallback phrases are tried only in a
+    text with no other match. Returns rows of (start, end, phrase) in stored code points, and the
+    bounds of each text's rows. Those that overlap are merged, and with `join` those that touch.
     """
     texts = len(bounds) - 1
     rows = np.empty((texts * MAX_HIGHLIGHTS, 3), np.int64)
@@ -141,7 +157,7 @@ def _mark(
                         continue
                     span = starts[at] - base, ends[at + size - 1] - base
                     start, end = stored_span(own_sources, lengths[text], span[0], span[1])
-                    if count > own and start <= rows[count - 1, 1]:
+                    if count > own and start < rows[count - 1, 1] + join:
                         rows[count - 1, 1] = max(rows[count - 1, 1], end)
                     elif count - own < MAX_HIGHLIGHTS:
                         rows[count, 0], rows[count, 1], rows[count, 2] = start, end, phrase

@@ -1,0 +1,1 @@
+"""Search by meaning: other words, and either language."""

@@ -1,0 +1,135 @@
+"""Search by meaning, with the shipped models."""
+
+import pytest
+
+from wenliu.errors import InvalidInput
+from wenliu.v1 import search_pb2 as pb
+from wenliu.v1.synonyms_pb2 import AddSynonymsRequest
+from wenliu_services.search.synonyms import SynonymsServicer
+
+MEANING = {"match": "MATCH_MEANING"}
+NEWS = {
+    "recall-zh": "特斯拉宣布在中国召回一百万辆电动汽车，原因是刹车存在安全隐患。",
+    "recall-en": "Tesla is recalling a million electric cars in China over a fault in the brakes.",
+    "factory-zh": "特斯拉上海工厂今年的产量创下新高。",
+    "quake-zh": "云南昨晚发生六级地震，多间房屋倒塌，救援队已赶到灾区。",
+    "quake-en": "Rescue teams reached Yunnan after last night's earthquake destroyed many houses.",
+    "soup-zh": "先把西红柿切成小块，再加入鸡蛋和盐。",
+    "soup-en": "Chop the tomatoes, then add the eggs and some salt.",
+    "doctor-en": "A physician examined the child at the clinic.",
+    "match-zh": "主队在昨晚的足球比赛中以二比一获胜。",
+}
+
+
+@pytest.fixture
+def news(engine):
+    for id, text in NEWS.items():
+        engine.add({"id": id, "text": text, "language": id[-2:], "source": id[:-3]})
+    return engine
+
+
+def test_a_question_finds_both_languages_and_nothing_else(news):
+    assert news.found("Tesla", **MEANING) == {"recall-zh", "recall-en", "factory-zh"}
+    assert news.found("地震", **MEANING) == {"quake-zh", "quake-en"}
+    assert set(news.ids("Why did Tesla recall cars?", **MEANING)[:2]) == {"recall-zh", "recall-en"}
+    assert news.ids("doctor", **MEANING) == ["doctor-en"]
+    for nothing in "volcano", "？！", "zzqqx", "🙂":
+        assert news.search(nothing, **MEANING).total == 0
+    assert news.search(" ", **MEANING).total == len(NEWS)
+
+
+def test_filters_facets_sorts_and_export_agree(news):
+    answer = news.search("Tesla", facets=["language"], **MEANING)
+    counts = {value.value: value.count for value in answer.facets[0].values}
+    assert (answer.total, counts) == (3, {"zh": 2, "en": 1})
+    for language, count in counts.items():
+        assert news.search("Tesla", filter=f"lang:{language}", **MEANING).total == count
+    relevant = {hit.id for hit in answer.hits}
+    assert news.found("Tesla", sort="SORT_NEWEST", **MEANING) == relevant
+    assert news.ids("Tesla", sort_by="source", **MEANING)[0] == "factory-zh"
+    assert {document.id for document in news.export("Tesla", **MEANING)} == relevant
+    compared = news.search("Tesla", queries=[{"query": "上海"}, {"query": "地震"}], **MEANING)
+    assert [value.count for value in compared.queries] == [1, 0]
+
+
+def test_pages_copies_merges_and_deletes(news):
+    for number in range(12):
+        text = f"地震造成{number}人受伤。" + "天气晴朗。" * number
+        news.add({"id": f"n{number}", "text": text, "duplicate_group": f"g{number // 2}"})
+    whole = news.search("earthquake", limit=100, **MEANING)
+    assert whole.total == 14 and sorted(hit.duplicates for hit in whole.hits) == [0] * 2 + [1] * 6
+    pages = news.pages("earthquake", limit=3, between=news.merge, **MEANING)
+    assert [id for page in pages for id in page] == [hit.id for hit in whole.hits]
+    news.restart_search()
+    assert news.search("earthquake", limit=100, **MEANING).hits == whole.hits
+    news.delete("quake-zh")
+    assert "quake-zh" not in news.ids("earthquake", **MEANING)
+
+
+def test_highlights_and_explanations_name_the_word_that_was_asked(news):
+    answer = news.search("Tesla recall", explain=True, **MEANING)
+    assert "特斯拉" in answer.understood and "召回" in answer.understood
+    hits = {hit.id: hit for hit in answer.hits}
+
+    def marks(id):
+        return [(NEWS[id][h.start : h.end], h.stands_for) for h in hits[id].highlights]
+
+    assert marks("recall-zh") == [("特斯拉", "tesla"), ("召回", "recall")]
+    assert marks("recall-en") == [("Tesla", ""), ("recalling", "")]
+    parts = {(part.term, part.stands_for) for part in hits["recall-zh"].explanation}
+    assert parts == {("特斯拉", "tesla"), ("召回", "recall"), ("vector", "")}
+    for hit in [*answer.hits, *news.search("电动汽车的刹车", explain=True, **MEANING).hits]:
+        assert sum(part.score for part in hit.explanation) == pytest.approx(hit.score, rel=1e-4)
+
+
+def test_the_other_words_choose_among_translations(engine):
+    for number in range(12):
+        engine.add(
+            {"id": f"stock{number}", "text": f"苹果的股票今天上涨了{number}美元。"},
+            {"id": f"photo{number}", "text": f"他和朋友分享了{number}张照片。"},
+        )
+
+    def weight(question, wording):
+        understood = engine.search(question, explain=True, **MEANING).understood
+        return float(understood.partition(f" {wording}^")[2][:4] or 0)
+
+    assert weight("Apple shares", "股票") > 1.5 * weight("Apple shares", "分享")
+    assert weight("share photos", "分享") > 1.5 * weight("share photos", "股票")
+
+
+def test_like_finds_the_event_in_the_other_language(news):
+    for one, other in ("quake-zh", "quake-en"), ("recall-en", "recall-zh"):
+        assert news.ids(like=one, **MEANING)[0] == other
+
+
+def test_synonyms_join_the_translations(news):
+    news.add(own="青禾发布了新款酸奶。")
+    assert not news.found("Greengrain", **MEANING)
+    rules = [{"words": ["青禾", "Greengrain"]}]
+    SynonymsServicer(news.context.store).add_synonyms(AddSynonymsRequest(rules=rules))
+    assert news.found("Greengrain", **MEANING) == {"own"}
+
+
+def test_options_that_do_not_apply_are_refused(news):
+    for option in {"fuzzy": True}, {"scoring": "SCORING_TFIDF"}, {"passages": 21}:
+        with pytest.raises(InvalidInput):
+            news.search("Tesla", **MEANING, **option)
+
+
+def test_aliases_come_from_the_dictionary_brackets_and_pinyin(news):
+    news.add(
+        a="据报道，青禾乳业（Greengrain Dairy）昨天发布了新品。",
+        b="青禾乳业（以下简称“青乳”）的创始人是陆明远。",
+        c="Lu Mingyuan founded Greengrain Dairy.",
+    )
+    news.follower.refresh()
+
+    def aliases(name):
+        found = news.index.propose_aliases(pb.ProposeAliasesRequest(name=name)).aliases
+        return [(alias.text, alias.source, alias.documents) for alias in found]
+
+    assert aliases("Tesla")[0] == ("特斯拉", "dictionary", 2)
+    assert aliases("青禾乳业") == [("Greengrain Dairy", "documents", 2), ("青乳", "documents", 1)]
+    assert aliases("陆明远") == [("Lu Mingyuan", "pinyin", 1)]
+    with pytest.raises(InvalidInput):
+        aliases('""')
