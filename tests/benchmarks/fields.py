@@ -15,7 +15,7 @@ from tests.benchmarks.indexing import batches, endless, fresh_engine, read_jsonl
 from tests.benchmarks.meters import running, settled_cpu
 from tests.search.engine import segmented
 from wenliu import Client, Segmenter
-from wenliu.core.documents import encode_json
+from wenliu.client.json_format import encode_json
 from wenliu.runtime.stream.log import BATCH_BYTES
 from wenliu.v1.search_pb2 import SearchRequest
 
@@ -27,7 +27,7 @@ OPTIONS = {
         "sort_by": "-votes",
     },
     "the same with text values": {
-        "filter": "in_stock:true tags:小说",
+        "filter": "in_stock:true tags:文学",
         "facets": ["authors"],
         "sort_by": "sku",
     },

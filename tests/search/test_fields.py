@@ -1,6 +1,7 @@
 """Own fields as users write them."""
 
 import json
+import random
 from dataclasses import replace
 from datetime import UTC
 from zoneinfo import ZoneInfo
@@ -8,12 +9,14 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.search.engine import Engine
-from wenliu.engine.index.metadata import MAX_FIELDS
+from wenliu.engine.index.field_values import NUMBER, read_number, to_major, value_keys
+from wenliu.engine.index.metadata import HOLDS_FIELDS, MAX_FIELDS, own_values
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.saved_queries import upgraded_query
 from wenliu.engine.query.syntax import own_fields_in
 from wenliu.errors import InvalidInput
 from wenliu.v1 import search_pb2 as pb
+from wenliu.v1.document_pb2 import Document
 
 
 def add(engine, **records):
@@ -116,6 +119,7 @@ def test_dates_are_periods_in_the_servers_zone_and_sort_among_years(context):
         ({"filter": "has:colour"}, "no field colour; there are"),
         ({"facets": ["brnad"]}, "did you mean brand"),
         ({"sort_by": "-prize"}, "did you mean price"),
+        ({"sort_by": "title"}, "title cannot be counted or sorted by"),
         ({"stats": ["prize"]}, "did you mean price"),
         ({"breakdown": "prize"}, "did you mean price"),
         ({"queries": [{"query": "prize:1"}]}, "did you mean price"),
@@ -192,6 +196,47 @@ def test_ever_new_keys_cost_only_their_values(engine):
     assert sum(array.nbytes for core in cores for array in core.segment.fields) < 100 * 7300
 
 
+def leaves(name, value):
+    if isinstance(value, list):
+        return [leaf for item in value for leaf in leaves(name, item)]
+    if isinstance(value, dict):
+        inner = [leaf for key, item in value.items() for leaf in leaves(f"{name}.{key}", item)]
+        return inner + [(name, HOLDS_FIELDS)] * bool(inner)
+    text = value.strip() if isinstance(value, str) else json.dumps(value)
+    return [(name, text)] if text and value is not None else []
+
+
+def test_the_scanner_reads_what_a_json_parser_does_and_survives_anything_else():
+    rng = random.Random(1)
+    words = ["a", "b", "null", "", "河南", '"{[', "\\", "x\n, y: ", "𠮷", " é"]
+
+    def value(depth):
+        if not depth or rng.random() < 0.4:
+            return rng.choice([*words, None, True, False, -1.5e-30, 0, 2**70])
+        items = {rng.choice(words): value(depth - 1) for _ in range(rng.randrange(4))}
+        return items if rng.random() < 0.6 else [*items.values()]
+
+    records = [{word: value(3) for word in rng.sample(words, 3)} for _ in range(300)]
+    texts = [json.dumps(r, ensure_ascii=n % 2, indent=n % 3 or None) for n, r in enumerate(records)]
+    own = own_values([Document(metadata=text) for text in texts])
+    found = [(d, own.names[n], own.texts[t]) for d, n, t in zip(*own[:3], strict=True)]
+    assert found == [
+        (d, *leaf) for d, r in enumerate(records) for key in r for leaf in leaves(key, r[key])
+    ]
+    broken = ["".join(rng.choices('{}[]",:a1 ', k=rng.randrange(30))) for _ in range(500)]
+    assert own_values([Document(metadata=text) for text in broken]).owners.max() < 500
+
+
+def test_the_quick_path_for_numbers_agrees_with_the_full_one():
+    rng = random.Random(1)
+    texts = ["".join(rng.choices("-.00123456789", k=rng.randint(1, 17))) for _ in range(3000)]
+    for text, key in zip(texts, value_keys(texts).tolist(), strict=True):
+        if number := read_number(text):
+            assert key == [number.type, to_major(number.position), number.minor], text
+        else:
+            assert key[0] != NUMBER, text
+
+
 def test_sentiment_is_a_label(engine):
     moods = {"a": "negative", "b": "negative", "c": "positive", "d": ""}
     engine.add(*({"id": id, "sentiment": mood, "source": "s"} for id, mood in moods.items()))
@@ -219,6 +264,7 @@ def test_searched_fields_find_and_weigh_and_survive_a_restart(engine):
         assert not engine.ids('"ann lee" OR "时代王小波" OR title:王小波 OR 花城')
         engine.merge()
         engine.restart_search()
+    assert "needs the whole value" in engine.search("authors:mary").notices[0]
     assert engine.search("王小波", with_text=True).hits[0].document.text == "黄金时代"
     assert {f.name: f.weight for f in listed(engine).fields} == {
         "authors": 5,

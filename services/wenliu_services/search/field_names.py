@@ -40,15 +40,23 @@ def check_names(
     ranked: Sequence[shard.RankMatchesResponse],
     context: Context,
 ) -> list[str]:
-    """The notices for labels that hide an own field. Call it inside `FieldNames.resolved`."""
+    """Returns notices of what may not do what was meant. Call it inside `FieldNames.resolved`."""
     required, labels = _names(request, query, context)
     present = {name for answer in ranked for name in answer.own_fields}
     if unknown := required - present:
         raise _UnknownNames(sorted(unknown))
-    return [
+    notices = [
         f"{name} is Wenliu's label; for your own field, write {query_name(name)}"
         for name in sorted(labels & present)
     ]
+    if query.postfix and query.postfix.field_clauses and not any(one.total for one in ranked):
+        searched = {*map(field_of, context.collections.get(request.collection).searched)}
+        notices += [
+            f"{clause.written} needs the whole value; to find words in it, write them alone"
+            for clause in query.postfix.field_clauses
+            if clause.text_field in searched
+        ]
+    return notices
 
 
 def _names(request: pb.SearchRequest, query: Query, context: Context) -> tuple[set[str], set[str]]:
@@ -64,7 +72,7 @@ def _names(request: pb.SearchRequest, query: Query, context: Context) -> tuple[s
         *(query_of(named, context, query.rewrite) for named in named_requests(request)),
     ]:
         if own.postfix:
-            required |= own.postfix.fields
+            required |= {clause.required for clause in own.postfix.field_clauses} - {""}
             labels |= own.postfix.labels
     return required, labels | ({"language"} if "lang" in labels else set())
 

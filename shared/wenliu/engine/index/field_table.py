@@ -30,8 +30,7 @@ _IS_COUNTED = np.isin(np.arange(KIND_MASK + 1), COUNTED)
 
 def build_field_table(own: OwnValues, labels: Labels) -> FieldTable:
     size = len(labels.bounds) - 1
-    names, name_of = _numbered(own.names)
-    texts, text_of = _numbered(own.texts)
+    _, name_of, text_of, names, texts = own
     text_keys = value_keys(texts)
     if HOLDS_FIELDS in texts:
         text_keys[texts.index(HOLDS_FIELDS), SECTION] = OBJECT
@@ -52,7 +51,7 @@ def build_field_table(own: OwnValues, labels: Labels) -> FieldTable:
     shown = [*map(texts.__getitem__, text_of[own_firsts].tolist())]
     spans = labels.spans[counted[firsts[len(own_firsts) :] - first_label]]
     shown += [labels.text[start:end] for start, end in spans.tolist()]
-    titles = [own.names[at] if at < first_label else "" for at in firsts[starts[:-1]].tolist()]
+    titles = [names[name_of[at]] if at < first_label else "" for at in firsts[starts[:-1]].tolist()]
     label_owners = np.repeat(np.arange(size), np.diff(labels.bounds))[counted]
     owned = np.sort(np.concatenate([own.owners, label_owners]) << 32 | ordinals)
     bounds = np.searchsorted(owned, np.arange(size + 1) << 32)
@@ -84,13 +83,6 @@ def merge_field_tables(tables: Sequence[FieldTable], keep: Sequence[Bools]) -> F
     )
     texts = _gather([Ragged(t.texts, t.text_bounds) for t in tables], used[firsts])
     return _table(keys, starts, names, texts, *Ragged.of(renumbered[old], sizes[kept]))
-
-
-def _numbered(items: list[str]) -> tuple[list[str], I64]:
-    """The distinct items, and each item's index among them."""
-    distinct = [*dict.fromkeys(items)]
-    numbers = dict(zip(distinct, range(len(distinct)), strict=True))
-    return distinct, np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
 
 
 def _dictionary(keys: I64) -> tuple[I64, I64]:

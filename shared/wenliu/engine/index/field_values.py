@@ -6,11 +6,12 @@ equal for equal values, and in a section of numbers or dates they are in the val
 """
 
 import re
+import struct
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, timezone
 from functools import lru_cache
 from math import isfinite
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
@@ -19,7 +20,7 @@ from wenliu.core.text.folding import as_text, fold, fold_text
 from wenliu.core.text.hashing import span_hash
 from wenliu.core.times import parse_time
 from wenliu.errors import InvalidInput
-from wenliu.native.jit import F64, I32, I64, U32, as_int64, kernel
+from wenliu.native.jit import F64, I32, I64, U32, as_int64, kernel, noalloc
 
 # A DATE names no time zone, and an INSTANT does. An OBJECT only marks a field that holds others.
 NUMBER, DATE, INSTANT, BOOLEAN, TEXT, OBJECT = range(6)
@@ -37,7 +38,7 @@ YEAR, MONTH, DAY, SECOND = range(4)
 ZERO_BITS = 5
 MAX_DIGITS = 22
 
-_SHORT_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?").fullmatch
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?").fullmatch
 _NUMBER = re.compile(
     r"[-+]?(?:(?P<integer>\d+|[1-9]\d{0,2}(?:,\d{3})+)(?P<fraction>\.\d+)?|\.\d+)"
     r"(?P<exponent>e[-+]?\d+)?",
@@ -47,7 +48,10 @@ _YEAR_OR_MONTH = re.compile(r"([1-9]\d{3})(?:年|[-/年](\d\d?)月?)", re.ASCII)
 _DAY = re.compile(r"[1-9]\d{3}[-/.年]\d\d?[-/.月]\d\d?[日号]?", re.ASCII).match
 _NO_ZONE = timezone(timedelta(0), "none")
 _LONGEST_DATE_OR_NUMBER = 64
-_STARTS_NUMBER = np.isin(np.arange(128), [*b"+-.0123456789"])
+_PLUS, _MINUS, _POINT, _ZERO, _NINE = map(ord, "+-.09")
+# A float holds an integer of this many digits, and its quotient by a power of ten rounds rightly.
+_EXACT_DIGITS = 15
+_DOUBLE, _INT64 = struct.Struct("d"), struct.Struct("q")
 
 
 class Scalar(NamedTuple):
@@ -81,51 +85,52 @@ def label_field(kind: int) -> int:
 def value_keys(texts: Sequence[str]) -> I64:
     """A row of type, major and minor part for each text."""
     folded = fold(texts)
-    keys = np.zeros((len(texts), 3), np.int64)
-    keys[:, SECTION], keys[:, MAJOR] = TEXT, _hashes(folded.chars, folded.bounds)
-    keys[np.isin(keys[:, MAJOR], _boolean_hashes()), SECTION] = BOOLEAN
-    first = np.append(folded.chars, 0)[folded.bounds[:-1]]
-    text, bounds = as_text(folded.chars), folded.bounds.tolist()
-    plain, others = {}, {}
-    for at in np.flatnonzero(_STARTS_NUMBER[np.minimum(first, 127)]).tolist():
-        if _SHORT_NUMBER(own := text[bounds[at] : bounds[at + 1]]):
-            plain[at] = float(own)
-        elif scalar := _read_scalar(own):
-            others[at] = scalar
-    rows = np.array([*plain], np.int64)
-    keys[rows, SECTION], keys[rows, MAJOR] = NUMBER, to_majors(np.array([*plain.values()]))
-    if others:
-        rows, (types, positions, minors) = np.array([*others]), zip(*others.values(), strict=True)
-        keys[rows] = np.column_stack([types, to_majors(np.array(positions)), minors])
+    keys, unsure = _read_simple(folded.chars, folded.bounds, _boolean_hashes())
+    keys[:, MAJOR] = np.where(keys[:, SECTION] == NUMBER, _flip(keys[:, MAJOR]), keys[:, MAJOR])
+    if len(unsure):
+        text, bounds = as_text(folded.chars), folded.bounds
+        spans = zip(
+            unsure.tolist(), bounds[unsure].tolist(), bounds[unsure + 1].tolist(), strict=True
+        )
+        found = {
+            at: scalar for at, start, end in spans if (scalar := _read_scalar(text[start:end]))
+        }
+        if found:
+            keys[[*found]] = [(kind, to_major(at), minor) for kind, at, minor in found.values()]
     return keys
 
 
-def to_majors(numbers: F64) -> I64:
-    """Integers in the order of these floats."""
-    return _flip((numbers + 0.0).view(np.int64))
+def to_major(number: float) -> int:
+    """Integers in the order of the floats."""
+    major: int = _flip(_INT64.unpack(_DOUBLE.pack(number + 0.0))[0])
+    return major
 
 
 def from_majors(majors: I64) -> F64:
-    return _flip(majors).view(np.float64)
+    numbers: F64 = _flip(majors).view(np.float64)
+    return numbers
 
 
-def _flip(bits: I64) -> I64:
-    flipped: I64 = bits ^ (bits >> 63 & (1 << 63) - 1)
-    return flipped
+def _flip(bits: Any) -> Any:
+    return bits ^ (bits >> 63 & 0x7FFF_FFFF_FFFF_FFFF)
 
 
 def read_number(text: str) -> Scalar | None:
-    return _read_number(fold_text(text))
+    return _read_number(_folded(text))
 
 
 def read_date(text: str) -> tuple[datetime, int] | None:
     """Its start, which is naive if it names no zone, and its precision."""
-    return _read_date(fold_text(text))
+    return _read_date(_folded(text))
 
 
 def position_of(time: datetime) -> float:
     """Of the time on the clock, whatever its zone."""
     return time.year + (time - datetime(time.year, 1, 1, tzinfo=time.tzinfo)) / timedelta(366)
+
+
+def _folded(text: str) -> str:
+    return text.lower() if text.isascii() else fold_text(text)
 
 
 def _read_scalar(text: str) -> Scalar | None:
@@ -173,12 +178,48 @@ def _read_date(text: str) -> tuple[datetime, int] | None:
 @lru_cache(1)
 def _boolean_hashes() -> I64:
     folded = fold(["true", "false"])
-    return _hashes(folded.chars, folded.bounds)
+    return _read_simple(folded.chars, folded.bounds, np.zeros(2, np.int64))[0][:, MAJOR].copy()
 
 
 @kernel
-def _hashes(chars: U32, bounds: I32) -> I64:
-    hashes = np.empty(len(bounds) - 1, np.int64)
-    for at in range(len(hashes)):
-        hashes[at] = as_int64(span_hash(chars, bounds[at], bounds[at + 1]))
-    return hashes
+def _read_simple(chars: U32, bounds: I32, booleans: I64) -> tuple[I64, I64]:
+    """The keys of texts, booleans and short decimals, and the rows that may be something else.
+
+    A decimal's major part is still the bits of its float.
+    """
+    keys, unsure = np.zeros((len(bounds) - 1, 3), np.int64), np.empty(len(bounds), np.int64)
+    count, floats = 0, keys.view(np.float64)
+    for row in range(len(keys)):
+        text = chars[bounds[row] : bounds[row + 1]]
+        number = _short_decimal(text)
+        if np.isnan(number):
+            hashed = _hash(text)
+            keys[row, SECTION] = BOOLEAN if hashed in (booleans[0], booleans[1]) else TEXT
+            keys[row, MAJOR] = hashed
+            if len(text) and _PLUS <= text[0] <= _NINE:
+                unsure[count], count = row, count + 1
+        else:
+            keys[row, SECTION], floats[row, MAJOR] = NUMBER, number
+    return keys, unsure[:count]
+
+
+@noalloc
+def _hash(text: U32) -> int:
+    return as_int64(span_hash(text, 0, len(text)))
+
+
+@noalloc
+def _short_decimal(text: U32) -> float:
+    """As `_read_number` gives it, for the common form: few digits, no leading zero. Else NaN."""
+    first = 1 if len(text) and text[0] == _MINUS else 0
+    digits, scale, point = 0.0, 1.0, 0
+    if not 0 < len(text) - first <= _EXACT_DIGITS:
+        return np.nan
+    for at in range(first, len(text)):
+        if text[at] == _POINT and not point and first < at < len(text) - 1:
+            point = at
+        elif _ZERO <= text[at] <= _NINE and (point or digits or at == first):
+            digits, scale = 10 * digits + (text[at] - _ZERO), scale * (10 if point else 1)
+        else:
+            return np.nan
+    return 0.0 - digits / scale if first else digits / scale

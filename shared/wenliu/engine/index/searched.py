@@ -41,17 +41,15 @@ class IndexedText(NamedTuple):
 def indexed_text(batch: Batch, own: OwnValues, weights: Weights) -> IndexedText:
     size = len(batch.documents)
     by_field = {field_of(name): weight for name, weight in weights.items()}
-    names = [*set(own.names)] if weights else []
-    by_name = {
-        n: by_field[f] for n, f in zip(names, fields_of(names), strict=True) if f in by_field
-    }
-    if not by_name:
+    by_name = np.array([by_field.get(f, 0) for f in fields_of(own.names)] if weights else [], int)
+    if not by_name.any():
         return IndexedText(batch.folded, [], Ragged.of(np.zeros(0, np.uint8), np.zeros(size, int)))
     once, weighted = [""] * size, [""] * size
-    for owner, name, text in zip(own.owners.tolist(), own.names, own.texts, strict=True):
-        if name in by_name and text != HOLDS_FIELDS:
-            once[owner] += _SEPARATOR + text
-            weighted[owner] += (_SEPARATOR + text) * by_name[name]
+    rows = np.column_stack([own.owners, own.text_of, by_name[own.name_of]])
+    for owner, at, weight in rows[rows[:, -1] > 0].tolist():
+        if own.texts[at] != HOLDS_FIELDS:
+            once[owner] += _SEPARATOR + own.texts[at]
+            weighted[owner] += (_SEPARATOR + own.texts[at]) * weight
     texts, encoded = batch.texts.copy(), [*map(to_utf16, once)]
     texts[1::2] = map(str.__add__, texts[1::2], weighted)
     searched = Ragged.of(np.frombuffer(b"".join(encoded), np.uint8), [*map(len, encoded)])

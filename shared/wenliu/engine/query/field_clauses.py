@@ -3,10 +3,9 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
 from math import inf, nextafter
 from typing import NamedTuple
-
-import numpy as np
 
 from wenliu.engine.index import field_values as values
 from wenliu.engine.index.field_values import DATE, INSTANT, MAX_MINOR, MIN_MINOR, NUMBER
@@ -34,7 +33,7 @@ class KeyRange(NamedTuple):
     last: tuple[int, int]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, frozen=True)
 class FieldClause:
     """It matches the documents with a value in any of the ranges."""
 
@@ -42,8 +41,11 @@ class FieldClause:
     written: str
     # The own field that must exist for the query to be valid. The long form needs none.
     required: str
+    # The field, if the clause asks for one whole text value. Otherwise 0.
+    text_field: int = 0
 
 
+@lru_cache(1024)
 def own_clause(written: str, text: str, quoted: bool, zone: tzinfo) -> FieldClause:
     """`written:text`, or `has:text`."""
     whole = f'{written}:"{text}"' if quoted else f"{written}:{text}"
@@ -53,7 +55,11 @@ def own_clause(written: str, text: str, quoted: bool, zone: tzinfo) -> FieldClau
         return FieldClause(_any_value(values.label_field(kind)), whole, "")
     else:
         written, ranges = text, _any_value(values.field_of(own_name(text)))
-    return FieldClause(ranges, whole, "" if is_long_form(written) else own_name(written))
+    is_text = len(ranges) == 1 and ranges[0].section & values.TYPE_MASK == values.TEXT
+    text_field = ranges[0].section - values.TEXT if is_text else 0
+    return FieldClause(
+        ranges, whole, "" if is_long_form(written) else own_name(written), text_field
+    )
 
 
 def label_kind(written: str) -> int | None:
@@ -172,6 +178,6 @@ def _beside(point: _Point, step: int) -> _Point:
 def _as_ranges(field: int, extent: _Extent) -> list[KeyRange]:
     ranges = []
     for kind, (first, last) in extent.items():
-        low, high = values.to_majors(np.array([first[0], last[0]])).tolist()
+        low, high = values.to_major(first[0]), values.to_major(last[0])
         ranges.append(KeyRange(field + kind, (low, first[1]), (high, last[1])))
     return ranges

@@ -65,9 +65,9 @@ class Postfix:
             self._root, self._filter = rewrite(self._root, self._filter, question)
         self._story_ids = story_ids
         self.leaves: list[Text] = []
-        # The own fields that must exist, and the names of the labels that it filters by.
-        self.fields: set[str] = set()
+        # The names of the labels that it filters by.
         self.labels: set[str] = set()
+        self.field_clauses: list[FieldClause] = []
         self._questions: set[int] = set()
         self.rows, self.text = b"", ""
         if not self._emit(self._root, SCORING | QUESTION if question else SCORING, 0):
@@ -126,7 +126,7 @@ class Postfix:
                 if number:
                     self.rows += _OR
         elif isinstance(node, FieldClause):
-            self.fields.update(filter(None, [node.required]))
+            self.field_clauses.append(node)
             self.aliases += len(node.ranges) - 1
             for number, (section, first, last) in enumerate(node.ranges):
                 minors = first[1] << 32 | last[1] & 0xFFFFFFFF

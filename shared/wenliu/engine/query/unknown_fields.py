@@ -47,6 +47,8 @@ def unknown_as_text(
 
 def unknown_field(name: str, known: Sequence[str], advice: str = "") -> InvalidInput:
     written = query_name(name[:100])
+    if name.lower() in RESERVED and not advice:
+        return InvalidInput(f"{name} cannot be counted or sorted by; send a copy as another field")
     if name.lower() in _INSTEAD:
         offer = f": in a query, {_INSTEAD[name.lower()]}."
     elif nearest := _nearest(name, known, _OFFERED if name.isascii() else _OFFERED_IN_CHINESE):
