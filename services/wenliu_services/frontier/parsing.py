@@ -32,9 +32,14 @@ def is_html(content_type: str) -> bool:
     return "html" in content_type or content_type in ("", "application/octet-stream")
 
 
-def is_wanted(record: StoredUrl, content_type: str) -> bool:
-    is_file = policy.is_attachment(record.url) or _FILE_TYPE.search(content_type)
-    return bool(record.role in policy.LISTINGS or is_html(content_type) or is_file)
+def size_limit(record: StoredUrl, content_type: str) -> int:
+    """0 for what is not worth reading."""
+    if record.role in policy.LISTINGS:
+        return MAX_BYTES
+    if "html" in content_type:
+        return MAX_PAGE_BYTES
+    is_file = record.is_file or policy.is_attachment(record.url) or _FILE_TYPE.search(content_type)
+    return MAX_BYTES if is_file or is_html(content_type) else 0
 
 
 class ResponseParser:
@@ -74,7 +79,7 @@ class ResponseParser:
     def _content(self, record: StoredUrl, reply: HttpResponse) -> FetchResult | Page:
         content_type = reply.headers.get("content-type", "").lower()
         record.is_file |= bool(_FILE_TYPE.search(content_type)) or reply.body.startswith(b"%PDF")
-        _check_size(reply, MAX_BYTES)
+        _check_size(reply, size_limit(record, content_type.partition(";")[0]) or MAX_BYTES)
         is_listing = record.role in policy.LISTINGS
         attachment = read_attachment(reply.body, self._zone)
         if is_listing and not attachment:

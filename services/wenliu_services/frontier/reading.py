@@ -16,7 +16,7 @@ from wenliu.web.pages import Page
 from wenliu.web.walls import find_wall
 from wenliu_services.frontier import policy, robots
 from wenliu_services.frontier.articles import page_result
-from wenliu_services.frontier.parsing import MAX_BYTES, ResponseParser, is_wanted
+from wenliu_services.frontier.parsing import ResponseParser, size_limit
 from wenliu_services.frontier.rendering import Renderer
 from wenliu_services.frontier.results import FetchResult, fetch_failure, http_failure
 from wenliu_services.frontier.robots import Robots
@@ -116,8 +116,7 @@ class UrlReader:
                 url,
                 self._trusted_hosts,
                 headers=own | {name: value for name, value in headers.items() if value},
-                max_bytes=MAX_BYTES,
-                wanted=lambda content_type: is_wanted(record, content_type),
+                max_bytes=lambda content_type: size_limit(record, content_type),
             )
             if self._settings.render and _is_page(reply):
                 reply = await self._renderer.render(reply, self._trusted_hosts, rules, own)

@@ -129,14 +129,14 @@ class GuardedClient:
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
         redirects: int = 0,
-        max_bytes: int = MAX_PAGE_BYTES,
+        max_bytes: int | Callable[[str], int] = MAX_PAGE_BYTES,
         seconds: float = TIMEOUT_SECONDS,
-        wanted: Callable[[str], bool] = lambda content_type: True,
     ) -> HttpResponse:
         """`url` is as `resolve_url` or `canonical_url` gives it.
 
         Only `trusted_hosts`, spelled as by `authority_of`, may have private addresses. Up to
-        `redirects` are followed, each as a bare GET. A body that is not `wanted` is left unread.
+        `redirects` are followed, each as a bare GET. `max_bytes` may depend on the content type;
+        with 0 the body is left unread.
         """
         is_trusted = authority_of(url) in trusted_hosts
         try:
@@ -154,9 +154,11 @@ class GuardedClient:
                 timeout=aiohttp.ClientTimeout(seconds),
             ) as response:
                 content = bytearray()
-                if wanted(response.content_type):
-                    while len(content) <= max_bytes and (chunk := await response.content.readany()):
-                        content += chunk
+                limit = max_bytes(response.content_type) if callable(max_bytes) else max_bytes
+                while (
+                    limit and len(content) <= limit and (chunk := await response.content.readany())
+                ):
+                    content += chunk
         except TimeoutError:
             raise FetchError(f"no full answer within {seconds:g} s") from None
         except aiohttp.ClientHttpProxyError as error:
@@ -170,7 +172,7 @@ class GuardedClient:
         for name in set(fields):
             fields[name] = "\n".join(fields.getall(name)).encode(errors="replace").decode()
         reply = HttpResponse(
-            url, response.status, fields, bytes(content[:max_bytes]), len(content) > max_bytes
+            url, response.status, fields, bytes(content[:limit]), len(content) > limit
         )
         if redirects and reply.location:
             return await self.request(
