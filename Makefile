@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 # The tests that give kernels random input and compare the result with a simple reference.
-KERNEL_TESTS := tests/native tests/labels/test_vectors.py tests/insights/test_algorithms.py \
+KERNEL_TESTS := tests/native tests/labels/test_vectors.py tests/labels/test_sentiment.py \
+	tests/insights/test_algorithms.py \
 	$(patsubst %,tests/search/test_%.py,brute_force full_segment segments skipping) \
 	$(patsubst %,tests/text/test_%.py,chain segmenter tagger)
 

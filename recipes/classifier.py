@@ -9,8 +9,9 @@ import numpy as np
 from recipes.genres import Genre, everyday, honest_genres, read_text, sample, sentences
 from wenliu.core.models.files import save_shipped
 from wenliu.v1.document_pb2 import Document
+from wenliu_services.classifier.features import corpus_features
 from wenliu_services.classifier.model import FLOOR, OTHER, Classifier
-from wenliu_services.classifier.training import corpus_features, train_classifier
+from wenliu_services.classifier.training import train_classifier
 
 # The weight of each document of a set. English has little news and much else, and AG's four classes
 # cut across ours: it files films under World.

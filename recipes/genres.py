@@ -3,7 +3,9 @@
 import lzma
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,9 +29,17 @@ def read_text(path: Path) -> str:
     return lzma.decompress(path.read_bytes()).decode()
 
 
+@cache
 def read_set(data: Path, name: str, split: str) -> list[Record]:
+    """Callers share the result, so do not modify it."""
     paths = sorted((data / name).glob(f"{split}*.jsonl.xz"))
     return [orjson.loads(line) for path in paths for line in read_text(path).split("\n") if line]
+
+
+def table_rows(name: str) -> list[list[str]]:
+    """The rows of a tab-separated file under `recipes/`."""
+    lines = (Path(__file__).parent / name).read_text("utf-8").splitlines()
+    return [line.split("\t") for line in lines if not line.startswith("#")]
 
 
 def documents_of(records: Iterable[Record], label: str | None = None) -> list[Document]:
@@ -84,12 +94,31 @@ def honest_genres(data: Path) -> dict[str, Genre]:
 
 def everyday() -> dict[str, list[Document]]:
     """Notes, recipes, manuals and product pages, of which the public sets have none."""
-    lines = Path(__file__).with_name("everyday.tsv").read_text("utf-8").splitlines()
-    rows = sorted(line.split("\t") for line in lines if not line.startswith("#"))
+    rows = sorted(table_rows("everyday.tsv"))
     return {
         genre: [Document(title=title, text=text) for _, title, text in group]
         for genre, group in groupby(rows, lambda row: row[0])
     }
+
+
+def model_labelled(data: Path, file: str) -> dict[tuple[str, str], list[tuple[Record, str]]]:
+    """The records that a file of `labels/` names, each with its label, by set and by our split."""
+    found = defaultdict(list)
+    for name, split, label, ids in table_rows(f"labels/{file}"):
+        records = _by_id(data, name)
+        found[name, split] += [(records[id], label) for id in ids.split()]
+    return found
+
+
+@cache
+def _by_id(data: Path, name: str) -> dict[str, Record]:
+    return {r["id"]: r for split in ("train", "all") for r in read_set(data, name, split)}
+
+
+def written(file: str) -> list[Document]:
+    """The texts of a file of `written/`, each with its label as its `category`."""
+    rows = table_rows(f"written/{file}")
+    return [Document(text=text, category=label) for label, row in rows for text in row.split(" | ")]
 
 
 def sentences(documents: Iterable[Document]) -> Iterator[Document]:

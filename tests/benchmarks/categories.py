@@ -22,10 +22,10 @@ from tests.benchmarks.labelling import (
 from wenliu import Segmenter
 from wenliu.core.batch import Batch
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.classifier.features import Features
+from wenliu_services.classifier.features import Features, corpus_features
 from wenliu_services.classifier.model import Classifier
 from wenliu_services.classifier.service import build
-from wenliu_services.classifier.training import corpus_features, train_classifier
+from wenliu_services.classifier.training import train_classifier
 
 
 def labels_of(documents):

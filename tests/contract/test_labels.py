@@ -6,7 +6,7 @@ import pytest
 
 from tests.labels.texts import INVOICES, MATCH, prose, tickets
 from wenliu.errors import InvalidInput, NotFound
-from wenliu.v1 import classifier_pb2, dedup_pb2, spam_pb2
+from wenliu.v1 import classifier_pb2, dedup_pb2, sentiment_pb2, spam_pb2
 
 
 def run(deployment, *arguments):
@@ -96,3 +96,26 @@ def test_a_users_classifier_goes_live_with_its_corrections(deployment, tmp_path)
         deployment.run("report", "ticket-odd", "--undo")
     client.reprocess(["ticket"])
     assert client.get("ticket").category != "delivery"
+
+
+def test_a_sentiment_correction_relabels_and_teaches_the_next_model(deployment):
+    client, text = deployment.client, "Zeppelin mooring moves to Mudford"
+    client.ingest([{"id": "tone", "title": text}, {"id": "tone-like", "title": f"{text} today"}])
+    assert client.get("tone").sentiment == "neutral"
+    try:
+        run(deployment, "report", "tone", "--sentiment", "negative")
+        assert (client.get("tone").sentiment, client.get("tone").sentiment_score) == (
+            "negative",
+            -1,
+        )
+        assert run(deployment, "train", "sentiment")["corrections"] == 1
+        client.reprocess(["tone-like"])
+        assert client.get("tone-like").sentiment == "negative"
+    finally:
+        request = sentiment_pb2.PublishSentimentModelRequest()
+        client.call(request, sentiment_pb2.PublishSentimentModelResponse)
+        client.call(
+            sentiment_pb2.ReportSentimentRequest(id="tone", undo=True),
+            sentiment_pb2.ReportSentimentResponse,
+        )
+    assert client.get("tone").sentiment == "neutral"

@@ -7,10 +7,11 @@ from wenliu.errors import InvalidInput
 from wenliu.runtime.request_documents import segmented
 from wenliu.v1.classifier_pb2 import ClassifyRequest
 from wenliu.v1.document_pb2 import Document
+from wenliu_services.classifier.features import corpus_features
 from wenliu_services.classifier.methods import METHODS
 from wenliu_services.classifier.model import Classifier
 from wenliu_services.classifier.service import build
-from wenliu_services.classifier.training import corpus_features, train_classifier
+from wenliu_services.classifier.training import train_classifier
 from wenliu_services.cli.labelled import label_in, read_labelled
 
 

@@ -1,5 +1,6 @@
 """The classifier's features. They use no segmenter, so dictionary edits change no category."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,7 +10,9 @@ from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.core.text.kinds import DIGIT, HAN
 from wenliu.native.jit import F32, I32, U8, U32, Bools, as_int64, kernel, noalloc
 from wenliu.nlp.features.grams import gram_vectors
-from wenliu.nlp.features.sparse import Vectors, counting_slots, log_counts, scaled
+from wenliu.nlp.features.sparse import Vectors, counting_slots, joined, log_counts, scaled
+from wenliu.runtime.request_documents import in_batches
+from wenliu.v1.document_pb2 import Document
 
 # The weight of one occurrence, as (Han bigram, word).
 IN_TITLE, AT_ENDS, IN_MIDDLE = (10.0, 4.0), (3.0, 2.0), (1.0, 1.0)
@@ -20,14 +23,16 @@ MAX_TERMS = 500
 # Character n-grams are taken from the title and both ends of the body. They help with headlines,
 # whose few words are often names.
 GRAM_ENDS = (15, 15)
-GRAM_WEIGHT = 0.7
+# The length of the extra terms' vector, against 1 for the words'.
+EXTRA_WEIGHT = 0.7
 # Texts of fewer different terms than this, such as headlines, are calibrated apart.
 SHORT_TERMS = 35
+NO_PLACE = -1  # of a term that stands for no part of the text
 
 
 class Features(NamedTuple):
     words: Vectors  # words of spaced scripts, and Han bigrams
-    grams: Vectors
+    extras: Vectors  # character n-grams; for sentiment, the cues of its lexicon
 
     @classmethod
     def of(cls, batch: Batch) -> Self:
@@ -36,12 +41,29 @@ class Features(NamedTuple):
         return cls(words, gram_vectors(folded, GRAM_ENDS, GRAM_ENDS))
 
     def weighted(self, idf: F32) -> Self:
-        grams = scaled(self.grams, idf)
-        grams.weights[:] *= GRAM_WEIGHT
-        return type(self)(scaled(self.words, idf), grams)
+        extras = scaled(self.extras, idf)
+        extras.weights[:] *= EXTRA_WEIGHT
+        return type(self)(scaled(self.words, idf), extras)
+
+    def concatenated(self) -> Vectors:
+        """One vector a document, of its words and then its extra terms."""
+        words, extras = self
+        after_words = np.repeat(words.bounds[1:], np.diff(extras.bounds))
+        terms = np.insert(words.terms, after_words, extras.terms)
+        weights = np.insert(words.weights, after_words, extras.weights)
+        places = np.insert(words.places, after_words, extras.places)
+        return Vectors(terms, weights, places, words.bounds + extras.bounds)
 
     def are_short(self) -> Bools:
         return np.diff(self.words.bounds) < SHORT_TERMS
+
+
+Extractor = Callable[[Batch], Features]
+
+
+def corpus_features(documents: Sequence[Document], extract: Extractor = Features.of) -> Features:
+    parts = [extract(Batch.of(part)) for part in in_batches(documents)]
+    return Features(*(joined(list(kind)) for kind in zip(*parts, strict=True)))
 
 
 @kernel

@@ -8,18 +8,20 @@ from wenliu.core.models.files import Arrays
 from wenliu.errors import InvalidInput
 from wenliu.native import simd
 from wenliu.native.intrinsics import prefetch
-from wenliu.native.jit import F32, I16, I32, kernel, noalloc
+from wenliu.native.jit import F32, I16, I32, inline, kernel, noalloc
 from wenliu.native.perfect_hash import aligned_zeros
 from wenliu.nlp.features.linear import PREFETCH_DISTANCE
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.nlp.features.tfidf import IDF_STEPS
-from wenliu_services.classifier.features import GRAM_WEIGHT, SHORT_TERMS, Features
+from wenliu_services.classifier.features import EXTRA_WEIGHT, SHORT_TERMS, Features
 
 OTHER = "other"
 MAX_NAME = 64
 
-ROWS = 1 << 18
-WIDTH = 16  # SIMD lanes; a row is padded to a multiple of this
+ROWS = 1 << 18  # of a user's model; a shipped one may have up to MAX_ROWS
+MAX_ROWS = 1 << 20
+# SIMD lanes. A row is padded to NARROW, to WIDE, or to a multiple of WIDEST.
+NARROW, WIDE, WIDEST = 4, 16, 32
 WEIGHT_STEPS = 1000  # a model holds integers up to this, which compress well
 
 # The rows of a calibration, whose columns are for long texts and for short ones. Scores are
@@ -44,7 +46,7 @@ class Classifier(NamedTuple):
     @classmethod
     def of(cls, categories: list[str], idf: F32, table: F32, bias: F32, calibration: F32) -> Self:
         step = np.float32(max(np.abs(table).max(), 1e-6) / WEIGHT_STEPS)
-        return cls.load(
+        return cls.of_arrays(
             {
                 "categories": np.array(categories),
                 "idf": np.rint(idf * IDF_STEPS),
@@ -57,12 +59,21 @@ class Classifier(NamedTuple):
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
+        """A model of categories."""
+        if "sentiment" in arrays:
+            raise ValueError("`wenliu train sentiment` wrote it")
+        return cls.of_arrays(arrays)
+
+    @classmethod
+    def of_arrays(cls, arrays: Arrays) -> Self:
         categories = list(map(str, arrays["categories"].ravel().tolist()))
         shapes = [arrays[name].shape for name in ("weights", "idf", "bias", "calibration")]
-        count = len(categories)
-        if not count or shapes != [(ROWS, count), (ROWS,), (count,), (2, 2)]:
+        count, size = len(categories), arrays["idf"].size
+        hashable = ROWS <= size <= MAX_ROWS and size.bit_count() == 1
+        if not (count and hashable) or shapes != [(size, count), (size,), (count,), (2, 2)]:
             raise ValueError("its tables have the wrong size")
-        rows = aligned_zeros(ROWS * (count // WIDTH + 1) * WIDTH, np.int16).reshape(ROWS, -1)
+        width = NARROW if count < NARROW else WIDE if count < WIDE else (count | WIDEST - 1) + 1
+        rows = aligned_zeros(size * width, np.int16).reshape(size, width)
         rows[:, :count], rows[:, -1] = arrays["weights"], arrays["idf"]
         bias, calibration = (arrays[n].astype(np.float32, "C") for n in ("bias", "calibration"))
         return cls(categories, rows, float(arrays["step"].item()), bias, calibration)
@@ -83,6 +94,10 @@ class Classifier(NamedTuple):
     def weights(self, category: str) -> F32:
         return self.rows[:, self.categories.index(category)] * np.float32(self.step)
 
+    def table(self) -> F32:
+        """[row, column]: all the weights."""
+        return self.rows[:, : len(self.categories)] * np.float32(self.step)
+
     def evidence(self, features: Features) -> F32:
         """[document, column]: the scores without their bias."""
         return _weigh(*features, self.rows, self.step, len(self.categories))
@@ -98,11 +113,11 @@ class Classifier(NamedTuple):
 
 
 @kernel
-def _weigh(words: Vectors, grams: Vectors, rows: I16, step: float, columns: int) -> F32:
+def _weigh(words: Vectors, extras: Vectors, rows: I16, step: float, columns: int) -> F32:
     """[document, column]: the weighted sum of the scores of both L2-normalised vectors."""
     evidence = np.zeros((len(words.bounds) - 1, columns), np.float32)
     sums = np.empty(rows.shape[1], np.float32)
-    for vectors, share in ((words, step), (grams, step * GRAM_WEIGHT)):
+    for vectors, share in ((words, step), (extras, step * EXTRA_WEIGHT)):
         for document in range(len(evidence)):
             scale = share / _sum_rows(vectors, document, rows, sums)
             for column in range(columns):
@@ -114,20 +129,29 @@ def _weigh(words: Vectors, grams: Vectors, rows: I16, step: float, columns: int)
 def _sum_rows(vectors: Vectors, document: int, rows: I16, sums: F32) -> float:
     """Write the product of the document's TF-IDF vector and `rows` to `sums`. Returns its L2 norm.
 
-    A row is a multiple of WIDTH long, and its last column is the term's IDF.
+    A row's last column is the term's IDF.
     """
+    if rows.shape[1] == NARROW:
+        return _sum_lanes(vectors, document, rows, sums, NARROW)
+    if rows.shape[1] == WIDE:
+        return _sum_lanes(vectors, document, rows, sums, WIDE)
+    return _sum_lanes(vectors, document, rows, sums, WIDEST)
+
+
+@inline
+def _sum_lanes(vectors: Vectors, document: int, rows: I16, sums: F32, count: int) -> float:
+    """`count` is a constant number of lanes, which divides the length of a row."""
     terms, weights, _, bounds = vectors
     width, last = rows.shape[1], len(terms) - 1
-    for column in range(0, width, WIDTH):
-        total, squares = simd.zeros(WIDTH, np.float32), np.float32(1e-9)
+    mask = len(rows) - 1
+    for column in range(0, width, count):
+        total, squares = simd.zeros(count, np.float32), np.float32(1e-9)
         for at in range(bounds[document], bounds[document + 1]):
-            prefetch(
-                rows,
-                (terms[np.uint64(min(at + PREFETCH_DISTANCE, last))] & (ROWS - 1)) * width + column,
-            )
-            row = terms[np.uint64(at)] & (ROWS - 1)
+            ahead = terms[np.uint64(min(at + PREFETCH_DISTANCE, last))] & mask
+            prefetch(rows, ahead * width + column)
+            row = terms[np.uint64(at)] & mask
             weight = weights[np.uint64(at)] * np.float32(rows[row, np.uint64(width - 1)])
-            lanes = simd.load(rows, row * width + column, WIDTH, np.float32)
+            lanes = simd.load(rows, row * width + column, count, np.float32)
             total = simd.add(total, simd.multiply(lanes, weight))
             squares += weight * weight
         simd.store(sums, column, total)

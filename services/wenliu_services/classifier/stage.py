@@ -1,27 +1,35 @@
-"""Sets each document's `category`, `category_score` and `keywords`."""
+"""Sets each document's category and sentiment, with their scores, and its `keywords`."""
 
 from wenliu.core.batch import Batch
-from wenliu.runtime.feedback import Reports
 from wenliu.runtime.stream.stage import Stage
-from wenliu.storage.live_models import LiveModel
-from wenliu_services.classifier.features import Features
 from wenliu_services.classifier.keywords import keywords
-from wenliu_services.classifier.model import Classifier
+from wenliu_services.classifier.labeller import Labeller, Labels
+from wenliu_services.classifier.sentiment.model import sentiment_scores
 
 
 class ClassifierStage(Stage):
-    def __init__(self, model: LiveModel[Classifier], reports: Reports) -> None:
-        self._model = model
-        self._reports = reports
+    def __init__(self, categories: Labeller, sentiments: Labeller) -> None:
+        self._categories = categories
+        self._sentiments = sentiments
 
     def handle(self, batch: Batch) -> None:
-        classifier, features = self._model.current(), Features.of(batch)
-        verdicts = classifier.judge(features)
-        names, scores = classifier.names(verdicts), verdicts.confidence.tolist()
-        for place, label in self._reports.labels(batch, features.words).items():
-            names[place], scores[place] = label, 1.0
-        for document, name, score, words in zip(
-            batch.documents, names, scores, keywords(batch), strict=True
+        topics, tones = self._categories.label(batch), self._sentiments.label(batch)
+        for document, category, score, sentiment, sentiment_score, words in zip(
+            batch.documents,
+            topics.names,
+            category_scores(topics),
+            tones.names,
+            sentiment_scores(tones),
+            keywords(batch),
+            strict=True,
         ):
-            document.category, document.category_score = name, score
+            document.category, document.category_score = category, score
+            document.sentiment, document.sentiment_score = sentiment, sentiment_score
             document.keywords[:] = words
+
+
+def category_scores(labels: Labels) -> list[float]:
+    scores: list[float] = labels.verdicts.confidence.tolist()
+    for place in labels.reported:
+        scores[place] = 1.0
+    return scores

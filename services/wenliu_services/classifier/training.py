@@ -6,16 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.core.batch import Batch
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import F32, Bools, Records
 from wenliu.nlp.features.fitting import FOLDS, Examples, stratified_folds
 from wenliu.nlp.features.linear import score
-from wenliu.nlp.features.sparse import Vectors, joined
+from wenliu.nlp.features.sparse import Vectors
 from wenliu.nlp.features.tfidf import IDF_STEPS
-from wenliu.runtime.request_documents import in_batches
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.classifier.features import Features
+from wenliu_services.classifier.features import Features, corpus_features
 from wenliu_services.classifier.methods import METHODS, Method
 from wenliu_services.classifier.model import FLOOR, OTHER, ROWS, SHARPNESS, Classifier
 
@@ -56,11 +54,6 @@ class _OutOfFold(NamedTuple):
 
     evidence: F32
     scores: F32
-
-
-def corpus_features(documents: Sequence[Document]) -> Features:
-    parts = [Features.of(Batch.of(part)) for part in in_batches(documents)]
-    return Features(*(joined(list(kind)) for kind in zip(*parts, strict=True)))
 
 
 def train_classifier(
@@ -118,16 +111,12 @@ def _prepare(
     titled = [at for at, document in enumerate(documents) if document.title and document.text]
     headlines = [Document(title=documents[at].title) for at in titled]
     features = corpus_features([*documents, *headlines, *unlabelled])
-    doc_freq = sum(np.bincount(kind.terms & (ROWS - 1), minlength=ROWS) for kind in features)
-    short = features.are_short()
-    idf = 1 + np.log((1 + len(short)) / np.minimum(1 + doc_freq, 1 + len(short)))
-    idf = (np.rint(idf * IDF_STEPS).clip(max=255) / IDF_STEPS).astype(np.float32)
-
+    idf = inverse_document_frequencies(features, ROWS)
     folds = stratified_folds(columns)
     unknown = np.full(len(unlabelled), -1)
     corpus = _Corpus(
-        _concatenate_features(features.weighted(idf)),
-        short,
+        features.weighted(idf).concatenated(),
+        features.are_short(),
         np.concatenate([columns, columns[titled], unknown]),
         np.concatenate([folds, folds[titled], unknown]),
         np.concatenate([costs, HEADLINE_WEIGHT * costs[titled], 0 * unknown], dtype=np.float32),
@@ -135,21 +124,21 @@ def _prepare(
     return corpus, idf
 
 
-def _concatenate_features(features: Features) -> Vectors:
-    """One vector a document, of its words and then its grams."""
-    words, grams = features
-    after_words = np.repeat(words.bounds[1:], np.diff(grams.bounds))
-    terms = np.insert(words.terms, after_words, grams.terms)
-    weights = np.insert(words.weights, after_words, grams.weights)
-    return Vectors(terms, weights, np.zeros(len(terms), np.int32), words.bounds + grams.bounds)
+def inverse_document_frequencies(features: Features, rows: int) -> F32:
+    """Of each row, rounded as a model stores them."""
+    frequencies = sum(np.bincount(kind.terms & (rows - 1), minlength=rows) for kind in features)
+    total = len(features.words.bounds)
+    idf = 1 + np.log(total / np.minimum(1 + frequencies, total))
+    rounded: F32 = (np.rint(idf * IDF_STEPS).clip(max=255) / IDF_STEPS).astype(np.float32)
+    return rounded
 
 
-def _signs(labels: Records, classes: int) -> F32:
+def signs_of(labels: Records, classes: int) -> F32:
     return np.where(labels[:, None] == np.arange(classes), 1, -1).astype(np.float32)
 
 
 def _examples(corpus: _Corpus, costs: F32) -> Examples:
-    return Examples(corpus.vectors, _signs(corpus.labels, corpus.labels.max() + 1), costs)
+    return Examples(corpus.vectors, signs_of(corpus.labels, corpus.labels.max() + 1), costs)
 
 
 def _cross_validate(method: Method, corpus: _Corpus, folds: int) -> _OutOfFold:
@@ -178,7 +167,7 @@ def _self_training(method: Method, unlabelled: Bools) -> Method:
                     np.argsort(-margins[predicted])[: round(share * len(predicted))]
                 ]
                 costs[confident] = PSEUDO_LABEL_WEIGHT
-            signs = np.where(unlabelled[:, None], _signs(predictions, len(bias)), examples.signs)
+            signs = np.where(unlabelled[:, None], signs_of(predictions, len(bias)), examples.signs)
             table, bias = method(Examples(examples.vectors, signs, costs))
         return table, bias
 
@@ -192,7 +181,7 @@ def _calibrate(result: _OutOfFold, corpus: _Corpus, held_out: Bools, topical: Bo
         if chosen.sum() < MIN_CALIBRATION:
             chosen = held_out
         scores, labels = result.scores[chosen], corpus.labels[chosen]
-        calibration[SHARPNESS, band] = _fit_inverse_temperature(scores, labels)
+        calibration[SHARPNESS, band] = fit_inverse_temperature(scores, labels)
         right = (scores.argmax(1) == labels) & topical[labels]
         own = result.evidence[chosen][right, labels[right]]
         if len(own):
@@ -200,12 +189,12 @@ def _calibrate(result: _OutOfFold, corpus: _Corpus, held_out: Bools, topical: Bo
     return calibration
 
 
-def _fit_inverse_temperature(scores: F32, labels: Records) -> float:
+def fit_inverse_temperature(scores: F32, labels: Records) -> float:
     """Fit the inverse temperature, for temperature scaling.
 
     Labels are smoothed by one example, so that perfect accuracy does not give probability 1.
     """
-    truth = (_signs(labels, scores.shape[1]) > 0) * len(labels) + 1 / scores.shape[1]
+    truth = (signs_of(labels, scores.shape[1]) > 0) * len(labels) + 1 / scores.shape[1]
 
     def loss(sharpness: float) -> float:
         odds = np.exp((scores - scores.max(1, keepdims=True)) * sharpness)

@@ -26,6 +26,7 @@ MODELS = {
     "segmenter": ("segmenter", "publish_segmenter"),
     "tagger": ("tagger", "publish_tagger"),
     "spam": ("spam", "publish_spam_model"),
+    "sentiment": ("classifier", "publish_sentiment_model"),
     "classifier": ("classifier", "publish_classifier"),
 }
 

@@ -1,32 +1,27 @@
-"""`wenliu train` and `wenliu evaluate`, for the classifier and the spam filter."""
+"""`wenliu train` and `wenliu evaluate`, for categories, sentiment and spam."""
 
-import sys
-from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
 from wenliu.client.client import Client
-from wenliu.errors import InvalidInput, NotFound, Unavailable
-from wenliu.v1 import classifier_pb2, spam_pb2
-from wenliu.v1.document_pb2 import Document
-from wenliu_services.cli.app import Address, AsJson, Encoding, evaluate, printable, show, train
+from wenliu.errors import InvalidInput
+from wenliu.v1 import classifier_pb2, sentiment_pb2, spam_pb2
+from wenliu_services.cli.app import Address, AsJson, Encoding, evaluate, train
+from wenliu_services.cli.label_training import (
+    add_category_corrections,
+    add_corrections,
+    confusion,
+    model_to_score,
+    read_categories,
+    read_sentiments,
+    read_spam,
+    show_result,
+    training_result,
+)
 from wenliu_services.cli.publishing import Destination, Output, Shipped, ToPublish, pretrained_model
-
-if TYPE_CHECKING:
-    from wenliu.core.models.files import Arrays
-
-Model = TypeVar("Model")
-
-LABEL_COLUMNS = ("label", "标签", "標籤", "类别", "類別", "分类", "分類", "class")
-SPAM_WORDS = {"spam", "true", "yes", "1", "垃圾", "是"}
-HAM_WORDS = {"ham", "false", "no", "0", "正常", "否"}
-# Corrections needed to add a new category. Fewer may be typing mistakes.
-MIN_CORRECTIONS = 5
 
 Files = Annotated[list[Path], typer.Argument(help="Documents with a `label`, in any format.")]
 MaybeFiles = Annotated[list[Path] | None, typer.Argument(help="Documents with a `label`.")]
@@ -64,20 +59,14 @@ def train_categories(
     content = pretrained_model(files, model, shipped, destination)
     result: dict[str, Any] = {}
     if files:
-        documents, labels = _read_categories(files, encoding, label)
-        corrections = 0 if output else _add_corrections(Client(address), documents, labels)
+        documents, labels = read_categories(files, encoding, label)
+        corrections = 0 if output else add_category_corrections(Client(address), documents, labels)
         guessable, _ = read_labelled(unlabelled or [], encoding, lambda _: "")
         methods = [method.value] if method else [one.value for one in Method]
         training = train_classifier(documents, labels, methods, guessable)
         content = pack(training.classifier.arrays())
-        result = {
-            "documents": len(documents),
-            "corrections": corrections,
-            "method": training.method,
-            "held_out_accuracy": training.accuracies,
-            "confusion": _confusion(training.truths, training.answers),
-        }
-    _show_result(result, as_json, destination.deliver(content))
+        result = training_result(training, len(documents), corrections)
+    show_result(result, as_json, destination.deliver(content))
 
 
 @evaluate.command("classifier")
@@ -90,12 +79,12 @@ def evaluate_categories(
     as_json: AsJson = False,
 ) -> None:
     """Score the server's classifier, or with no server the shipped one."""
+    from wenliu_services.classifier.features import corpus_features
     from wenliu_services.classifier.model import Classifier
-    from wenliu_services.classifier.training import corpus_features
 
-    documents, labels = _read_categories(files, encoding, label)
+    documents, labels = read_categories(files, encoding, label)
     ask = classifier_pb2.GetClassifierRequest(), classifier_pb2.GetClassifierResponse
-    origin, classifier = _model_to_score("classifier", Classifier.load, model, address, ask)
+    origin, classifier = model_to_score("classifier", Classifier.load, model, address, ask)
     verdicts = classifier.judge(corpus_features(documents))
     answers = classifier.names(verdicts)
     right = sum(map(str.__eq__, map(str.casefold, labels), map(str.casefold, answers)))
@@ -104,9 +93,76 @@ def evaluate_categories(
         "documents": len(documents),
         "accuracy": right / len(labels),
         "mean_score": float(verdicts.confidence.mean()),
-        "confusion": _confusion(labels, answers),
+        "confusion": confusion(labels, answers),
     }
-    _show_result(result, as_json)
+    show_result(result, as_json)
+
+
+@train.command("sentiment")
+def train_sentiment(
+    files: MaybeFiles = None,
+    label: Label = None,
+    encoding: Encoding = None,
+    output: Output = None,
+    model: ToPublish = None,
+    shipped: Shipped = False,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Adapt the shipped sentiment model to your files and the server's corrections, and use it.
+
+    With no files, it learns from the corrections alone.
+    """
+    from wenliu.core.models.files import pack
+    from wenliu_services.classifier.sentiment import training
+    from wenliu_services.classifier.sentiment.model import sentiment_arrays
+
+    pb = sentiment_pb2
+    publish = pb.PublishSentimentModelRequest, pb.PublishSentimentModelResponse
+    destination = Destination(output, address, *publish)
+    if model or shipped or (output and not files):
+        content = pretrained_model(files, model, shipped, destination)
+        show_result({}, as_json, destination.deliver(content))
+        return
+    destination.check()
+    (documents, labels), corrections = read_sentiments(files or [], encoding, label), 0
+    if not output:
+        client = Client(address)
+        reports = client.call(pb.ListSentimentReportsRequest(), pb.ListSentimentReportsResponse)
+        corrections = add_corrections(client, reports.sentiments, documents, labels)
+    if not documents:
+        raise InvalidInput("give files to train on, or first `wenliu report ID --sentiment NAME`")
+    trained = training.train_sentiment(documents, labels)
+    outcome = destination.deliver(pack(sentiment_arrays(trained.classifier)))
+    show_result(training_result(trained, len(documents), corrections), as_json, outcome)
+
+
+@evaluate.command("sentiment")
+def evaluate_sentiment(
+    files: Files,
+    model: ToScore = None,
+    label: Label = None,
+    encoding: Encoding = None,
+    address: Address = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score the server's sentiment model, or with no server the shipped one."""
+    from wenliu_services.classifier.features import corpus_features
+    from wenliu_services.classifier.sentiment.features import sentiment_features
+    from wenliu_services.classifier.sentiment.model import load_sentiment
+    from wenliu_services.classifier.sentiment.training import summary
+
+    documents, labels = read_sentiments(files, encoding, label)
+    ask = sentiment_pb2.GetSentimentModelRequest(), sentiment_pb2.GetSentimentModelResponse
+    origin, classifier = model_to_score("sentiment", load_sentiment, model, address, ask)
+    verdicts = classifier.judge(corpus_features(documents, sentiment_features))
+    result = {
+        "model": origin,
+        "documents": len(documents),
+        **summary(labels, verdicts.probabilities),
+        "confusion": confusion(labels, classifier.names(verdicts)),
+    }
+    show_result(result, as_json)
 
 
 @train.command("spam")
@@ -130,12 +186,12 @@ def train_spam(
     content = pretrained_model(files, model, shipped, destination)
     result: dict[str, Any] = {}
     if files:
-        vectors, is_spam = _read_spam(files, encoding, label)
+        vectors, is_spam = read_spam(files, encoding, label)
         content = pack(training.train_filter(vectors, is_spam).arrays())
         result = {"documents": len(is_spam), "spam": int(is_spam.sum())}
         if min(is_spam.sum(), (~is_spam).sum()) >= FOLDS:
             result |= training.summary(training.cross_validate(vectors, is_spam), is_spam)
-    _show_result(result, as_json, destination.deliver(content))
+    show_result(result, as_json, destination.deliver(content))
 
 
 @evaluate.command("spam")
@@ -151,101 +207,8 @@ def evaluate_spam(
     from wenliu_services.spam.filter import SpamFilter
     from wenliu_services.spam.training import summary
 
-    vectors, is_spam = _read_spam(files, encoding, label)
+    vectors, is_spam = read_spam(files, encoding, label)
     ask = spam_pb2.GetSpamModelRequest(), spam_pb2.GetSpamModelResponse
-    origin, spam_filter = _model_to_score("spam", SpamFilter.load, model, address, ask)
+    origin, spam_filter = model_to_score("spam", SpamFilter.load, model, address, ask)
     result = {"model": origin, "documents": len(is_spam), "spam": int(is_spam.sum())}
-    _show_result(result | summary(spam_filter.log_odds(vectors), is_spam), as_json)
-
-
-def _read_categories(
-    files: Sequence[Path], encoding: str | None, column: str | None
-) -> tuple[list[Document], list[str]]:
-    from wenliu_services.classifier.model import checked_category
-    from wenliu_services.cli.labelled import label_in, read_labelled
-
-    columns = [column] if column else [*LABEL_COLUMNS, "category"]
-    return read_labelled(files, encoding, label_in(columns, checked_category))
-
-
-def _read_spam(files: Sequence[Path], encoding: str | None, column: str | None) -> tuple[Any, Any]:
-    import numpy as np
-
-    from wenliu_services.cli.labelled import label_in, read_labelled
-    from wenliu_services.spam.training import corpus_terms
-
-    def parse(label: str) -> str:
-        if (word := label.strip().casefold()) not in SPAM_WORDS | HAM_WORDS:
-            raise InvalidInput(f"the label must be spam or ham, not {label!r}")
-        return word
-
-    columns = [column] if column else [*LABEL_COLUMNS, "spam", "category"]
-    documents, labels = read_labelled(files, encoding, label_in(columns, parse))
-    return corpus_terms(documents), np.isin(labels, list(SPAM_WORDS))
-
-
-def _add_corrections(client: Client, documents: list[Document], labels: list[str]) -> int:
-    """A corrected document takes the place of the file's one of the same id."""
-    request = classifier_pb2.ListCategoryReportsRequest()
-    reported = client.call(request, classifier_pb2.ListCategoryReportsResponse).categories
-    counts = Counter(reported.values())
-    known = {name.casefold(): name for name, count in counts.items() if count >= MIN_CORRECTIONS}
-    known |= {name.casefold(): name for name in labels}
-    places, used = {document.id: at for at, document in enumerate(documents)}, 0
-    for id, category in sorted(reported.items()):
-        if category.casefold() in known:
-            with suppress(NotFound):  # deleted since
-                at = places.get(id, len(documents))
-                documents[at : at + 1] = [client.get(id)]
-                labels[at : at + 1] = [known[category.casefold()]]
-                used += 1
-    if unused := sorted(name for name in counts if name.casefold() not in known):
-        note = f"Left out, with under {MIN_CORRECTIONS} corrections each: {', '.join(unused)}"
-        print(printable(note), file=sys.stderr)
-    return used
-
-
-def _model_to_score(
-    name: str,
-    load: Callable[["Arrays"], Model],
-    path: Path | None,
-    address: str | None,
-    ask: tuple[Any, Any],
-) -> tuple[str, Model]:
-    from wenliu.core.models.files import load_shipped, read_model, unpack
-
-    if path:
-        return str(path), read_model(path, name, load)
-    client = Client(address)
-    try:
-        return f"the server's at {client.address}", load(unpack(client.call(*ask).model))
-    except Unavailable:
-        if address:
-            raise
-    return "the shipped one, as no server answers", load(load_shipped(name))
-
-
-def _confusion(truths: Sequence[str], answers: Sequence[str]) -> dict[str, dict[str, int]]:
-    counts, columns = Counter(zip(truths, answers, strict=True)), sorted({*truths, *answers})
-    return {row: {column: counts[row, column] for column in columns} for row in sorted(set(truths))}
-
-
-def _show_result(result: dict[str, Any], as_json: bool, *closing: str) -> None:
-    lines = []
-    for name, value in result.items():
-        if name == "confusion":
-            columns = list(next(iter(value.values())))
-            lines.append("Each row is a true category, and each column an answer:")
-            lines.append("".join(f"{number:6}" for number in range(1, len(columns) + 1)))
-            for number, column in enumerate(columns, 1):
-                cells = value.get(column, dict.fromkeys(columns, 0)).values()
-                lines.append(
-                    "".join(f"{cell or '.':>6}" for cell in cells) + f"  {number} {column}"
-                )
-        elif isinstance(value, dict):
-            shares = ", ".join(f"{method} {share:.2%}" for method, share in value.items())
-            lines.append(f"{name.replace('_', ' ')}: {shares}")
-        else:
-            shown = f"{value:.2%}" if isinstance(value, float) else value
-            lines.append(f"{name.replace('_', ' ')}: {shown}")
-    show(result, as_json, [*lines, *closing])
+    show_result(result | summary(spam_filter.log_odds(vectors), is_spam), as_json)

@@ -8,7 +8,7 @@ import typer
 from wenliu.client.client import Client
 from wenliu.client.json_format import to_json
 from wenliu.errors import InvalidInput
-from wenliu.v1 import classifier_pb2, dedup_pb2, spam_pb2
+from wenliu.v1 import classifier_pb2, dedup_pb2, sentiment_pb2, spam_pb2
 from wenliu_services.cli.app import Address, AsJson, app, printable, show
 
 Id = Annotated[str, typer.Argument(metavar="[ID]", show_default=False)]
@@ -47,20 +47,24 @@ def explain(
     address: Address = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the category and spam score of a document or a text, and the words that decided."""
+    """Show the category, sentiment and spam score of a document or a text, and the reasons."""
     subject = _subject(id, title, text)
     client = Client(address)
     topic = client.call(classifier_pb2.ClassifyRequest(**subject), classifier_pb2.ClassifyResponse)
+    check = sentiment_pb2.CheckSentimentRequest(**subject)
+    tone = client.call(check, sentiment_pb2.CheckSentimentResponse)
     junk = client.call(spam_pb2.CheckSpamRequest(**subject), spam_pb2.CheckSpamResponse)
     lines = []
     for name, verdict, score, answer in (
         ("category", topic.category, topic.category_score, topic),
+        ("sentiment", tone.sentiment, tone.sentiment_score, tone),
         ("spam", "yes" if junk.spam else "no", junk.spam_score, junk),
     ):
         lines.append(f"{name}: {verdict} ({'reported' if answer.reported else f'{score:.2f}'})")
         lines.append("".join(f"  {one.word} {one.weight:+.2f}" for one in answer.reasons))
     lines.append(f"keywords: {', '.join(topic.keywords)}")
-    show({"category": to_json(topic), "spam": to_json(junk)}, as_json, lines)
+    answers = {"category": topic, "sentiment": tone, "spam": junk}
+    show({name: to_json(answer) for name, answer in answers.items()}, as_json, lines)
 
 
 @app.command()
@@ -69,25 +73,34 @@ def report(
     spam: Annotated[bool, typer.Option("--spam", help="It is spam.")] = False,
     ham: Annotated[bool, typer.Option("--ham", help="It is not spam.")] = False,
     category: Annotated[str | None, typer.Option(help="Its right category.")] = None,
+    sentiment: Annotated[str | None, typer.Option(help="negative, neutral or positive.")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Withdraw its reports.")] = False,
     listing: Annotated[bool, typer.Option("--list", help="List all reports.")] = False,
     address: Address = None,
     as_json: AsJson = False,
 ) -> None:
-    """Correct a document's labels. The spam filter learns at once, the classifier when trained.
+    """Correct a document's labels. The spam filter learns at once, the others when trained.
 
-    With --undo, a flag names the one report to withdraw; with none, both are withdrawn.
+    With --undo, a flag names the one report to withdraw; with none, all are withdrawn.
     """
     if listing:
         _list_reports(address, as_json)
         return
-    of_spam, of_category = spam or ham, category is not None
-    if not id or (spam and ham) or not (of_spam or of_category or undo):
-        raise InvalidInput("give an id, with --spam or --ham, --category NAME, or --undo")
-    if undo and not (of_spam or of_category):
-        of_spam = of_category = True
+    of_spam, of_category, of_sentiment = spam or ham, category is not None, sentiment is not None
+    named = of_spam or of_category or of_sentiment
+    if not id or (spam and ham) or not (named or undo):
+        raise InvalidInput(
+            "give an id, with --spam or --ham, --category NAME, --sentiment NAME, or --undo"
+        )
+    if not named:
+        of_spam = of_category = of_sentiment = True
     changed = False
     client = Client(address)
+    if of_sentiment:
+        correction = sentiment_pb2.ReportSentimentRequest(
+            id=id, sentiment=None if undo else sentiment, undo=undo
+        )
+        changed |= client.call(correction, sentiment_pb2.ReportSentimentResponse).changed
     if of_category:
         request = classifier_pb2.ReportCategoryRequest(
             id=id, category=None if undo else category, undo=undo
@@ -128,6 +141,9 @@ def _list_reports(address: str | None, as_json: bool) -> None:
     verdicts = client.call(spam_pb2.ListSpamReportsRequest(), spam_pb2.ListSpamReportsResponse)
     request = classifier_pb2.ListCategoryReportsRequest()
     categories = client.call(request, classifier_pb2.ListCategoryReportsResponse)
-    reports = to_json(verdicts) | to_json(categories)
+    sentiments = client.call(
+        sentiment_pb2.ListSentimentReportsRequest(), sentiment_pb2.ListSentimentReportsResponse
+    )
+    reports = to_json(verdicts) | to_json(categories) | to_json(sentiments)
     pairs = sorted(pair for kind in reports.values() for pair in kind.items())
     show(reports, as_json, map("  ".join, pairs))
