@@ -15,6 +15,7 @@ from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.field_requests import counted_names, named_requests, sort_name
 from wenliu_services.search.requests import query_of
 from wenliu_services.search.routing import Route, Router
+from wenliu_services.search.tables import wants_tables
 
 MAX_LISTED = 1000
 # A colon that becomes text can bring the next one to light.
@@ -61,7 +62,10 @@ def check_names(
 
 def _names(request: pb.SearchRequest, query: Query, context: Context) -> tuple[set[str], set[str]]:
     """The own fields that must exist, and the labels that are used."""
-    required, labels = set(), set()
+    required: set[str] = set()
+    labels: set[str] = set()
+    if not (query.postfix or request.facets or request.sort_by or wants_tables(request)):
+        return required, labels
     for name in filter(None, [*counted_names(request), *request.stats, sort_name(request)]):
         if label_kind(name):
             labels.add(name.lower())

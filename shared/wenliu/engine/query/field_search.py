@@ -1,6 +1,6 @@
 """The fields of a snapshot: which there are, the text of their values, and sorting by one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -65,20 +65,32 @@ class FieldSearch:
             reader.rank(ordering.field)
         found = sorting.top_by_field(self._table, *matches, *ordering, depth, collapse, excluded)
         rows, bounds, values = found
+        ordinals, is_text, majors, minors = values.T
         identities, groups, descending = rows["identity"], rows["group"], ordering.descending
 
-        def in_order(reader: FieldReader, first: int, end: int) -> Iterator[sorting.Sorted]:
-            for row in range(first, end):
-                ordinal, is_text, major, minor = values[row].tolist()
-                if is_text:
-                    key = sorting.text_key(fold_text(reader.text(ordinal)), descending)
+        def keyed(in_order: Iterable[int]) -> Iterator[sorting.Sorted]:
+            for row in in_order:
+                ordinal, texted, major, minor = values[row].tolist()
+                if texted:
+                    text = self._readers[rows["segment"][row]].text(ordinal)
+                    folded = (
+                        text.lower() if text.isascii() and text.isprintable() else fold_text(text)
+                    )
+                    key = sorting.text_key(folded, descending)
                 else:
                     key = sorting.number_key(major, minor, descending) if ordinal >= 0 else b""
                 key = sorting.with_identity(key, identities.item(row))
                 yield sorting.Sorted(key, groups.item(row), row)
 
-        spans = zip(self._readers, pairwise(bounds.tolist()), strict=True)
-        top = sorting.merge_sorted((in_order(reader, *span) for reader, span in spans), depth)
+        # Numbers compare across segments, so they make one list. Text makes one for each segment.
+        flip = -1 if descending else 0
+        order = np.lexsort((identities, minors ^ flip, majors ^ flip, ordinals < 0))
+        lists = [order[is_text[order] == 0].tolist()]
+        if len(lists[0]) < len(rows):
+            texts = np.flatnonzero(is_text)
+            spans, listed = pairwise(texts.searchsorted(bounds).tolist()), texts.tolist()
+            lists += (listed[first:end] for first, end in spans if first < end)
+        top = sorting.merge_sorted(map(keyed, lists), depth)
         return rows.take([one.row for one in top]), [one.key for one in top]
 
     def _name(self, field: int) -> str | None:
