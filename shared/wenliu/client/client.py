@@ -114,6 +114,11 @@ class Client(Connection):
         request = synonyms_pb2.ListSynonymsRequest()
         return list(self.call(request, synonyms_pb2.ListSynonymsResponse).rules)
 
+    def propose_aliases(self, name: str) -> list[search_pb2.Alias]:
+        """Other names for it in both languages, to pass to `add_synonyms`."""
+        request = search_pb2.ProposeAliasesRequest(name=name)
+        return list(self.call(request, search_pb2.ProposeAliasesResponse).aliases)
+
     def status(self) -> status_pb2.StatusResponse:
         return self.call(status_pb2.StatusRequest(), status_pb2.StatusResponse)
 
@@ -172,6 +177,9 @@ class AsyncClient:
 
     async def synonyms(self) -> list[synonyms_pb2.SynonymRule]:
         return await asyncio.to_thread(self._client.synonyms)
+
+    async def propose_aliases(self, name: str) -> list[search_pb2.Alias]:
+        return await asyncio.to_thread(self._client.propose_aliases, name)
 
     async def status(self) -> status_pb2.StatusResponse:
         return await asyncio.to_thread(self._client.status)
