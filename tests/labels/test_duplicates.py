@@ -88,6 +88,48 @@ def test_different_news_stays_apart(stage, first, second):
     assert not are_grouped(stage, first, second)
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "2024-05-0{n} 09:3{n} 来源：临溪日报\n{zh}",
+        "来源：临溪日报　时间：2024年5月{n}日 1{n}:05　作者：林岚\n{zh}",
+        "发布时间：2024/05/0{n} 浏览次数：{n}31 {zh}",
+        "新华社临溪5月{n}日电（记者林岚）{zh}",
+        "2024-05-06 1{n}:20:0{n}\n{zh}",
+        "{zh}\n（责任编辑：林岚 NN0{n}2）",
+        "{zh}\n阅读 {n}.2万 点赞 {n}7",
+        "{zh}\n编辑于 {n}小时前\n{n}41次浏览",
+        "By Ann Lee | May {n}, 2024\n{en}",
+        "Published: Monday, {n} May 2024 at {n}:05 p.m. ET\n{en}",
+        "LONDON, May {n} (Reuters) - {en}",
+        "{en}\nLast updated {n} hours ago · 1,20{n} views · {n} comments",
+    ],
+)
+def test_reprints_whose_credit_lines_differ_in_their_figures_are_copies(stage, layout):
+    one, other = (layout.format(n=n, zh=METRO, en=MARKET.format(900, 80)) for n in (3, 8))
+    assert are_grouped(stage, (TITLE, one), (TITLE, other))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "停运时间：2024-05-0{n} 09:00 来源：临溪地铁\n{zh}",
+        "来源：临溪地铁 5月{n}日起调整。{zh}",
+        "时间：2024年5月{n}日 09:00\n{zh}",
+        "2024-05-0{n} 09:30，列车发生故障。{zh}",
+        "5月{n}日电力中断。{zh}",
+        "来源：临溪日报 2024-05-06 09:30 客流 {n}1 万。{zh}",
+        "{zh}相关视频的评论{n}00条，多为好评。",
+        "The fund sold {n}00 shares on Monday. {en}",
+        "By May {n}, the fund had closed. {en}",
+        "{en} The fund now holds {n}00 shares",
+    ],
+)
+def test_a_time_or_a_count_that_is_the_news_keeps_texts_apart(stage, layout):
+    one, other = (layout.format(n=n, zh=METRO, en=MARKET.format(900, 80)) for n in (3, 8))
+    assert not are_grouped(stage, (TITLE, one), (TITLE, other))
+
+
 def test_the_spelling_of_a_number_is_no_conflict(stage):
     assert are_grouped(stage, ("", MARKET.format("1,204", "09")), ("", MARKET.format("1204", "9")))
 

@@ -12,6 +12,7 @@ from wenliu.core.ids import collection_salt
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.core.text.kinds import DIGIT, HAN, SPACE
 from wenliu.native.jit import I32, U8, U32, U64, Records, inline, kernel, noalloc
+from wenliu_services.dedup.credits import without_credits
 
 BINS = 128
 # One-permutation MinHash with b = 7: a bin holds 7 bits of its minimum hash. An empty bin is
@@ -51,7 +52,7 @@ def sketch_documents(batch: Batch) -> Records:
     """Each document's sketch, with only the fields that depend on its text filled in."""
     chars, kinds, _, bounds, _ = batch.folded
     sketches = np.zeros(len(batch.writes), SKETCH)
-    _fill_sketches(chars, kinds, bounds, sketches)
+    _fill_sketches(chars, without_credits(chars, kinds, bounds), bounds, sketches)
     edges = bounds.tolist()
     content = chars.data
     fingerprints = [
