@@ -13,9 +13,11 @@ from wenliu_services.alerts.matches import bounds
 
 MAX_ALERTS = 100_000
 MAX_WATCHES = 1000
+# A message that is refused so often, each time just after another was taken, is itself at fault.
+MAX_RETURNS = 3
 
 _ADD = """
-local id, record, name, delay, expiry = unpack(ARGV)
+local id, record, name, delay, expiry, is_scheduled = unpack(ARGV)
 if name == '' then
   redis.call('ZADD', expiries, expiry, id)
 elseif redis.call('HSETNX', names, name, id) == 0 then
@@ -23,17 +25,23 @@ elseif redis.call('HSETNX', names, name, id) == 0 then
 end
 redis.call('HSET', alerts, id, record)
 if delay ~= '' then redis.call('HSET', delays, id, delay) end
+if is_scheduled == '1' then redis.call('SADD', scheduled, id) end
 redis.call('SET', revision, '+' .. id)
 return true
 """
 
 # Checks for unsent matches inside the script, so that a concurrent match is not missed.
 _REPLACE = """
-local id, before, record, delay, time, has_outgoing, first, last = unpack(ARGV)
+local id, before, record, delay, time, edit, is_scheduled, has_outgoing, first, last = unpack(ARGV)
 if redis.call('HGET', alerts, id) ~= before then return false end
 redis.call('HSET', alerts, id, record)
 if delay == '' then redis.call('HDEL', delays, id) else redis.call('HSET', delays, id, delay) end
-if delay ~= '' and (has_outgoing == '1' or redis.call('ZLEXCOUNT', matches, first, last) > 0) then
+redis.call(is_scheduled == '1' and 'SADD' or 'SREM', scheduled, id)
+if edit ~= (redis.call('HGET', edits, id) or '0') then
+  redis.call('HSET', edits, id, edit)
+  redis.call('SET', revision, edit .. '~' .. id)
+end
+if has_outgoing == '1' or (delay ~= '' and redis.call('ZLEXCOUNT', matches, first, last) > 0) then
   redis.call('ZADD', due, time, id)
 else
   redis.call('ZREM', due, id)
@@ -47,7 +55,10 @@ local function drop(id)
   redis.call('HDEL', delays, id)
   redis.call('ZREM', due, id)
   redis.call('ZREM', expiries, id)
+  redis.call('HDEL', edits, id)
+  redis.call('SREM', scheduled, id)
   redis.call('SADD', removed, id)
+  redis.call('PUBLISH', channel, id)
   redis.call('SET', revision, '-' .. id)
 end
 """
@@ -81,7 +92,8 @@ class Catalog:
             raise Overloaded(f"{MAX_WATCHES:,} queries are being watched or kept; shorten --keep")
         alert.id = secrets.token_hex(6)
         record = stored.SerializeToString()
-        if not self._add(KEYS, [alert.id, record, _qualified_name(alert), _delay(stored), expiry]):
+        arguments = [alert.id, record, _qualified_name(alert), _delay(stored), expiry]
+        if not self._add(KEYS, [*arguments, int(_is_scheduled(stored))]):
             raise InvalidInput(f"an alert is already named {alert.name!r}; choose another name")
 
     def change(self, alert_id: str, change: Change) -> StoredAlert:
@@ -90,7 +102,11 @@ class Catalog:
             stored = StoredAlert.FromString(before)
             due = change(stored)
             arguments = [alert_id, before, stored.SerializeToString(), _delay(stored), due]
-            arguments += int(bool(stored.outgoing)), *bounds(alert_id, stored.planned)
+            arguments += stored.edits, int(_is_scheduled(stored))
+            arguments += (
+                int(bool(stored.outgoing) and _is_sending(stored.alert)),
+                *bounds(alert_id, stored.planned),
+            )
             if self._replace(KEYS, arguments):
                 return stored
         raise NotFound("the alert has been removed")
@@ -122,6 +138,12 @@ class Catalog:
     def ids(self) -> list[str]:
         return [alert_id.decode() for alert_id in self._store.hkeys(KEYS.alerts)]
 
+    def edits(self) -> dict[str, int]:
+        return {id_.decode(): int(count) for id_, count in self._store.hgetall(KEYS.edits).items()}
+
+    def scheduled(self) -> list[StoredAlert]:
+        return self.read([alert_id.decode() for alert_id in self._store.smembers(KEYS.scheduled)])
+
     def ids_by_name(self, collection: str) -> dict[str, str]:
         stored = self._store.hgetall(KEYS.names)
         named = ((split_id(name.decode()), alert_id) for name, alert_id in stored.items())
@@ -132,9 +154,26 @@ class Catalog:
         return revision
 
 
+def sends_matches(alert: Alert) -> bool:
+    """Whether its matches go anywhere, now or once it is resumed."""
+    return bool(alert.destination.url) and not _sends_reports(alert)
+
+
+def _sends_reports(alert: Alert) -> bool:
+    return alert.HasField("surge") or alert.HasField("briefing")
+
+
+def _is_sending(alert: Alert) -> bool:
+    return bool(alert.destination.url) and not alert.paused
+
+
+def _is_scheduled(stored: StoredAlert) -> bool:
+    return _sends_reports(stored.alert) or any(m.returns < MAX_RETURNS for m in stored.refused)
+
+
 def _delay(stored: StoredAlert) -> str:
     alert = stored.alert
-    return str(alert.digest_seconds) if alert.destination.url and not alert.paused else ""
+    return str(alert.digest_seconds) if sends_matches(alert) and not alert.paused else ""
 
 
 def _qualified_name(alert: Alert) -> str:

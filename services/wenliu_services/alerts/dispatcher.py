@@ -4,23 +4,26 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from typing import TypeVar
 
 from wenliu.errors import NotFound
 from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Destination
 from wenliu.web.client import GuardedClient
 from wenliu_services.alerts.catalog import Catalog
-from wenliu_services.alerts.endpoints import DeliveryError, send
-from wenliu_services.alerts.formats import FORMATS
+from wenliu_services.alerts.endpoints import EndpointSettings, send
+from wenliu_services.alerts.formats import format_of
 from wenliu_services.alerts.keys import CHANGED, DUE, KEYS, alerts_script
+from wenliu_services.alerts.messages import DeliveryError, Message
 from wenliu_services.alerts.notifier import POLL_SECONDS, Notifier
-from wenliu_services.alerts.outbox import Message, Outbox
+from wenliu_services.alerts.outbox import Outbox
 
 logger = logging.getLogger("wenliu")
+Result = TypeVar("Result")
 
 # Held only while there is work. Longer than any endpoint's pause between messages, so that a
 # failover keeps to the rate limit.
@@ -28,12 +31,13 @@ LEASE_SECONDS = 6
 # Per endpoint with no rate limit. Each alert's own messages are sent one by one, in order.
 MAX_CONCURRENT_REQUESTS = 8
 MAX_CONCURRENT_LOOKUPS = 256
+MAX_BLOCKING_CALLS = 16
 # Keeps the event loop responsive when thousands of alerts are due at once.
 MAX_STARTS_PER_POLL = 200
 
-_HOLD_LEASE = f"""
+_HOLD_LEASE = """
 if (redis.call('GET', courier) or ARGV[1]) ~= ARGV[1] then return false end
-return redis.call('SET', courier, ARGV[1], 'EX', {LEASE_SECONDS})
+return redis.call('SET', courier, ARGV[1], 'EX', ARGV[2])
 """
 
 
@@ -65,18 +69,21 @@ class Dispatcher:
         catalog: Catalog,
         outbox: Outbox,
         notifier: Notifier,
-        hosts: frozenset[str],
+        settings: EndpointSettings,
     ) -> None:
         self._store = context.store
         self._stopping = context.stopping
         self._catalog = catalog
         self._outbox = outbox
         self._notifier = notifier
-        self._hosts = hosts
+        self._settings = settings
         self._hold_lease = partial(alerts_script(self._store, _HOLD_LEASE), KEYS)
         self._name = secrets.token_hex(8)
-        self._renewal = 0.0
-        self._limiters: dict[str, RateLimiter] = {}
+        self._lease_end = 0.0
+        # The lease has a thread to itself, so that no slow message delays its renewal.
+        self._lease_thread = ThreadPoolExecutor(1)
+        self._threads = ThreadPoolExecutor(MAX_BLOCKING_CALLS)
+        self._limiters: dict[tuple[str, float], RateLimiter] = {}
         # One for each alert that is due, and the alerts whose request is under way.
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._sending: set[str] = set()
@@ -86,7 +93,6 @@ class Dispatcher:
         asyncio.run(self._run())
 
     async def _run(self) -> None:
-        """Redis calls are short, so they block the loop. Only HTTP requests are awaited."""
         loop, wake = asyncio.get_running_loop(), asyncio.Event()
         # Each name that is slow to resolve holds a thread.
         loop.set_default_executor(ThreadPoolExecutor(MAX_CONCURRENT_LOOKUPS))
@@ -103,23 +109,25 @@ class Dispatcher:
                 try:
                     while not self._stopping.is_set():
                         wake.clear()
-                        self._dispatch(client, wake)
+                        await self._dispatch(client, wake)
                         with suppress(TimeoutError):
                             await asyncio.wait_for(wake.wait(), POLL_SECONDS)
                 finally:
                     self._cancel(self._tasks)
 
-    def _dispatch(self, client: GuardedClient, wake: asyncio.Event) -> None:
-        tasks = self._tasks
+    async def _dispatch(self, client: GuardedClient, wake: asyncio.Event) -> None:
+        tasks, loop = self._tasks, asyncio.get_running_loop()
+        due = await loop.run_in_executor(self._lease_thread, self._poll, bool(tasks))
         for alert_id in [alert_id for alert_id, task in tasks.items() if task.done()]:
             tasks.pop(alert_id).result()
-        due = [id_.decode() for id_ in self._store.zrangebyscore(KEYS.due, 0, time.time())]
-        if (due or tasks) and not self._holds_lease():
+        if not self._holds_lease():
             self._cancel(tasks)
             return
         new = [alert_id for alert_id in due if alert_id not in tasks]
         for alert_id in new[:MAX_STARTS_PER_POLL]:
             tasks[alert_id] = asyncio.create_task(self._deliver(client, alert_id))
+            # It may have become due again while its task was ending.
+            tasks[alert_id].add_done_callback(lambda _: wake.set())
         if len(new) > MAX_STARTS_PER_POLL:
             wake.set()
 
@@ -127,25 +135,33 @@ class Dispatcher:
         for alert_id in list(alert_ids):
             self._tasks.pop(alert_id).cancel()
 
+    def _poll(self, is_busy: bool) -> list[str]:
+        """The alerts that are due. Takes or renews the lease if there is work."""
+        due = [id_.decode() for id_ in self._store.zrangebyscore(KEYS.due, 0, time.time())]
+        end = time.monotonic() + LEASE_SECONDS
+        if (due or is_busy) and end - self._lease_end >= POLL_SECONDS:
+            self._lease_end = end if self._hold_lease([self._name, LEASE_SECONDS]) else 0
+        return due
+
     def _holds_lease(self) -> bool:
-        if time.monotonic() >= self._renewal:
-            if not self._hold_lease([self._name]):
-                return False
-            self._renewal = time.monotonic() + POLL_SECONDS
-        return True
+        return time.monotonic() < self._lease_end
+
+    async def _blocking(self, call: Callable[..., Result], *arguments: object) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, call, *arguments)
 
     async def _deliver(self, client: GuardedClient, alert_id: str) -> None:
         with suppress(NotFound):
-            while destination := self._due_destination(alert_id):
-                pause = FORMATS[destination.format].pause_seconds
-                limiter = self._limiters.setdefault(destination.url, RateLimiter(pause))
+            while destination := await self._blocking(self._due_destination, alert_id):
+                # All e-mail goes through one server.
+                endpoint = "" if destination.format == Destination.EMAIL else destination.url
+                pause = format_of(destination).pause_seconds
+                limiter = self._limiters.setdefault((endpoint, pause), RateLimiter(pause))
                 async with limiter.acquire():
+                    message = await self._blocking(self._outbox.next_message, alert_id)
                     if not self._holds_lease():
                         return
-                    message = self._outbox.next_message(alert_id)
-                    if message and message.alert.destination.url == destination.url:
+                    if message and message.alert.destination == destination:
                         await self._attempt(client, message, limiter)
-                await asyncio.sleep(0)
 
     def _due_destination(self, alert_id: str) -> Destination | None:
         stored, due = self._catalog.get(alert_id), self._store.zscore(KEYS.due, alert_id)
@@ -156,13 +172,13 @@ class Dispatcher:
     async def _attempt(self, client: GuardedClient, message: Message, limiter: RateLimiter) -> None:
         self._sending.add(message.alert.id)
         try:
-            await send(client, self._hosts, *message)
+            warning = await send(client, self._settings, message)
         except DeliveryError as failure:
             limiter.pause_for(failure.retry_after_seconds)
             logger.warning("the alert %r could not send: %s", message.alert.name, failure)
-            self._outbox.failed(message, failure)
+            await self._blocking(self._outbox.failed, message, failure)
         else:
             limiter.pause_for(0)
-            self._outbox.delivered(message)
+            await self._blocking(self._outbox.delivered, message, warning)
         finally:
             self._sending.discard(message.alert.id)

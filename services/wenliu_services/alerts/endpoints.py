@@ -3,7 +3,6 @@
 import re
 import secrets
 from base64 import b64encode
-from collections.abc import Sequence
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
 from typing import Annotated
@@ -13,9 +12,8 @@ import orjson
 
 from wenliu.core.urls import authority_of, has_userinfo, origin_of, resolve_url
 from wenliu.errors import InvalidInput
-from wenliu.runtime.settings import CommaSeparated, FromEnvironment, is_loopback
-from wenliu.v1.alerts_pb2 import Alert, Destination
-from wenliu.v1.search_pb2 import Hit
+from wenliu.runtime.settings import CommaSeparated, is_loopback
+from wenliu.v1.alerts_pb2 import Destination
 from wenliu.web.client import (
     FetchError,
     GuardedClient,
@@ -23,42 +21,38 @@ from wenliu.web.client import (
     PermanentFetchError,
     retry_after,
 )
-from wenliu_services.alerts.formats import FORMATS, SECRET_PREFIX, Format, signing_key
+from wenliu_services.alerts import mail
+from wenliu_services.alerts.formats import (
+    FORMATS,
+    SECRET_PREFIX,
+    Format,
+    format_of,
+    implied_format,
+    signing_key,
+)
+from wenliu_services.alerts.messages import TIMEOUT_SECONDS, DeliveryError, Message
 
-TIMEOUT_SECONDS = 15
 MAX_RETRY_AFTER_SECONDS = 3600
 MAX_SETTING_LENGTH = 2048
-_CONTENT_STATUSES = (400, 413, 422)
+# Other 4xx statuses may be meant for one message, as a firewall's 403 is.
+_OUTAGE_STATUSES = (401, 404, 405, 407, 408, 410, 429)
 _LOCAL_NETWORKS = [ip_network(block) for block in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
 
 
-class EndpointSettings(FromEnvironment):
+class EndpointSettings(mail.MailSettings):
     # Hosts (with ports) that may resolve to private addresses.
     webhook_hosts: Annotated[frozenset[str], *CommaSeparated] = frozenset()
-
-
-class DeliveryError(Exception):
-    def __init__(
-        self, reason: str, content_rejected: bool = False, retry_after_seconds: float = 0
-    ) -> None:
-        super().__init__(reason)
-        # The endpoint works, and may take other messages.
-        self.content_rejected = content_rejected
-        self.retry_after_seconds = retry_after_seconds
 
 
 def complete(destination: Destination) -> str:
     """Validate and complete the destination in place. Returns the secret if it was generated."""
     if max(len(destination.url), len(destination.secret)) > MAX_SETTING_LENGTH:
         raise InvalidInput(f"a URL or a secret may have {MAX_SETTING_LENGTH:,} characters")
-    if not (url := resolve_url(destination.url)):
-        raise InvalidInput("the destination must be an http:// or https:// URL")
-    if has_userinfo(destination.url):
-        raise InvalidInput("the URL may not hold a user name or password; use a secret")
-    destination.url = url
-    # A chat service would answer a plain webhook with an HTTP 200, and show nothing.
-    own = [name for name, kind in FORMATS.items() if authority_of(url) in kind.hosts]
-    destination.format = own[0] if own else destination.format or Destination.WEBHOOK
+    destination.url = _checked_url(destination.url)
+    implied = implied_format(destination.url)
+    if destination.format == Destination.EMAIL and not implied:
+        raise InvalidInput("e-mail goes to mailto: and addresses, not to a URL")
+    destination.format = implied or destination.format or Destination.WEBHOOK
     if destination.format not in FORMATS:
         raise InvalidInput("there is no such format")
     if destination.secret and not FORMATS[destination.format].signs:
@@ -73,8 +67,38 @@ def complete(destination: Destination) -> str:
     return destination.secret
 
 
+def _checked_url(given: str) -> str:
+    if given.lower().startswith(mail.SCHEME):
+        return mail.checked_url(given)
+    if not (url := resolve_url(given)):
+        raise InvalidInput("the destination must be an http://, https:// or mailto: URL")
+    if has_userinfo(given):
+        raise InvalidInput("the URL may not hold a user name or password; use a secret")
+    return url
+
+
+def revised(old: Destination, change: Destination) -> Destination:
+    """`change`, with what it leaves out and still applies taken from `old`."""
+    implied = implied_format(old.url) if old.url else None
+    if change.url:
+        chosen = None if implied else old.format
+        return Destination(url=change.url, format=change.format or chosen, secret=change.secret)
+    if not old.url:
+        raise InvalidInput("a format or a secret goes with a URL, and this alert has none")
+    if implied and change.format not in (Destination.FORMAT_UNSPECIFIED, implied):
+        raise InvalidInput(f"this address takes only {Destination.Format.Name(implied).lower()}")
+    format = change.format or old.format
+    # A chat service does not know a secret that Wenliu made.
+    is_usable = format == old.format or (
+        format in FORMATS and FORMATS[format].signs and not old.secret.startswith(SECRET_PREFIX)
+    )
+    return Destination(url=old.url, format=format, secret=change.secret or old.secret * is_usable)
+
+
 def redact(destination: Destination) -> None:
-    destination.url, destination.secret = origin_of(destination.url), ""
+    destination.format = implied_format(destination.url) or destination.format
+    if destination.format != Destination.EMAIL:
+        destination.url, destination.secret = origin_of(destination.url), ""
 
 
 def is_trusted(url: str, hosts: frozenset[str]) -> bool:
@@ -87,19 +111,23 @@ def is_trusted(url: str, hosts: frozenset[str]) -> bool:
     return False
 
 
-async def send(
-    client: GuardedClient, hosts: frozenset[str], alert: Alert, key: str, hits: Sequence[Hit]
-) -> None:
-    """Raises `DeliveryError`, with secrets redacted from its message."""
-    destination = alert.destination
-    kind = FORMATS[destination.format]
-    url, headers, body = kind.request(alert, key, hits)
+async def send(client: GuardedClient, settings: EndpointSettings, message: Message) -> str:
+    """Returns a warning or nothing, or raises `DeliveryError`. Neither holds a secret."""
+    destination = message.alert.destination
+    if destination.format == Destination.EMAIL:
+        try:
+            return _redacted(await mail.send_mail(settings, message), "", settings.smtp_password)
+        except DeliveryError as failure:
+            failure.args = (_redacted(str(failure), "", settings.smtp_password),)
+            raise
+    kind = format_of(destination)
+    url, headers, body = kind.request(message)
     try:
         reply = await client.request(
             url,
-            [authority_of(url)] if is_trusted(url, hosts) else [],
+            [authority_of(url)] if is_trusted(url, settings.webhook_hosts) else [],
             method="POST",
-            headers={"Content-Type": "application/json", "Idempotency-Key": key, **headers},
+            headers={"Content-Type": "application/json", "Idempotency-Key": message.key, **headers},
             body=orjson.dumps(body),
             max_bytes=1 << 16,
             seconds=TIMEOUT_SECONDS,
@@ -112,32 +140,40 @@ async def send(
     except DeliveryError as failure:
         failure.args = (_redacted(str(failure), url, destination.secret),)
         raise
+    return ""
 
 
 def _check_response(kind: Format, reply: HttpResponse) -> None:
     text = reply.body.decode(errors="replace")
+    code, reason = _service_answer(kind, text)
+    wait = max(
+        retry_after(reply.headers.get("retry-after", "")), kind.throttle_seconds(code or 0, reason)
+    )
+    wait = min(wait, MAX_RETRY_AFTER_SECONDS)
     if not 200 <= reply.status < 300:
-        wait = min(retry_after(reply.headers.get("retry-after", "")), MAX_RETRY_AFTER_SECONDS)
         detail = "redirects are not followed" if reply.location else text
-        raise DeliveryError(
-            f"HTTP {reply.status} {detail}", reply.status in _CONTENT_STATUSES, wait
-        )
-    if not kind.error_fields:
-        return
-    code_field, reason_field = kind.error_fields
-    try:
-        answer = orjson.loads(text)
-        code = int(answer[code_field])
-    except (ValueError, TypeError, KeyError):
-        raise DeliveryError(f"not the service's answer: {text}") from None
+        refused = 400 <= reply.status < 500 and reply.status not in _OUTAGE_STATUSES
+        raise DeliveryError(f"HTTP {reply.status} {detail}", refused and not wait, wait)
     if code:
-        reason = f"error {code}: {answer.get(reason_field, '')}"
-        raise DeliveryError(reason, code in kind.content_codes, kind.throttle_codes.get(code, 0))
+        # No service lists all its codes. If this one means an outage, the message returns after it.
+        raise DeliveryError(f"error {code}: {reason}", not wait, wait)
+    if code is None and kind.error_fields:
+        raise DeliveryError(f"not the service's answer: {text}")
+
+
+def _service_answer(kind: Format, text: str) -> tuple[int | None, str]:
+    """A chat service's own code and reason, which may come with any status."""
+    if kind.error_fields:
+        code_field, reason_field = kind.error_fields
+        with suppress(ValueError, TypeError, KeyError):
+            answer = orjson.loads(text)
+            return int(answer[code_field]), str(answer.get(reason_field, ""))
+    return None, ""
 
 
 def _redacted(reason: str, url: str, secret: str) -> str:
     """Endpoints and libraries quote the request in their errors."""
-    target = url.removeprefix(origin_of(url))
+    target = url and url.removeprefix(origin_of(url))
     parts = [part for part in re.split(r"[/?&=]", target) if len(part) >= 6]
     hidden = {secret, secret.removeprefix(SECRET_PREFIX), target, *parts, *map(unquote, parts)}
     for part in sorted(hidden - {"", "/"}, key=len, reverse=True):

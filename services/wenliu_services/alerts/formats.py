@@ -2,18 +2,18 @@
 
 import hmac
 import time
-import unicodedata
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 import orjson
 
 from wenliu.client.json_format import to_json
-from wenliu.core.urls import resolve_url
+from wenliu.core.urls import authority_of
 from wenliu.v1.alerts_pb2 import Alert, Destination
 from wenliu.v1.search_pb2 import Hit
+from wenliu_services.alerts.messages import Message, Report, clipped, one_line, web_address
 
 SECRET_PREFIX = "whsec_"
 # With these, one match fits into the smallest message of any service.
@@ -31,18 +31,23 @@ class Format:
     signs = True
     # From the end of one message to the start of the next, for all alerts that share a URL.
     pause_seconds = 0.0
-    # The field of an HTTP 200 that is 0 for success, and the field that says why not.
+    # The field of an answer that is 0 for success, and the field that says why not.
     error_fields: ClassVar[tuple[str, str] | None] = None
-    # Codes that reject this message's content, and rate-limit codes with the seconds to wait.
-    content_codes: ClassVar[tuple[int, ...]] = ()
+    # Rate-limit codes, with the seconds to wait.
     throttle_codes: ClassVar[dict[int, float]] = {}
+
+    def throttle_seconds(self, code: int, reason: str) -> float:
+        return self.throttle_codes.get(code, 0)
+
+    def parts(self, report: Report) -> list[Report]:
+        """As many as it takes for each to fit into a message."""
+        return [report]
 
     def fitting(self, alert: Alert, hits: Sequence[Hit]) -> int:
         """How many of the waiting hits go into the next message."""
         raise NotImplementedError
 
-    def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
-        """With no hits, builds a test message."""
+    def request(self, message: Message) -> Request:
         raise NotImplementedError
 
 
@@ -62,13 +67,16 @@ class Webhook(Format):
     def fitting(self, alert: Alert, hits: Sequence[Hit]) -> int:
         return len(hits) if alert.digest_seconds else 1
 
-    def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
-        event = {
-            "type": "alert.matched" if hits else "alert.test",
+    def request(self, message: Message) -> Request:
+        alert, key, hits, report, _ = message
+        event: dict[str, object] = {
+            "type": f"alert.{report.kind if report else 'matched' if hits else 'test'}",
             "id": key,
             "alert": {"id": alert.id, "name": alert.name, "query": alert.query},
             "hits": [to_json(hit) for hit in hits],
         }
+        if report:
+            event |= {"title": report.title, "text": report.text, **report.details}
         body, stamp = orjson.dumps(event), str(int(time.time()))
         signed = _signature(
             signing_key(alert.destination.secret), f"{key}.{stamp}.".encode() + body
@@ -87,6 +95,7 @@ class Chat(Format):
     # Past this many waiting matches they share messages, so that a slow service can catch up.
     SINGLY_UP_TO = 3
     max_bytes: int
+    max_lines = 150
     escapes = str.maketrans({"<": "＜", ">": "＞", "@": "＠"})
 
     def fitting(self, alert: Alert, hits: Sequence[Hit]) -> int:
@@ -97,9 +106,29 @@ class Chat(Format):
             count += 1
         return count
 
-    def text(self, alert: Alert, hits: Sequence[Hit]) -> str:
+    def parts(self, report: Report) -> list[Report]:
+        room = self.max_bytes - _TITLE_BYTES - _NAME_BYTES
+        texts = [""]
+        for line in map(str.strip, report.text.split("\n")):
+            is_link = len(line) <= _URL_BYTES and web_address(line) == line
+            safe = self.link(line) if is_link else self._plain(line, room)
+            if len((texts[-1] + safe).encode()) > room or texts[-1].count("\n") >= self.max_lines:
+                texts.append("")
+            texts[-1] += safe + "\n"
+        title = self._plain(report.title, _TITLE_BYTES)
+        return [
+            report._replace(
+                title=title + f" ({n}/{len(texts)})" * (len(texts) > 1), text=text.strip()
+            )
+            for n, text in enumerate(texts, 1)
+        ]
+
+    def text(self, message: Message) -> str:
+        """A heading, an empty line and the rest. A report must be one of `parts`."""
+        if report := message.report:
+            return f"Wenliu · {report.title}\n\n{report.text}"
         # Documents may have grown since the message was planned.
-        return _clipped(self._whole_text(alert, hits), self.max_bytes)
+        return clipped(self._whole_text(message.alert, message.hits), self.max_bytes)
 
     def link(self, url: str) -> str:
         return url
@@ -114,7 +143,7 @@ class Chat(Format):
         return "\n\n".join([heading, *(entries or ["测试消息 Test message"])])
 
     def _entry(self, hit: Hit, with_snippet: bool) -> str:
-        url = self.link(_web_address(hit.document.url))
+        url = self.link(web_address(hit.document.url))
         title = self._plain(hit.title, _TITLE_BYTES)
         lines = (
             title,
@@ -125,21 +154,7 @@ class Chat(Format):
         return "\n".join(filter(None, lines))
 
     def _plain(self, text: str, max_bytes: int) -> str:
-        line = " ".join(text[:max_bytes].split())
-        visible = "".join(char for char in line if unicodedata.category(char) not in ("Cc", "Cf"))
-        return _clipped(visible.translate(self.escapes), max_bytes)
-
-
-def _web_address(url: str) -> str:
-    """Escaped, with the fragment by which some sites name a page. Empty if not on the web."""
-    resolved, fragment = resolve_url(url), quote(url.partition("#")[2], safe="/!?=&%")
-    return resolved + f"#{fragment}" * bool(fragment) if resolved else ""
-
-
-def _clipped(text: str, max_bytes: int) -> str:
-    if len(content := text.encode()) <= max_bytes:
-        return text
-    return content[: max_bytes - len("…".encode())].decode(errors="ignore") + "…"
+        return clipped(one_line(text[:max_bytes]).translate(self.escapes), max_bytes)
 
 
 class Feishu(Chat):
@@ -150,24 +165,27 @@ class Feishu(Chat):
     # JSON's escapes and the frame of each line need the rest.
     max_bytes = 5000
     error_fields = ("code", "msg")
-    content_codes = (9499,)
-    throttle_codes: ClassVar = {11232: 10}
+    throttle_codes: ClassVar = {9499: 10, 11232: 10}
 
-    def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
+    def throttle_seconds(self, code: int, reason: str) -> float:
+        # 9499 is also its code for a malformed request.
+        return 0 if reason.lower() == "bad request" else super().throttle_seconds(code, reason)
+
+    def request(self, message: Message) -> Request:
         # A post, because a text message would read [words](address) as a link.
-        title, _, text = self.text(alert, hits).partition("\n\n")
+        title, _, text = self.text(message).partition("\n\n")
         lines = [
             [{"tag": "a", "text": line, "href": line}]
-            if line and _web_address(line) == line
+            if line and web_address(line) == line
             else [{"tag": "text", "text": line}]
             for line in text.split("\n")
         ]
         post = {"zh_cn": {"title": title, "content": lines}}
         body = {"msg_type": "post", "content": {"post": post}}
-        if secret := alert.destination.secret:
+        if secret := message.alert.destination.secret:
             stamp = str(int(time.time()))
             body |= {"timestamp": stamp, "sign": _signature(f"{stamp}\n{secret}".encode(), b"")}
-        return Request(alert.destination.url, {}, body)
+        return Request(message.alert.destination.url, {}, body)
 
     def fitting(self, alert: Alert, hits: Sequence[Hit]) -> int:
         return super().fitting(alert, hits[:30])
@@ -176,20 +194,20 @@ class Feishu(Chat):
 class DingTalk(Chat):
     """20 messages a minute (more blocks the robot for ten minutes); 20,000 bytes a message."""
 
-    hosts = ("oapi.dingtalk.com",)
+    hosts = ("oapi.dingtalk.com", "oapi.dingtalk.io")
     pause_seconds = 3.1
     max_bytes = 9000
     error_fields = ("errcode", "errmsg")
-    content_codes = (430101, 430102, 430103, 430104, 460101)
-    throttle_codes: ClassVar = {130101: 600, 410100: 600}
+    throttle_codes: ClassVar = {130101: 600, 410100: 600, 660026: 600}
 
-    def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
-        url = alert.destination.url
-        if secret := alert.destination.secret:
+    def request(self, message: Message) -> Request:
+        url = message.alert.destination.url
+        if secret := message.alert.destination.secret:
             stamp = int(time.time() * 1000)
             sign = _signature(secret.encode(), f"{stamp}\n{secret}".encode())
             url += ("&" if "?" in url else "?") + urlencode({"timestamp": stamp, "sign": sign})
-        return Request(url, {}, {"msgtype": "text", "text": {"content": self.text(alert, hits)}})
+        text = {"content": self.text(message)}
+        return Request(url, {}, {"msgtype": "text", "text": text, "msgUuid": message.key})
 
 
 class WeCom(Chat):
@@ -200,12 +218,11 @@ class WeCom(Chat):
     pause_seconds = 3.1
     max_bytes = 2048
     error_fields = ("errcode", "errmsg")
-    content_codes = (40058, 45002)
     throttle_codes: ClassVar = {45009: 60}
 
-    def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
-        body = {"msgtype": "text", "text": {"content": self.text(alert, hits)}}
-        return Request(alert.destination.url, {}, body)
+    def request(self, message: Message) -> Request:
+        body = {"msgtype": "text", "text": {"content": self.text(message)}}
+        return Request(message.alert.destination.url, {}, body)
 
 
 class Slack(Chat):
@@ -220,15 +237,41 @@ class Slack(Chat):
     def link(self, url: str) -> str:
         return url.replace("&", "&amp;")
 
-    def request(self, alert: Alert, key: str, hits: Sequence[Hit]) -> Request:
+    def request(self, message: Message) -> Request:
         off = dict.fromkeys(("mrkdwn", "unfurl_links", "unfurl_media"), False)
-        return Request(alert.destination.url, {}, {"text": self.text(alert, hits), **off})
+        return Request(message.alert.destination.url, {}, {"text": self.text(message), **off})
 
 
+class Email(Chat):
+    """The same text, in which nothing needs escaping. mail.py sends it."""
+
+    signs = False
+    pause_seconds = 1.0
+    max_bytes = 200_000
+    escapes = str.maketrans("", "")
+
+    def parts(self, report: Report) -> list[Report]:
+        return [report._replace(title=self._plain(report.title, _TITLE_BYTES))]
+
+
+EMAIL = Email()
 FORMATS: dict[Destination.Format, Format] = {
     Destination.WEBHOOK: Webhook(),
     Destination.FEISHU: Feishu(),
     Destination.DINGTALK: DingTalk(),
     Destination.WECOM: WeCom(),
     Destination.SLACK: Slack(),
+    Destination.EMAIL: EMAIL,
 }
+
+
+def implied_format(url: str) -> Destination.Format | None:
+    """A chat service would answer a plain webhook with an HTTP 200, and show nothing."""
+    if url.startswith("mailto:"):
+        return Destination.EMAIL
+    return next((name for name, kind in FORMATS.items() if authority_of(url) in kind.hosts), None)
+
+
+def format_of(destination: Destination) -> Format:
+    """By the URL first: the destination may have been saved before its host was known."""
+    return FORMATS[implied_format(destination.url) or destination.format]

@@ -21,12 +21,15 @@ class Keys(NamedTuple):
     sequence: str
     alerts: str  # hash: id to StoredAlert
     names: str  # hash: name to id
-    revision: str  # changes when an alert is added or removed
+    revision: str  # changes when an alert is added or removed, or its query is edited
     expiries: str  # sorted set: when each watcher's query ends
     removed: str  # set: alerts whose matches are yet to be swept away
     delays: str  # hash: the digest period of each alert that is sending
     due: str  # sorted set: when each alert that has something to send may send it
     courier: str  # the lease of the replica that sends
+    copies: str  # sorted set, read by prefix: alert, duplicate group and id of each copy of a match
+    edits: str  # hash: how often the query of each edited alert has changed
+    scheduled: str  # set: the alerts that the scheduler looks at
 
 
 KEYS = Keys(*(key(TAG, name) for name in Keys._fields))

@@ -25,13 +25,33 @@ local function write_marks(id, version, by_alert)
   end
 end
 
-local function leave_group(mark)
+local function copy_entry(id, mark)
+  return mark:sub(1, ALERT) .. mark:sub(PLACE + 1) .. id
+end
+
+local function leave_group(id, mark)
   local field = mark:sub(1, ALERT) .. mark:sub(PLACE + 1)
   if redis.call('HINCRBY', groups, field, -1) <= 0 then redis.call('HDEL', groups, field) end
+  redis.call('ZREM', copies, copy_entry(id, mark))
 end
 
 local function forget(id, mark)
-  leave_group(mark)
+  leave_group(id, mark)
   redis.call('ZREM', matches, mark:sub(1, PLACE) .. id)
 end
 
+-- For a deleted document. A stored copy takes over its number, and so is sent only if it was not.
+local function hand_over(id, mark)
+  forget(id, mark)
+  if mark:sub(ALERT + 1, ALERT + 1) ~= FIRST then return end
+  local alert, prefix = mark:sub(1, ALERT), copy_entry('', mark)
+  local entry = redis.call('ZRANGEBYLEX', copies, '[' .. prefix, '(' .. prefix .. '\255', 'LIMIT', 0, 1)[1]
+  if not entry then return end
+  local heir = entry:sub(#prefix + 1)
+  local version, own = read_marks(heir)
+  redis.call('ZREM', copies, entry)
+  redis.call('ZREM', matches, own[alert]:sub(1, PLACE) .. heir)
+  redis.call('ZADD', matches, '0', mark:sub(1, PLACE) .. heir)
+  own[alert] = mark
+  write_marks(heir, version, own)
+end

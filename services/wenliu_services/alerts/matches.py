@@ -9,6 +9,7 @@ import xxhash
 from wenliu.core.ids import qualified_id, split_id
 from wenliu.core.times import format_time
 from wenliu.storage.connection import Store
+from wenliu.v1.alerts_pb2 import Alert
 from wenliu.v1.batch_pb2 import Write
 from wenliu_services.alerts.keys import KEYS, alerts_script, lua
 
@@ -46,6 +47,17 @@ if #members == 0 then redis.call('SREM', removed, alert) end
 return #members
 """
 
+_WITHDRAW = """
+local alert, number, id = unpack(ARGV)
+local version, own = read_marks(id)
+if own[alert] and own[alert]:sub(1, PLACE) == alert .. FIRST .. number then
+  hand_over(id, own[alert])
+  own[alert] = nil
+  write_marks(id, version, own)
+end
+redis.call('ZREM', matches, alert .. FIRST .. number .. id)
+"""
+
 
 class Found(NamedTuple):
     number: int
@@ -73,6 +85,7 @@ class Matches:
         self._record = alerts_script(store, lua("record"))
         self._count = alerts_script(store, _COUNT)
         self._sweep = alerts_script(store, _SWEEP)
+        self._withdraw = alerts_script(store, _WITHDRAW)
 
     def record(self, results: Sequence[tuple[Write, list[str]]]) -> None:
         """Each write with the ids of the alerts that it matches, and each delete with none."""
@@ -89,6 +102,11 @@ class Matches:
             if count >= _MATCHES_PER_SCRIPT or index == len(results):
                 self._record(KEYS, [time.time(), *arguments])
                 arguments, count = [], 0
+
+    def withdraw(self, alert: Alert, found: Found) -> None:
+        """For a document that the index has deleted, when the stage has yet to hear of it."""
+        name = qualified_id(alert.collection, found.document_id)
+        self._withdraw(KEYS, [alert.id, f"{found.number:016d}", name])
 
     def last_number(self) -> int:
         """Of any alert. Every later match gets a higher one."""

@@ -15,12 +15,15 @@ local function remember(id, group, matched, own)
       local kind = redis.call('HINCRBY', groups, alert .. group, '1') == 1 and FIRST or COPY
       if mark then
         -- An edit that has moved it to another group.
-        leave_group(mark)
+        leave_group(id, mark)
         own[alert] = mark:sub(1, PLACE) .. group
       else
         own[alert] = alert .. kind .. digits .. group
         redis.call('ZADD', matches, '0', alert .. kind .. digits .. id)
         if kind == FIRST then fired[alert] = true end
+      end
+      if own[alert]:sub(ALERT + 1, ALERT + 1) == COPY then
+        redis.call('ZADD', copies, '0', copy_entry(id, own[alert]))
       end
     end
   end
@@ -31,7 +34,7 @@ for at = 2, #ARGV, 4 do
   local marked, own = read_marks(id)
   if version >= marked then
     if group == '' then
-      for _, mark in pairs(own) do forget(id, mark) end
+      for _, mark in pairs(own) do hand_over(id, mark) end
       own = {}
     else
       remember(id, group, ARGV[at + 3], own)

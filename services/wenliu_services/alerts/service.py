@@ -13,6 +13,7 @@ from wenliu_services.alerts.notifier import Notifier
 from wenliu_services.alerts.outbox import Outbox
 from wenliu_services.alerts.percolator import Percolator
 from wenliu_services.alerts.queries import SavedQueries
+from wenliu_services.alerts.scheduler import Scheduler
 from wenliu_services.alerts.servicer import AlertsServicer
 from wenliu_services.alerts.stage import AlertStage
 from wenliu_services.alerts.watching import Watcher
@@ -26,11 +27,13 @@ def build(context: Context) -> Service:
     Percolator([query]).match(Batch.of([document]))
     warm_highlights()
 
-    store, hosts = context.store, EndpointSettings().webhook_hosts
+    store, settings = context.store, EndpointSettings()
     catalog, matches, notifier = Catalog(store), Matches(store), Notifier(store, context.stopping)
     queries = SavedQueries(store, catalog, context.settings.timezone)
     watcher = Watcher(context, catalog, queries, matches, notifier)
-    dispatcher = Dispatcher(context, catalog, Outbox(context, catalog, matches), notifier, hosts)
+    outbox = Outbox(context, catalog, matches)
+    dispatcher = Dispatcher(context, catalog, outbox, notifier, settings)
+    scheduler = Scheduler(context, catalog, matches, outbox)
 
     def clean_up() -> None:
         # In a worker, so that many saved queries do not hold up the start.
@@ -41,6 +44,6 @@ def build(context: Context) -> Service:
 
     return Service(
         AlertStage(store, queries, matches),
-        {"Alerts": AlertsServicer(context, catalog, matches, notifier, watcher, hosts)},
-        [notifier.run, dispatcher.run, clean_up],
+        {"Alerts": AlertsServicer(context, catalog, matches, notifier, watcher, settings)},
+        [notifier.run, dispatcher.run, scheduler.run, clean_up],
     )

@@ -11,16 +11,18 @@ from wenliu.runtime.service import Context
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu.v1.search_pb2 import MATCH_ALL
 from wenliu.web.client import GuardedClient
-from wenliu_services.alerts.catalog import Catalog
-from wenliu_services.alerts.endpoints import DeliveryError, complete, redact, send
+from wenliu_services.alerts.catalog import Catalog, sends_matches
+from wenliu_services.alerts.editing import apply_update, complete_settings
+from wenliu_services.alerts.endpoints import EndpointSettings, complete, redact, send
 from wenliu_services.alerts.keys import CHANGED
+from wenliu_services.alerts.mail import setup_fault
 from wenliu_services.alerts.matches import Matches, time_of
+from wenliu_services.alerts.messages import DeliveryError, Message
 from wenliu_services.alerts.notifier import Notifier
 from wenliu_services.alerts.queries import cursor_at, show_matches
 from wenliu_services.alerts.watching import Watcher, read_cursor, starting_now
 
 MAX_NAME_LENGTH = 200
-MAX_DIGEST_SECONDS = 31 * 86400
 MAX_PAGE = 1000
 
 
@@ -32,13 +34,13 @@ class AlertsServicer:
         matches: Matches,
         notifier: Notifier,
         watcher: Watcher,
-        hosts: frozenset[str],
+        settings: EndpointSettings,
     ) -> None:
         self._context = context
         self._catalog = catalog
         self._matches = matches
         self._notifier = notifier
-        self._hosts = hosts
+        self._settings = settings
         self._watcher = watcher
 
     def add_alert(self, request: pb.AddAlertRequest) -> pb.AddAlertResponse:
@@ -53,8 +55,15 @@ class AlertsServicer:
             filter=request.filter,
             collection=request.collection,
             created=now(),
-            digest_seconds=_checked_period(request.digest_seconds),
+            digest_seconds=request.digest_seconds,
+            time_zone=request.time_zone,
+            **{
+                name: getattr(request, name)
+                for name in ("surge", "briefing", "last_surge")
+                if request.HasField(name)
+            },
         )
+        complete_settings(alert, self._context.settings.timezone)
         secret = ""
         if request.destination.ByteSize():
             secret = complete(request.destination)
@@ -64,26 +73,12 @@ class AlertsServicer:
         return pb.AddAlertResponse(alert=self._public_alerts([stored])[0], secret=secret)
 
     def update_alert(self, request: pb.UpdateAlertRequest) -> pb.UpdateAlertResponse:
-        secret = complete(request.destination) if request.destination.ByteSize() else ""
+        secret = ""
 
         def change(stored: pb.StoredAlert) -> float:
-            alert = stored.alert
-            # A newly added destination gets only future matches.
-            if request.skip or not alert.destination.url:
-                stored.planned = self._matches.last_number()
-                del stored.outgoing[:], stored.refused[:]
-            if request.destination.url:
-                alert.destination.CopyFrom(request.destination)
-            elif request.HasField("destination"):
-                alert.ClearField("destination")
-            if request.HasField("digest_seconds"):
-                alert.digest_seconds = _checked_period(request.digest_seconds)
-            if request.HasField("paused"):
-                alert.paused = request.paused
-            if request.retry:
-                stored.outgoing.extend(stored.refused)
-                del stored.refused[:]
-            alert.health.failures, alert.health.next_attempt_time = 0, ""
+            nonlocal secret
+            zone = self._context.settings.timezone
+            secret = apply_update(stored, request, self._matches.last_number(), zone)
             return time.time()
 
         stored = self._catalog.change(
@@ -101,14 +96,17 @@ class AlertsServicer:
         if not alert.destination.url:
             raise InvalidInput(f"the alert {alert.name!r} has no destination")
 
-        async def attempt() -> None:
+        async def attempt() -> str:
             async with GuardedClient() as client:
-                await send(client, self._hosts, alert, f"msg_{secrets.token_hex(16)}", [])
+                message = Message(alert, f"msg_{secrets.token_hex(16)}")
+                return await send(client, self._settings, message)
 
         try:
-            asyncio.run(attempt())
+            warning = asyncio.run(attempt())
         except DeliveryError as failure:
             raise InvalidInput(f"the test message was not taken: {failure}") from None
+        if warning:
+            raise InvalidInput(f"the test message was not taken for {warning}")
         return pb.TestAlertResponse()
 
     def get_alert(self, request: pb.GetAlertRequest) -> pb.GetAlertResponse:
@@ -147,20 +145,20 @@ class AlertsServicer:
 
     def _public_alerts(self, records: Sequence[pb.StoredAlert]) -> list[pb.Alert]:
         """Add counts and redact secrets. Every response gets its alerts from here."""
-        sent_through = {
-            one.alert.id: one.outgoing[0].after if one.outgoing else one.planned for one in records
-        }
+        sent_through = {stored.alert.id: _sent_through(stored) for stored in records}
         for stored, counts in zip(records, self._matches.count(sent_through), strict=True):
             alert = stored.alert
             alert.matches, alert.last_match_time = counts.matches, time_of(counts.last_number)
-            alert.health.refused = len(stored.refused)
+            returning = sum(message.was_refused for message in stored.outgoing)
+            alert.health.refused = len(stored.refused) + returning
             if alert.destination.url:
-                alert.waiting = counts.waiting
+                alert.waiting = counts.waiting if sends_matches(alert) else len(stored.outgoing)
+                if alert.destination.format == pb.Destination.EMAIL:
+                    alert.health.warning = setup_fault(self._settings) or alert.health.warning
                 redact(alert.destination)
         return [stored.alert for stored in records]
 
 
-def _checked_period(seconds: float) -> float:
-    if not 0 <= seconds <= MAX_DIGEST_SECONDS:
-        raise InvalidInput("a digest may gather for at most 31 days")
-    return seconds
+def _sent_through(stored: pb.StoredAlert) -> int:
+    unsent = (one.after for one in stored.outgoing if one.through and not one.was_refused)
+    return next(unsent, stored.planned)

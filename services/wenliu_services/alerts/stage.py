@@ -24,7 +24,7 @@ class AlertStage(Stage):
         return TAG
 
     def handle(self, batch: Batch) -> None:
-        if all(write.reprocess or write.silent for write in batch.writes):
+        if all((write.reprocess or write.silent) and not write.delete for write in batch.writes):
             return
         _, _, percolators, stories = self._queries.current()
         if batch.collection not in percolators:

@@ -10,13 +10,14 @@ from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Alert, StoredAlert, WatchRequest, WatchResponse
 from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.matches import Matches
-from wenliu_services.alerts.notifier import POLL_SECONDS, Notifier
+from wenliu_services.alerts.notifier import Notifier
 from wenliu_services.alerts.queries import SavedQueries, cursor_at, query_of, show_matches
 
 KEEP_SECONDS = 3600
 MAX_KEEP_SECONDS = 7 * 86400
-# Each renewal of a watched query is a write to disk.
-RENEW_SECONDS = 20
+# A response costs far more than the wait for it, so this sets what an idle watcher costs.
+HEARTBEAT_SECONDS = 15
+MAX_HEARTBEAT_SECONDS = 60
 MATCHES_PER_RESPONSE = 100
 _CURSOR = re.compile(r"([0-9a-f]{12})\.(\d{1,15}|[0-8]\d{15})", re.ASCII)
 _GONE = "the alert was removed, or nobody watched this query for too long: the cursor has expired"
@@ -52,7 +53,16 @@ class Watcher:
     def follow(self, request: WatchRequest) -> Iterator[WatchResponse]:
         if not 0 <= request.keep_seconds <= MAX_KEEP_SECONDS:
             raise InvalidInput("a query can be kept for at most a week; save it as an alert")
-        keep = (request.keep_seconds or KEEP_SECONDS) + RENEW_SECONDS + POLL_SECONDS
+        if (
+            not 1
+            <= (heartbeat := request.heartbeat_seconds or HEARTBEAT_SECONDS)
+            <= MAX_HEARTBEAT_SECONDS
+        ):
+            raise InvalidInput(f"a heartbeat comes every 1 to {MAX_HEARTBEAT_SECONDS} seconds")
+        keep = request.keep_seconds or KEEP_SECONDS
+        # Each renewal of a watched query is a write to disk.
+        renew_seconds = max(20, keep / 10)
+        keep += renew_seconds + heartbeat
         alert, reached = self._start(request, keep)
         news, renewal = threading.Event(), 0.0
         with self._notifier.listening(alert.id, news.set):
@@ -60,16 +70,18 @@ class Watcher:
             while not self._context.stopping.is_set():
                 if not alert.name and time.monotonic() >= renewal:
                     self._catalog.extend(alert.id, time.time() + keep)
-                    renewal = time.monotonic() + RENEW_SECONDS
+                    renewal = time.monotonic() + renew_seconds
                 news.clear()
                 found = self._matches.oldest(alert.id, MATCHES_PER_RESPONSE, reached)
                 # After the read: had it been removed before, its matches might have gaps.
-                if not self._catalog.get(alert.id):
+                if not (stored := self._catalog.get(alert.id)):
                     raise NotFound(_GONE)
-                if found or not news.wait(POLL_SECONDS):
-                    reached = found[-1].number if found else reached
-                    shown = show_matches(self._context, alert, found).values()
+                if found:
+                    reached = found[-1].number
+                    shown = show_matches(self._context, stored.alert, found).values()
                     yield WatchResponse(matches=shown, cursor=cursor_at(alert.id, reached))
+                elif not news.wait(heartbeat):
+                    yield WatchResponse(cursor=cursor_at(alert.id, reached))
         raise Unavailable("the server is stopping; resume from the last cursor")
 
     def _start(self, request: WatchRequest, keep: float) -> tuple[Alert, int]:
@@ -85,6 +97,7 @@ class Watcher:
             query=request.query,
             match=request.match,
             filter=request.filter,
+            time_zone=request.time_zone,
             collection=request.collection,
         )
         stored = starting_now(self._context, alert)

@@ -25,6 +25,7 @@ from wenliu_services.cli.commands.search import (
     MINUS_IS_TEXT,
     AnyWord,
     Filter,
+    TimeZone,
     Words,
     match_of,
     print_hit,
@@ -54,6 +55,24 @@ Secret = Annotated[str, typer.Option(help="Signs each message.  [default: WENLIU
 Digest = Annotated[
     str | None, typer.Option(metavar="TIME", help="Gather matches for so long, as in 10m or 1d.")
 ]
+Email = Annotated[
+    list[str] | None, typer.Option(metavar="ADDRESS", help="Send by e-mail. May be repeated.")
+]
+Surge = Annotated[
+    bool | None, typer.Option("--surge/--no-surge", help="Send surges in place of matches.")
+]
+SurgeRatio = Annotated[
+    float | None, typer.Option(metavar="N", help="At least N times the usual count.  [default: 3]")
+]
+SurgeMin = Annotated[
+    int | None,
+    typer.Option(min=1, max=10**9, metavar="N", help="At least N documents.  [default: 5]"),
+]
+Briefing = Annotated[
+    str | None,
+    typer.Option(metavar="HH:MM", help="Send the day's briefing then, in place of matches."),
+]
+Language = Annotated[Literal["zh", "en"] | None, typer.Option(help="Of the briefing.")]
 
 
 @app.command(context_settings=MINUS_IS_TEXT)
@@ -61,6 +80,7 @@ def watch(
     words: Words = None,
     any_word: AnyWord = False,
     filter: Filter = "",
+    time_zone: TimeZone = "",
     alert: Annotated[str, typer.Option(metavar="NAME", help="Follow a saved alert.")] = "",
     cursor: Annotated[str, typer.Option(help="Resume after this, with no gap.")] = "",
     keep: Annotated[
@@ -75,6 +95,7 @@ def watch(
         query=query_text(words),
         match=match_of(any_word),
         filter=filter,
+        time_zone=time_zone,
         alert=alert,
         cursor=cursor,
         keep_seconds=read_duration(keep, "--keep"),
@@ -128,6 +149,13 @@ def add(
     format: Format = None,
     secret: Secret = "",
     digest: Digest = None,
+    email: Email = None,
+    surge: Surge = None,
+    surge_ratio: SurgeRatio = None,
+    surge_min: SurgeMin = None,
+    briefing: Briefing = None,
+    language: Language = None,
+    time_zone: TimeZone = "",
     as_json: AsJson = False,
     address: Address = None,
 ) -> None:
@@ -137,7 +165,10 @@ def add(
         query=query_text(words),
         match=match_of(any_word),
         filter=filter,
-        destination=_destination(webhook, format, secret),
+        destination=_destination(webhook, email, format, secret),
+        surge=_surge_rule(surge, surge_ratio, surge_min),
+        briefing=_daily_briefing(briefing, language),
+        time_zone=time_zone,
         digest_seconds=read_duration(digest or "0", "--digest"),
     )
     _print_saved(Client(address).call(request, pb.AddAlertResponse), as_json)
@@ -176,16 +207,38 @@ def matches(
 @alerts.command()
 def edit(
     name: Name,
+    query: Annotated[str | None, typer.Option(help="Match this from now on.")] = None,
+    any_word: Annotated[
+        bool | None, typer.Option("--any/--all", help="Whether the query is a question.")
+    ] = None,
+    filter: Annotated[str | None, typer.Option(metavar="QUERY", help="Narrows the query.")] = None,
     webhook: Webhook = None,
     format: Format = None,
     secret: Secret = "",
     digest: Digest = None,
+    email: Email = None,
+    surge: Surge = None,
+    surge_ratio: SurgeRatio = None,
+    surge_min: SurgeMin = None,
+    briefing: Briefing = None,
+    language: Language = None,
+    time_zone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="Such as Asia/Shanghai.")
+    ] = None,
     as_json: AsJson = False,
     address: Address = None,
 ) -> None:
-    """Change where matches go, or how often. With --webhook '' they are only kept."""
+    """Change the query, what is sent, or where. An empty --webhook or --briefing ends that."""
     request = pb.UpdateAlertRequest(
-        destination=_destination(webhook, format, secret),
+        query=query,
+        filter=filter,
+        match=None if any_word is None else match_of(any_word),
+        remove_surge=surge is False,
+        remove_briefing=briefing == "",
+        destination=_destination(webhook, email, format, secret),
+        surge=_surge_rule(surge, surge_ratio, surge_min),
+        briefing=_daily_briefing(briefing, language),
+        time_zone=time_zone,
         digest_seconds=None if digest is None else read_duration(digest, "--digest"),
     )
     _update([name], request, as_json, address)
@@ -229,13 +282,27 @@ def remove(names: Names, address: Address = None) -> None:
         client.call(pb.RemoveAlertRequest(alert=name), pb.RemoveAlertResponse)
 
 
-def _destination(url: str | None, format: str | None, secret: str) -> pb.Destination | None:
-    if url is None and (format or secret):
-        raise InvalidInput("--format and --secret go with --webhook URL")
-    if not url:
-        return None if url is None else pb.Destination()
-    secret = secret or os.environ.get("WENLIU_WEBHOOK_SECRET", "")
-    return pb.Destination(url=url, format=format.upper() if format else None, secret=secret)
+def _destination(
+    url: str | None, emails: list[str] | None, format: str | None, secret: str
+) -> pb.Destination | None:
+    if emails and url is not None:
+        raise InvalidInput("an alert goes to --email or to --webhook; add another for both")
+    if url == "" or emails == [""]:
+        return pb.Destination()
+    if url:
+        secret = secret or os.environ.get("WENLIU_WEBHOOK_SECRET", "")
+    url = "mailto:" + ",".join(emails) if emails else url
+    destination = pb.Destination(url=url, format=format.upper() if format else None, secret=secret)
+    return destination if destination.ByteSize() else None
+
+
+def _surge_rule(surge: bool | None, ratio: float | None, least: int | None) -> pb.SurgeRule | None:
+    is_wanted = surge or (surge is None and (ratio, least) != (None, None))
+    return pb.SurgeRule(ratio=ratio, min_documents=least) if is_wanted else None
+
+
+def _daily_briefing(clock: str | None, language: str | None) -> pb.DailyBriefing | None:
+    return pb.DailyBriefing(time=clock, language=language) if clock or language else None
 
 
 def _update(
@@ -263,11 +330,22 @@ def _print_alert(alert: pb.Alert) -> None:
         facts.append(f"{pb.Destination.Format.Name(destination.format).lower()} {destination.url}")
         facts += [f"digest {written_duration(alert.digest_seconds)}"] * (alert.digest_seconds > 0)
         facts += [f"{health.sent:,} sent", f"{alert.waiting:,} waiting"]
+    if alert.HasField("surge"):
+        facts.append(
+            f"surges of {alert.surge.ratio:g}× and {alert.surge.min_documents:,} documents"
+        )
+    if alert.HasField("briefing"):
+        facts.append(f"briefing at {alert.briefing.time} {alert.time_zone}".strip())
     facts += ["paused"] * alert.paused + [f"{health.refused} refused"] * (health.refused > 0)
     whole_query = f"{alert.query} {alert.filter}".strip()
     query = f": {whole_query}" * (whole_query != alert.name)
     typer.echo(typer.style(printable(alert.name), bold=True) + printable(query))
     typer.secho("  " + " · ".join(facts), dim=True)
+    if (surge := alert.last_surge).documents:
+        counts = f"{surge.documents:,} documents, where {surge.usual:g} is usual"
+        typer.echo(f"  last surge: {printable(surge.before)}, {counts}")
+    if health.warning:
+        typer.secho(f"  {printable(health.warning)}", fg="yellow")
     if health.failures or health.refused:
         again = f" ({health.failures}×; next at {health.next_attempt_time})" * (health.failures > 0)
         typer.secho(f"  failed: {printable(health.last_error)}{again}", fg="red")
