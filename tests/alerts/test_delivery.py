@@ -1,7 +1,11 @@
 import hmac
 import socket
+import threading
+import time
 from base64 import b64decode, b64encode
+from contextlib import nullcontext
 from itertools import pairwise
+from unittest.mock import patch
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -10,7 +14,9 @@ from tests.support.endpoint import Endpoint
 from tests.support.waiting import eventually
 from wenliu.errors import InvalidInput
 from wenliu.v1 import alerts_pb2 as pb
-from wenliu_services.alerts import endpoints
+from wenliu_services.alerts import dispatcher, endpoints, outbox, scheduler
+from wenliu_services.alerts.catalog import Catalog
+from wenliu_services.alerts.formats import FORMATS, format_of
 from wenliu_services.alerts.keys import KEYS
 from wenliu_services.alerts.service import build
 
@@ -89,12 +95,149 @@ def test_a_message_that_is_always_refused_is_set_aside_until_a_retry(sending, en
     sending.add("ferry", endpoint.url)
     sending.ingest("a", "poison ferry")
     sending.ingest("b", "ferry")
-    eventually(lambda: sending.get("ferry").health.sent == 1)
-    assert (endpoint.ids(), sending.get("ferry").health.refused) == ([*"aaaaab"], 1)
+    for id in "cdef":
+        eventually(lambda: not sending.context.store.exists(KEYS.due))
+        sending.ingest(id, "ferry")
+    eventually(lambda: sending.get("ferry").health.sent == 5)
+    assert (endpoint.ids(), sending.get("ferry").health.refused) == ([*"aaaaabacadaef"], 1)
     endpoint.answer = lambda request: (200, "")
     sending.update("ferry", retry=True)
-    eventually(lambda: sending.get("ferry").health.sent == 2)
+    eventually(lambda: sending.get("ferry").health.sent == 6)
     assert endpoint.received[-1].body == endpoint.received[0].body
+
+
+@pytest.mark.parametrize("news", [True, False])
+def test_what_an_outage_set_aside_goes_by_itself(pipeline, endpoint, monkeypatch, news):
+    monkeypatch.setattr(outbox, "FIRST_RETRY_SECONDS", 0.001)
+    monkeypatch.setattr(dispatcher, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(scheduler, "TICK_SECONDS", 0.02)
+    pipeline.start()
+    endpoint.answer = lambda request: (400, "a bad deployment")
+    pipeline.add("ferry", endpoint.url)
+    for id in "ab":
+        pipeline.ingest(id, "ferry")
+    eventually(lambda: pipeline.get("ferry").health.refused == 2)
+    endpoint.received.clear()
+    endpoint.answer = lambda request: (200, "")
+    if news:
+        pipeline.ingest("c", "ferry")
+    else:
+        monkeypatch.setattr(outbox, "MAX_RETRY_SECONDS", 0)
+    eventually(lambda: pipeline.get("ferry").health.sent == 2 + news)
+    assert (endpoint.ids(), pipeline.get("ferry").health.refused) == (["c"] * news + [*"ab"], 0)
+
+
+def test_a_refusal_under_an_unknown_code_holds_up_no_other_message(sending, endpoint, monkeypatch):
+    monkeypatch.setattr(FORMATS[pb.Destination.DINGTALK], "pause_seconds", 0.001)
+    endpoint.answer = lambda request: (200, f'{{"errcode": {777 * (b"poison" in request.body)}}}')
+    sending.add("ferry", endpoint.url, "DINGTALK")
+    sending.ingest("a", "poison ferry")
+    sending.ingest("b", "ferry")
+    eventually(lambda: sending.get("ferry").health.sent == 1)
+    assert sending.get("ferry").health.refused == 1
+    first, *again, other = (request.json["msgUuid"] for request in endpoint.received[:6])
+    assert set(again) == {first} != {other}
+
+
+@pytest.mark.parametrize(
+    ("format", "status", "body", "seconds"),
+    [
+        ("FEISHU", 400, '{"code": 9499, "msg": "too many request"}', 10),
+        ("FEISHU", 400, '{"code": 9499, "msg": "Bad Request"}', 0),
+        ("DINGTALK", 200, '{"errcode": 660026, "errmsg": "sending too many messages"}', 600),
+    ],
+)
+def test_throttling_is_waited_out_and_sets_nothing_aside(
+    sending, endpoint, monkeypatch, format, status, body, seconds
+):
+    monkeypatch.setattr(outbox, "MAX_REJECTIONS", 1)
+    endpoint.answer = lambda request: (status, body)
+    alert, began = sending.add("ferry", endpoint.url, format).alert, time.time()
+    sending.ingest("a", "ferry")
+    eventually(lambda: sending.get("ferry").health.last_error)
+    assert sending.get("ferry").health.refused == (not seconds)
+    assert (sending.context.store.zscore(KEYS.due, alert.id) or began) >= began + seconds
+
+
+def test_a_robot_that_was_saved_as_a_webhook_gets_its_own_format(pipeline, store):
+    url = "https://oapi.dingtalk.io/robot/send?access_token=1"
+    saved = pb.Destination(url=url, format="WEBHOOK", secret="whsec_AAAA")
+    Catalog(store).add(pb.StoredAlert(alert={"name": "old", "destination": saved}))
+    assert pipeline.get("old").destination.format == pb.Destination.DINGTALK
+    assert format_of(saved) is FORMATS[pb.Destination.DINGTALK]
+
+
+@pytest.mark.parametrize("stage_has_heard", [True, False])
+def test_a_reprint_goes_in_place_of_a_match_that_is_deleted_while_it_waits(
+    sending, endpoint, stage_has_heard
+):
+    sending.add("ferry", endpoint.url)
+    sending.update("ferry", paused=True)
+    for id, group in [("first", "1"), ("other", "2"), ("reprint", "1"), ("third", "1")]:
+        sending.ingest(id, "ferry", group=group)
+    with nullcontext() if stage_has_heard else patch.object(sending.service.stage, "handle"):
+        late = sending.delete("first")
+    sending.update("ferry", paused=False)
+    eventually(lambda: sending.get("ferry").health.sent == 2)
+    sending.handle(*late)
+    sending.delete("reprint")
+    sending.ingest("last", "ferry")
+    eventually(lambda: sending.get("ferry").health.sent == 3)
+    assert endpoint.ids() == ["reprint", "other", "last"]
+    assert sending.matched("ferry") == ["third", "other", "last"]
+
+
+def test_a_slow_read_neither_loses_the_lease_nor_holds_up_other_alerts(
+    sending, endpoint, store, monkeypatch
+):
+    released, show = threading.Event(), outbox.show_matches
+
+    def slowly(context, alert, found):
+        if alert.name == "slow":
+            released.wait(60)
+        return show(context, alert, found)
+
+    monkeypatch.setattr(outbox, "show_matches", slowly)
+    sending.add("barge", endpoint.url + "/slow", name="slow")
+    sending.add("ferry", endpoint.url)
+    sending.ingest("a", "barge")
+    eventually(lambda: store.expire(KEYS.courier, 1))
+    eventually(lambda: store.ttl(KEYS.courier) > 1)
+    sending.ingest("b", "ferry")
+    eventually(lambda: endpoint.ids() == ["b"])
+    released.set()
+    eventually(lambda: endpoint.ids() == ["b", "a"])
+
+
+def test_a_format_changes_alone_and_outlasts_a_new_address(pipeline, endpoint):
+    def sent():
+        pipeline.alerts.test_alert(pb.TestAlertRequest(alert="ferry"))
+        return endpoint.received[-1].path, endpoint.received[-1].json.get("msgtype")
+
+    pipeline.add("ferry", endpoint.url + "/old")
+    pipeline.update("ferry", destination={"format": "DINGTALK"})
+    assert sent() == ("/old", "text")
+    pipeline.update("ferry", destination={"url": endpoint.url + "/new"})
+    assert sent() == ("/new", "text")
+    assert pipeline.update("ferry", destination={"format": "WEBHOOK"}).secret
+    assert sent() == ("/new", None)
+    assert not pipeline.update("ferry", destination={"format": "WEBHOOK"}).secret
+    assert not pipeline.update("ferry", destination={}).alert.HasField("destination")
+
+
+@pytest.mark.parametrize("status", [400, 503])
+def test_trying_now_leaves_an_alert_failing_until_a_message_goes(sending, endpoint, status):
+    endpoint.answer = lambda request: (status, "")
+    sending.add("ferry", endpoint.url)
+    sending.ingest("a", "ferry")
+    eventually(lambda: len(endpoint.received) >= 5)
+    eventually(lambda: status == 503 or sending.get("ferry").health.refused)
+    endpoint.answer = endpoint.hang
+    health = sending.update("ferry", retry=True).alert.health
+    assert health.failures or health.refused
+    endpoint.released.set()
+    eventually(lambda: sending.get("ferry").health.sent)
+    assert (sending.get("ferry").health.failures, sending.get("ferry").health.refused) == (0, 0)
 
 
 def test_a_digest_waits_for_its_period_and_holds_every_match(sending, endpoint, store):

@@ -9,6 +9,7 @@ from wenliu.v1.alerts_pb2 import Alert, Destination
 from wenliu.v1.search_pb2 import Hit
 from wenliu_services.alerts.endpoints import complete
 from wenliu_services.alerts.formats import FORMATS
+from wenliu_services.alerts.messages import Message, Report
 
 CHATS = ["FEISHU", "DINGTALK", "WECOM", "SLACK"]
 FITS = {
@@ -23,7 +24,7 @@ def messages(format, hits, **fields):
     kind, alert = FORMATS[Destination.Format.Value(format)], Alert(**fields)
     while hits:
         count = kind.fitting(alert, hits)
-        yield kind.request(alert, "key", hits[:count]).body
+        yield kind.request(Message(alert, "key", hits[:count])).body
         hits = hits[count:]
 
 
@@ -57,11 +58,25 @@ def test_a_document_cannot_mention_anyone_or_make_a_link(format):
     assert body.get("mrkdwn") is (False if format == "SLACK" else None)
 
 
+@pytest.mark.parametrize("format", CHATS)
+@pytest.mark.parametrize("filler", ["", "渡轮" * 100, '"\\' * 100, "<@all>&" * 30])
+def test_a_long_report_goes_in_parts_that_fit_and_mention_nobody(format, filler):
+    kind = FORMATS[Destination.Format.Value(format)]
+    report = Report("briefing", filler, "\n".join(f"#{n}# {filler}" for n in range(300)), {})
+    parts = kind.parts(report)
+    bodies = [kind.request(Message(Alert(), "key", report=part)).body for part in parts]
+    assert all(map(FITS[format], bodies))
+    sent = json.dumps(bodies)
+    assert all(sent.count(f"#{n}#") == 1 for n in range(300))
+    assert not {"<", "@"} & set(sent)
+
+
 @pytest.mark.parametrize(
     ("host", "format"),
     [
         ("open.feishu.cn", "FEISHU"),
         ("oapi.dingtalk.com", "DINGTALK"),
+        ("oapi.dingtalk.io", "DINGTALK"),
         ("qyapi.weixin.qq.com", "WECOM"),
         ("hooks.slack.com", "SLACK"),
         ("hooks.test", "WEBHOOK"),

@@ -1,8 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from wenliu.core.batch import Batch
 from wenliu.engine.index.stored import read_stored
-from wenliu.errors import InvalidInput, NotFound
+from wenliu.errors import InvalidInput, NotFound, Unavailable
 from wenliu.storage.story_aliases import ABSORBED, ALIASES
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu_services.alerts.catalog import Catalog
@@ -115,7 +117,41 @@ def test_a_group_is_remembered_while_any_copy_is_stored(pipeline):
     pipeline.ingest("b", "ferry", group="1")
     pipeline.delete("a")
     pipeline.ingest("c", "ferry", group="1")
-    assert pipeline.matched("ferry") == []
+    assert pipeline.matched("ferry") == ["b"]
+
+
+def test_an_edited_query_matches_from_the_next_document_on_every_replica(pipeline):
+    pipeline.add("ferry", name="boats")
+    pipeline.ingest("a", "ferry")
+    other = build(pipeline.context).servicers["Alerts"]
+    other.update_alert(pb.UpdateAlertRequest(alert="boats", query="barge OR tug", filter="-coal"))
+    with pytest.raises(InvalidInput, match="never closed"):
+        pipeline.update("boats", query="(tug")
+    for text in ("ferry", "barge", "coal barge"):
+        pipeline.ingest(text, text)
+    pipeline.update("boats", filter="")
+    pipeline.ingest("coal tug", "coal tug")
+    assert pipeline.matched("boats") == ["a", "barge", "coal tug"]
+
+
+def test_dates_are_read_in_the_time_zone_of_the_alert(pipeline):
+    for zone in ("+08:00", "UTC"):
+        pipeline.add("after:2024-05-07", name=zone, time_zone=zone)
+    pipeline.ingest("a", "ferry", published="2024-05-06T20:00:00Z")
+    assert (pipeline.matched("+08:00"), pipeline.matched("UTC")) == (["a"], [])
+
+
+def test_an_idle_watcher_has_heartbeats_and_is_woken_between_them(sending):
+    quick, cursor = sending.watch(query="bus", heartbeat_seconds=1)
+    slow, _ = sending.watch(query="ferry", heartbeat_seconds=60)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(next, slow)
+        assert next(quick) == pb.WatchResponse(cursor=cursor)
+        sending.ingest("a", "ferry")
+        assert ids(waiting.result(timeout=30)) == ["a"]
+        waiting = pool.submit(next, slow)
+        sending.stop()
+        assert isinstance(waiting.exception(timeout=30), Unavailable)
 
 
 @pytest.mark.parametrize("what_goes", ["documents", "alerts"])
@@ -131,7 +167,7 @@ def test_nothing_is_left_behind(pipeline, store, what_goes):
         for query in ("ferry", "strike"):
             pipeline.alerts.remove_alert(pb.RemoveAlertRequest(alert=query))
         Matches(store).sweep()
-    assert store.exists(KEYS.matches, KEYS.marks, KEYS.groups, KEYS.removed) == 0
+    assert store.exists(KEYS.matches, KEYS.marks, KEYS.groups, KEYS.copies, KEYS.removed) == 0
 
 
 def test_with_no_query_the_stage_writes_nothing(pipeline, store):
@@ -204,6 +240,12 @@ def test_alerts_and_matches_come_in_pages(pipeline):
         ({"query": "taken"}, "already named"),
         ({"query": "a", "name": "n" * 201}, "200 characters"),
         ({"query": "a", "digest_seconds": float("nan")}, "31 days"),
+        ({"query": "a", "surge": {"ratio": 0.5}}, "over 1"),
+        ({"query": "a", "briefing": {"time": "25:00"}}, "08:30"),
+        ({"query": "a", "briefing": {"time": "8"}, "time_zone": "Mars"}, "no time zone"),
+        ({"query": "a", "url": "mailto:a@b.test%0d%0aBcc:c@d.test"}, "not an e-mail address"),
+        ({"query": "a", "url": "mailto:a@b.test?bcc=c@d.test"}, "not an e-mail address"),
+        ({"query": "a", "url": "http://127.0.0.1/", "format": "EMAIL"}, "mailto"),
         ({"query": "a", "url": "file:///tmp/a"}, "http://"),
         ({"query": "a", "url": "http://me:pw@127.0.0.1/"}, "password"),
         ({"query": "a", "url": "http://127.0.0.1/", "secret": "whsec_?"}, "Base64"),

@@ -7,10 +7,12 @@ from datetime import datetime, tzinfo
 from wenliu.core.times import format_time
 from wenliu.engine.query.relative_times import parse_zone
 from wenliu.errors import InvalidInput
+from wenliu.runtime.service import Context
 from wenliu.v1 import alerts_pb2 as pb
 from wenliu.v1.search_pb2 import MATCH_ANY
 from wenliu_services.alerts.catalog import sends_matches
 from wenliu_services.alerts.endpoints import complete, revised
+from wenliu_services.alerts.field_names import check_field_names
 from wenliu_services.alerts.queries import query_of
 from wenliu_services.alerts.scheduler import next_briefing
 
@@ -51,7 +53,7 @@ def _complete_briefing(alert: pb.Alert, zone: tzinfo) -> None:
 
 
 def apply_update(
-    stored: pb.StoredAlert, request: pb.UpdateAlertRequest, last_match: int, zone: tzinfo
+    context: Context, stored: pb.StoredAlert, request: pb.UpdateAlertRequest, last_match: int
 ) -> str:
     """Returns the webhook's secret, if one was made."""
     alert, was_sending = stored.alert, sends_matches(stored.alert)
@@ -61,7 +63,7 @@ def apply_update(
     # Matches from when it sent none are not sent later.
     if request.skip or not was_sending:
         stored.planned = last_match
-    _edit_query(stored, request)
+    _edit_query(context, stored, request)
     _edit_reports(alert, request)
     secret = _edit_destination(alert, request)
     if request.HasField("digest_seconds"):
@@ -76,17 +78,18 @@ def apply_update(
     # It stays failing until a message has gone.
     if alert.health.failures:
         alert.health.next_attempt_time = format_time(time.time())
-    complete_settings(alert, zone)
+    complete_settings(alert, context.settings.timezone)
     return secret
 
 
-def _edit_query(stored: pb.StoredAlert, request: pb.UpdateAlertRequest) -> None:
+def _edit_query(context: Context, stored: pb.StoredAlert, request: pb.UpdateAlertRequest) -> None:
     alert = stored.alert
     before = alert.query, alert.filter, alert.match
     alert.query = request.query if request.HasField("query") else alert.query
     alert.filter = request.filter if request.HasField("filter") else alert.filter
     alert.match = request.match or alert.match
     if before != (alert.query, alert.filter, alert.match):
+        check_field_names(context, alert)
         stored.edits += 1
         alert.ClearField("last_surge")
     if request.HasField("time_zone") and request.time_zone != alert.time_zone:

@@ -1,6 +1,7 @@
 """The alerts service."""
 
 from wenliu.core.batch import Batch
+from wenliu.engine.expansion.lexicon import Lexicon
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.highlights import warm_highlights
 from wenliu.runtime.service import Context, Service
@@ -24,7 +25,8 @@ CLEANUP_SECONDS = 5.0
 def build(context: Context) -> Service:
     document = Document(text="one two three")
     query = Query(document.text)
-    Percolator([query]).match(Batch.of([document]))
+    Percolator([query]).match(batch := Batch.of([document]))
+    Lexicon.of_texts(batch.folded).completions("o", True)
     warm_highlights()
 
     store, settings = context.store, EndpointSettings()
@@ -43,7 +45,7 @@ def build(context: Context) -> Service:
             matches.sweep()
 
     return Service(
-        AlertStage(store, queries, matches),
+        AlertStage(context, queries, matches),
         {"Alerts": AlertsServicer(context, catalog, matches, notifier, watcher, settings)},
         [notifier.run, dispatcher.run, scheduler.run, clean_up],
     )

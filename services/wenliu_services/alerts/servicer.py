@@ -14,6 +14,7 @@ from wenliu.web.client import GuardedClient
 from wenliu_services.alerts.catalog import Catalog, sends_matches
 from wenliu_services.alerts.editing import apply_update, complete_settings
 from wenliu_services.alerts.endpoints import EndpointSettings, complete, redact, send
+from wenliu_services.alerts.field_names import check_field_names
 from wenliu_services.alerts.keys import CHANGED
 from wenliu_services.alerts.mail import setup_fault
 from wenliu_services.alerts.matches import Matches, time_of
@@ -63,6 +64,8 @@ class AlertsServicer:
                 if request.HasField(name)
             },
         )
+        if not request.allow_unknown_fields:
+            check_field_names(self._context, alert)
         complete_settings(alert, self._context.settings.timezone)
         secret = ""
         if request.destination.ByteSize():
@@ -77,8 +80,7 @@ class AlertsServicer:
 
         def change(stored: pb.StoredAlert) -> float:
             nonlocal secret
-            zone = self._context.settings.timezone
-            secret = apply_update(stored, request, self._matches.last_number(), zone)
+            secret = apply_update(self._context, stored, request, self._matches.last_number())
             return time.time()
 
         stored = self._catalog.change(

@@ -4,10 +4,11 @@ from collections import defaultdict
 
 from wenliu.core.batch import Batch
 from wenliu.core.versions import PLACE_BITS
+from wenliu.engine.index.batch_segment import index_for_matching
 from wenliu.engine.index.manifest import floor_key
 from wenliu.engine.index.stored import VERSION, read_records
+from wenliu.runtime.service import Context
 from wenliu.runtime.stream.stage import Stage
-from wenliu.storage.connection import Store
 from wenliu.storage.story_aliases import resolve_stories
 from wenliu_services.alerts.keys import TAG
 from wenliu_services.alerts.matches import Matches
@@ -15,8 +16,9 @@ from wenliu_services.alerts.queries import SavedQueries
 
 
 class AlertStage(Stage):
-    def __init__(self, store: Store, queries: SavedQueries, matches: Matches) -> None:
-        self._store = store
+    def __init__(self, context: Context, queries: SavedQueries, matches: Matches) -> None:
+        self._store = context.store
+        self._collections = context.collections
         self._queries = queries
         self._matches = matches
 
@@ -42,6 +44,7 @@ class AlertStage(Stage):
         ]
         matched: dict[int, list[str]] = defaultdict(list)
         matched.update((index, []) for index, write in enumerate(writes) if write.delete)
+        index_for_matching(batch, self._collections.get(batch.collection).searched)
         for number, index in percolator.match(batch):
             alert_id, _, since, _ = saved[number]
             if origins[index] > since[batch.partition]:

@@ -44,7 +44,7 @@ def find_rise(matches: Counts, everything: Counts, ratio: float, least: int) -> 
     for hours in WINDOWS:
         if (count := own[0, -hours:].sum()) < least:
             continue
-        usual, dispersion = _predict(own[1:], whole[1:], hours)
+        usual, dispersion = _predict(own[1:], whole[1:], hours, whole[0, -hours:].sum() - count)
         # The upper tail of the negative binomial.
         probability = betainc(count, usual / (dispersion - 1), 1 - 1 / dispersion)
         if count >= ratio * usual and probability <= MAX_PROBABILITY:
@@ -52,10 +52,11 @@ def find_rise(matches: Counts, everything: Counts, ratio: float, least: int) -> 
     return None
 
 
-def _predict(own: Counts, whole: Counts, hours: int) -> tuple[float, float]:
+def _predict(own: Counts, whole: Counts, hours: int, others: float) -> tuple[float, float]:
     """The usual count of the same hours on this weekday, and its variance over its mean.
 
     Most queries match too little to show a weekly pattern, so the collection's stands in for it.
+    `others` is how many documents of the latest such hours do not match.
     """
     counts, totals = own[:, -hours:].sum(axis=1), whole[:, -hours:].sum(axis=1)
     # Half a document is added, since a query that has had no match may still have one.
@@ -65,6 +66,8 @@ def _predict(own: Counts, whole: Counts, hours: int) -> tuple[float, float]:
         usual = share * totals.max()
     else:
         usual = max(share * totals[6::7].mean(), np.median(counts[6::7]))
+    # This weekday's past may be holidays or outages, and today an ordinary day.
+    usual = max(usual, share * min(others, totals.max()))
     # For hours in which the collection has had next to nothing.
     usual = max(usual, 0.25 * (own.sum() + 0.5) / own.size * hours)
     expected = share * totals[totals > 0]

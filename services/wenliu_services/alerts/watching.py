@@ -9,6 +9,7 @@ from wenliu.errors import InvalidInput, NotFound, Unavailable
 from wenliu.runtime.service import Context
 from wenliu.v1.alerts_pb2 import Alert, StoredAlert, WatchRequest, WatchResponse
 from wenliu_services.alerts.catalog import Catalog
+from wenliu_services.alerts.field_names import check_field_names
 from wenliu_services.alerts.matches import Matches
 from wenliu_services.alerts.notifier import Notifier
 from wenliu_services.alerts.queries import SavedQueries, cursor_at, query_of, show_matches
@@ -100,6 +101,7 @@ class Watcher:
             time_zone=request.time_zone,
             collection=request.collection,
         )
+        check_field_names(self._context, alert)
         stored = starting_now(self._context, alert)
         self._catalog.add(stored, expiry=time.time() + keep)
         # Compile the query now, so that the first match is not delayed.

@@ -51,7 +51,8 @@ _NUMBER = r"\d[\d,.]*[万kmw]?\+?"
 _COUNTER = re.compile(
     rf"(?:(?:{'|'.join(_COUNTERS)})(?:量|数|次数|人数)?[:( ]+|(?:{'|'.join(_COUNTED)})(?:: ?| ?\())"
     rf"({_NUMBER})(?=次|人|[^\w%]|\Z)"
-    rf"|({_NUMBER}) ?(?:[次人条]?(?:{'|'.join(_COUNTERS)})|{'|'.join(_COUNTED)})(?= *(?:[\n|·)]|\Z)| +\d)"
+    rf"|({_NUMBER}) ?(?:[次人条]?(?:{'|'.join(_COUNTERS)})|{'|'.join(_COUNTED)})"
+    r"(?= *(?:[\n|·)]|\Z)| +\d)"
     # An editor's staff number.
     r"|(?:编辑|责编) ?: ?[^\s\d。,]{0,8} ?[a-z_]*(\d+)(?![\w:/-])"
 )

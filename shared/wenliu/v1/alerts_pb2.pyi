@@ -137,7 +137,7 @@ class AlertMatch(_message.Message):
     def __init__(self, hit: _Optional[_Union[_search_pb2.Hit, _Mapping]] = ..., time: _Optional[str] = ..., cursor: _Optional[str] = ...) -> None: ...
 
 class AddAlertRequest(_message.Message):
-    __slots__ = ("name", "query", "match", "destination", "digest_seconds", "filter", "surge", "briefing", "last_surge", "time_zone", "collection")
+    __slots__ = ("name", "query", "match", "destination", "digest_seconds", "filter", "surge", "briefing", "last_surge", "allow_unknown_fields", "time_zone", "collection")
     NAME_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
@@ -147,6 +147,7 @@ class AddAlertRequest(_message.Message):
     SURGE_FIELD_NUMBER: _ClassVar[int]
     BRIEFING_FIELD_NUMBER: _ClassVar[int]
     LAST_SURGE_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_UNKNOWN_FIELDS_FIELD_NUMBER: _ClassVar[int]
     TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     name: str
@@ -158,9 +159,10 @@ class AddAlertRequest(_message.Message):
     surge: SurgeRule
     briefing: DailyBriefing
     last_surge: Surge
+    allow_unknown_fields: bool
     time_zone: str
     collection: str
-    def __init__(self, name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., filter: _Optional[str] = ..., surge: _Optional[_Union[SurgeRule, _Mapping]] = ..., briefing: _Optional[_Union[DailyBriefing, _Mapping]] = ..., last_surge: _Optional[_Union[Surge, _Mapping]] = ..., time_zone: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., query: _Optional[str] = ..., match: _Optional[_Union[_search_pb2.Match, str]] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., digest_seconds: _Optional[float] = ..., filter: _Optional[str] = ..., surge: _Optional[_Union[SurgeRule, _Mapping]] = ..., briefing: _Optional[_Union[DailyBriefing, _Mapping]] = ..., last_surge: _Optional[_Union[Surge, _Mapping]] = ..., allow_unknown_fields: _Optional[bool] = ..., time_zone: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class AddAlertResponse(_message.Message):
     __slots__ = ("alert", "secret")
