@@ -65,6 +65,16 @@ def test_a_count_is_judged_by_its_hour_and_weekday(weekday, hour, count, is_surg
         assert bool(find_rise(counts, everything, 3, 5)) == is_surge
 
 
+def test_more_of_everything_is_no_surge_for_a_small_part():
+    counts = office_hours(2, 12)
+    others = 100 * counts
+    counts[-1] *= 11
+    assert find_rise(counts, counts + others, 3, 5)
+    others[-1] *= 11
+    assert not find_rise(counts, counts + others, 3, 5)
+    assert find_rise(counts, 2 * counts, 3, 5)
+
+
 def test_a_new_collection_has_no_surges():
     counts = np.array([1.0] + [0] * 48 + [100])
     assert not find_rise(counts, counts, 3, 5)

@@ -1,22 +1,31 @@
 """What saved queries cost an ingest, and how soon a match reaches a watcher.
 
 python -m tests.benchmarks.alerts DATA_FOLDER [QUERIES]
+python -m tests.benchmarks.alerts --idle          what idle watchers cost
 """
 
+import json
 import random
 import statistics
 import sys
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from http.client import HTTPException
 from pathlib import Path
+from urllib.request import urlopen
 
 from tests.benchmarks.meters import cpu, load, running
 from wenliu import Segmenter
+from wenliu.errors import WenliuError
 from wenliu.v1 import alerts_pb2 as pb
+from wenliu_services.alerts.watching import HEARTBEAT_SECONDS
 
 ROUNDS = 4
 PROBES = 200
+IDLE_WATCHERS = 500
 
 
 def saved_queries(articles, count):
@@ -81,6 +90,35 @@ def watch_delays(client, articles):
             yield 1000 * (time.perf_counter() - began)
 
 
+def idle_cost(up):
+    """In cores, over two heartbeats."""
+    before, began = cpu(up), time.perf_counter()
+    time.sleep(2 * HEARTBEAT_SECONDS)
+    spent = cpu(up) - before
+    return (spent.total() - spent["client"]) / (time.perf_counter() - began)
+
+
+def idle_watchers():
+    def by_grpc(query):
+        return up.client.stream(pb.WatchRequest(query=query), pb.WatchResponse)
+
+    def by_http(query):
+        return urlopen(f"{up.http}/v1/watch", json.dumps({"query": query}).encode())
+
+    def listen(stream):
+        with suppress(WenliuError, OSError, HTTPException):
+            for _ in stream:
+                pass
+
+    for name, watch in (("gRPC", by_grpc), ("HTTP", by_http)):
+        with running("embedded") as up:
+            bare = idle_cost(up)
+            for number in range(IDLE_WATCHERS):
+                next(stream := watch(f"word{number}"))
+                threading.Thread(target=listen, args=[stream], daemon=True).start()
+            print(f"{name}: {bare:.3f} of a core bare, {idle_cost(up):.3f} with the watchers")
+
+
 def main(data, count):
     others = load(data / "zh_news_thucnews/train-1.jsonl.xz")
     articles = load(data / "zh_news_thucnews/dev.jsonl.xz")
@@ -114,4 +152,7 @@ def main(data, count):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 10_000)
+    if sys.argv[1] == "--idle":
+        idle_watchers()
+    else:
+        main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 10_000)

@@ -8,7 +8,6 @@ Events and random words alternate between dev and test, and settings are chosen 
 
 import random
 import re
-import statistics
 import sys
 from collections import Counter
 from datetime import datetime
@@ -93,9 +92,7 @@ def replay(data, name, half):
             most = np.convolve(counts[start:][:FOUND_WITHIN_HOURS], np.ones(24)).max()
             missed.append(f"{word} (at most {most:.0f} a day)")
     print(f"{name}: {len(delays)} of {len(events)} events; missed {', '.join(missed) or 'none'}")
-    print(
-        f"  hours after the first match: median {statistics.median(delays or [0])}, {sorted(delays)}"
-    )
+    print(f"  hours after the first match: {sorted(delays)}")
 
     months = (len(totals) / 24 - MIN_PAST_DAYS - 1) / 30
     words = random_words(texts, is_english)[half::2]

@@ -1,9 +1,12 @@
 import json
 import subprocess
+import time
 
 from tests.support.endpoint import Endpoint
 from tests.support.processes import WENLIU, environment
 from tests.support.waiting import eventually
+from wenliu import Client
+from wenliu.core.times import format_time
 from wenliu.v1 import alerts_pb2 as pb
 
 REPORT = (
@@ -53,6 +56,33 @@ def test_alerts_and_search_agree(deployment):
         assert 0 < len(found) < len(texts)
         eventually(lambda query=query, found=found: alerted(query) == found)
         client.call(pb.RemoveAlertRequest(alert=query), pb.RemoveAlertResponse)
+
+
+def test_a_surge_is_sent_by_the_server_and_its_alert_can_be_edited(server):
+    def run(*arguments):
+        done = server.run("alerts", *arguments, "--collection", "surging", "--json")
+        return json.loads(done.stdout)["alert"]
+
+    def publish(ages):
+        Client(server.address, collection="surging").ingest(
+            {
+                "id": f"{age}",
+                "title": f"雾岭酸奶 {age}",
+                "published": format_time(time.time() - age),
+            }
+            for age in ages
+        )
+
+    publish(range(100_000, 900_000, 90_000))
+    with Endpoint() as endpoint:
+        run("add", "渡轮", "--name", "buzz", "--surge-min", "9", "--webhook", endpoint.url)
+        alert = run("edit", "buzz", "--query", "雾岭", "--format", "slack", "--briefing", "7")
+        assert (alert["briefing"]["time"], alert["surge"]["min_documents"]) == ("07:00", 9)
+        assert not run("edit", "buzz", "--briefing", "")["next_briefing_time"]
+        publish(range(1, 16))
+        eventually(lambda: endpoint.received)
+        assert "声量激增：buzz" in endpoint.received[0].json["text"]
+        assert "雾岭酸奶" in endpoint.received[0].json["text"]
 
 
 def test_a_watcher_and_a_webhook_hear_of_a_story_once(deployment):

@@ -92,7 +92,7 @@ class Catalog:
             raise Overloaded(f"{MAX_WATCHES:,} queries are being watched or kept; shorten --keep")
         alert.id = secrets.token_hex(6)
         record = stored.SerializeToString()
-        arguments = [alert.id, record, _qualified_name(alert), _delay(stored), expiry]
+        arguments = alert.id, record, _qualified_name(alert), _delay(stored), expiry
         if not self._add(KEYS, [*arguments, int(_is_scheduled(stored))]):
             raise InvalidInput(f"an alert is already named {alert.name!r}; choose another name")
 

@@ -248,7 +248,7 @@ class Email(Chat):
     signs = False
     pause_seconds = 1.0
     max_bytes = 200_000
-    escapes = str.maketrans("", "")
+    escapes = str.maketrans(dict[str, str]())
 
     def parts(self, report: Report) -> list[Report]:
         return [report._replace(title=self._plain(report.title, _TITLE_BYTES))]

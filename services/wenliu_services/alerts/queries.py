@@ -13,6 +13,7 @@ from wenliu.engine.expansion.synonyms import NO_SYNONYMS, Synonyms, synonyms_of
 from wenliu.engine.index.stored import read_stored
 from wenliu.engine.query.compiler import Query, compile_query
 from wenliu.engine.query.postfix import StoryIds
+from wenliu.engine.query.relative_times import parse_zone
 from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context
 from wenliu.storage.connection import Store
@@ -33,7 +34,7 @@ def query_of(
             "an alert or watcher cannot match by meaning, which weighs a document against the "
             "whole collection; for both languages, add synonyms: `wenliu synonyms propose NAME`"
         )
-    match_any = alert.match == MATCH_ANY
+    zone, match_any = parse_zone(alert.time_zone, zone), alert.match == MATCH_ANY
     expands = synonyms.longest or may_expand(alert.query, alert.filter)
     rewriter = Rewriter(zone, synonyms) if expands else None
     try:
@@ -51,6 +52,7 @@ class SavedQuery(NamedTuple):
     query: Query
     since: tuple[int, ...]
     collection: str
+    edits: int
 
 
 class CompiledQueries(NamedTuple):
@@ -94,7 +96,7 @@ class SavedQueries:
     def _load(
         self, revision: bytes | None, have_merged: bool
     ) -> tuple[CompiledQueries, dict[str, Synonyms]]:
-        ids = set(self._catalog.ids())
+        ids, edits = set(self._catalog.ids()), self._catalog.edits()
         stories = {} if have_merged else dict(self._compiled.stories)
         changed = self._new_synonyms()
         synonyms = {n: own for n, own in self._synonyms.items() if n not in changed}
@@ -102,6 +104,7 @@ class SavedQueries:
             entry
             for entry in self._compiled.saved
             if entry.alert_id in ids
+            and entry.edits == edits.get(entry.alert_id, 0)
             and entry.collection not in changed
             and not (have_merged and entry.query.names_story)
         ]
@@ -115,9 +118,7 @@ class SavedQueries:
             name = stored.alert.collection
             own = synonyms.setdefault(name, synonyms_of(self._store, name))
             query = query_of(stored.alert, self._zone, own, expanded)
-            kept.append(
-                SavedQuery(stored.alert.id, query, tuple(stored.since), stored.alert.collection)
-            )
+            kept.append(SavedQuery(stored.alert.id, query, tuple(stored.since), name, stored.edits))
         by_collection = defaultdict(list)
         for entry in kept:
             by_collection[entry.collection].append(entry)

@@ -46,7 +46,7 @@ class AlertStage(Stage):
         matched.update((index, []) for index, write in enumerate(writes) if write.delete)
         index_for_matching(batch, self._collections.get(batch.collection).searched)
         for number, index in percolator.match(batch):
-            alert_id, _, since, _ = saved[number]
+            alert_id, _, since, *_ = saved[number]
             if origins[index] > since[batch.partition]:
                 matched[index].append(alert_id)
         indexes = self._not_superseded(batch, sorted(matched))

@@ -17,10 +17,12 @@ HOURS = 24 * (PAST_DAYS + 1)
 # A surge has ended once it has not been seen for this long, which bridges a weekend.
 QUIET_HOURS = 48
 # The most that a count's probability may be, under a negative binomial around the usual count.
-MAX_PROBABILITY = 1e-4
+MAX_PROBABILITY = 1e-3
 # Bounds on the variance, as multiples of the mean. News comes in clumps, so the least is over 1.
 # The most is for one past day, so that an earlier surge does not hide the next.
-MIN_DISPERSION, MAX_DISPERSION = 1.5, 25.0
+MIN_DISPERSION, MAX_DISPERSION = 1.5, 6.0
+# Above this share of its collection, a query's own event may be what fills the collection.
+SMALL_SHARE = 0.05
 
 
 class Rise(NamedTuple):
@@ -66,8 +68,8 @@ def _predict(own: Counts, whole: Counts, hours: int, others: float) -> tuple[flo
         usual = share * totals.max()
     else:
         usual = max(share * totals[6::7].mean(), np.median(counts[6::7]))
-    # This weekday's past may be holidays or outages, and today an ordinary day.
-    usual = max(usual, share * min(others, totals.max()))
+    # More of everything, as after a holiday or from new sources, is no surge.
+    usual = max(usual, share * (others if share < SMALL_SHARE else min(others, totals.max())))
     # For hours in which the collection has had next to nothing.
     usual = max(usual, 0.25 * (own.sum() + 0.5) / own.size * hours)
     expected = share * totals[totals > 0]

@@ -103,7 +103,7 @@ def _edges_with_cues(
     edges = []
     for document in range(len(bounds) // 2):
         body, end = np.int64(bounds[2 * document + 1]), np.int64(bounds[2 * document + 2])
-        is_short = end - body <= 2 * EDGE
+        is_short = bool(end - body <= 2 * EDGE)
         head = end if is_short else body + EDGE
         has_byline = end - body > 2 and chars[body] == _B and chars[body + 1] == _Y
         if has_byline or _has_cue(chars[body:head], kinds[body:head], cues, pairs):
