@@ -7,7 +7,7 @@ x-service: &service
   init: true
   restart: unless-stopped
   stop_grace_period: 20s
-  environment:
+  environment: &environment
     WENLIU_KAFKA: kafka:9092
     WENLIU_REDIS_URL: redis://redis:6379
     # Mounted only to read how much of its disk is free.
@@ -86,7 +86,17 @@ services:
   classifier: {<<: *service, command: [wenliu, run, classifier]}
   stories: {<<: *service, command: [wenliu, run, stories]}
   indexer: {<<: *service, command: [wenliu, run, indexer]}
-  alerts: {<<: *service, command: [wenliu, run, alerts]}
+  alerts:
+    <<: *service
+    command: [wenliu, run, alerts]
+    environment:
+      <<: *environment
+      WENLIU_SMTP_HOST: ${WENLIU_SMTP_HOST:-}
+      WENLIU_SMTP_PORT: ${WENLIU_SMTP_PORT:-}
+      WENLIU_SMTP_USER: ${WENLIU_SMTP_USER:-}
+      WENLIU_SMTP_PASSWORD: ${WENLIU_SMTP_PASSWORD:-}
+      WENLIU_SMTP_FROM: ${WENLIU_SMTP_FROM:-}
+      WENLIU_SMTP_SECURITY: ${WENLIU_SMTP_SECURITY:-}
   pagerank: {<<: *service, command: [wenliu, run, pagerank]}
   frontier: {<<: *service, command: [wenliu, run, frontier]}
   search: {<<: *service, command: [wenliu, run, search]}

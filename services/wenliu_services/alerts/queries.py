@@ -81,7 +81,7 @@ class SavedQueries:
             with self._lock:
                 revision, have_merged = self._catalog.revision(), self._have_merged()
                 if revision != self._compiled.revision or have_merged or self._new_synonyms():
-                    self._compiled, self._synonyms = self._load(revision, have_merged)
+                    self._compiled, self._synonyms = self._load(revision)
         return self._compiled
 
     def _have_merged(self) -> bool:
@@ -93,11 +93,10 @@ class SavedQueries:
         used = self._synonyms
         return {name for name in used if synonyms_of(self._store, name) is not used[name]}
 
-    def _load(
-        self, revision: bytes | None, have_merged: bool
-    ) -> tuple[CompiledQueries, dict[str, Synonyms]]:
+    def _load(self, revision: bytes | None) -> tuple[CompiledQueries, dict[str, Synonyms]]:
         ids, edits = set(self._catalog.ids()), self._catalog.edits()
-        stories = {} if have_merged else dict(self._compiled.stories)
+        # Queries that name a story are always compiled again: it may have merged, or got a new id.
+        stories: dict[str, str] = {}
         changed = self._new_synonyms()
         synonyms = {n: own for n, own in self._synonyms.items() if n not in changed}
         kept = [
@@ -106,7 +105,7 @@ class SavedQueries:
             if entry.alert_id in ids
             and entry.edits == edits.get(entry.alert_id, 0)
             and entry.collection not in changed
-            and not (have_merged and entry.query.names_story)
+            and not entry.query.names_story
         ]
 
         def expanded(story: str) -> list[str]:

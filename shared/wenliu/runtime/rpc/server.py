@@ -20,7 +20,7 @@ from wenliu.runtime.rpc.peers import Peers
 from wenliu.storage.outages import OUTAGES
 
 # A call that waits or streams holds a thread. They are started only as needed.
-MAX_CALLS = 512
+MAX_CALLS = 2048
 
 _OPTIONS = [
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
