@@ -9,6 +9,7 @@ from wenliu.errors import InvalidInput
 from wenliu.storage import checks
 from wenliu.web.dates import find_time
 from wenliu.web.pages import extract_page
+from wenliu_services.cli.readers.fields import Columns
 
 WRITTEN = {
     "May 6, 2024 9:05 a.m. ET": "2024-05-06T09:05:00-04:00",
@@ -101,3 +102,12 @@ def test_the_first_start_records_the_machines_zone(store, monkeypatch):
     monkeypatch.undo()
     assert checks.recorded_timezone(store, ZoneInfo("Europe/Paris")).key == "Europe/Paris"
     assert checks.recorded_timezone(store, None).key == "Asia/Shanghai"
+
+
+@pytest.mark.parametrize(
+    ("written", "day"),
+    [(2007, "2007-01-01"), ("2011-07", "2011-07-01"), ("2011年7月", "2011-07-01")],
+)
+def test_a_files_year_or_month_stands_for_its_first_day(written, day):
+    book = {"title": "荒原狼", "publisher": "上海译文出版社，三联书店", "published": written}
+    assert Columns().renamed(dict(book)) == book | {"published": day, "original_published": written}

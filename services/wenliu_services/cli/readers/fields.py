@@ -31,6 +31,8 @@ _FIELD_OF = {name: field for field, names in _ALIASES.items() for name in names.
 _STAND_IN_FOR = {name: field for field, names in STAND_INS.items() for name in names}
 # A date that has lost its format in a spreadsheet, from 1995 to 2036.
 _EXCEL_DAYS = re.compile(r"(?:3[5-9]|4\d)\d{3}(?:\.\d+)?")
+# As catalogues date their books. It stands for its first day.
+_YEAR_OR_MONTH = re.compile(r"((?:1[5-9]|20)\d\d)(?:[-/年](0?[1-9]|1[0-2])月?|年)?", re.ASCII)
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _MAX_REMEMBERED_IDS = 500_000
 
@@ -106,6 +108,9 @@ class Columns:
         if record.get("published") not in (None, ""):
             if _EXCEL_DAYS.fullmatch(days := str(record["published"])):
                 record["published"] = _EXCEL_EPOCH + timedelta(seconds=round(float(days) * 86400))
+            elif period := _YEAR_OR_MONTH.fullmatch(days.strip()):
+                record.setdefault("original_published", record["published"])
+                record["published"] = f"{period[1]}-{int(period[2] or 1):02}-01"
             elif placed := self._time_in(record, "published"):
                 record["published"] = placed
             else:

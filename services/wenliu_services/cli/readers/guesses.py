@@ -26,7 +26,10 @@ STAND_INS["text"][:0] = BODIES
 # A shorter one may be a row number, which would overwrite other files' documents.
 SHORTEST_ID = 5
 
-_SENTENCE = re.compile(r"[\u4e00-\u9fff]{4}[，。！？]|(?:[A-Za-z]+,? ){5}[A-Za-z]+[.!?]")
+# A comma alone needs more after it, or a pair of names would pass.
+_SENTENCE = re.compile(
+    r"[\u4e00-\u9fff]{4}(?:，.{16}|，?.{0,16}[。！？])|(?:[A-Za-z]+,? ){5}[A-Za-z]+[.!?]"
+)
 
 
 def longest_prose(record: Mapping[str, Any]) -> str | None:
