@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 # The tests that give kernels random input and compare the result with a simple reference.
 KERNEL_TESTS := tests/native tests/labels/test_vectors.py tests/labels/test_sentiment.py \
 	tests/insights/test_algorithms.py \
-	$(patsubst %,tests/search/test_%.py,brute_force full_segment segments skipping) \
+	$(patsubst %,tests/search/test_%.py,brute_force forgiving full_segment segments skipping) \
 	$(patsubst %,tests/text/test_%.py,chain segmenter tagger)
 
 .PHONY: run test test-checked lint programs protos lock
