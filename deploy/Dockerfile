@@ -6,7 +6,7 @@ RUN apt-get update \
  && useradd --uid 10001 --create-home wenliu \
  && install -d -o wenliu /secrets
 
-COPY pyproject.toml README.md requirements.txt /source/
+COPY pyproject.toml README.md LICENSE NOTICE requirements.txt /source/
 COPY shared /source/shared
 COPY services /source/services
 RUN pip install --no-cache-dir -c /source/requirements.txt /source && rm -rf /source

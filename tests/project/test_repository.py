@@ -45,7 +45,7 @@ def test_the_wheel_holds_every_file_that_the_product_reads(tmp_path):
     litter = shutil.ignore_patterns("__pycache__", "*.egg-info")
     for name in ("shared", "services"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=litter)
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE"):
         shutil.copy(ROOT / name, tmp_path)
     files = [path for path in tmp_path.glob("*/**/*") if path.is_file()]
     subprocess.run(
