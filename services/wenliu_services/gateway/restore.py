@@ -111,7 +111,7 @@ class Restorer:
             return
         fields = alerts.AddAlertRequest.DESCRIPTOR.fields_by_name
         given = {field.name: value for field, value in alert.ListFields() if field.name in fields}
-        self._call("alerts", alerts.AddAlertRequest(**given))
+        self._call("alerts", alerts.AddAlertRequest(**given, allow_unknown_fields=True))
         if alert.paused:
             pause = alerts.UpdateAlertRequest(alert=alert.name, paused=True, collection=collection)
             self._call("alerts", pause)
