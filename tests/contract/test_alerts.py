@@ -58,7 +58,7 @@ def test_alerts_and_search_agree(deployment):
         client.call(pb.RemoveAlertRequest(alert=query), pb.RemoveAlertResponse)
 
 
-def test_a_surge_is_sent_by_the_server_and_its_alert_can_be_edited(server):
+def test_a_surge_alert_is_edited_sent_and_restored(server, tmp_path):
     def run(*arguments):
         done = server.run("alerts", *arguments, "--collection", "surging", "--json")
         return json.loads(done.stdout)["alert"]
@@ -83,6 +83,16 @@ def test_a_surge_is_sent_by_the_server_and_its_alert_can_be_edited(server):
         eventually(lambda: endpoint.received)
         assert "声量激增：buzz" in endpoint.received[0].json["text"]
         assert "雾岭酸奶" in endpoint.received[0].json["text"]
+
+    client, request = Client(server.address, collection="surging"), pb.GetAlertRequest(alert="buzz")
+    before = client.call(request, pb.GetAlertResponse).alert
+    server.run("backup", str(tmp_path / "backup"), "--collection", "surging")
+    client.call(pb.RemoveAlertRequest(alert="buzz"), pb.RemoveAlertResponse)
+    server.run("restore", str(tmp_path / "backup"))
+    after = client.call(request, pb.GetAlertResponse).alert
+    assert (after.surge, after.last_surge) == (before.surge, before.last_surge)
+    assert after.last_surge.documents >= 9
+    client.call(pb.RemoveAlertRequest(alert="buzz"), pb.RemoveAlertResponse)
 
 
 def test_a_watcher_and_a_webhook_hear_of_a_story_once(deployment):

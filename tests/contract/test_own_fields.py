@@ -1,7 +1,12 @@
 import json
 from urllib.request import Request, urlopen
 
+import pytest
+
+from tests.support.waiting import eventually
 from wenliu import Client
+from wenliu.errors import InvalidInput
+from wenliu.v1 import alerts_pb2 as alerts
 from wenliu.v1 import collections_pb2 as collections
 
 BOOKS = [
@@ -11,7 +16,7 @@ BOOKS = [
 ]
 
 
-def test_own_fields_through_the_api(deployment):
+def test_own_fields_through_the_api_and_alerts(deployment):
     client = Client(deployment.address, collection="own-fields")
     client.ingest(BOOKS)
     body = {"collection": "own-fields", "query": "时代 has:press", "sort_by": "-price"}
@@ -33,6 +38,28 @@ def test_own_fields_through_the_api(deployment):
     client.call(configure, collections.ConfigureCollectionResponse)
     assert client.search("王小波").total == 2
     assert {field.name: field.weight for field in client.fields()}["authors"] == 3
+
+    def add_alert(query):
+        client.call(alerts.AddAlertRequest(name=query, query=query), alerts.AddAlertResponse)
+
+    def matches(name):
+        request = alerts.ListAlertMatchesRequest(alert=name)
+        return [m.hit.id for m in client.call(request, alerts.ListAlertMatchesResponse).matches]
+
+    for mistake in "prise:>5", "外交部：回应":
+        with pytest.raises(InvalidInput, match="there is no field"):
+            add_alert(mistake)
+    queries = ["王小波 price:>20", "metadata.stock:0", "下午3:30"]
+    for query in queries:
+        add_alert(query)
+    client.delete(["a", "b", "c"])
+    client.ingest(
+        [
+            {"id": "d", "title": "青铜时代", "authors": ["王小波"], "price": 25},
+            {"id": "e", "title": "下午3:30开售", "price": 30, "stock": 0},
+        ]
+    )
+    eventually(lambda: [*map(matches, queries)] == [["d"], ["e"], ["e"]])
 
 
 def test_commands(server):
