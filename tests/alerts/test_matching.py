@@ -1,7 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import grpc._common
 import pytest
 
+import wenliu.runtime.rpc.server  # noqa: F401
 from wenliu.core.batch import Batch
 from wenliu.engine.index.stored import read_stored
 from wenliu.errors import InvalidInput, NotFound, Unavailable
@@ -11,6 +13,7 @@ from wenliu_services.alerts.catalog import Catalog
 from wenliu_services.alerts.keys import KEYS
 from wenliu_services.alerts.matches import Matches
 from wenliu_services.alerts.service import build
+from wenliu_services.alerts.watching import HEARTBEAT_SECONDS
 
 
 def ids(response):
@@ -139,6 +142,12 @@ def test_dates_are_read_in_the_time_zone_of_the_alert(pipeline):
         pipeline.add("after:2024-05-07", name=zone, time_zone=zone)
     pipeline.ingest("a", "ferry", published="2024-05-06T20:00:00Z")
     assert (pipeline.matched("+08:00"), pipeline.matched("UTC")) == (["a"], [])
+
+
+def test_a_thread_that_relays_a_stream_does_not_poll():
+    waits = []
+    grpc._common.wait(lambda timeout: waits.append(timeout), lambda: waits)
+    assert waits[0] >= HEARTBEAT_SECONDS
 
 
 def test_an_idle_watcher_has_heartbeats_and_is_woken_between_them(sending):

@@ -112,11 +112,10 @@ def idle_watchers():
 
     for name, watch in (("gRPC", by_grpc), ("HTTP", by_http)):
         with running("embedded") as up:
-            bare = idle_cost(up)
             for number in range(IDLE_WATCHERS):
                 next(stream := watch(f"word{number}"))
                 threading.Thread(target=listen, args=[stream], daemon=True).start()
-            print(f"{name}: {bare:.3f} of a core bare, {idle_cost(up):.3f} with the watchers")
+            print(f"{name}: the whole server takes {idle_cost(up):.3f} of a core")
 
 
 def main(data, count):

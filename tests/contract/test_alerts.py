@@ -88,7 +88,7 @@ def test_a_surge_alert_is_edited_sent_and_restored(server, tmp_path):
     before = client.call(request, pb.GetAlertResponse).alert
     server.run("backup", str(tmp_path / "backup"), "--collection", "surging")
     client.call(pb.RemoveAlertRequest(alert="buzz"), pb.RemoveAlertResponse)
-    server.run("restore", str(tmp_path / "backup"))
+    server.run("restore", str(tmp_path / "backup"), "--merge")
     after = client.call(request, pb.GetAlertResponse).alert
     assert (after.surge, after.last_surge) == (before.surge, before.last_surge)
     assert after.last_surge.documents >= 9

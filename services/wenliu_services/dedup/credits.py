@@ -32,6 +32,7 @@ _AGO = r"\d+ ?(?:分钟|小时|天)前|\d+ (?:min|minute|hour|day)s? ago"
 _TIME = re.compile(
     rf"(?:{_DATE})(?:(?:[ ,t]{{0,3}}| at ){_CLOCK})?|{_CLOCK}(?:,? (?:{_DATE}))?|{_AGO}"
 )
+_TIME_START = re.compile(r"[0-9jfmasond](?:(?<=\d)\d*|[a-z]*)")
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}[.,]? )?"
 _CREDIT = rf"(?:{'|'.join(_CREDITS)}) ?[:/|]"
@@ -56,6 +57,7 @@ _COUNTER = re.compile(
     # An editor's staff number.
     r"|(?:编辑|责编) ?: ?[^\s\d。,]{0,8} ?[a-z_]*(\d+)(?![\w:/-])"
 )
+_COUNTER_CUE = re.compile("|".join((*_COUNTERS, *_COUNTED, "编辑", "责编")))
 
 _CUES = sorted({*_PUBLISHED, *_CREDITS, *_COUNTERS, *_COUNTED, *_DATELINES, *_AGENCIES})
 _CUE_CHARS = np.array(_CUES).view(np.uint32).reshape(len(_CUES), -1)
@@ -74,7 +76,7 @@ def without_credits(chars: U32, kinds: U8, bounds: I32) -> U8:
 
 
 def _credit_spans(edge: str, opens: bool, closes: bool) -> Iterator[tuple[int, int]]:
-    for time in _TIME.finditer(edge):
+    for time in _times(edge):
         before, after = edge[: time.start()], edge[time.end() :]
         if _BEFORE_DATELINE.match(edge, time.end()):
             yield time.span()
@@ -88,8 +90,19 @@ def _credit_spans(edge: str, opens: bool, closes: bool) -> Iterator[tuple[int, i
             is_stamp = (first_line or last_line) and ":" in time[0]
             if is_stamp or _BEFORE_CREDIT.match(after) or _AFTER_CREDIT.search(before):
                 yield time.span()
-    for counter in _COUNTER.finditer(edge):
-        yield counter.span(counter.lastindex or 0)
+    if _COUNTER_CUE.search(edge):
+        for counter in _COUNTER.finditer(edge):
+            yield counter.span(counter.lastindex or 0)
+
+
+def _times(edge: str) -> Iterator[re.Match[str]]:
+    """As `_TIME.finditer`, which would try the whole pattern at every character."""
+    at = 0
+    while start := _TIME_START.search(edge, at):
+        time = _TIME.match(edge, start.start())
+        at = (time or start).end()
+        if time:
+            yield time
 
 
 @kernel

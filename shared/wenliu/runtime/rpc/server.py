@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import grpc
@@ -21,6 +22,9 @@ from wenliu.storage.outages import OUTAGES
 
 # A call that waits or streams holds a thread. They are started only as needed.
 MAX_CALLS = 2048
+# gRPC's client wakes each waiting thread ten times a second, only so that it can see signals. The
+# gateway has such a thread for each watcher. There is no public setting for it.
+import_module("grpc._common").MAXIMUM_WAIT_TIMEOUT = 30  # type: ignore[attr-defined]
 
 _OPTIONS = [
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
