@@ -10,6 +10,7 @@ from wenliu_services.gateway.collections import CollectionsServicer
 from wenliu_services.gateway.console import console_routes
 from wenliu_services.gateway.documents import DocumentsServicer
 from wenliu_services.gateway.http_api import api_routes
+from wenliu_services.gateway.openapi import openapi_routes
 from wenliu_services.gateway.receipts import Receipts
 from wenliu_services.gateway.reindexing import reindex
 from wenliu_services.gateway.retention import RetentionSettings, enforce_retention
@@ -36,5 +37,5 @@ def build(context: Context) -> Service:
                 context.stopping,
             ),
         ],
-        routes=[*api_routes(context.peers), *console_routes()],
+        routes=[*api_routes(context.peers), *console_routes(), *openapi_routes()],
     )
