@@ -1,66 +1,12 @@
-import random
 import sys
-from itertools import count
 
 import pytest
 
-from tests.search.engine import Engine, put, removal
 from tests.support.waiting import eventually
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.v1 import insights_pb2 as pb
 from wenliu.v1 import stories_pb2
-from wenliu_services.insights import cached_model
-from wenliu_services.insights.service import build
-
-WORDS = [f"zq{first}{second}" for first in "bcdfg" for second in "aeiouy"]
-
-
-class Site:
-    """Insights over a real index, with labels as the test gives them."""
-
-    def __init__(self, context):
-        self._engine, self._numbers, self._chance = Engine(context), count(1), random.Random(0)
-        context.peers.local.servicers |= {"Index": self._engine.index, **build(context).servicers}
-        self.call = context.peers.call
-
-    def add(self, *texts, day="1987-03-01", times=1, padded=True, **fields):
-        writes = []
-        for text in texts * times:
-            number, padding = next(self._numbers), self._chance.sample(WORDS, 5 * padded)
-            fields["published"] = day if "T" in day else f"{day}T10:00:00Z"
-            writes.append(put(str(number), number, text=" ".join([text, *padding]), **fields))
-        self._write(writes)
-        return [write.document.id for write in writes]
-
-    def delete(self, ids):
-        self._write([removal(id, next(self._numbers)) for id in ids])
-
-    def _write(self, writes):
-        self._engine.write(*writes, origin=next(self._numbers))
-        self._engine.follower.refresh()
-
-    def trends(self, **fields):
-        return self.call(pb.ListTrendsRequest(**fields), pb.ListTrendsResponse)
-
-    def rising(self, **fields):
-        return [term.term for term in self.trends(**fields).terms]
-
-    def meant(self, query):
-        found = self.call(pb.CorrectQueryRequest(query=query), pb.CorrectQueryResponse)
-        return [suggestion.query for suggestion in found.suggestions]
-
-    def completed(self, query):
-        found = self.call(pb.CompleteQueryRequest(query=query), pb.CompleteQueryResponse)
-        return [suggestion.query for suggestion in found.suggestions]
-
-    def related(self, word):
-        found = self.call(pb.ListRelatedWordsRequest(word=word), pb.ListRelatedWordsResponse)
-        return [one.word for one in found.words]
-
-
-@pytest.fixture
-def site(context):
-    return Site(context)
+from wenliu_services.insights import cached_model, trends
 
 
 def test_an_empty_index_has_empty_answers(site):
@@ -91,8 +37,9 @@ def test_copies_count_once_and_one_story_does_not_drown_the_rest(site):
     site.add("coupon", day="1987-03-02", times=500, duplicate_group="ad")
     site.add("dividend", day="1987-03-02", times=200, story="results")
     named = [{"text": "Quito City", "type": "LOC"}]
-    site.add("", day="1987-03-02", times=30, entities=named)
+    site.add("Quito City", day="1987-03-02", times=30, entities=named)
     terms = site.trends().terms
+    assert not {"Quito", "City"} & {term.term for term in terms}
     assert [(term.term, term.type) for term in terms[:2]] == [
         ("Quito City", "LOC"),
         ("dividend", ""),
@@ -105,6 +52,33 @@ def test_trends_within_one_day_and_with_no_past(site):
     assert set(site.rising(limit=2)) == {"wheat", "harvest"}
     site.add("the wheat harvest flood", day="1987-03-01T15:00:00Z", times=25)
     assert site.rising(limit=1) == ["flood"]
+
+
+def test_a_trends_counts_are_those_of_its_searches(site, monkeypatch):
+    monkeypatch.setattr(trends, "SIDE_CHARACTERS", 2000)
+    for day, floods in (("1987-03-01", 5), ("1987-03-02", 150)):
+        site.add("wheat", day=day, times=200, metadata='{"desk": "farm"}')
+        site.add("flood", day=day, times=floods, metadata='{"desk": "farm"}')
+        site.add("flood", day=day, times=7, metadata='{"desk": "farm"}', duplicate_group=day)
+        site.add("flood", day=day, times=20, metadata='{"desk": "city"}')
+    found = site.trends(query="flood OR wheat", filter="desk:farm")
+    term = found.terms[0]
+    assert (term.term, term.documents, term.other_documents) == ("flood", 157, 12)
+    assert (site.total(term.query), site.total(term.other_query)) == (157, 12)
+    assert (found.documents, found.past_documents) == (357, 212)
+    assert [count for count in term.timeline if count] == [12, 157]
+    assert len(term.timeline) == len(found.timeline)
+
+
+@pytest.mark.parametrize("stray", ["1987-03-04", "2026-01-01", "9999-12-31"])
+def test_one_late_document_moves_neither_the_window_nor_the_charts(site, stray):
+    site.add("wheat", day="1987-03-01", times=60)
+    site.add("flood", day="1987-03-03", times=60)
+    plain = site.trends()
+    site.add("stray", day=stray)
+    for found in (site.trends(), site.trends(after="1987-03-03")):
+        assert (found.after, found.timeline) == (plain.after, plain.timeline)
+        assert found.terms[0].timeline == plain.terms[0].timeline
 
 
 def test_two_sources_are_compared(site):
@@ -145,6 +119,30 @@ def test_a_story_is_described_from_its_documents(site):
     for id in ("unknown", "", "big OR small"):
         with pytest.raises(NotFound):
             site.call(stories_pb2.GetStoryRequest(id=id), stories_pb2.GetStoryResponse)
+
+
+def test_a_story_follows_the_period_and_the_query_and_pages_to_its_end(site):
+    site.add("ferry", day="1987-03-01", times=9, story="a", title="Ferry sinks")
+    site.add("ferry", day="1987-03-09", times=4, story="a", title="Ferry raised")
+    inquiry = site.add("ferry inquiry", day="1987-03-10", times=3, story="a", title="Inquiry opens")
+    asked = {"query": "inquiry", "after": "1987-03-08"}
+    (story,) = site.stories(**asked)
+    assert (story.headline, story.documents, story.all_documents) == ("Inquiry opens", 3, 16)
+    assert sum(bucket.count for bucket in story.timeline) == site.total(story.query) == 3
+    request = stories_pb2.GetStoryRequest(id="a", limit=2, **asked)
+    first = site.call(request, stories_pb2.GetStoryResponse)
+    request.page_token = first.next_page_token
+    last = site.call(request, stories_pb2.GetStoryResponse)
+    assert sorted(hit.id for hit in (*first.hits, *last.hits)) == sorted(inquiry)
+    assert (first.story, last.next_page_token) == (story, "")
+
+
+def test_what_is_new_outranks_what_comes_every_week_and_spam(site):
+    for day in ("1987-03-02", "1987-03-09"):
+        site.add("lottery tips", day=day, times=20, story=day[-2:], keywords=["lottery", "tips"])
+    site.add("ferry sinks", day="1987-03-09", times=6, story="ferry", keywords=["ferry"])
+    site.add("pills", day="1987-03-09", times=9, story="ad", keywords=["pills"], spam=True)
+    assert [story.id for story in site.stories(after="1987-03-08")] == ["ferry", "09", "ad"]
 
 
 @pytest.fixture
@@ -190,6 +188,19 @@ def test_completion(news):
     assert news.completed("yinh")[0].startswith("银行")
     for query in ("", " ", "source:st", '"stock m', "\u200b", "qwerty"):
         assert news.completed(query) == [], query
+
+
+def test_suggestions_are_counted_within_the_filter(news):
+    news.add("The stock market rose.", times=2, source="other")
+    for asked, answer, query in [
+        (pb.CompleteQueryRequest, pb.CompleteQueryResponse, "stock m"),
+        (pb.CorrectQueryRequest, pb.CorrectQueryResponse, "stck market"),
+    ]:
+        for filter, totals in [("", [7]), ("source:other", [2]), ("source:none", [])]:
+            found = news.call(asked(query=query, filter=filter), answer).suggestions
+            assert [one.total for one in found[:1]] == totals
+        with pytest.raises(InvalidInput, match="no field"):
+            news.call(asked(query=query, filter="brnad:x"), answer)
 
 
 def test_an_old_model_offers_nothing_deleted_and_is_replaced_in_the_background(news, monkeypatch):

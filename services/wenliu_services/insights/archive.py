@@ -1,13 +1,15 @@
-"""Reads the index for insights: counts, periods and uniform samples, all through search."""
+"""Reads the index for insights: counts, times and uniform samples, all through search."""
 
-from collections.abc import Hashable
-from datetime import datetime, timedelta
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, tzinfo
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from wenliu.engine.expansion.synonyms import Synonyms, synonyms_of
 from wenliu.engine.index.manifest import keys_of
 from wenliu.engine.query.relative_times import parse_zone
+from wenliu.errors import NotFound
 from wenliu.nlp.segmenter.segmenter import Segmenter, SegmenterModel, parse_segmenter
 from wenliu.runtime.service import Context
 from wenliu.storage.connection import Store
@@ -16,28 +18,14 @@ from wenliu.storage.user_dictionary import LiveWords
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.insights.corpus import Corpus
+from wenliu_services.insights.scope import Scope, time_of
 
 # Only this much of each title and body is read.
 MAX_CHARACTERS = 4000
 MAX_DOCUMENTS = 50_000
 _PROBE_DOCUMENTS = 100
-MAX_HITS = 1000
-
-
-class Scope(NamedTuple):
-    """The matches of a query in a period. An empty end is open."""
-
-    query: str = ""
-    after: str = ""
-    before: str = ""
-    time_zone: str = ""
-
-    @property
-    def filter(self) -> str:
-        ends = {"after": self.after, "before": self.before}
-        return " ".join(
-            f'{name}:"{time.replace(chr(34), "")}"' for name, time in ends.items() if time
-        )
+# The limits of one search.
+MAX_HITS, MAX_NAMED_QUERIES = 1000, 50
 
 
 class Models:
@@ -62,7 +50,7 @@ class Archive:
     def search(self, scope: Scope, **fields: Any) -> pb.SearchResponse:
         request = pb.SearchRequest(
             query=scope.query,
-            filter=scope.filter,
+            filter=scope.search_filter,
             time_zone=scope.time_zone,
             collection=self.collection,
             **fields,
@@ -71,6 +59,13 @@ class Archive:
 
     def total(self, scope: Scope) -> int:
         return self.search(scope, limit=0).total
+
+    def text_of(self, document_id: str) -> str:
+        """Empty if the document has been deleted since it was found."""
+        request = pb.GetDocumentRequest(id=document_id, collection=self.collection)
+        with suppress(NotFound):
+            return self._context.peers.call(request, pb.GetDocumentResponse).document.text
+        return ""
 
     def revision(self) -> Hashable:
         """A value that changes with any write or dictionary edit. Waits for search to reach it."""
@@ -86,25 +81,26 @@ class Archive:
     def synonyms(self) -> Synonyms:
         return synonyms_of(self._context.store, self.collection)
 
-    def newest_times(self, scope: Scope, count: int) -> list[datetime]:
-        """The times of the newest `count` documents, newest first, with duplicates folded."""
-        limit = min(max(count, 1), MAX_HITS)
-        hits = self.search(scope, limit=limit, sort=pb.SORT_NEWEST, skip_total=True).hits
-        written = (hit.document.published or hit.document.ingested for hit in hits)
-        return [datetime.fromisoformat(time) for time in written]
+    def zone(self, scope: Scope) -> tzinfo:
+        return parse_zone(scope.time_zone, self._context.settings.timezone)
 
-    def latest_days(self, scope: Scope, documents: int, days: int = 1) -> Scope:
-        """Narrow the scope to the latest whole days with at least this many documents and days."""
-        if not (times := self.newest_times(scope, documents)):
-            return scope
-        try:
-            start = min(times[-1], times[0] - timedelta(days - 1))
-            day = start.astimezone(
-                parse_zone(scope.time_zone, self._context.settings.timezone)
-            ).date()
-        except OverflowError:
-            return scope
-        return scope._replace(after=day.isoformat())
+    def times(self, scope: Scope, count: int, sort: pb.Sort = pb.SORT_NEWEST) -> list[datetime]:
+        """Of the first `count` documents, in the scope's zone, with duplicates folded."""
+        limit = min(max(count, 1), MAX_HITS)
+        hits = self.search(scope, limit=limit, sort=sort, skip_total=True).hits
+        return [time_of(hit.document, self.zone(scope)) for hit in hits]
+
+    def counts(self, scope: Scope, queries: Sequence[str]) -> list[int]:
+        """How many matches each of these queries has within the scope."""
+        pages = self.named_counts(scope, queries)
+        return [value.count for page in pages for value in page.queries]
+
+    def named_counts(
+        self, scope: Scope, queries: Sequence[str], **fields: Any
+    ) -> Iterator[pb.SearchResponse]:
+        named = [pb.NamedQuery(name=str(at), query=query) for at, query in enumerate(queries)]
+        for at in range(0, len(named), MAX_NAMED_QUERIES):
+            yield self.search(scope, limit=0, queries=named[at : at + MAX_NAMED_QUERIES], **fields)
 
     def read(self, scope: Scope, characters: int) -> Corpus:
         """A uniform sample of about this many characters, with one of each duplicate group."""
@@ -119,7 +115,7 @@ class Archive:
     def _sample(self, scope: Scope, size: int) -> list[Document]:
         request = pb.ExportRequest(
             query=scope.query,
-            filter=scope.filter,
+            filter=scope.search_filter,
             time_zone=scope.time_zone,
             sample=size,
             fold=True,

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Generic, NamedTuple, TypeVar
 
-from wenliu_services.insights.archive import Archive, Scope
+from wenliu_services.insights.archive import Archive
+from wenliu_services.insights.scope import Scope
 
 Model = TypeVar("Model")
 

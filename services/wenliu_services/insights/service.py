@@ -7,6 +7,7 @@ from typing import Any
 from wenliu.runtime.service import Context, Service
 from wenliu_services.insights.analyses import Analyses
 from wenliu_services.insights.archive import Archive, Models
+from wenliu_services.insights.briefing.servicer import Briefings
 from wenliu_services.insights.stories import Stories
 from wenliu_services.insights.suggestions import Suggestions
 
@@ -36,5 +37,6 @@ def build(context: Context) -> Service:
         servicers={
             "Insights": _PerCollection(lambda name: Insights(archive(name))),
             "Stories": _PerCollection(lambda name: Stories(archive(name), context.store)),
+            "Briefings": _PerCollection(lambda name: Briefings(archive(name))),
         }
     )

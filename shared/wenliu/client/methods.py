@@ -33,7 +33,11 @@ class Method(NamedTuple):
     def reads_documents(self) -> bool:
         """Whether it tells only of the documents of the collection that its request names."""
         named = "collection" in self.request.DESCRIPTOR.fields_by_name
-        return named and self.read_only and self.service in ("Index", "Insights", "Stories")
+        return (
+            named
+            and self.read_only
+            and self.service in ("Index", "Insights", "Stories", "Briefings")
+        )
 
 
 @cache

@@ -22,9 +22,12 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from wenliu.v1 import insights_pb2 as wenliu_dot_v1_dot_insights__pb2
+from wenliu.v1 import search_pb2 as wenliu_dot_v1_dot_search__pb2
+from wenliu.v1 import stories_pb2 as wenliu_dot_v1_dot_stories__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18wenliu/v1/briefing.proto\x12\twenliu.v1\"\xf4\x01\n\x12GetBriefingRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\x10\n\x08language\x18\x04 \x01(\t\x12\x34\n\x06\x66ormat\x18\x05 \x01(\x0e\x32$.wenliu.v1.GetBriefingRequest.Format\x12\x10\n\x08timezone\x18\x06 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"B\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x08\n\x04TEXT\x10\x01\x12\x0c\n\x08MARKDOWN\x10\x02\x12\x08\n\x04HTML\x10\x03\"5\n\x13GetBriefingResponse\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t2^\n\tBriefings\x12Q\n\x0bGetBriefing\x12\x1d.wenliu.v1.GetBriefingRequest\x1a\x1e.wenliu.v1.GetBriefingResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18wenliu/v1/briefing.proto\x12\twenliu.v1\x1a\x18wenliu/v1/insights.proto\x1a\x16wenliu/v1/search.proto\x1a\x17wenliu/v1/stories.proto\"\x84\x02\n\x12GetBriefingRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\x10\n\x08language\x18\x04 \x01(\t\x12\x34\n\x06\x66ormat\x18\x05 \x01(\x0e\x32$.wenliu.v1.GetBriefingRequest.Format\x12\x10\n\x08timezone\x18\x06 \x01(\t\x12\x0e\n\x06\x66ilter\x18\n \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"B\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x08\n\x04TEXT\x10\x01\x12\x0c\n\x08MARKDOWN\x10\x02\x12\x08\n\x04HTML\x10\x03\"\\\n\x13GetBriefingResponse\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\x12%\n\x08\x62riefing\x18\x03 \x01(\x0b\x32\x13.wenliu.v1.Briefing\"\xd4\x02\n\x08\x42riefing\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0e\n\x06\x66ilter\x18\x02 \x01(\t\x12\x10\n\x08language\x18\x03 \x01(\t\x12#\n\x06period\x18\x04 \x01(\x0b\x32\x13.wenliu.v1.Coverage\x12%\n\x08previous\x18\x05 \x01(\x0b\x32\x13.wenliu.v1.Coverage\x12%\n\x08interval\x18\x06 \x01(\x0e\x32\x13.wenliu.v1.Interval\x12)\n\x07stories\x18\x07 \x03(\x0b\x32\x18.wenliu.v1.BriefingStory\x12&\n\x08negative\x18\x08 \x03(\x0b\x32\x14.wenliu.v1.Quotation\x12*\n\x07sources\x18\t \x03(\x0b\x32\x19.wenliu.v1.BriefingSource\x12%\n\x05terms\x18\n \x03(\x0b\x32\x16.wenliu.v1.WeighedTerm\"\x94\x01\n\x08\x43overage\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\t\x12\r\n\x05query\x18\x03 \x01(\t\x12\x1f\n\x05total\x18\x04 \x01(\x0b\x32\x10.wenliu.v1.Tally\x12(\n\x08timeline\x18\x05 \x03(\x0b\x32\x16.wenliu.v1.TallyBucket\x12\x0f\n\x07partial\x18\x06 \x01(\x08\"O\n\x05Tally\x12\x11\n\tdocuments\x18\x01 \x01(\r\x12\x10\n\x08negative\x18\x02 \x01(\r\x12\x0f\n\x07neutral\x18\x03 \x01(\r\x12\x10\n\x08positive\x18\x04 \x01(\r\"=\n\x0bTallyBucket\x12\r\n\x05start\x18\x01 \x01(\t\x12\x1f\n\x05tally\x18\x02 \x01(\x0b\x32\x10.wenliu.v1.Tally\"x\n\rBriefingStory\x12\x1f\n\x05story\x18\x01 \x01(\x0b\x32\x10.wenliu.v1.Story\x12\x1f\n\x05tally\x18\x02 \x01(\x0b\x32\x10.wenliu.v1.Tally\x12%\n\x07reports\x18\x03 \x03(\x0b\x32\x14.wenliu.v1.Quotation\"[\n\x0e\x42riefingSource\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1f\n\x05tally\x18\x02 \x01(\x0b\x32\x10.wenliu.v1.Tally\x12\x1a\n\x12previous_documents\x18\x03 \x01(\r\"c\n\tQuotation\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08sentence\x18\x03 \x01(\t\x12\x0b\n\x03url\x18\x04 \x01(\t\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\x0c\n\x04time\x18\x06 \x01(\t2^\n\tBriefings\x12Q\n\x0bGetBriefing\x12\x1d.wenliu.v1.GetBriefingRequest\x1a\x1e.wenliu.v1.GetBriefingResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,12 +36,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_BRIEFINGS'].methods_by_name['GetBriefing']._loaded_options = None
   _globals['_BRIEFINGS'].methods_by_name['GetBriefing']._serialized_options = b'\220\002\001'
-  _globals['_GETBRIEFINGREQUEST']._serialized_start=40
-  _globals['_GETBRIEFINGREQUEST']._serialized_end=284
-  _globals['_GETBRIEFINGREQUEST_FORMAT']._serialized_start=218
-  _globals['_GETBRIEFINGREQUEST_FORMAT']._serialized_end=284
-  _globals['_GETBRIEFINGRESPONSE']._serialized_start=286
-  _globals['_GETBRIEFINGRESPONSE']._serialized_end=339
-  _globals['_BRIEFINGS']._serialized_start=341
-  _globals['_BRIEFINGS']._serialized_end=435
+  _globals['_GETBRIEFINGREQUEST']._serialized_start=115
+  _globals['_GETBRIEFINGREQUEST']._serialized_end=375
+  _globals['_GETBRIEFINGREQUEST_FORMAT']._serialized_start=309
+  _globals['_GETBRIEFINGREQUEST_FORMAT']._serialized_end=375
+  _globals['_GETBRIEFINGRESPONSE']._serialized_start=377
+  _globals['_GETBRIEFINGRESPONSE']._serialized_end=469
+  _globals['_BRIEFING']._serialized_start=472
+  _globals['_BRIEFING']._serialized_end=812
+  _globals['_COVERAGE']._serialized_start=815
+  _globals['_COVERAGE']._serialized_end=963
+  _globals['_TALLY']._serialized_start=965
+  _globals['_TALLY']._serialized_end=1044
+  _globals['_TALLYBUCKET']._serialized_start=1046
+  _globals['_TALLYBUCKET']._serialized_end=1107
+  _globals['_BRIEFINGSTORY']._serialized_start=1109
+  _globals['_BRIEFINGSTORY']._serialized_end=1229
+  _globals['_BRIEFINGSOURCE']._serialized_start=1231
+  _globals['_BRIEFINGSOURCE']._serialized_end=1322
+  _globals['_QUOTATION']._serialized_start=1324
+  _globals['_QUOTATION']._serialized_end=1423
+  _globals['_BRIEFINGS']._serialized_start=1425
+  _globals['_BRIEFINGS']._serialized_end=1519
 # @@protoc_insertion_point(module_scope)

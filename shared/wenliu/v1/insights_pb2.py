@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from wenliu.v1 import search_pb2 as wenliu_dot_v1_dot_search__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18wenliu/v1/insights.proto\x12\twenliu.v1\"d\n\x0bWeighedTerm\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x11\n\tdocuments\x18\x04 \x01(\r\x12\x17\n\x0fother_documents\x18\x05 \x01(\r\"w\n\x11ListTrendsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"\x9d\x01\n\x12ListTrendsResponse\x12%\n\x05terms\x18\x01 \x03(\x0b\x32\x16.wenliu.v1.WeighedTerm\x12\x12\n\ndivergence\x18\x02 \x01(\x01\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\x12\x12\n\npast_after\x18\x04 \x01(\t\x12\x11\n\tdocuments\x18\x05 \x01(\r\x12\x16\n\x0epast_documents\x18\x06 \x01(\r\"\x8b\x01\n\x15\x43ompareQueriesRequest\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0e\n\x06second\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\r\n\x05limit\x18\x05 \x01(\r\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"\xba\x01\n\x16\x43ompareQueriesResponse\x12\x12\n\ndivergence\x18\x01 \x01(\x01\x12+\n\x0b\x66irst_terms\x18\x02 \x03(\x0b\x32\x16.wenliu.v1.WeighedTerm\x12,\n\x0csecond_terms\x18\x03 \x03(\x0b\x32\x16.wenliu.v1.WeighedTerm\x12\x17\n\x0f\x66irst_documents\x18\x04 \x01(\r\x12\x18\n\x10second_documents\x18\x05 \x01(\r\"\x8e\x01\n\x11ListTopicsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\r\n\x05\x63ount\x18\x04 \x01(\r\x12\x15\n\rall_documents\x18\x05 \x01(\x08\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"I\n\x12ListTopicsResponse\x12 \n\x06topics\x18\x01 \x03(\x0b\x32\x10.wenliu.v1.Topic\x12\x11\n\tdocuments\x18\x02 \x01(\r\"d\n\x05Topic\x12\r\n\x05words\x18\x01 \x03(\t\x12\r\n\x05share\x18\x02 \x01(\x01\x12\x11\n\tdocuments\x18\x03 \x01(\r\x12*\n\x08\x65xamples\x18\x04 \x03(\x0b\x32\x18.wenliu.v1.TopicDocument\"*\n\rTopicDocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\"y\n\x13ProposeWordsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\">\n\x14ProposeWordsResponse\x12&\n\x05words\x18\x01 \x03(\x0b\x32\x17.wenliu.v1.ProposedWord\"\x94\x01\n\x0cProposedWord\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x1a\n\x12mutual_information\x18\x04 \x01(\x01\x12\x14\n\x0cleft_entropy\x18\x05 \x01(\x01\x12\x15\n\rright_entropy\x18\x06 \x01(\x01\x12\x0f\n\x07\x65xample\x18\x07 \x01(\t\"H\n\x14\x43ompleteQueryRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x12\n\ncollection\x18\x64 \x01(\t\"C\n\x15\x43ompleteQueryResponse\x12*\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.Suggestion\"G\n\x13\x43orrectQueryRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x12\n\ncollection\x18\x64 \x01(\t\"B\n\x14\x43orrectQueryResponse\x12*\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.Suggestion\"*\n\nSuggestion\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05total\x18\x02 \x01(\r\"J\n\x17ListRelatedWordsRequest\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x12\n\ncollection\x18\x64 \x01(\t\"A\n\x18ListRelatedWordsResponse\x12%\n\x05words\x18\x01 \x03(\x0b\x32\x16.wenliu.v1.RelatedWord\"/\n\x0bRelatedWord\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x32\xed\x04\n\x08Insights\x12N\n\nListTrends\x12\x1c.wenliu.v1.ListTrendsRequest\x1a\x1d.wenliu.v1.ListTrendsResponse\"\x03\x90\x02\x01\x12Z\n\x0e\x43ompareQueries\x12 .wenliu.v1.CompareQueriesRequest\x1a!.wenliu.v1.CompareQueriesResponse\"\x03\x90\x02\x01\x12N\n\nListTopics\x12\x1c.wenliu.v1.ListTopicsRequest\x1a\x1d.wenliu.v1.ListTopicsResponse\"\x03\x90\x02\x01\x12T\n\x0cProposeWords\x12\x1e.wenliu.v1.ProposeWordsRequest\x1a\x1f.wenliu.v1.ProposeWordsResponse\"\x03\x90\x02\x01\x12W\n\rCompleteQuery\x12\x1f.wenliu.v1.CompleteQueryRequest\x1a .wenliu.v1.CompleteQueryResponse\"\x03\x90\x02\x01\x12T\n\x0c\x43orrectQuery\x12\x1e.wenliu.v1.CorrectQueryRequest\x1a\x1f.wenliu.v1.CorrectQueryResponse\"\x03\x90\x02\x01\x12`\n\x10ListRelatedWords\x12\".wenliu.v1.ListRelatedWordsRequest\x1a#.wenliu.v1.ListRelatedWordsResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18wenliu/v1/insights.proto\x12\twenliu.v1\x1a\x16wenliu/v1/search.proto\"\x9a\x01\n\x0bWeighedTerm\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x11\n\tdocuments\x18\x04 \x01(\r\x12\x17\n\x0fother_documents\x18\x05 \x01(\r\x12\r\n\x05query\x18\x06 \x01(\t\x12\x13\n\x0bother_query\x18\x07 \x01(\t\x12\x10\n\x08timeline\x18\x08 \x03(\r\"\x87\x01\n\x11ListTrendsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\x0e\n\x06\x66ilter\x18\n \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"\xf9\x01\n\x12ListTrendsResponse\x12%\n\x05terms\x18\x01 \x03(\x0b\x32\x16.wenliu.v1.WeighedTerm\x12\x12\n\ndivergence\x18\x02 \x01(\x01\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\x12\x12\n\npast_after\x18\x04 \x01(\t\x12\x11\n\tdocuments\x18\x05 \x01(\r\x12\x16\n\x0epast_documents\x18\x06 \x01(\r\x12\x0e\n\x06\x62\x65\x66ore\x18\x07 \x01(\t\x12#\n\x08timeline\x18\x08 \x03(\x0b\x32\x11.wenliu.v1.Bucket\x12%\n\x08interval\x18\t \x01(\x0e\x32\x13.wenliu.v1.Interval\"\x9b\x01\n\x15\x43ompareQueriesRequest\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0e\n\x06second\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\r\n\x05limit\x18\x05 \x01(\r\x12\x0e\n\x06\x66ilter\x18\n \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"\xba\x01\n\x16\x43ompareQueriesResponse\x12\x12\n\ndivergence\x18\x01 \x01(\x01\x12+\n\x0b\x66irst_terms\x18\x02 \x03(\x0b\x32\x16.wenliu.v1.WeighedTerm\x12,\n\x0csecond_terms\x18\x03 \x03(\x0b\x32\x16.wenliu.v1.WeighedTerm\x12\x17\n\x0f\x66irst_documents\x18\x04 \x01(\r\x12\x18\n\x10second_documents\x18\x05 \x01(\r\"\x9e\x01\n\x11ListTopicsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\r\n\x05\x63ount\x18\x04 \x01(\r\x12\x15\n\rall_documents\x18\x05 \x01(\x08\x12\x0e\n\x06\x66ilter\x18\n \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"I\n\x12ListTopicsResponse\x12 \n\x06topics\x18\x01 \x03(\x0b\x32\x10.wenliu.v1.Topic\x12\x11\n\tdocuments\x18\x02 \x01(\r\"d\n\x05Topic\x12\r\n\x05words\x18\x01 \x03(\t\x12\r\n\x05share\x18\x02 \x01(\x01\x12\x11\n\tdocuments\x18\x03 \x01(\r\x12*\n\x08\x65xamples\x18\x04 \x03(\x0b\x32\x18.wenliu.v1.TopicDocument\"*\n\rTopicDocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\"\x89\x01\n\x13ProposeWordsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\x0e\n\x06\x66ilter\x18\n \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\">\n\x14ProposeWordsResponse\x12&\n\x05words\x18\x01 \x03(\x0b\x32\x17.wenliu.v1.ProposedWord\"\x94\x01\n\x0cProposedWord\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x1a\n\x12mutual_information\x18\x04 \x01(\x01\x12\x14\n\x0cleft_entropy\x18\x05 \x01(\x01\x12\x15\n\rright_entropy\x18\x06 \x01(\x01\x12\x0f\n\x07\x65xample\x18\x07 \x01(\t\"k\n\x14\x43ompleteQueryRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x0e\n\x06\x66ilter\x18\n \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"C\n\x15\x43ompleteQueryResponse\x12*\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.Suggestion\"j\n\x13\x43orrectQueryRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x0e\n\x06\x66ilter\x18\n \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\"B\n\x14\x43orrectQueryResponse\x12*\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x15.wenliu.v1.Suggestion\"*\n\nSuggestion\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05total\x18\x02 \x01(\r\"J\n\x17ListRelatedWordsRequest\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x12\n\ncollection\x18\x64 \x01(\t\"A\n\x18ListRelatedWordsResponse\x12%\n\x05words\x18\x01 \x03(\x0b\x32\x16.wenliu.v1.RelatedWord\"/\n\x0bRelatedWord\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x32\xed\x04\n\x08Insights\x12N\n\nListTrends\x12\x1c.wenliu.v1.ListTrendsRequest\x1a\x1d.wenliu.v1.ListTrendsResponse\"\x03\x90\x02\x01\x12Z\n\x0e\x43ompareQueries\x12 .wenliu.v1.CompareQueriesRequest\x1a!.wenliu.v1.CompareQueriesResponse\"\x03\x90\x02\x01\x12N\n\nListTopics\x12\x1c.wenliu.v1.ListTopicsRequest\x1a\x1d.wenliu.v1.ListTopicsResponse\"\x03\x90\x02\x01\x12T\n\x0cProposeWords\x12\x1e.wenliu.v1.ProposeWordsRequest\x1a\x1f.wenliu.v1.ProposeWordsResponse\"\x03\x90\x02\x01\x12W\n\rCompleteQuery\x12\x1f.wenliu.v1.CompleteQueryRequest\x1a .wenliu.v1.CompleteQueryResponse\"\x03\x90\x02\x01\x12T\n\x0c\x43orrectQuery\x12\x1e.wenliu.v1.CorrectQueryRequest\x1a\x1f.wenliu.v1.CorrectQueryResponse\"\x03\x90\x02\x01\x12`\n\x10ListRelatedWords\x12\".wenliu.v1.ListRelatedWordsRequest\x1a#.wenliu.v1.ListRelatedWordsResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,46 +46,46 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INSIGHTS'].methods_by_name['CorrectQuery']._serialized_options = b'\220\002\001'
   _globals['_INSIGHTS'].methods_by_name['ListRelatedWords']._loaded_options = None
   _globals['_INSIGHTS'].methods_by_name['ListRelatedWords']._serialized_options = b'\220\002\001'
-  _globals['_WEIGHEDTERM']._serialized_start=39
-  _globals['_WEIGHEDTERM']._serialized_end=139
-  _globals['_LISTTRENDSREQUEST']._serialized_start=141
-  _globals['_LISTTRENDSREQUEST']._serialized_end=260
-  _globals['_LISTTRENDSRESPONSE']._serialized_start=263
-  _globals['_LISTTRENDSRESPONSE']._serialized_end=420
-  _globals['_COMPAREQUERIESREQUEST']._serialized_start=423
-  _globals['_COMPAREQUERIESREQUEST']._serialized_end=562
-  _globals['_COMPAREQUERIESRESPONSE']._serialized_start=565
-  _globals['_COMPAREQUERIESRESPONSE']._serialized_end=751
-  _globals['_LISTTOPICSREQUEST']._serialized_start=754
-  _globals['_LISTTOPICSREQUEST']._serialized_end=896
-  _globals['_LISTTOPICSRESPONSE']._serialized_start=898
-  _globals['_LISTTOPICSRESPONSE']._serialized_end=971
-  _globals['_TOPIC']._serialized_start=973
-  _globals['_TOPIC']._serialized_end=1073
-  _globals['_TOPICDOCUMENT']._serialized_start=1075
-  _globals['_TOPICDOCUMENT']._serialized_end=1117
-  _globals['_PROPOSEWORDSREQUEST']._serialized_start=1119
-  _globals['_PROPOSEWORDSREQUEST']._serialized_end=1240
-  _globals['_PROPOSEWORDSRESPONSE']._serialized_start=1242
-  _globals['_PROPOSEWORDSRESPONSE']._serialized_end=1304
-  _globals['_PROPOSEDWORD']._serialized_start=1307
-  _globals['_PROPOSEDWORD']._serialized_end=1455
-  _globals['_COMPLETEQUERYREQUEST']._serialized_start=1457
-  _globals['_COMPLETEQUERYREQUEST']._serialized_end=1529
-  _globals['_COMPLETEQUERYRESPONSE']._serialized_start=1531
-  _globals['_COMPLETEQUERYRESPONSE']._serialized_end=1598
-  _globals['_CORRECTQUERYREQUEST']._serialized_start=1600
-  _globals['_CORRECTQUERYREQUEST']._serialized_end=1671
-  _globals['_CORRECTQUERYRESPONSE']._serialized_start=1673
-  _globals['_CORRECTQUERYRESPONSE']._serialized_end=1739
-  _globals['_SUGGESTION']._serialized_start=1741
-  _globals['_SUGGESTION']._serialized_end=1783
-  _globals['_LISTRELATEDWORDSREQUEST']._serialized_start=1785
-  _globals['_LISTRELATEDWORDSREQUEST']._serialized_end=1859
-  _globals['_LISTRELATEDWORDSRESPONSE']._serialized_start=1861
-  _globals['_LISTRELATEDWORDSRESPONSE']._serialized_end=1926
-  _globals['_RELATEDWORD']._serialized_start=1928
-  _globals['_RELATEDWORD']._serialized_end=1975
-  _globals['_INSIGHTS']._serialized_start=1978
-  _globals['_INSIGHTS']._serialized_end=2599
+  _globals['_WEIGHEDTERM']._serialized_start=64
+  _globals['_WEIGHEDTERM']._serialized_end=218
+  _globals['_LISTTRENDSREQUEST']._serialized_start=221
+  _globals['_LISTTRENDSREQUEST']._serialized_end=356
+  _globals['_LISTTRENDSRESPONSE']._serialized_start=359
+  _globals['_LISTTRENDSRESPONSE']._serialized_end=608
+  _globals['_COMPAREQUERIESREQUEST']._serialized_start=611
+  _globals['_COMPAREQUERIESREQUEST']._serialized_end=766
+  _globals['_COMPAREQUERIESRESPONSE']._serialized_start=769
+  _globals['_COMPAREQUERIESRESPONSE']._serialized_end=955
+  _globals['_LISTTOPICSREQUEST']._serialized_start=958
+  _globals['_LISTTOPICSREQUEST']._serialized_end=1116
+  _globals['_LISTTOPICSRESPONSE']._serialized_start=1118
+  _globals['_LISTTOPICSRESPONSE']._serialized_end=1191
+  _globals['_TOPIC']._serialized_start=1193
+  _globals['_TOPIC']._serialized_end=1293
+  _globals['_TOPICDOCUMENT']._serialized_start=1295
+  _globals['_TOPICDOCUMENT']._serialized_end=1337
+  _globals['_PROPOSEWORDSREQUEST']._serialized_start=1340
+  _globals['_PROPOSEWORDSREQUEST']._serialized_end=1477
+  _globals['_PROPOSEWORDSRESPONSE']._serialized_start=1479
+  _globals['_PROPOSEWORDSRESPONSE']._serialized_end=1541
+  _globals['_PROPOSEDWORD']._serialized_start=1544
+  _globals['_PROPOSEDWORD']._serialized_end=1692
+  _globals['_COMPLETEQUERYREQUEST']._serialized_start=1694
+  _globals['_COMPLETEQUERYREQUEST']._serialized_end=1801
+  _globals['_COMPLETEQUERYRESPONSE']._serialized_start=1803
+  _globals['_COMPLETEQUERYRESPONSE']._serialized_end=1870
+  _globals['_CORRECTQUERYREQUEST']._serialized_start=1872
+  _globals['_CORRECTQUERYREQUEST']._serialized_end=1978
+  _globals['_CORRECTQUERYRESPONSE']._serialized_start=1980
+  _globals['_CORRECTQUERYRESPONSE']._serialized_end=2046
+  _globals['_SUGGESTION']._serialized_start=2048
+  _globals['_SUGGESTION']._serialized_end=2090
+  _globals['_LISTRELATEDWORDSREQUEST']._serialized_start=2092
+  _globals['_LISTRELATEDWORDSREQUEST']._serialized_end=2166
+  _globals['_LISTRELATEDWORDSRESPONSE']._serialized_start=2168
+  _globals['_LISTRELATEDWORDSRESPONSE']._serialized_end=2233
+  _globals['_RELATEDWORD']._serialized_start=2235
+  _globals['_RELATEDWORD']._serialized_end=2282
+  _globals['_INSIGHTS']._serialized_start=2285
+  _globals['_INSIGHTS']._serialized_end=2906
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from wenliu.v1 import search_pb2 as _search_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -7,58 +8,73 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class WeighedTerm(_message.Message):
-    __slots__ = ("term", "score", "type", "documents", "other_documents")
+    __slots__ = ("term", "score", "type", "documents", "other_documents", "query", "other_query", "timeline")
     TERM_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     TYPE_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     OTHER_DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    OTHER_QUERY_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
     term: str
     score: float
     type: str
     documents: int
     other_documents: int
-    def __init__(self, term: _Optional[str] = ..., score: _Optional[float] = ..., type: _Optional[str] = ..., documents: _Optional[int] = ..., other_documents: _Optional[int] = ...) -> None: ...
+    query: str
+    other_query: str
+    timeline: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, term: _Optional[str] = ..., score: _Optional[float] = ..., type: _Optional[str] = ..., documents: _Optional[int] = ..., other_documents: _Optional[int] = ..., query: _Optional[str] = ..., other_query: _Optional[str] = ..., timeline: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class ListTrendsRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "limit", "collection", "time_zone")
+    __slots__ = ("query", "after", "before", "limit", "filter", "collection", "time_zone")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     query: str
     after: str
     before: str
     limit: int
+    filter: str
     collection: str
     time_zone: str
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., filter: _Optional[str] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class ListTrendsResponse(_message.Message):
-    __slots__ = ("terms", "divergence", "after", "past_after", "documents", "past_documents")
+    __slots__ = ("terms", "divergence", "after", "past_after", "documents", "past_documents", "before", "timeline", "interval")
     TERMS_FIELD_NUMBER: _ClassVar[int]
     DIVERGENCE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     PAST_AFTER_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     PAST_DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_FIELD_NUMBER: _ClassVar[int]
     terms: _containers.RepeatedCompositeFieldContainer[WeighedTerm]
     divergence: float
     after: str
     past_after: str
     documents: int
     past_documents: int
-    def __init__(self, terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., divergence: _Optional[float] = ..., after: _Optional[str] = ..., past_after: _Optional[str] = ..., documents: _Optional[int] = ..., past_documents: _Optional[int] = ...) -> None: ...
+    before: str
+    timeline: _containers.RepeatedCompositeFieldContainer[_search_pb2.Bucket]
+    interval: _search_pb2.Interval
+    def __init__(self, terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., divergence: _Optional[float] = ..., after: _Optional[str] = ..., past_after: _Optional[str] = ..., documents: _Optional[int] = ..., past_documents: _Optional[int] = ..., before: _Optional[str] = ..., timeline: _Optional[_Iterable[_Union[_search_pb2.Bucket, _Mapping]]] = ..., interval: _Optional[_Union[_search_pb2.Interval, str]] = ...) -> None: ...
 
 class CompareQueriesRequest(_message.Message):
-    __slots__ = ("first", "second", "after", "before", "limit", "collection", "time_zone")
+    __slots__ = ("first", "second", "after", "before", "limit", "filter", "collection", "time_zone")
     FIRST_FIELD_NUMBER: _ClassVar[int]
     SECOND_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     first: str
@@ -66,9 +82,10 @@ class CompareQueriesRequest(_message.Message):
     after: str
     before: str
     limit: int
+    filter: str
     collection: str
     time_zone: str
-    def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
+    def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., filter: _Optional[str] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class CompareQueriesResponse(_message.Message):
     __slots__ = ("divergence", "first_terms", "second_terms", "first_documents", "second_documents")
@@ -85,12 +102,13 @@ class CompareQueriesResponse(_message.Message):
     def __init__(self, divergence: _Optional[float] = ..., first_terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., second_terms: _Optional[_Iterable[_Union[WeighedTerm, _Mapping]]] = ..., first_documents: _Optional[int] = ..., second_documents: _Optional[int] = ...) -> None: ...
 
 class ListTopicsRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "count", "all_documents", "collection", "time_zone")
+    __slots__ = ("query", "after", "before", "count", "all_documents", "filter", "collection", "time_zone")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     ALL_DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     query: str
@@ -98,9 +116,10 @@ class ListTopicsRequest(_message.Message):
     before: str
     count: int
     all_documents: bool
+    filter: str
     collection: str
     time_zone: str
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., count: _Optional[int] = ..., all_documents: _Optional[bool] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., count: _Optional[int] = ..., all_documents: _Optional[bool] = ..., filter: _Optional[str] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class ListTopicsResponse(_message.Message):
     __slots__ = ("topics", "documents")
@@ -131,20 +150,22 @@ class TopicDocument(_message.Message):
     def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ...) -> None: ...
 
 class ProposeWordsRequest(_message.Message):
-    __slots__ = ("query", "after", "before", "limit", "collection", "time_zone")
+    __slots__ = ("query", "after", "before", "limit", "filter", "collection", "time_zone")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     query: str
     after: str
     before: str
     limit: int
+    filter: str
     collection: str
     time_zone: str
-    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
+    def __init__(self, query: _Optional[str] = ..., after: _Optional[str] = ..., before: _Optional[str] = ..., limit: _Optional[int] = ..., filter: _Optional[str] = ..., collection: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class ProposeWordsResponse(_message.Message):
     __slots__ = ("words",)
@@ -171,14 +192,18 @@ class ProposedWord(_message.Message):
     def __init__(self, word: _Optional[str] = ..., score: _Optional[float] = ..., count: _Optional[int] = ..., mutual_information: _Optional[float] = ..., left_entropy: _Optional[float] = ..., right_entropy: _Optional[float] = ..., example: _Optional[str] = ...) -> None: ...
 
 class CompleteQueryRequest(_message.Message):
-    __slots__ = ("query", "limit", "collection")
+    __slots__ = ("query", "limit", "filter", "time_zone", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     limit: int
+    filter: str
+    time_zone: str
     collection: str
-    def __init__(self, query: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
+    def __init__(self, query: _Optional[str] = ..., limit: _Optional[int] = ..., filter: _Optional[str] = ..., time_zone: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class CompleteQueryResponse(_message.Message):
     __slots__ = ("suggestions",)
@@ -187,14 +212,18 @@ class CompleteQueryResponse(_message.Message):
     def __init__(self, suggestions: _Optional[_Iterable[_Union[Suggestion, _Mapping]]] = ...) -> None: ...
 
 class CorrectQueryRequest(_message.Message):
-    __slots__ = ("query", "limit", "collection")
+    __slots__ = ("query", "limit", "filter", "time_zone", "collection")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     query: str
     limit: int
+    filter: str
+    time_zone: str
     collection: str
-    def __init__(self, query: _Optional[str] = ..., limit: _Optional[int] = ..., collection: _Optional[str] = ...) -> None: ...
+    def __init__(self, query: _Optional[str] = ..., limit: _Optional[int] = ..., filter: _Optional[str] = ..., time_zone: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class CorrectQueryResponse(_message.Message):
     __slots__ = ("suggestions",)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from wenliu.v1 import search_pb2 as wenliu_dot_v1_dot_search__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17wenliu/v1/stories.proto\x12\twenliu.v1\x1a\x16wenliu/v1/search.proto\"\xa2\x02\n\x05Story\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08headline\x18\x02 \x01(\t\x12\x13\n\x0bheadline_id\x18\x03 \x01(\t\x12\x10\n\x08keywords\x18\x04 \x03(\t\x12\'\n\x08\x65ntities\x18\x05 \x03(\x0b\x32\x15.wenliu.v1.FacetValue\x12\x11\n\tdocuments\x18\x06 \x01(\r\x12\x0f\n\x07sources\x18\x07 \x01(\r\x12*\n\x0btop_sources\x18\x08 \x03(\x0b\x32\x15.wenliu.v1.FacetValue\x12#\n\x08timeline\x18\t \x03(\x0b\x32\x11.wenliu.v1.Bucket\x12%\n\x08interval\x18\n \x01(\x0e\x32\x13.wenliu.v1.Interval\x12\x0f\n\x07matches\x18\x0b \x01(\r\"x\n\x12ListStoriesRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"G\n\x13ListStoriesResponse\x12!\n\x07stories\x18\x01 \x03(\x0b\x32\x10.wenliu.v1.Story\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\"D\n\x0fGetStoryRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"Q\n\x10GetStoryResponse\x12\x1f\n\x05story\x18\x01 \x01(\x0b\x32\x10.wenliu.v1.Story\x12\x1c\n\x04hits\x18\x02 \x03(\x0b\x32\x0e.wenliu.v1.Hit2\xa6\x01\n\x07Stories\x12Q\n\x0bListStories\x12\x1d.wenliu.v1.ListStoriesRequest\x1a\x1e.wenliu.v1.ListStoriesResponse\"\x03\x90\x02\x01\x12H\n\x08GetStory\x12\x1a.wenliu.v1.GetStoryRequest\x1a\x1b.wenliu.v1.GetStoryResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17wenliu/v1/stories.proto\x12\twenliu.v1\x1a\x16wenliu/v1/search.proto\"\xc8\x02\n\x05Story\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08headline\x18\x02 \x01(\t\x12\x13\n\x0bheadline_id\x18\x03 \x01(\t\x12\x10\n\x08keywords\x18\x04 \x03(\t\x12\'\n\x08\x65ntities\x18\x05 \x03(\x0b\x32\x15.wenliu.v1.FacetValue\x12\x11\n\tdocuments\x18\x06 \x01(\r\x12\x0f\n\x07sources\x18\x07 \x01(\r\x12*\n\x0btop_sources\x18\x08 \x03(\x0b\x32\x15.wenliu.v1.FacetValue\x12#\n\x08timeline\x18\t \x03(\x0b\x32\x11.wenliu.v1.Bucket\x12%\n\x08interval\x18\n \x01(\x0e\x32\x13.wenliu.v1.Interval\x12\x0f\n\x07matches\x18\x0b \x01(\r\x12\r\n\x05query\x18\x0c \x01(\t\x12\x15\n\rall_documents\x18\r \x01(\r\"\x88\x01\n\x12ListStoriesRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\x0e\n\x06\x66ilter\x18\n \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"G\n\x13ListStoriesResponse\x12!\n\x07stories\x18\x01 \x03(\x0b\x32\x10.wenliu.v1.Story\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\"\xa5\x01\n\x0fGetStoryRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\x0e\n\x06\x66ilter\x18\n \x01(\t\x12\r\n\x05limit\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\x12\x12\n\ncollection\x18\x64 \x01(\t\x12\x11\n\ttime_zone\x18* \x01(\t\"j\n\x10GetStoryResponse\x12\x1f\n\x05story\x18\x01 \x01(\x0b\x32\x10.wenliu.v1.Story\x12\x1c\n\x04hits\x18\x02 \x03(\x0b\x32\x0e.wenliu.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t2\xa6\x01\n\x07Stories\x12Q\n\x0bListStories\x12\x1d.wenliu.v1.ListStoriesRequest\x1a\x1e.wenliu.v1.ListStoriesResponse\"\x03\x90\x02\x01\x12H\n\x08GetStory\x12\x1a.wenliu.v1.GetStoryRequest\x1a\x1b.wenliu.v1.GetStoryResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,15 +37,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STORIES'].methods_by_name['GetStory']._loaded_options = None
   _globals['_STORIES'].methods_by_name['GetStory']._serialized_options = b'\220\002\001'
   _globals['_STORY']._serialized_start=63
-  _globals['_STORY']._serialized_end=353
-  _globals['_LISTSTORIESREQUEST']._serialized_start=355
-  _globals['_LISTSTORIESREQUEST']._serialized_end=475
-  _globals['_LISTSTORIESRESPONSE']._serialized_start=477
-  _globals['_LISTSTORIESRESPONSE']._serialized_end=548
-  _globals['_GETSTORYREQUEST']._serialized_start=550
-  _globals['_GETSTORYREQUEST']._serialized_end=618
-  _globals['_GETSTORYRESPONSE']._serialized_start=620
-  _globals['_GETSTORYRESPONSE']._serialized_end=701
-  _globals['_STORIES']._serialized_start=704
-  _globals['_STORIES']._serialized_end=870
+  _globals['_STORY']._serialized_end=391
+  _globals['_LISTSTORIESREQUEST']._serialized_start=394
+  _globals['_LISTSTORIESREQUEST']._serialized_end=530
+  _globals['_LISTSTORIESRESPONSE']._serialized_start=532
+  _globals['_LISTSTORIESRESPONSE']._serialized_end=603
+  _globals['_GETSTORYREQUEST']._serialized_start=606
+  _globals['_GETSTORYREQUEST']._serialized_end=771
+  _globals['_GETSTORYRESPONSE']._serialized_start=773
+  _globals['_GETSTORYRESPONSE']._serialized_end=879
+  _globals['_STORIES']._serialized_start=882
+  _globals['_STORIES']._serialized_end=1048
 # @@protoc_insertion_point(module_scope)

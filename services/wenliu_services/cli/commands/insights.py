@@ -11,7 +11,7 @@ from wenliu.v1 import insights_pb2 as pb
 from wenliu.v1 import segmenter_pb2, stories_pb2
 from wenliu.v1.search_pb2 import FacetValue
 from wenliu_services.cli.app import Address, AsJson, app, show
-from wenliu_services.cli.commands.search import MINUS_IS_TEXT, TimeZone, Words, query_text
+from wenliu_services.cli.commands.search import MINUS_IS_TEXT, Filter, TimeZone, Words, query_text
 from wenliu_services.cli.commands.words import words as dictionary
 
 After = Annotated[str, typer.Option(metavar="DATE", help="From this date or time on.")]
@@ -24,14 +24,20 @@ def stories(
     words: Words = None,
     after: After = "",
     before: Before = "",
+    filter: Filter = "",
     time_zone: TimeZone = "",
     limit: Annotated[int, typer.Option(min=1, max=100)] = 10,
     as_json: AsJson = False,
     address: Address = None,
 ) -> None:
-    """List the largest stories of the latest days, or of a period."""
+    """List the stories that are new and widely reported in the latest days, or in a period."""
     request = stories_pb2.ListStoriesRequest(
-        query=query_text(words), after=after, before=before, time_zone=time_zone, limit=limit
+        query=query_text(words),
+        after=after,
+        before=before,
+        filter=filter,
+        time_zone=time_zone,
+        limit=limit,
     )
     found = Client(address).call(request, stories_pb2.ListStoriesResponse)
     show(found, as_json, (f"{_summary(one)}\n" for one in found.stories), "There are no stories.")
@@ -39,21 +45,41 @@ def stories(
 
 @app.command()
 def story(
-    id: str, time_zone: TimeZone = "", as_json: AsJson = False, address: Address = None
+    id: str,
+    query: Annotated[str, typer.Option(help="Only its documents that match this.")] = "",
+    after: After = "",
+    before: Before = "",
+    filter: Filter = "",
+    time_zone: TimeZone = "",
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="Documents on a page.")] = 100,
+    page: Annotated[str, typer.Option(metavar="TOKEN", help="Go on from here.")] = "",
+    as_json: AsJson = False,
+    address: Address = None,
 ) -> None:
     """Show one story, with its timeline and its documents."""
-    found = Client(address).call(
-        stories_pb2.GetStoryRequest(id=id, time_zone=time_zone), stories_pb2.GetStoryResponse
+    request = stories_pb2.GetStoryRequest(
+        id=id,
+        query=query,
+        after=after,
+        before=before,
+        filter=filter,
+        time_zone=time_zone,
+        limit=limit,
+        page_token=page,
     )
+    found = Client(address).call(request, stories_pb2.GetStoryResponse)
     lines = [_summary(found.story), f"  {_counted(found.story.top_sources)}", ""]
     lines += (f"{one.start[:16]} {one.count:>7,}" for one in found.story.timeline if one.count)
     lines += ["", *(f"{hit.id}  {hit.title or hit.snippet}" for hit in found.hits)]
-    show(found, as_json, lines)
+    if found.next_page_token:
+        lines.append(f"\nMore: --page {found.next_page_token}")
+    show(found, as_json, lines if found.story.documents else (), "None of its documents match.")
 
 
 def _summary(story: stories_pb2.Story) -> str:
-    days = dict.fromkeys(story.timeline[end].start[:10] for end in (0, -1))
-    facts = f"story:{story.id} · documents {story.documents:,} · sources {story.sources:,}"
+    days = dict.fromkeys(one.start[:10] for one in (*story.timeline[:1], *story.timeline[-1:]))
+    of_all = f" of {story.all_documents:,}" if story.all_documents > story.documents else ""
+    facts = f"story:{story.id} · documents {story.documents:,}{of_all} · sources {story.sources:,}"
     details = (f"{facts} · {' to '.join(days)}", " ".join(story.keywords), _counted(story.entities))
     return "\n  ".join([story.headline, *filter(None, details)])
 
@@ -67,6 +93,7 @@ def topics(
     words: Words = None,
     after: After = "",
     before: Before = "",
+    filter: Filter = "",
     time_zone: TimeZone = "",
     count: Annotated[int, typer.Option(min=0, max=100, help="With 0, up to 12.")] = 0,
     all_documents: Annotated[bool, typer.Option("--all", help="List every document.")] = False,
@@ -78,6 +105,7 @@ def topics(
         query=query_text(words),
         after=after,
         before=before,
+        filter=filter,
         time_zone=time_zone,
         count=count,
         all_documents=all_documents,
@@ -95,6 +123,7 @@ def trends(
     words: Words = None,
     after: After = "",
     before: Before = "",
+    filter: Filter = "",
     time_zone: TimeZone = "",
     limit: Limit = 20,
     as_json: AsJson = False,
@@ -102,12 +131,18 @@ def trends(
 ) -> None:
     """List the words and names that rose in the latest day, or in a period, against its past."""
     request = pb.ListTrendsRequest(
-        query=query_text(words), after=after, before=before, time_zone=time_zone, limit=limit
+        query=query_text(words),
+        after=after,
+        before=before,
+        filter=filter,
+        time_zone=time_zone,
+        limit=limit,
     )
     found = Client(address).call(request, pb.ListTrendsResponse)
     past = f"{found.past_documents:,} from {found.past_after}"
     against = past if found.past_documents else "general language"
-    heading = f"{found.documents:,} documents from {found.after}, against {against}"
+    until = f", before {found.before}" if found.before else ""
+    heading = f"{found.documents:,} documents from {found.after}{until}, against {against}"
     show(found, as_json, _terms(heading, found.terms) if found.terms else (), "Nothing has risen.")
 
 
@@ -117,6 +152,7 @@ def compare(
     second: str,
     after: After = "",
     before: Before = "",
+    filter: Filter = "",
     time_zone: TimeZone = "",
     limit: Limit = 20,
     as_json: AsJson = False,
@@ -124,7 +160,13 @@ def compare(
 ) -> None:
     """Show how the matches of two queries differ, as in: compare source:a source:b"""
     request = pb.CompareQueriesRequest(
-        first=first, second=second, after=after, before=before, time_zone=time_zone, limit=limit
+        first=first,
+        second=second,
+        after=after,
+        before=before,
+        filter=filter,
+        time_zone=time_zone,
+        limit=limit,
     )
     found = Client(address).call(request, pb.CompareQueriesResponse)
     lines = [f"Jensen-Shannon divergence {found.divergence:.3f} bits"]
@@ -142,12 +184,18 @@ def _terms(heading: str, terms: Iterable[pb.WeighedTerm]) -> Iterable[str]:
 
 @app.command(context_settings=MINUS_IS_TEXT)
 def suggest(
-    words: Words = None, limit: Limit = 8, as_json: AsJson = False, address: Address = None
+    words: Words = None,
+    filter: Filter = "",
+    limit: Limit = 8,
+    as_json: AsJson = False,
+    address: Address = None,
 ) -> None:
     """Correct a query's typos, homophones and pinyin, and complete it."""
     client, query = Client(address), query_text(words)
-    meant = client.call(pb.CorrectQueryRequest(query=query), pb.CorrectQueryResponse)
-    whole = client.call(pb.CompleteQueryRequest(query=query, limit=limit), pb.CompleteQueryResponse)
+    meant = client.call(pb.CorrectQueryRequest(query=query, filter=filter), pb.CorrectQueryResponse)
+    whole = client.call(
+        pb.CompleteQueryRequest(query=query, filter=filter, limit=limit), pb.CompleteQueryResponse
+    )
     found = {"corrections": meant.suggestions, "completions": whole.suggestions}
     answer = {name: [to_json(one) for one in listed] for name, listed in found.items()}
     lines = [f"Did you mean: {one.query}  ({one.total:,})" for one in meant.suggestions]
@@ -169,6 +217,7 @@ def propose(
     words: Words = None,
     after: After = "",
     before: Before = "",
+    filter: Filter = "",
     time_zone: TimeZone = "",
     limit: Limit = 20,
     accept: Annotated[bool, typer.Option("--accept", help="Add them to the dictionary.")] = False,
@@ -178,7 +227,12 @@ def propose(
     """List Chinese words that the documents use and the dictionary lacks."""
     client = Client(address)
     request = pb.ProposeWordsRequest(
-        query=query_text(words), after=after, before=before, time_zone=time_zone, limit=limit
+        query=query_text(words),
+        after=after,
+        before=before,
+        filter=filter,
+        time_zone=time_zone,
+        limit=limit,
     )
     found = client.call(request, pb.ProposeWordsResponse)
     lines = [f"{one.score:.2f}  {one.word}  {one.count:,}×  {one.example}" for one in found.words]

@@ -1,0 +1,1 @@
+"""One page on a query and a period, made of counts and quotations."""

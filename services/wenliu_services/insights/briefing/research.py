@@ -1,0 +1,170 @@
+"""Gathers a briefing's counts and quotations from the index."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from math import ceil
+
+from wenliu.core.intervals import bucket_starts
+from wenliu.errors import InvalidInput
+from wenliu.v1 import briefing_pb2 as pb
+from wenliu.v1 import search_pb2 as search
+from wenliu.v1.insights_pb2 import WeighedTerm
+from wenliu_services.insights.archive import MAX_HITS, Archive
+from wenliu_services.insights.briefing.quotations import quotation_of, telling_sentence
+from wenliu_services.insights.periods import DAY, earlier, midnight, moment_of, without_strays
+from wenliu_services.insights.scope import Scope, quoted
+from wenliu_services.insights.stories import describe
+from wenliu_services.insights.story_ranking import Reports, top_stories
+from wenliu_services.insights.trends import risen_terms
+
+DEFAULT_PERIOD = 7 * DAY
+STORIES, REPORTS, NEGATIVE_ITEMS, SOURCES, TERMS = 5, 3, 5, 6, 10
+# A rising term has at least so many more documents than before, and this many times as many.
+MIN_TERM_GAIN, MIN_TERM_RATIO = 4, 2
+# The chart's interval, by the longest period that has it.
+_INTERVALS = {
+    2 * DAY: search.INTERVAL_HOUR,
+    45 * DAY: search.INTERVAL_DAY,
+    300 * DAY: search.INTERVAL_WEEK,
+    1500 * DAY: search.INTERVAL_MONTH,
+    20_000 * DAY: search.INTERVAL_YEAR,
+    timedelta.max: search.INTERVAL_DECADE,
+}
+_HAN = re.compile("[\u3400-\u9fff]")
+
+
+def research(archive: Archive, asked: Scope, language: str) -> pb.Briefing:
+    start, end = _period(archive, asked)
+    # Whole days, so that a part of a day is compared with the same hours.
+    shift = ceil((end - start) / DAY) * DAY
+    scope = _between(asked, start, end)
+    previous = _between(asked, earlier(start, shift), earlier(end, shift))
+    interval = next(one for longest, one in _INTERVALS.items() if end - start <= longest)
+    stories = [one for one in top_stories(archive, scope, STORIES) if one.reach]
+    return pb.Briefing(
+        query=asked.query,
+        filter=asked.filter,
+        language=language or _language(archive, scope),
+        period=_coverage(archive, scope, interval),
+        previous=_coverage(archive, previous, interval),
+        interval=interval,
+        stories=(_story(archive, one) for one in stories),
+        negative=_most_negative(archive, scope, stories),
+        sources=_sources(archive, scope, previous),
+        terms=_terms(archive, scope, previous),
+    )
+
+
+def _period(archive: Archive, asked: Scope) -> tuple[datetime, datetime]:
+    zone = archive.zone(asked)
+    start, end = (moment_of(one, zone) if one else None for one in (asked.after, asked.before))
+    if not end:
+        end = moment_of("now", zone) + timedelta(seconds=1)
+        # A period such as the last 24h ends now, though nothing may have come lately.
+        if not start or start == midnight(start):
+            end = min(end, _end_of_documents(archive, asked, start) or end)
+    start = start or midnight(earlier(end - timedelta(milliseconds=1), DEFAULT_PERIOD - DAY))
+    if start >= end:
+        raise InvalidInput(f"the period ends at {end:%Y-%m-%d %H:%M}, which is not after its start")
+    return start, end
+
+
+def _end_of_documents(archive: Archive, asked: Scope, start: datetime | None) -> datetime | None:
+    """The end of the last day on which the collection has documents."""
+    known = Scope(before="now", time_zone=asked.time_zone)
+    regular = without_strays(archive, known)
+    # A stray counts if the briefing is about it.
+    about = asked._replace(after=regular.before, before="now")
+    wanted = (asked.query or asked.filter) and not archive.total(asked._replace(before=about.after))
+    ends = [midnight(time) + DAY for time in archive.times(about if wanted else regular, 1)]
+    return next((end for end in ends if not start or end > start), None)
+
+
+def _between(scope: Scope, start: datetime, end: datetime) -> Scope:
+    return scope._replace(after=start.isoformat(), before=end.isoformat())
+
+
+def _language(archive: Archive, scope: Scope) -> str:
+    if _HAN.search(scope.query):
+        return "zh"
+    chinese, english = archive.counts(scope, ["lang:zh", "lang:en"])
+    return "zh" if chinese > english else "en"
+
+
+def _tally(documents: int, sentiments: Iterable[search.FacetValue]) -> pb.Tally:
+    return pb.Tally(documents=documents, **{one.value: one.count for one in sentiments})
+
+
+def _coverage(archive: Archive, scope: Scope, interval: search.Interval) -> pb.Coverage:
+    found = archive.search(scope, limit=0, breakdown="sentiment", histogram=interval)
+    tallies = {r.value: _tally(r.count, r.breakdown) for table in found.tables for r in table.rows}
+    start, end = (moment_of(one, archive.zone(scope)) for one in (scope.after, scope.before))
+    last = max(start, end - timedelta(milliseconds=1))
+    starts = map(datetime.isoformat, bucket_starts(start.replace(microsecond=0), last, interval))
+    return pb.Coverage(
+        after=scope.after,
+        before=scope.before,
+        query=scope.as_query(),
+        total=_tally(found.total, found.breakdown),
+        timeline=(pb.TallyBucket(start=one, tally=tallies.get(one, pb.Tally())) for one in starts),
+        partial=not archive.total(Scope(before=(start + DAY).isoformat())),
+    )
+
+
+def _story(archive: Archive, reports: Reports) -> pb.BriefingStory:
+    scope, zone = reports.scope, archive.zone(reports.scope)
+    lead, *others = [hit for hit in reports.typical if not hit.document.spam]
+    # One report from each source comes before a second from any.
+    firsts = {hit.document.source: hit for hit in reversed([lead, *others])}
+    others.sort(key=lambda hit: firsts[hit.document.source] is not hit)
+    distinct = {hit.title or hit.snippet: hit for hit in reversed([lead, *others])}
+    chosen = [hit for hit in (lead, *others) if distinct[hit.title or hit.snippet] is hit]
+    quotations = [quotation_of(hit, zone) for hit in chosen[:REPORTS]]
+    quotations[0].sentence = telling_sentence(lead, archive.text_of(lead.id), reports.keywords)
+    found = archive.search(scope, limit=0, breakdown="sentiment")
+    return pb.BriefingStory(
+        story=describe(archive, reports),
+        tally=_tally(found.total, found.breakdown),
+        reports=quotations,
+    )
+
+
+def _most_negative(archive: Archive, scope: Scope, told: list[Reports]) -> list[pb.Quotation]:
+    """Of the most relevant negative matches, as search does not sort by the score."""
+    hits = archive.search(scope.narrowed("sentiment:negative -is:spam"), limit=MAX_HITS).hits
+    shown = {hit.id for story in told for hit in story.typical[:REPORTS]}
+    chosen: dict[str, search.Hit] = {}
+    for hit in sorted(hits, key=lambda hit: hit.document.sentiment_score):
+        if hit.id not in shown:
+            chosen.setdefault(hit.document.story or hit.id, hit)
+    quotations = []
+    for hit in list(chosen.values())[:NEGATIVE_ITEMS]:
+        quotations.append(quotation := quotation_of(hit, archive.zone(scope)))
+        keywords = {word.lower(): 1 for word in hit.document.keywords}
+        quotation.sentence = telling_sentence(hit, archive.text_of(hit.id), keywords)
+    return quotations
+
+
+def _terms(archive: Archive, scope: Scope, previous: Scope) -> list[WeighedTerm]:
+    risen = risen_terms(archive, scope, previous, 4 * TERMS)
+    return [
+        term
+        for term in (risen.terms if risen.past_documents else ())
+        if term.documents >= term.other_documents + MIN_TERM_GAIN
+        and term.documents >= term.other_documents * MIN_TERM_RATIO
+    ][:TERMS]
+
+
+def _sources(archive: Archive, scope: Scope, previous: Scope) -> list[pb.BriefingSource]:
+    found = archive.search(
+        scope, limit=0, facets=["source"], facet_limit=SOURCES, breakdown="sentiment"
+    )
+    rows = [row for table in found.tables for row in table.rows]
+    counts = archive.counts(previous, [f"source:{quoted(row.value)}" for row in rows])
+    return [
+        pb.BriefingSource(
+            name=row.value, tally=_tally(row.count, row.breakdown), previous_documents=count
+        )
+        for row, count in zip(rows, counts, strict=True)
+    ]
