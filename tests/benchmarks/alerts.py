@@ -91,9 +91,9 @@ def watch_delays(client, articles):
 
 
 def idle_cost(up):
-    """In cores, over two heartbeats."""
+    """In cores, over one heartbeat of each watcher."""
     before, began = cpu(up), time.perf_counter()
-    time.sleep(2 * HEARTBEAT_SECONDS)
+    time.sleep(HEARTBEAT_SECONDS)
     spent = cpu(up) - before
     return (spent.total() - spent["client"]) / (time.perf_counter() - began)
 

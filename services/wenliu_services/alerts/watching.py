@@ -17,7 +17,7 @@ from wenliu_services.alerts.queries import SavedQueries, cursor_at, query_of, sh
 KEEP_SECONDS = 3600
 MAX_KEEP_SECONDS = 7 * 86400
 # A response costs far more than the wait for it, so this sets what an idle watcher costs.
-HEARTBEAT_SECONDS = 15
+HEARTBEAT_SECONDS = 30
 MAX_HEARTBEAT_SECONDS = 60
 MATCHES_PER_RESPONSE = 100
 _CURSOR = re.compile(r"([0-9a-f]{12})\.(\d{1,15}|[0-8]\d{15})", re.ASCII)

@@ -24,7 +24,7 @@ from wenliu.storage.outages import OUTAGES
 MAX_CALLS = 2048
 # gRPC's client wakes each waiting thread ten times a second, only so that it can see signals. The
 # gateway has such a thread for each watcher. There is no public setting for it.
-import_module("grpc._common").MAXIMUM_WAIT_TIMEOUT = 30  # type: ignore[attr-defined]
+import_module("grpc._common").MAXIMUM_WAIT_TIMEOUT = 60  # type: ignore[attr-defined]
 
 _OPTIONS = [
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
