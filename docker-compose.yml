@@ -16,6 +16,8 @@ x-service: &service
     WENLIU_TIMEZONE: ${WENLIU_TIMEZONE:-UTC}
     WENLIU_TOKEN_FILE: /secrets/token
     WENLIU_READ_TOKEN_FILE: /secrets/read-token
+    # In each container, so it outlives a restart and goes with the container.
+    WENLIU_CACHE_FOLDER: /home/wenliu/cache
     WENLIU_HOST: 0.0.0.0
     WENLIU_PORT: "7700"
     WENLIU_HTTP_PORT: "7701"

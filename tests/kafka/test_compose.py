@@ -56,6 +56,7 @@ def test_its_commands_do_the_main_job(containers, tmp_path):
         "redis:6379": f"127.0.0.1:{redis_port}",
         "/secrets": str(tmp_path),
         "/redis-data": str(tmp_path),
+        "/home/wenliu/cache": str(tmp_path / "cache"),
     }
     addresses = {name: f"127.0.77.{number}" for number, name in enumerate(SERVICES, 1)}
     path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

@@ -58,9 +58,9 @@ class Engine(Indexer):
         self._versions = itertools.count(1)
         self.restart_search()
 
-    def restart_search(self):
+    def restart_search(self, folder=None):
         context, everything = self.context, range(self.partitions)
-        self.follower = Follower(context.store, everything, context.stopping)
+        self.follower = Follower(context.store, everything, context.stopping, folder)
         context.peers.local.servicers[SERVICE] = Shard(self.follower, context)
         router = Router(context.peers, self.partitions, everything)
         self.index = Index(context, router, self.follower.ranks)

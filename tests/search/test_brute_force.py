@@ -184,7 +184,9 @@ def test_segments_large_enough_for_dense_rows(engine, monkeypatch, compress_from
         engine.search()
         for write in batch:
             remember(model, write)
-    assert any(len(reader.core.dense_terms) for reader in engine.follower.snapshot([0]).readers)
+    assert any(
+        len(reader.core.derived.dense_terms) for reader in engine.follower.snapshot([0]).readers
+    )
     leaves = [
         text_leaf("".join(chance.choices(WORDS, k=size)), form, in_title)
         for size, form, in_title in [

@@ -46,7 +46,7 @@ def segments():
         batch = segmented(writes)
         _, tokens, built = build_segment(batch, {})
         forward = forward_index(tokens)
-        return SegmentCore(built, forward, forward)
+        return SegmentCore(built, forward)
 
     return [*map(segment, SIZES)]
 

@@ -1,6 +1,5 @@
 """Starts a server process that hosts the named services."""
 
-import ctypes
 import faulthandler
 import os
 import sys
@@ -14,20 +13,12 @@ from wenliu.runtime.service import Context, Service
 from wenliu.runtime.settings import Settings
 from wenliu.storage.connection import Store
 from wenliu_services.cli.logs import start_logging
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+from wenliu_services.cli.resources import allow_many_files, manage_freed_memory
 
 
 def builder_of(name: str) -> Callable[[Context], Service]:
     build: Callable[[Context], Service] = import_module(f"wenliu_services.{name}.service").build
     return build
-
-
-def _keep_freed_memory() -> None:
-    """By default glibc unmaps a batch's freed arrays, so the next batch page-faults again."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 def serve(
@@ -40,7 +31,8 @@ def serve(
 ) -> NoReturn:
     faulthandler.enable()
     start_logging(label)
-    _keep_freed_memory()
+    manage_freed_memory()
+    allow_many_files()
     context, runner = open_context(settings, open_runner)
     builders = {name: builder_of(name) for name in names}
     Host(context, runner, builders).run(private_socket, on_ready)

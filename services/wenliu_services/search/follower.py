@@ -1,5 +1,6 @@
 """Refreshes the segment readers when the index or PageRank changes, and hands out snapshots."""
 
+import random
 import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,9 +13,11 @@ from wenliu.engine.index.segment import Segment
 from wenliu.engine.query.snapshot import Snapshot
 from wenliu.errors import Unavailable
 from wenliu.native.jit import F32
+from wenliu.runtime.storage_settings import StorageSettings
 from wenliu.storage.connection import Store
 from wenliu.storage.ranks import Ranks
 from wenliu.storage.reindexing import count_pending, rebuilding
+from wenliu_services.search.cache_folder import CacheFolder
 from wenliu_services.search.loading import PartitionLoader
 
 # A score is multiplied by 1 + this * the logarithm of the page's PageRank weight.
@@ -23,16 +26,30 @@ RANK_WEIGHT = 0.02
 POLL_SECONDS = 1.0
 POLLS_A_SECOND = 16
 AWAIT_SECONDS = 1.0
+# A file with deleted text is written again. The more documents, the longer it may wait for that.
+PURGE_SECONDS_PER_DOCUMENT, MAX_PURGE_SECONDS = 0.0005, 1800
+# New segments wait while files are written, so no further file is begun after this long.
+WRITE_SECONDS = 0.25
 
 
 class Follower:
-    def __init__(self, store: Store, partitions: Sequence[int], stopping: threading.Event) -> None:
+    def __init__(
+        self,
+        store: Store,
+        partitions: Sequence[int],
+        stopping: threading.Event,
+        folder: CacheFolder | None = None,
+    ) -> None:
         self.ranks = Ranks(store)
         self._store = store
         self._stopping = stopping
+        self._folder = folder or CacheFolder()
+        self._purge_seconds = StorageSettings().purge_seconds
+        self._next_clearing = time.monotonic() + self._purge_seconds
         self._revision = self.ranks.refresh()
         self._loaders = {
-            number: PartitionLoader(store, number, self._boosts) for number in partitions
+            number: PartitionLoader(store, number, self._boosts, self._folder)
+            for number in partitions
         }
         self._changed = threading.Condition()
         self._pending = self._count_pending()
@@ -86,11 +103,29 @@ class Follower:
                         [int(hint["data"])] if hint["type"] == "message" else self._loaders
                     )
                 if time.monotonic() >= next_poll:
-                    hinted.update(self._loaders)
                     self._pending = self._count_pending()
                     pause = max(POLL_SECONDS, len(self._loaders) / POLLS_A_SECOND)
+                    self.poll()
                     next_poll = time.monotonic() + pause
-                self.refresh(hinted & self._loaders.keys())
+                else:
+                    self.refresh(hinted & self._loaders.keys())
+
+    def poll(self) -> None:
+        """Refresh every partition, and bring the files into line with the segments."""
+        for loader in self._loaders.values():
+            loader.note_disturbed_files()
+        self.refresh()
+        loaders = self._loaders.items()
+        self._folder.keep_only({name for _, loader in loaders for name in loader.file_names()})
+        extra = min(sum(self.counts().values()) * PURGE_SECONDS_PER_DOCUMENT, MAX_PURGE_SECONDS)
+        until = time.monotonic() + WRITE_SECONDS
+        # In any order, so that a busy partition cannot keep the others waiting.
+        for number, loader in random.sample([*loaders], len(loaders)):
+            if time.monotonic() < until and loader.write_files(self._purge_seconds + extra, until):
+                self._publish(number)
+        if time.monotonic() >= self._next_clearing:
+            self._next_clearing = time.monotonic() + self._purge_seconds
+            self._folder.clear_abandoned()
 
     def refresh(self, partitions: Iterable[int] | None = None) -> None:
         """Only one thread may call it at a time."""

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 from wenliu.engine.expansion.synonyms import synonyms_of
 from wenliu.engine.expansion.warmup import warm_expansion
@@ -8,6 +9,7 @@ from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context, Service
 from wenliu.runtime.settings import FromEnvironment
 from wenliu.storage.outages import retry_on_outage
+from wenliu_services.search.cache_folder import CacheFolder
 from wenliu_services.search.follower import Follower
 from wenliu_services.search.routing import SERVICE, Router
 from wenliu_services.search.servicer import Index
@@ -18,6 +20,8 @@ from wenliu_services.search.synonyms import SynonymsServicer
 class SearchSettings(FromEnvironment):
     # "i/n" holds the partitions that leave i when divided by n.
     shard: str = "0/1"
+    # Where the mapped segments outlive the process, for a quick restart.
+    cache_folder: Path | None = None
 
     def partitions(self, count: int) -> range:
         parts = re.fullmatch(r"(\d+)/(\d+)", self.shard.strip())
@@ -30,11 +34,13 @@ class SearchSettings(FromEnvironment):
 
 
 def build(context: Context) -> Service:
-    own = SearchSettings().partitions(context.partitions)
+    settings = SearchSettings()
+    own = settings.partitions(context.partitions)
+    folder = CacheFolder(settings.cache_folder, f"{own.start}-of-{own.step}")
     warm_search()
     warm_expansion()
     warm_meaning()
-    follower = Follower(context.store, own, context.stopping)
+    follower = Follower(context.store, own, context.stopping, folder)
     # Before it answers anything, so that no answer is short.
     retry_on_outage(follower.refresh, context.stopping)
     retry_on_outage(lambda: synonyms_of(context.store, ""), context.stopping)

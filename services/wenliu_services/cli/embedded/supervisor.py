@@ -64,6 +64,8 @@ class _Supervisor:
         if not self._settings.redis_url:
             redis = self._redis = OwnRedis(self._folder, self._settings.max_memory)
             os.environ.update(WENLIU_REDIS_URL=redis.url, WENLIU_REDIS_FOLDER=str(redis.folder))
+        if not os.environ.get("WENLIU_CACHE_FOLDER"):
+            os.environ["WENLIU_CACHE_FOLDER"] = str(self._folder.data / "cache")
         start_logging("wenliu")
         try:
             self._start_services()

@@ -20,7 +20,7 @@ def warm_meaning() -> None:
     batch = Batch.of([Document(text="电动汽车")])
     batch[WORDS] = Segmenter().words(batch.folded)
     _, tokens, segment = build_segment(batch, {})
-    core = SegmentCore(segment, forward_index(tokens), records=np.empty(0, object))
+    core = SegmentCore(segment, forward_index(tokens))
     snapshot = Snapshot([SegmentReader(core, np.ones(1, np.bool_))])
     question = Question("electric cars", {})
     weights = weigh(question, np.frombuffer(bytearray(measure(snapshot, question)), np.int64))

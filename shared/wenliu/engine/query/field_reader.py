@@ -7,16 +7,16 @@ import numpy as np
 from wenliu.core.text.folding import as_text, fold
 from wenliu.engine.index.columns import FieldTable
 from wenliu.engine.index.field_values import BOOLEAN, OBJECT, TYPE_MASK
-from wenliu.engine.query.field_matching import invert_values
+from wenliu.native.jit import U16, U32
 
 # Types before the first are ordered by their keys, and those until the second by their text.
 FIRST_TEXT, UNORDERED = BOOLEAN, OBJECT
 
 
 class FieldReader:
-    def __init__(self, table: FieldTable) -> None:
+    def __init__(self, table: FieldTable, starts: U32, documents: U16) -> None:
         self.table = table
-        self.starts, self.documents = invert_values(table.ordinals, table.bounds, len(table.majors))
+        self.starts, self.documents = starts, documents
         # By ordinal: a value's place in its field's order. Only fields that are sorted by get them.
         self.ranks = np.zeros(len(table.majors), np.uint32)
         self._ranked: set[int] = set()

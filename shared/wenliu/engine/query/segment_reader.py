@@ -1,6 +1,7 @@
-"""A segment in memory: an immutable core, and a reader that adds deletions and boosts."""
+"""A loaded segment: an immutable core, and a reader that adds deletions and boosts."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,16 +9,18 @@ from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import document_of
 from wenliu.engine.index.tokens import Tokens, encode_forward
+from wenliu.engine.query.field_matching import invert_values
 from wenliu.engine.query.field_reader import FieldReader
 from wenliu.engine.query.segment_view import SegmentView, address_row
 from wenliu.engine.query.term_dictionary import DENSE_SHARE, build_dense_rows
 from wenliu.engine.query.vocabulary import NO_WORDS, Vocabulary
-from wenliu.native.jit import F32, U64, Bools, Records
+from wenliu.native.jit import F32, I64, U8, U16, U32, U64, Bools, Records
 from wenliu.native.ragged import Ragged
 from wenliu.v1.document_pb2 import Document
 
 # A smaller segment gets no dense rows: its postings are short enough.
 DENSE_DOCUMENTS = 512
+NO_RECORDS = Ragged(np.zeros(0, np.uint8), np.zeros(2, np.int64))
 
 
 def forward_index(tokens: Tokens) -> Ragged:
@@ -33,27 +36,57 @@ def _as_bitsets(rows: Records) -> U64:
     return sets.view(np.uint64)
 
 
+class Derived(NamedTuple):
+    """The arrays that search computes from a segment. `SegmentView` describes them."""
+
+    dense_terms: I64
+    dense_rows: U8
+    dense_sets: U64
+    value_starts: U32
+    value_documents: U16
+
+
+def derive(segment: Segment) -> Derived:
+    (_, starts, documents, payloads), fields = segment.postings, segment.fields
+    terms = np.zeros(0, np.int64)
+    if segment.size >= DENSE_DOCUMENTS:
+        terms = np.flatnonzero(np.diff(starts) >= -(-segment.size // DENSE_SHARE))
+    rows = build_dense_rows(starts, documents, payloads, terms, segment.size)
+    values = invert_values(fields.ordinals, fields.bounds, len(fields.majors))
+    return Derived(terms, rows, _as_bitsets(rows), *values)
+
+
+class StoredRecords:
+    """Each document's record, by its number."""
+
+    def __init__(self, rows: Ragged) -> None:
+        self.rows = rows
+        # Faster to index than arrays.
+        self._items, self._bounds = rows.items.data, rows.bounds.data
+
+    def __getitem__(self, number: int) -> bytes:
+        return self._items[self._bounds[number] : self._bounds[number + 1]].tobytes()
+
+
 class SegmentCore:
     """A segment with its forward index and stored records, which all its readers share.
 
-    Both are empty for a document that was already deleted when the segment was loaded.
+    Both are empty for a document that was already deleted when the core was built.
     """
 
     def __init__(
-        self, segment: Segment, forward: Ragged, records: Records, vocabulary: Vocabulary = NO_WORDS
+        self,
+        segment: Segment,
+        forward: Ragged,
+        records: Ragged = NO_RECORDS,
+        vocabulary: Vocabulary = NO_WORDS,
+        derived: Derived | None = None,
     ) -> None:
-        """`records` holds `bytes`, which a merged segment shares with its sources."""
-        self.segment, self.forward, self.records = segment, forward, records
-        self.fields = FieldReader(segment.fields)
+        self.segment, self.forward, self.records = segment, forward, StoredRecords(records)
         self.vocabulary = vocabulary
+        self.derived = derived = derived or derive(segment)
+        self.fields = FieldReader(segment.fields, derived.value_starts, derived.value_documents)
         self.total_tokens = int(segment.columns.lengths.sum(dtype=np.float64))
-        _, starts, documents, payloads = segment.postings
-        terms = np.zeros(0, np.int64)
-        if segment.size >= DENSE_DOCUMENTS:
-            terms = np.flatnonzero(np.diff(starts) >= -(-segment.size // DENSE_SHARE))
-        self.dense_terms = terms
-        self.dense_rows = build_dense_rows(starts, documents, payloads, terms, segment.size)
-        self.dense_sets = _as_bitsets(self.dense_rows)
 
     @cached_property
     def stamps(self) -> StampIndex:
@@ -62,6 +95,10 @@ class SegmentCore:
     @property
     def loaded_docs(self) -> Bools:
         return np.diff(self.forward.bounds) > 0
+
+    @cached_property
+    def num_loaded(self) -> int:
+        return int(np.count_nonzero(self.loaded_docs))
 
     def has(self, documents: Bools) -> bool:
         return bool(self.loaded_docs[documents].all())
@@ -80,9 +117,9 @@ class SegmentReader:
         self._view = SegmentView(
             postings=core.segment.postings,
             columns=core.segment.columns,
-            dense_terms=core.dense_terms,
-            dense_rows=core.dense_rows,
-            dense_sets=core.dense_sets,
+            dense_terms=core.derived.dense_terms,
+            dense_rows=core.derived.dense_rows,
+            dense_sets=core.derived.dense_sets,
             fields=core.segment.fields,
             value_starts=core.fields.starts,
             value_documents=core.fields.documents,

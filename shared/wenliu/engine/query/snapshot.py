@@ -67,7 +67,7 @@ class Snapshot:
 def snapshot_of(batch: Batch) -> Snapshot:
     """For matching only: it holds no records."""
     _, tokens, segment = index_for_matching(batch)
-    core = SegmentCore(segment, forward_index(tokens), records=np.empty(0, object))
+    core = SegmentCore(segment, forward_index(tokens))
     return Snapshot([SegmentReader(core, np.array([not write.delete for write in batch.writes]))])
 
 
