@@ -7,13 +7,20 @@ KERNEL_TESTS := tests/native tests/labels/test_vectors.py tests/labels/test_sent
 	$(patsubst %,tests/search/test_%.py,brute_force forgiving full_segment segments skipping) \
 	$(patsubst %,tests/text/test_%.py,chain segmenter tagger)
 
-.PHONY: run test test-checked lint programs protos lock
+# These need no Kafka and no browser, and start no `wenliu up`.
+QUICK_TESTS := tests/native/test_hash_table.py tests/reading tests/web tests/stream tests/search \
+	tests/labels tests/stories tests/pagerank
+
+.PHONY: run test test-quick test-checked lint programs protos lock
 
 run: $(INSTALLED)
 	$(BIN)/wenliu up --sample
 
 test: lint programs test-checked
 	$(BIN)/pytest
+
+test-quick: $(INSTALLED)
+	$(BIN)/pytest $(QUICK_TESTS)
 
 test-checked: $(INSTALLED)
 	WENLIU_CHECKED=1 $(BIN)/pytest $(KERNEL_TESTS)

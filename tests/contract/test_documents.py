@@ -93,18 +93,19 @@ def test_a_bad_record_is_reported_and_the_others_go_in(deployment, word, tmp_pat
     lines = [
         json.dumps({"id": f"{word}1", "text": word}),
         "{broken",
-        json.dumps({"text": word, "published": "01/02/2024"}),
+        json.dumps({"id": f"{word}3", "text": word, "published": "01/02/2024"}),
         json.dumps({"text": "x" * (4 * 2**20 + 1)}),
-        json.dumps({"summary": word}),
+        json.dumps({"colour": word}),
         json.dumps({"id": f"{word}2", "text": word}),
     ]
     (path := tmp_path / "mixed.jsonl").write_text("\n".join(lines))
     done = deployment.run("ingest", path)
     assert done.returncode == 1
-    causes = {2: "not JSON", 3: "01/02/2024", 4: "4 MB", 5: "only: summary"}
-    for report, (line, cause) in zip(done.stderr.splitlines(), causes.items(), strict=True):
+    causes = {2: "not JSON", 3: "without a date", 4: "4 MB", 5: "only: colour"}
+    for report, (line, cause) in zip(sorted(done.stderr.splitlines()), causes.items(), strict=True):
         assert report.startswith(f"{path}:{line}: ") and cause in report
-    assert found(deployment, word) == [f"{word}1", f"{word}2"]
+    assert found(deployment, word) == [f"{word}1", f"{word}2", f"{word}3"]
+    assert not deployment.client.get(f"{word}3").published
     with pytest.raises(IngestError) as raised:
         deployment.client.ingest([{"id": word, "text": word}, {}])
     assert (raised.value.ids, raised.value.failures[0].place) == ([word], 1)

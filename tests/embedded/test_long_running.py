@@ -43,7 +43,8 @@ def test_a_backup_carries_everything_from_one_machine_to_kafka(
 ):
     file = tmp_path / "backup"
     hosts = {"webhook_hosts": f"127.0.0.1:{endpoint.port}"}
-    with Up(tmp_path, "--sample", **hosts) as up:
+    with Up(tmp_path, **hosts) as up:
+        answer(up, "ingest", SAMPLE)
         answer(up, "words", "add", "星澜湾")
         answer(up, "grammars", "on", "quotations")
         answer(up, "report", "sample/en/cup", "--spam")

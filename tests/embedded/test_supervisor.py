@@ -35,6 +35,14 @@ def refusal(folder, *arguments, **settings):
     return up.process.output()
 
 
+def said_to_try(output):
+    return [
+        line.split()[1:]
+        for line in output.partition("try:\n")[2].splitlines()
+        if "--address" in line
+    ]
+
+
 def test_no_kill_during_an_ingest_loses_or_repeats_a_document(tmp_path):
     with Up(tmp_path) as up:
         model, done = Model(up.client, seed=1), threading.Event()
@@ -81,9 +89,11 @@ def test_no_kill_during_an_ingest_loses_or_repeats_a_document(tmp_path):
 def test_one_folder_has_one_server_and_one_format(tmp_path):
     with Up(tmp_path, "--sample") as up:
         assert "search 青禾酸奶" in eventually(
-            lambda: up.process.has_said("ferry") and up.process.output()
+            lambda: up.process.has_said("necklase") and up.process.output()
         )
-        assert up.client.search("青禾酸奶").hits[0].id == "sample/zh/dairy"
+        assert up.client.search("青禾低脂酸奶").hits[0].id == "sample/zh/dairy"
+        for command in said_to_try(up.process.output()):
+            assert up.run(*command).stdout.count("\n") > 2, command
         assert "another Wenliu is using" in refusal(tmp_path / "second", "--data", up.data)
         assert "cannot listen" in refusal(tmp_path / "third", "--port", up.port)
         redis_of(up).set(FORMAT_KEY, 99)

@@ -14,7 +14,7 @@ from wenliu.client.methods import all_methods
 from wenliu_services.cli.commands.servers import SAMPLE
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def test_the_generated_messages_are_fresh(tmp_path):

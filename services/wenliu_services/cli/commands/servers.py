@@ -13,7 +13,19 @@ from wenliu.client.client import DEFAULT_ADDRESS
 from wenliu.errors import InvalidInput
 from wenliu_services.cli.app import app
 
-SAMPLE = Path(__file__).parents[1] / "sample.jsonl"
+SAMPLES = Path(__file__).parents[1] / "samples"
+SAMPLE = SAMPLES / "news.jsonl"
+_LOADING_SAMPLES: list[list[str | Path]] = [
+    ["ingest", SAMPLE, SAMPLES / "brand.jsonl"],
+    ["collections", "set", "shop", "--without", "dedup,stories,spam", "--search", "brand=2"],
+    ["ingest", SAMPLES / "shop.csv", "--collection", "shop"],
+]
+_TRY = (
+    "search 青禾酸奶",
+    "search --meaning ferry",
+    "briefing 青禾乳业",
+    "search --fuzzy necklase --collection shop",
+)
 
 Host = Annotated[
     str | None,
@@ -49,13 +61,14 @@ def up(
         if sample:
             private = f"unix:{(data / 'run/gateway.sock').resolve()}"
             main = [sys.executable, "-P", "-m", "wenliu_services.cli.main"]
-            subprocess.run([*main, "ingest", SAMPLE, "--address", private], check=False)
+            for arguments in _LOADING_SAMPLES:
+                subprocess.run([*main, *arguments, "--address", private], check=False)
         print(f"Wenliu is ready: gRPC on {address}, HTTP on {web}. Ctrl-C stops it.", flush=True)
         if sample:
             elsewhere = "" if address == DEFAULT_ADDRESS else f" --address {address}"
             print("In another terminal, try:")
-            for query in ("青禾酸奶", "ferry"):
-                print(f"  {sys.argv[0]} search {query}{elsewhere}", flush=True)
+            for command in _TRY:
+                print(f"  {sys.argv[0]} {command}{elsewhere}", flush=True)
 
     supervise(data, settings, on_ready)
 
