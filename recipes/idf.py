@@ -8,6 +8,7 @@ import numpy as np
 from recipes.genres import honest_genres
 from wenliu.core.models.files import save_shipped
 from wenliu.native.jit import F64
+from wenliu.nlp.features.terms import whole_terms
 from wenliu.nlp.features.tfidf import IDF_STEPS, words_of
 from wenliu.runtime.request_documents import in_batches, segmented
 from wenliu.v1.document_pb2 import Document
@@ -21,11 +22,13 @@ CORPORA = (
 
 
 def frequencies(documents: list[Document]) -> F64:
-    """The share of the documents that use each row."""
-    terms = np.concatenate(
-        [words_of(segmented(part)).counts.terms for part in in_batches(documents)]
-    )
-    return np.bincount(terms & (ROWS - 1), minlength=ROWS) / len(documents)
+    """The share of the documents that use each row, as a basic word or as a whole term."""
+    words, terms = np.zeros((2, ROWS))
+    for part in map(segmented, in_batches(documents)):
+        for counts, batch in ((words, part), (terms, whole_terms(part))):
+            np.add.at(counts, words_of(batch).counts.terms & (ROWS - 1), 1)
+    shares: F64 = np.maximum(words, terms) / len(documents)
+    return shares
 
 
 def main(data: Path) -> None:

@@ -1,25 +1,41 @@
-"""Train the tagger: `python -m recipes.tagger DATA_FOLDER english.jsonl`.
+"""Build the gazetteer and train the tagger: `python -m recipes.tagger DATA_FOLDER`.
 
-The second file comes from `recipes/label_english.py`.
+The entity chain is trained twice. The first one labels recent text, and the second learns from
+that too, with names hidden from the lists or replaced, so that it must read their context.
 """
 
-import json
 import random
-import re
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 
-from recipes.peoples_daily import with_entities
-from wenliu.core.files import read_lines
-from wenliu.core.models.files import save_shipped
+import numpy as np
+
+from recipes import gazetteer
+from recipes.names import chinese, english
+from recipes.names.chinese_clusters import chinese_clusters
+from recipes.names.listed import listed
+from recipes.names.substitution import Substitutes
+from recipes.names.texts import chinese_genres
+from wenliu import Tagger
+from wenliu.core.models.files import Arrays, save_shipped
 from wenliu.core.text.folding import fold_text
 from wenliu.nlp.segmenter.corpora import Sentence, Span, read_corpus
-from wenliu.nlp.tagger.training import train_tagger
+from wenliu.nlp.sequence.discriminative import Schedule, train_sgd
+from wenliu.nlp.sequence.examples import Example
+from wenliu.nlp.sequence.model import to_arrays
+from wenliu.nlp.tagger.features import LISTED, NAME
+from wenliu.nlp.tagger.tagger import parse_tagger
+from wenliu.nlp.tagger.training import ENTITY_TASK, PRUNE, entity_examples, train_tagger
 
-SHINGLE = 16
-TITLE = re.compile(r"(?:Mrs?|Ms|Dr|Prof|Sir)\b\.? ?")
+# Each corpus draws the line around names in its own way. One that differs from ours gets features
+# of its own, from this key on, which absorb the difference and are then thrown away.
+CORPUS_KEYS, KEYS_A_CORPUS = 1 << 20, 1 << 19
+# How many sentences of each genre the first chain labels.
+UNLABELLED = {"hot topics": 31_000, "news titles": 8000, "headlines": 24_000, "finance": 5000}
+UNLABELLED |= {"news bodies": 4000, "posts": 3000}
+# In quantised weights. Its labels are kept if they stand with this much for and against names.
+MARGIN = 14
 
 
 def tagged_sentences(data: Path) -> list[Sentence]:
@@ -41,105 +57,93 @@ def with_contractions(sentence: Sentence) -> Sentence:
     return sentence._replace(words=words)
 
 
-def cluener(data: Path) -> Iterator[Sentence]:
-    for _, line in read_lines(data / "ner_cluener/train.jsonl.xz"):
-        record = json.loads(line)
-        spans = [
-            Span(start, last + 1, label)
-            for label, names in record["label"].items()
-            for places in names.values()
-            for start, last in places
-        ]
-        yield Sentence(record["text"], [], spans)
+def without_common_words(sentence: Sentence) -> Sentence:
+    """Some corpora and teachers take an event, a product or a disease for a name."""
+    text, names = sentence.text, sentence.entities or ()
+    kept = [name for name in names if text[name.start : name.end] not in listed("words")]
+    return sentence._replace(entities=kept)
 
 
-def peoples_daily(data: Path) -> list[Sentence]:
-    """Without any paragraph that shares a passage with the evaluation set from the same paper."""
-
-    def shingles(text: str) -> set[str]:
-        folded = fold_text(text)
-        return {folded[at : at + SHINGLE] for at in range(len(folded) - SHINGLE + 1)}
-
-    held_out = read_corpus(data / "ner_peoples_daily/dev.bio.xz")
-    seen = set().union(*(shingles(sentence.text) for sentence in held_out))
-    paragraphs = read_corpus(data / "pd1998/train.pos.xz")
-    return [with_entities(p) for p in paragraphs if seen.isdisjoint(shingles(p.text))]
-
-
-def english_news(data: Path, labelled: Path) -> list[Sentence]:
-    records = (json.loads(line) for _, line in read_lines(labelled))
-    named = [repair_spans(record["text"], record["entities"]) for record in records]
-    simple = [sentence for sentence in named if sentence.text.isascii()]
-    # Headlines come in capitals, or with every word capitalised.
-    uppercased = [s._replace(text=s.text.upper()) for s in simple[::6]]
-    titled = [s._replace(text=capitalised(s.text)) for s in simple[1::10]]
-    return sentence_pairs(named + negative_examples(data), " ") + uppercased + titled
+def examples_of(
+    sentences: Sequence[Sentence], corpus: int = 0, unlisted: bool = False
+) -> list[Example]:
+    """With `unlisted`, as if our lists had none of the names."""
+    examples = []
+    for keys, labels in entity_examples([*map(without_common_words, sentences)]):
+        keys[LISTED, labels > 0] *= not unlisted
+        own = (keys[[NAME, LISTED]] + np.uint64(CORPUS_KEYS + corpus * KEYS_A_CORPUS)) * (
+            corpus > 0
+        )
+        examples.append(Example(np.vstack([keys, own]), labels))
+    return examples
 
 
-def repair_spans(text: str, spans: list[tuple[int, int, str]]) -> Sentence:
-    """Rejoin names that the labelling model split, such as U.S., and strip titles such as Ms."""
-    names: list[Span] = []
-    for start, end, label in spans:
-        if title := TITLE.match(text, start, end):
-            start = title.end()
-        if (
-            names
-            and text[names[-1].end : start] in ("", ".", "-")
-            and names[-1].label == label != "LOC"
-        ):
-            start = names.pop().start
-        if re.search("[A-Za-z]", text[start:end]):
-            names.append(Span(start, end, label))
-    return Sentence(text, [], names)
+def train_entities(examples: list[Example], epochs: int) -> Arrays:
+    weights = train_sgd(ENTITY_TASK, examples, "crf", Schedule(epochs, min_count=2))
+    shared = (weights.keys < CORPUS_KEYS) | (weights.keys >= 1 << 32)
+    kept = weights._replace(keys=weights.keys[shared], emissions=weights.emissions[shared])
+    return to_arrays(kept, "entity_", PRUNE)
 
 
-def negative_examples(data: Path) -> list[Sentence]:
-    """Lines with no capital but their first, which starts a common word: prose and tables alike."""
-    texts = [
-        json.loads(line)["text"]
-        for name in ("en_stream_reuters/all.jsonl.xz", "en_news_bbc/train.jsonl.xz")
-        for _, line in read_lines(data / name)
-    ]
-    lowercase = Counter(word for text in texts for word in re.findall(r" ([a-z]+)", text))
-    by_first_word = defaultdict(list)
-    for text in texts:
-        for line in re.split(r"\n\s+|(?<=[a-z]{3}\.) (?=[A-Z])", text):
-            plain = re.fullmatch(
-                r"\"?([A-Z][a-z]*(?:'\w+)?|NOTE:) [^A-Z]{10,150}", " ".join(line.split())
-            )
-            if plain and lowercase[re.split("[':]", plain[1].lower())[0]] >= 10:
-                by_first_word[plain[1]].append(Sentence(plain[0], [], []))
-    return [s for lines in by_first_word.values() for s in lines[: 2 + len(lines) // 40]]
+def favouring_names(arrays: Arrays, bonus: int) -> Arrays:
+    transitions = arrays["entity_transitions"].copy()
+    # Labels 1, 5 and 9 begin a name, and 4, 8 and 12 are a name of one word.
+    transitions[:, 1:-1:4] += bonus
+    transitions[:, 4:-1:4] += bonus
+    return arrays | {"entity_transitions": transitions}
 
 
-def capitalised(text: str) -> str:
-    return " ".join(w[0].upper() + w[1:] if len(w) > 2 else w for w in text.split(" "))
-
-
-def sentence_pairs(sentences: list[Sentence], gap: str) -> list[Sentence]:
-    """Join sentences in pairs, so that the model sees full stops that are not in abbreviations."""
-    shuffled = random.Random(0).sample(sentences, len(sentences))
-    pairs = []
-    for first, second in zip(shuffled[::2], shuffled[1::2], strict=False):
-        lead = first.text + (gap if first.text.endswith((".", "。", "，")) else "\n\n")
-        moved = [Span(a + len(lead), b + len(lead), name) for a, b, name in second.entities or ()]
-        pairs.append(Sentence(lead + second.text, [], [*(first.entities or ()), *moved]))
-    return pairs
-
-
-def named_sentences(data: Path, english: Path) -> list[Sentence]:
-    wikipedia = read_corpus(data / "uner_zh_gsdsimp/train.iob2.xz")
+def self_labelled(arrays: Arrays, texts: list[str]) -> list[Sentence]:
+    eager, wary = (
+        Tagger(model=parse_tagger(favouring_names(arrays, bonus))).tag_batch(texts)
+        for bonus in (2 * MARGIN, -MARGIN)
+    )
     return [
-        *peoples_daily(data),
-        *sentence_pairs(wikipedia, ""),
-        *wikipedia,
-        *cluener(data),
-        *english_news(data, english),
+        Sentence(text, [], [Span(*entity[1:]) for entity in one.entities])
+        for text, one, other in zip(texts, eager, wary, strict=True)
+        if one.entities == other.entities
     ]
+
+
+def supervised(data: Path, genres: dict[str, list[str]], names: Substitutes) -> list[Example]:
+    own = [s for part in chinese.labelled(genres, "chinese").values() for s in part]
+    own += chinese.written()
+    daily, news = chinese.peoples_daily(data), english.news(data)
+    wikipedia = read_corpus(data / "uner_zh_gsdsimp/train.iob2.xz")
+    web = english.web(data)
+    short = (sentence for sentence in daily if len(sentence.text) < 150)
+    with_bodies = [s for s in short if any(name.label == "ORG" for name in s.entities or ())]
+    return [
+        *examples_of([*daily, *wikipedia, *own, *own, *own, *news, *web, *web]),
+        *examples_of(names.replaced(own * 4 + with_bodies)),
+        *examples_of([s for s in own if s.entities], unlisted=True),
+        *examples_of(english.sentence_pairs(wikipedia, ""), corpus=1),
+        *examples_of([*chinese.cluener(data)], corpus=2),
+    ]
+
+
+def semi_supervised(
+    first: Arrays, genres: dict[str, list[str]], names: Substitutes
+) -> list[Example]:
+    texts = [text for genre, count in UNLABELLED.items() for text in genres[genre][::-1][:count]]
+    sentences = self_labelled(first, texts)
+    named = [sentence for sentence in sentences if sentence.entities]
+    return [
+        *examples_of(sentences),
+        *examples_of(named[::3], unlisted=True),
+        *examples_of(names.replaced(named[1::3] + named[2::3])),
+    ]
+
+
+def main(data: Path) -> None:
+    genres, names = chinese_genres(data), Substitutes(data, random.Random(0))
+    gazetteer.build(data, chinese_clusters(data, genres))
+    examples = supervised(data, genres, names)
+    examples += semi_supervised(train_entities(examples, 3), genres, names)
+    entities = train_entities(examples, 6)
+    tags = train_tagger(tagged_sentences(data), "svm", epochs=8, min_count=2)
+    save_shipped("tagger", tags | entities)
 
 
 if __name__ == "__main__":
-    folder, english_file = map(Path, sys.argv[1:])
-    unmarked = [s._replace(words=[]) for s in named_sentences(folder, english_file)]
-    tags = train_tagger(tagged_sentences(folder), "svm", epochs=8, min_count=2)
-    save_shipped("tagger", tags | train_tagger(unmarked, "crf", epochs=7, min_count=2))
+    main(Path(sys.argv[1]))

@@ -18,7 +18,6 @@ from wenliu.nlp.features.tfidf import spell, words_of
 from wenliu.runtime.request_documents import segmented
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.features import Features
-from wenliu_services.classifier.keywords import KEYWORDS, MIN_IDF, keywords
 from wenliu_services.classifier.model import ROWS, Classifier
 
 
@@ -43,17 +42,6 @@ def test_counting_agrees_with_a_counter(documents):
         assert terms[own].tolist() == list(counts)
         assert places[own].tolist() == list(map(document.index, counts))
         assert weights[own] == pytest.approx([1 + math.log(n) for n in counts.values()])
-
-
-def test_keywords_agree_with_sorting():
-    batch = segmented(Document(text=text) for text in (METRO, "", PILLS, "the ferry"))
-    counts, idf = words_of(batch)
-    for at, found in enumerate(keywords(batch)):
-        own = counts.span(at)
-        words = zip(spell(batch, counts.places[own]), counts.weights[own], idf[own], strict=True)
-        ranked = sorted(words, key=lambda word: -word[1] * word[2])
-        fit = [word for word, _, rarity in ranked if len(word) > 1 and rarity >= MIN_IDF]
-        assert found == fit[:KEYWORDS]
 
 
 @pytest.mark.parametrize("classes", [2, 15, 16, 40])

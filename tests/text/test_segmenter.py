@@ -87,6 +87,20 @@ def test_compounds():
     assert [c.text for c in compounds] == ["北京", "大学生", "2024年3月5日", "去", "北京大学"]
 
 
+@pytest.mark.parametrize(
+    "name", ["华为", "比亚迪", "拼多多", "蜜雪冰城", "雷军", "泽连斯基", "華為"]
+)
+@pytest.mark.parametrize("text", ["{}发布声明", "如何看待{}的选择", "外媒对{}评价很高"])
+def test_a_name_with_no_parts_stays_whole_at_both_levels(name, text):
+    for level in Segmenter().levels(text.format(name)):
+        assert name in [word.text for word in level]
+
+
+def test_common_words_that_spell_a_name_stay_apart():
+    assert Segmenter().cut("情感升华为力量") == ["情感", "升华", "为", "力量"]
+    assert Segmenter().cut("提高通行效率") == ["提高", "通行", "效率"]
+
+
 def test_offsets_count_white_space():
     words = Segmenter().levels("  open  data 平台").words
     assert words == [("open", 2, 6), ("data", 8, 12), ("平台", 13, 15)]

@@ -5,6 +5,8 @@ from hypothesis import given, settings
 
 from tests.text.test_segmenter import TEXTS
 from wenliu import Tagger
+from wenliu.core.batch import Batch
+from wenliu.core.columns import ENTITY_TYPES
 from wenliu.errors import InvalidInput
 from wenliu.nlp.segmenter.corpora import Sentence, Span, sentence_of
 from wenliu.nlp.sequence.training import CHAIN_METHODS
@@ -12,6 +14,7 @@ from wenliu.nlp.tagger import tagger as module
 from wenliu.nlp.tagger.scoring import pos_accuracy, score_entities
 from wenliu.nlp.tagger.tagger import parse_tagger
 from wenliu.nlp.tagger.training import train_tagger
+from wenliu.v1.document_pb2 import Document
 
 
 def entities(text, user_words=()):
@@ -45,6 +48,55 @@ def test_parts_of_speech():
 )
 def test_entities(text, expected):
     assert entities(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("华为、小米和腾讯同日发布财报", ["华为/ORG", "小米/ORG", "腾讯/ORG"]),
+        ("比亚迪与宁德时代签约", ["比亚迪/ORG", "宁德时代/ORG"]),
+        ("蜜雪冰城和瑞幸咖啡都涨价了", ["蜜雪冰城/ORG", "瑞幸咖啡/ORG"]),
+        ("馬斯克起訴OpenAI", ["馬斯克/PER", "OpenAI/ORG"]),
+        ("东北黄小米熬粥很香", ["东北/LOC"]),
+        ("苹果在印度扩大手机产能", ["苹果/ORG", "印度/LOC"]),
+        ("果园里的苹果熟了", []),
+        ("牧民其其格和巴特尔今年多养了五十只羊。", ["其其格/PER", "巴特尔/PER"]),
+        ("记者采访了合作社负责人格桑卓玛。", ["格桑卓玛/PER"]),
+        ("柏舟科技创始人邵云帆宣布辞职", ["柏舟科技/ORG", "邵云帆/PER"]),
+    ],
+)
+def test_names_of_today(text, expected):
+    assert entities(text) == expected
+
+
+def names_in_document(title, text, user_words=()):
+    tagger, batch = Tagger(user_words), Batch.of([Document(title=title, text=text), Document()])
+    rows, bounds = tagger.entities(batch.folded, tagger.segmenter.words(batch.folded))
+    return [
+        [f"{written[a:b]}/{ENTITY_TYPES[kind]}" for a, b, kind in rows[first:end].tolist()]
+        for written, first, end in zip((title, text), bounds, bounds[1:], strict=False)
+    ]
+
+
+def test_a_full_name_in_the_body_finds_its_short_form_in_the_title():
+    title, body = "我爱喝青禾", "青禾乳业发布公告。"
+    assert names_in_document(title, "")[0] != ["青禾/ORG"]
+    assert names_in_document(title, body) == [["青禾/ORG"], ["青禾乳业/ORG"]]
+    assert names_in_document(title, body, {"青禾": "NOUN"})[0] == []
+
+
+def test_a_short_form_takes_the_type_of_its_full_form():
+    assert entities("Jane Paris resigned. She flew to Paris")[-1] == "Paris/PER"
+    assert entities("Zorvex Holdings said so. I like Zorvex")[-1] == "Zorvex/ORG"
+
+
+def test_a_place_is_not_the_short_form_of_a_firm():
+    assert entities("北京银行的总部在北京。") == ["北京银行/ORG", "北京/LOC"]
+
+
+def test_a_short_form_stays_in_its_own_text():
+    texts = ["青禾乳业发布公告。", "我爱喝青禾"]
+    assert Tagger().tag_batch(texts)[1].entities == Tagger().tag(texts[1]).entities
 
 
 def test_a_name_ends_with_its_paragraph():

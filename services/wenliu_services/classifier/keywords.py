@@ -1,32 +1,36 @@
-"""A document's keywords: its top words by TF-IDF."""
+"""A document's keywords: its top terms by TF-IDF."""
 
 from itertools import pairwise
 
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.core.columns import WORDS
-from wenliu.native.jit import F32, I32, Records, kernel
+from wenliu.native.jit import F32, I32, Bools, kernel
 from wenliu.nlp.features.sparse import Vectors
-from wenliu.nlp.features.tfidf import spell, words_of
+from wenliu.nlp.features.terms import KNOWN, whole_terms
+from wenliu.nlp.features.tfidf import TITLE_WEIGHT, spell, words_of
 
 KEYWORDS = 8
+# A text names its subject early, and reading all of an article would double the cost.
+MAX_WORDS = 300
 MIN_IDF = 2.0  # excludes words that occur in more than about one document in eight
-MIN_CHARACTERS, MAX_CHARACTERS = 2, 24
+# A term that no dictionary has must count for more than one use in a title.
+MIN_UNKNOWN_WEIGHT = 1 + np.log(TITLE_WEIGHT + 0.5)
 
 
 def keywords(batch: Batch) -> list[list[str]]:
-    places, bounds = _top_terms(*words_of(batch), batch[WORDS].rows)
-    spelled, ends = spell(batch, places), bounds.tolist()
+    terms = whole_terms(batch, MAX_WORDS)
+    places, bounds = _top_terms(*words_of(terms), terms[KNOWN].rows)
+    spelled, ends = spell(terms, places), bounds.tolist()
     return [spelled[start:end] for start, end in pairwise(ends)]
 
 
 @kernel
-def _top_terms(counts: Vectors, idf: F32, words: Records) -> tuple[I32, I32]:
+def _top_terms(counts: Vectors, idf: F32, known: Bools) -> tuple[I32, I32]:
     """Select each document's top KEYWORDS terms by insertion sort.
 
-    `idf` is parallel to the terms of `counts`, whose places are rows of `words`. Returns the
-    keywords' rows, best first, and each document's bounds among them.
+    `idf` is parallel to the terms of `counts`, whose places index `known`. Returns the keywords'
+    places, best first, and each document's bounds among them.
     """
     _, weights, places, term_bounds = counts
     chosen, bounds = np.empty(KEYWORDS * len(term_bounds), np.int32), np.zeros_like(term_bounds)
@@ -35,10 +39,9 @@ def _top_terms(counts: Vectors, idf: F32, words: Records) -> tuple[I32, I32]:
         first, count, threshold = bounds[document], 0, np.float32(0)
         for term in range(np.uint64(term_bounds[document]), np.uint64(term_bounds[document + 1])):
             score = weights[term] * idf[term]
-            if score <= threshold:
+            if score <= threshold or idf[term] < MIN_IDF:
                 continue
-            size = words[places[term]].end - words[places[term]].start
-            if idf[term] < MIN_IDF or not MIN_CHARACTERS <= size <= MAX_CHARACTERS:
+            if weights[term] < MIN_UNKNOWN_WEIGHT and not known[places[term]]:
                 continue
             count = min(count + 1, KEYWORDS)
             at = count - 1

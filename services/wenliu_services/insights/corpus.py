@@ -1,6 +1,5 @@
 """Documents with their words, as the arrays that every insight starts from."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -10,9 +9,10 @@ import numpy as np
 from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS
 from wenliu.core.text.hashing import GOLDEN
-from wenliu.core.text.kinds import DIGIT, HAN, UPPER
+from wenliu.core.text.kinds import DIGIT, UPPER
 from wenliu.native.hash_table import find_or_add
 from wenliu.native.jit import I32, U8, U32, U64, Bools, Records, kernel
+from wenliu.nlp.features.terms import whole_terms
 from wenliu.nlp.features.tfidf import idf, spell
 from wenliu.nlp.segmenter.segmenter import Segmenter
 from wenliu.v1.document_pb2 import Document
@@ -21,8 +21,6 @@ from wenliu.v1.document_pb2 import Document
 MIN_KEYWORD_IDF = 1.4
 MIN_KEYWORD_LENGTH, MAX_KEYWORD_LENGTH = 2, 24
 HEADLINE_LENGTH = 100
-# A word's compound is chosen from this many occurrences, with this many characters around each.
-COMPOUND_USES, COMPOUND_MARGIN = 7, 8
 
 
 class Numbered(NamedTuple):
@@ -44,6 +42,13 @@ class Corpus:
     def segmented(self) -> Batch:
         self.batch[WORDS] = self.segmenter.words(self.batch.folded)
         return self.batch
+
+    @cached_property
+    def terms(self) -> "Corpus":
+        """The same documents, with whole compounds and names as their words."""
+        terms = Corpus(self.documents, self.segmenter)
+        terms.batch = terms.segmented = whole_terms(self.segmented)
+        return terms
 
     @cached_property
     def _numbered(self) -> Numbered:
@@ -82,24 +87,6 @@ class Corpus:
     def spelled(self, words: Records) -> list[str]:
         """As the documents write them."""
         return spell(self.segmented, self._display_rows[words])
-
-    def compounds(self, words: Records) -> list[str]:
-        """Each word, or the longer one that it is mostly part of: 国务 stands for 国务院."""
-        named = self.spelled(words)
-        rows = np.flatnonzero(np.isin(self.words, words[self.kinds[words] == HAN], kind="table"))
-        for at, word in enumerate(words):
-            uses = rows[self.words[rows] == word]
-            around = Counter(map(self._compound_at, uses[:: len(uses) // COMPOUND_USES + 1]))
-            for compound, count in around.most_common(1):
-                named[at] = compound if 2 * count > around.total() else named[at]
-        return named
-
-    def _compound_at(self, row: int) -> str:
-        folded, text = self.batch.folded, self.texts[row]
-        start = folded.sources[folded.bounds[text] + self.segmented[WORDS].rows["start"][row]]
-        first = max(start - COMPOUND_MARGIN, 0)
-        levels = self.segmenter.levels(self.batch.texts[text][first : start + COMPOUND_MARGIN])
-        return next(one.text for one in levels.compounds if one.end > start - first)
 
     @cached_property
     def _display_rows(self) -> I32:

@@ -22,13 +22,6 @@ MAX_NAME_LENGTH = 60
 # A story counts for at most this many documents, or this share of all. Otherwise many routine
 # reports, such as company results, would outrank the news.
 STORY_DOCUMENTS, STORY_SHARE = 20, 0.02
-# Stop words for trends: dates rise in every window.
-DATE_WORDS = """
-monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow
-january february april june july august september october november december
-今天 今日 昨天 昨日 明天 明日 周一 周二 周三 周四 周五 周六 周日
-星期一 星期二 星期三 星期四 星期五 星期六 星期日
-"""
 
 
 class Frequencies(NamedTuple):
@@ -43,7 +36,7 @@ class Terms:
 
     def __init__(self, corpus: Corpus) -> None:
         self.size = len(corpus.documents)
-        self._corpus = corpus
+        self._corpus = corpus = corpus.terms
         named = [
             (number, " ".join(entity.text.split()), entity.type)
             for number, document in enumerate(corpus.documents)
@@ -99,9 +92,7 @@ def rising_terms(window: Terms, past: Terms, limit: int) -> Difference:
     # common word whose share barely changes.
     contributions = _pointwise_kl(p, q) + (q - p) / np.log(2)
     rose = (p > q) & (now.documents / window.size > before.documents / max(past.size, 1))
-    rose &= (now.documents >= min(2, window.size)) & ~np.isin(
-        hashes, _hashes_of(DATE_WORDS.split())
-    )
+    rose &= now.documents >= min(2, window.size)
     return Difference(
         contributions.sum(), _top_terms(window, hashes, contributions, rose, now, before, limit), []
     )

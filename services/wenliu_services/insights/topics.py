@@ -29,7 +29,7 @@ def find_topics(corpus: Corpus, count: int) -> list[Topic]:
     """The largest first. There are fewer if the documents are too few or too alike."""
     if not corpus.documents:
         return []
-    matrix, words = _tfidf_matrix(corpus)
+    matrix, words = _tfidf_matrix(corpus.terms)
     count = min(count, *matrix.shape)
     if not count:
         return []
@@ -43,12 +43,10 @@ def find_topics(corpus: Corpus, count: int) -> list[Topic]:
     # A topic is named by the words that weigh more in it than in the others.
     others = (centroids.sum(axis=0) - centroids) / max(count - 1, 1)
     chosen = [words[highest(row, NAME_WORDS)] for row in centroids - others]
-    named = np.unique(np.concatenate(chosen))
-    spelled = dict(zip(named, corpus.compounds(named), strict=True))
     topics = []
     for topic in highest(np.bincount(labels), count):
         members = np.flatnonzero(labels == topic)
-        names = list(dict.fromkeys(spelled[word] for word in chosen[topic]))
+        names = corpus.terms.spelled(chosen[topic])
         topics.append(Topic(names, members[np.argsort(-cosines[members, topic], kind="stable")]))
     return topics
 

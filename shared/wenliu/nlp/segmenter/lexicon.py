@@ -16,8 +16,11 @@ TAG_SHIFT = 3
 CEDICT_SHIFT = 7
 CLASS_BITS = 9
 CLASS_MASK = (1 << CLASS_BITS) - 1
-LEVELS_PER_DOUBLING = 2
+LEVELS_PER_DOUBLING, LEVEL_MASK = 2, 63
+VALUE_BITS = CLASS_BITS + 6
 TAGS = ("", "n", "v", "a", "d", "m", "r", "t", "i", "l", "nr", "nrt", "ns", "nt", "nz", "j")
+# The class of well-known names that stay whole. No other word has it: no pronoun is only a name.
+WHOLE_NAME = TAGS.index("r") << TAG_SHIFT | 2 << CEDICT_SHIFT
 
 
 @cache

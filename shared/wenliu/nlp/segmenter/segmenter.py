@@ -9,7 +9,7 @@
 from codecs import utf_32_le_encode
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from itertools import accumulate, pairwise, starmap
+from itertools import pairwise, starmap
 from os import PathLike
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from wenliu.core.columns import WORDS, Rows
 from wenliu.core.models.files import Arrays, load_shipped, read_model
 from wenliu.core.text.folding import Folded, fold, fold_table
 from wenliu.native.jit import I32, U32
-from wenliu.nlp.segmenter.compounds import compound_sizes
+from wenliu.nlp.segmenter.compounds import find_compounds
 from wenliu.nlp.segmenter.decoding import (
     as_column,
     as_matrix,
@@ -102,8 +102,8 @@ class Segmenter:
         found = self.words(folded)
         offsets = stored_offsets(folded, as_matrix(found), found.bounds).tolist()
         spans = Spans(found.rows["start"].copy(), found.rows["end"].copy())
-        sizes = compound_sizes(folded.chars, folded.kinds, spans, lexicon()).tolist()
-        joined = [(offsets[a][0], offsets[b - 1][1]) for a, b in pairwise([0, *accumulate(sizes)])]
+        lasts = find_compounds(folded.chars, folded.kinds, spans, lexicon()).lasts.tolist()
+        joined = [(offsets[a + 1][0], offsets[b][1]) for a, b in pairwise([-1, *lasts])]
         return Levels(*([Word(text[a:b], a, b) for a, b in level] for level in (offsets, joined)))
 
     def offsets(self, texts: Sequence[str]) -> list[I32]:

@@ -83,7 +83,7 @@ def _char_features() -> U64:
             own[codes[0]] = value & CLASS_MASK
             continue
         is_foreign = tag == "nrt" or (
-            value >> CEDICT_SHIFT & 3 == 2 and len(word) > 2 and tag != "nt"
+            value >> CEDICT_SHIFT & 3 == 2 and len(word) > 2 and tag not in ("nt", "r")
         )
         for code in codes:
             uses[code] += 1

@@ -8,13 +8,15 @@ from wenliu.native.intrinsics import select
 from wenliu.native.jit import I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.native.memory import scratch, unchecked
 from wenliu.native.perfect_hash import look_up_all
-from wenliu.nlp.segmenter.phrases import IS_PREFIX, compact_hits, extend_phrase
-from wenliu.nlp.tagger.gazetteer import CAPITALS_MASK, CLASS_BITS, NAME_BITS, NAME_MASK, SENSE_SHIFT
+from wenliu.nlp.tagger.gazetteer import CAPITALS_MASK, CLASS_BITS, CLASS_SHIFT, CLUSTER_SHIFT
+from wenliu.nlp.tagger.matching import match_names
 
 # The templates: the word, its prefix, its suffix, its gazetteer class, its shape, and the
-# gazetteer name that it is in. Parts of speech add its dictionary senses and the word bigram.
-ENTITY_TEMPLATES, POS_TEMPLATES = 6, 8
-WORD, PREFIX, SUFFIX, CLASS, SHAPE, NAME, SENSE, PAIR = range(POS_TEMPLATES)
+# dictionary name that it is in. Entities add the listed name that it is in, and its cluster.
+TEMPLATES = 8
+WORD, PREFIX, SUFFIX, CLASS, SHAPE, NAME, LISTED, CLUSTER = range(TEMPLATES)
+# In place of the last two, parts of speech have its dictionary senses and the word bigram.
+SENSE, PAIR = LISTED, CLUSTER
 
 # Where each range of direct keys begins. A Han character has two keys as a prefix and two as a
 # suffix: one for words of up to two characters, and one for longer words.
@@ -26,9 +28,10 @@ ENGLISH_CLASSES = CHINESE_CLASSES + (1 << 12)
 SHAPES = ENGLISH_CLASSES + (1 << 12)
 NAMES = SHAPES + (1 << 11)
 SENSES = NAMES + (1 << 10)
+LISTED_NAMES = SENSES + (1 << 8)
+CLUSTERS = LISTED_NAMES + (1 << 5)
 
 PUNCTUATION, NUMBER, CHINESE, LOWERCASE, TITLECASE, UPPERCASE, INITIAL, MIXED = range(8)
-LONGEST_NAME = 8
 CLASS_MASK = (1 << CLASS_BITS) - 1
 
 
@@ -68,17 +71,14 @@ def find_breaks(chars: U32, kinds: U8, words: I32) -> Bools:
 
 
 @kernel
-def word_keys(
-    chars: U32, kinds: U8, words: I32, breaks: Bools, gazetteer_table: U64, pos: bool
-) -> U64:
-    """Feature keys `[template, word]` for consecutive words of one text.
+def word_keys(chars: U32, kinds: U8, words: I32, breaks: Bools, gazetteer_table: U64) -> U64:
+    """The entity chain's feature keys `[template, word]`, for consecutive words of one text.
 
     `words` is contiguous, not empty, and has rows of (start, end, hash) that index `chars` and
-    `kinds`. `breaks` comes from `find_breaks`. With `pos`, the part-of-speech templates are
-    included.
+    `kinds`. `breaks` comes from `find_breaks`.
     """
     count, codes, cells = len(words), unchecked(chars), unchecked(words)
-    keys = np.zeros((POS_TEMPLATES if pos else ENTITY_TEMPLATES, count), np.uint64)
+    keys = np.zeros((TEMPLATES, count), np.uint64)
     firsts, lasts = scratch(count, np.int32), scratch(count, np.int32)
     sizes, entries = scratch(count, np.int32), scratch(count, np.uint32)
     shapes = scratch(count + 2, np.uint8)
@@ -99,7 +99,8 @@ def word_keys(
             if shapes[at + 1] == LOWERCASE:
                 shapes[at + 1] = _latin_shape(unchecked(kinds), start, end)
     look_up_all(gazetteer_table, keys[WORD], entries)
-    _match_gazetteer(chars, words, entries, keys, gazetteer_table)
+    names, listed = (keys[NAME], NAMES), (keys[LISTED], LISTED_NAMES)
+    match_names(chars, words, keys[WORD], entries, gazetteer_table, names, listed)
     _fill_direct_keys(firsts, lasts, sizes, shapes, entries, breaks, keys)
 
     for at in range(count):
@@ -114,23 +115,29 @@ def word_keys(
             else:
                 keys[PREFIX, at] = extend_hash(span_hash(codes, max(start, end - 2), end), PREFIX)
                 keys[SUFFIX, at] = extend_hash(span_hash(codes, max(start, end - 4), end), SUFFIX)
-
-    if pos:
-        for at in range(count):
-            start, end, senses = words[at, 0], words[at, 1], entries[at] >> 1 + SENSE_SHIFT
-            keys[SENSE, at] = SENSES + (senses << 2 | min(end - start - 1, 3))
-            if shapes[at + 1] >= LOWERCASE:
-                keys[SENSE, at] = extend_hash(span_hash(chars, max(start, end - 3), end), SENSE)
-            if at + 1 < count:
-                keys[PAIR, at] = extend_hash(keys[WORD, at] * GOLDEN, keys[WORD, at + 1])
     return keys
+
+
+@kernel
+def to_pos_keys(chars: U32, kinds: U8, words: I32, senses_table: U64, keys: U64) -> None:
+    """Turn the result of `word_keys` into the keys of the part-of-speech chain."""
+    entries = scratch(len(words), np.uint32)
+    look_up_all(senses_table, keys[WORD], entries)
+    for at in range(len(words)):
+        start, end = words[at, 0], words[at, 1]
+        senses = (entries[at] >> 1) * (kinds[start] != DIGIT)
+        keys[SENSE, at], keys[PAIR, at] = SENSES + (senses << 2 | min(end - start - 1, 3)), 0
+        if LOWER <= kinds[start] < HAN:
+            keys[SENSE, at] = extend_hash(span_hash(chars, max(start, end - 3), end), SENSE)
+        if at + 1 < len(words):
+            keys[PAIR, at] = extend_hash(keys[WORD, at] * GOLDEN, keys[WORD, at + 1])
 
 
 @kernel
 def _fill_direct_keys(
     firsts: I32, lasts: I32, sizes: I32, shapes: U8, entries: U32, breaks: Bools, keys: U64
 ) -> None:
-    """Fill the PREFIX, SUFFIX, CLASS and SHAPE keys, in branch-free loops that vectorise.
+    """Fill the PREFIX, SUFFIX, CLASS, SHAPE and CLUSTER keys, in loops that vectorise.
 
     Each array has an element per word: its first and last character, length, gazetteer entry and
     break. `shapes` has one more at each end, so word `i` is `shapes[i + 1]`.
@@ -154,7 +161,7 @@ def _fill_direct_keys(
         size, shape, word_class = (
             sizes[at],
             shapes[at + 1],
-            entries[at] >> 1 + NAME_BITS & CLASS_MASK,
+            entries[at] >> 1 + CLASS_SHIFT & CLASS_MASK,
         )
         chinese = select(
             shape == CHINESE, CHINESE_CLASSES + (word_class << 2 | min(size - 1, 3)), 0
@@ -166,6 +173,8 @@ def _fill_direct_keys(
         keys[SHAPE, at] = np.uint32(
             SHAPES + (((around << 1 | starts_sentence[at]) << 3 | shape) << 3 | detail)
         )
+        cluster = (entries[at] >> 1 + CLUSTER_SHIFT) * 2 + (shape > LOWERCASE)
+        keys[CLUSTER, at] = np.uint32(select(shape >= CHINESE, CLUSTERS + cluster, 0))
 
 
 @inline
@@ -183,48 +192,3 @@ def _ends_sentence(code: int) -> bool:
 @inline
 def _han_number(code: int) -> int:
     return max(0, min(int(np.int64(code)) - HAN_FIRST, HAN_COUNT - 1))
-
-
-@kernel
-def _match_gazetteer(chars: U32, words: I32, entries: U32, keys: U64, gazetteer_table: U64) -> None:
-    """Fill `keys[NAME]` by forward maximum matching: a name's types, and the word's BMES
-    position.
-
-    `entries` has each single word's gazetteer entry, and `keys[WORD]` its hash.
-    """
-    cells = unchecked(words)
-    # Of the longest name that starts at each word: how many more words it has, then its types.
-    longest = scratch(len(words), np.uint32)
-    for at in range(len(words)):
-        longest[at] = entries[at] >> 1 & NAME_MASK
-    # Breadth-first prefix search: all matches grow by one word, so that cache misses overlap.
-    hashes, positions, count = scratch(len(words), np.uint64), scratch(len(words), np.uint32), 0
-    for at in range(len(words)):
-        hashes[np.uint64(count)], positions[np.uint64(count)] = keys[WORD, at], at
-        count += entries[at] & IS_PREFIX
-    extended = scratch(count, np.uint32)
-    for more in range(1, LONGEST_NAME):
-        if count > 0 and positions[count - 1] + more >= len(words):
-            count -= 1
-        if not count:
-            break
-        for index in range(count):
-            cell = 3 * (positions[index] + more)
-            start, end, spaced = cells[cell], cells[cell + 1], cells[cell] > cells[cell - 2]
-            hashes[index] = extend_phrase(hashes[index], chars, start, end, spaced)
-        look_up_all(gazetteer_table, hashes[:count], extended)
-        found, count = compact_hits(extended[:count], hashes, positions), 0
-        for index in range(found):
-            first, types = positions[index], extended[index] >> 1 & NAME_MASK
-            longest[first] = select(types > 0, more << NAME_BITS | types, longest[first])
-            hashes[np.uint64(count)], positions[np.uint64(count)] = hashes[index], first
-            count += extended[index] & IS_PREFIX
-
-    last = -1
-    for first in range(len(words)):
-        if longest[first] and first > last:
-            last, types = first + (longest[first] >> NAME_BITS), longest[first] & NAME_MASK
-            keys[NAME, last] = NAMES + (1 << NAME_BITS | types)
-            for at in range(first + 1, last):
-                keys[NAME, at] = NAMES + types
-            keys[NAME, first] = NAMES + (2 + (first == last) << NAME_BITS | types)

@@ -25,7 +25,7 @@ from wenliu.nlp.segmenter.user_words import UserWords, matching_forms
 from wenliu.nlp.sequence.decoder import Chain
 from wenliu.nlp.sequence.model import load_chain
 from wenliu.nlp.tagger.decoding import ENTITY_LABELS, POS_LABELS, WIDTH, tag_texts
-from wenliu.nlp.tagger.gazetteer import gazetteer
+from wenliu.nlp.tagger.gazetteer import gazetteer, senses
 
 TaggerModel = tuple[Chain, Chain]
 # The two chains of a model, by the prefix of their arrays, with how many labels each has.
@@ -147,9 +147,19 @@ class Tagger:
         return self._label(folded, words, True, False)[0]
 
     def entities(self, folded: Folded, words: Rows) -> Rows:
-        """The ENTITIES column."""
-        return as_column(ENTITIES, *self._label(folded, words, False, True)[1:])
+        """The ENTITIES column of a batch, in which each document is a title and a body."""
+        return as_column(ENTITIES, *self._label(folded, words, False, True, 2)[1:])
 
-    def _label(self, folded: Folded, words: Rows, pos: bool, names: bool) -> tuple[U8, I32, I32]:
-        tables = gazetteer(), self.segmenter.user_words.table
-        return tag_texts(folded, as_matrix(words), words.bounds, *tables, self._model, (pos, names))
+    def _label(
+        self, folded: Folded, words: Rows, pos: bool, names: bool, texts_a_document: int = 1
+    ) -> tuple[U8, I32, I32]:
+        tables = gazetteer(), senses(), self.segmenter.user_words.table
+        return tag_texts(
+            folded,
+            as_matrix(words),
+            words.bounds,
+            tables,
+            self._model,
+            (pos, names),
+            texts_a_document,
+        )

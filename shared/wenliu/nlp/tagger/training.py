@@ -18,8 +18,8 @@ from wenliu.nlp.sequence.examples import Example, Task
 from wenliu.nlp.sequence.model import to_arrays
 from wenliu.nlp.sequence.spans import span_task, spans_to_labels
 from wenliu.nlp.sequence.training import CHAIN_METHODS, train_chain
-from wenliu.nlp.tagger.features import find_breaks, word_keys
-from wenliu.nlp.tagger.gazetteer import gazetteer
+from wenliu.nlp.tagger.features import find_breaks, to_pos_keys, word_keys
+from wenliu.nlp.tagger.gazetteer import gazetteer, senses
 
 EPOCHS = 10
 POS_TASK = Task(np.ones((len(POS_TAGS) + 1,) * 2, np.bool_), window=3, reach=1)
@@ -121,4 +121,7 @@ def _word_spans(folded: Folded, words: I32, entities: list[Span]) -> list[tuple[
 
 def _keys(folded: Folded, words: I32, pos: bool) -> U64:
     breaks = find_breaks(folded.chars, folded.kinds, words)
-    return word_keys(folded.chars, folded.kinds, words, breaks, gazetteer(), pos)
+    keys = word_keys(folded.chars, folded.kinds, words, breaks, gazetteer())
+    if pos:
+        to_pos_keys(folded.chars, folded.kinds, words, senses(), keys)
+    return keys

@@ -1,0 +1,62 @@
+"""Chinese sentences with their names: public corpora, and our own labels and sentences."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from recipes.names.listed import lines_of
+from recipes.names.peoples_daily import with_entities
+from recipes.names.texts import fingerprint, read_labels, records
+from wenliu.core.text.folding import fold_text
+from wenliu.nlp.segmenter.corpora import Sentence, Span, read_corpus
+
+SHINGLE = 16
+MARKED = re.compile(r"\[([PLO])(.+?)\]")
+TYPES = {"P": "PER", "L": "LOC", "O": "ORG"}
+
+
+def labelled(genres: dict[str, list[str]], file: str) -> dict[str, list[Sentence]]:
+    """Those of each genre's sentences that the label file has."""
+    labels = read_labels(file)
+    return {
+        genre: [
+            Sentence(text, [], [Span(*name) for name in labels[key]])
+            for text in texts
+            if (key := fingerprint(text)) in labels
+        ]
+        for genre, texts in genres.items()
+    }
+
+
+def written() -> Iterator[Sentence]:
+    """The sentences of `lists/contexts.txt`, in which [O青禾] marks a name and its type."""
+    for marked in (part for line in lines_of("contexts") for part in line.split("|")):
+        names = [
+            Span(found.start() - 3 * earlier, found.end() - 3 * (earlier + 1), TYPES[found[1]])
+            for earlier, found in enumerate(MARKED.finditer(marked))
+        ]
+        yield Sentence(MARKED.sub(r"\2", marked), [], names)
+
+
+def cluener(data: Path) -> Iterator[Sentence]:
+    for record in records(data, "ner_cluener/train"):
+        spans = [
+            Span(start, last + 1, label)
+            for label, names in record["label"].items()
+            for places in names.values()
+            for start, last in places
+        ]
+        yield Sentence(record["text"], [], spans)
+
+
+def peoples_daily(data: Path) -> list[Sentence]:
+    """Without any paragraph that shares a passage with the evaluation set from the same paper."""
+
+    def shingles(text: str) -> set[str]:
+        folded = fold_text(text)
+        return {folded[at : at + SHINGLE] for at in range(len(folded) - SHINGLE + 1)}
+
+    held_out = read_corpus(data / "ner_peoples_daily/dev.bio.xz")
+    seen = set().union(*(shingles(sentence.text) for sentence in held_out))
+    paragraphs = read_corpus(data / "pd1998/train.pos.xz")
+    return [with_entities(p) for p in paragraphs if seen.isdisjoint(shingles(p.text))]
