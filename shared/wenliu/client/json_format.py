@@ -11,6 +11,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
 Convert = Callable[[Any], Any]
+JSON_TEXT_FIELD = "wenliu.v1.Document.metadata"
 
 
 def to_json(message: Message) -> dict[str, Any]:
@@ -35,7 +36,7 @@ def _converter(field: FieldDescriptor) -> Convert:
 
 
 def _single_converter(field: FieldDescriptor) -> Convert:
-    if field.full_name == "wenliu.v1.Document.metadata":
+    if field.full_name == JSON_TEXT_FIELD:
         return lambda text: orjson.Fragment(text or "{}")
     if field.message_type:
         return to_json

@@ -1,0 +1,271 @@
+"""From a serialized message straight to JSON, by a table that is built from its descriptor.
+
+The result is that of `client.json_format.to_json`, without a Python object for each field.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.message import Message
+
+from wenliu.client.json_format import JSON_TEXT_FIELD, to_json
+from wenliu.native.jit import F64, I64, U8, as_int64, kernel, noalloc, noalloc_inline
+from wenliu.native.memory import from_bytes, to_bytes
+
+# The first three are length-delimited.
+_MESSAGE, _STRING, _JSON_TEXT, _FLOAT, _DOUBLE, _UNSIGNED, _SIGNED, _NAMED = range(8)
+_KINDS = {
+    FieldDescriptor.TYPE_MESSAGE: _MESSAGE,
+    FieldDescriptor.TYPE_STRING: _STRING,
+    FieldDescriptor.TYPE_FLOAT: _FLOAT,
+    FieldDescriptor.TYPE_DOUBLE: _DOUBLE,
+    FieldDescriptor.TYPE_UINT32: _UNSIGNED,
+    FieldDescriptor.TYPE_UINT64: _UNSIGNED,
+    FieldDescriptor.TYPE_INT32: _SIGNED,
+    FieldDescriptor.TYPE_INT64: _SIGNED,
+    FieldDescriptor.TYPE_ENUM: _NAMED,
+    FieldDescriptor.TYPE_BOOL: _NAMED,
+}
+_DEFAULTS = {_STRING: '""', _JSON_TEXT: "{}", _FLOAT: "0.0", _DOUBLE: "0.0"}
+# A row of the table is a field, or the name of an enum's value. A message's fields, or an enum's
+# names, are the rows from FIRST until LAST. BEFORE, AFTER and ABSENT are numbers of texts.
+_NUMBER, _KIND, _FIRST, _LAST, _BEFORE, _AFTER, _ABSENT = range(7)
+# Python formats the floats, so the kernel writes a template. These are the first texts.
+_FORMATS = ("%r", "%.7g", "%.1f", "null")
+_SHORTEST, _SEVEN_DIGITS, _WHOLE, _NULL = range(4)
+_QUOTE, _BACKSLASH, _PERCENT, _COMMA, _MINUS, _ZERO = b'"\\%,-0'
+# By byte: 0, or what follows the backslash that escapes it.
+_ESCAPES = np.array([orjson.dumps(chr(byte))[2] * (byte < 32) for byte in range(256)], np.uint8)
+_ESCAPES[[_QUOTE, _BACKSLASH, _PERCENT]] = _QUOTE, _BACKSLASH, _PERCENT
+_HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
+# More than the texts and the number that one step writes.
+_STEP_BYTES = 512
+
+
+class _Table(NamedTuple):
+    rows: I64  # the first is a field that holds the whole message
+    texts: U8
+    bounds: I64
+
+
+def to_json_line(message: Message) -> bytes:
+    if not (table := _table(message.DESCRIPTOR)):
+        return orjson.dumps(to_json(message), option=orjson.OPT_APPEND_NEWLINE)
+    template, floats = _transcode(message.SerializeToString(), *table)
+    return template % tuple(floats.tolist())
+
+
+@cache
+def _table(descriptor: Descriptor) -> _Table | None:
+    """None if it holds bytes or another rare type, or can hold itself."""
+    rows: list[list[int]] = [[]]
+    texts = {text: number for number, text in enumerate(_FORMATS)}
+
+    def row(number: int, kind: int, span: tuple[int, int], *own: str) -> list[int]:
+        return [number, kind, *span, *(texts.setdefault(text, len(texts)) for text in own)]
+
+    def reserve(count: int) -> tuple[int, int]:
+        rows.extend([[]] * count)
+        return len(rows) - count, len(rows)
+
+    def add_message(message: Any, outer: tuple[Descriptor, ...]) -> tuple[int, int]:
+        if message in outer:
+            raise KeyError(message.name)
+        first, last = reserve(len(message.fields) or 1)
+        rows[first] = row(0, _STRING, (0, 0), "", "", "{}")
+        for at, field in enumerate(message.fields):
+            kind = _JSON_TEXT if field.full_name == JSON_TEXT_FIELD else _KINDS[field.type]
+            span, default = (0, 0), _DEFAULTS.get(kind, "0")
+            if kind == _MESSAGE:
+                span = add_message(field.message_type, (*outer, message))
+            elif kind == _NAMED:
+                names = _names(field)
+                span, default = reserve(len(names)), names[0]
+                rows[span[0] :] = (row(n, kind, (0, 0), own, "", "") for n, own in names.items())
+            before, after = _punctuation(field, at)
+            value = "" if field.is_repeated else "null" if field.has_presence else default
+            rows[first + at] = row(field.number, kind, span, before, after, before + value + after)
+        return first, last
+
+    try:
+        rows[0] = row(0, _MESSAGE, add_message(descriptor, ()), "", "\n", "")
+    except KeyError:
+        return None
+    joined = np.frombuffer(bytearray("".join(texts), "ascii"), np.uint8)
+    return _Table(np.array(rows), joined, np.cumsum([0, *map(len, texts)]))
+
+
+def _names(field: Any) -> dict[int, str]:
+    if enum := field.enum_type:
+        return {value.number: f'"{value.name}"' for value in enum.values}
+    return {0: "false", 1: "true"}
+
+
+def _punctuation(field: Any, at: int) -> tuple[str, str]:
+    """What stands before and after the value of a message's field number `at`."""
+    if field.containing_type.GetOptions().map_entry:
+        quote = '"' * (field.type != FieldDescriptor.TYPE_STRING)
+        return (":", "") if at else (quote, quote)
+    is_map = field.message_type and field.message_type.GetOptions().map_entry
+    opening, closing = "{}" if is_map else "[]" if field.is_repeated else ("", "")
+    is_last = at == len(field.containing_type.fields) - 1
+    return f'{"," if at else "{"}"{field.name}":{opening}', closing + "}" * is_last
+
+
+@kernel
+def _transcode(serialized: bytes, rows: I64, texts: U8, bounds: I64) -> tuple[bytes, F64]:
+    """A template for `%`, and its floats. `serialized` must come from the table's message."""
+    wire = from_bytes(serialized, np.uint8)
+    floats, state = np.empty(len(wire) // 4, np.float64), np.zeros((len(rows), 4), np.int64)
+    capacity = 8 * len(wire) + 16 * _STEP_BYTES
+    while True:
+        out = np.empty(capacity, np.uint8)
+        size, count = _write(wire, _Table(rows, texts, bounds), state, out, floats)
+        if size >= 0:
+            return to_bytes(out[:size]), floats[:count]
+        capacity *= 4
+
+
+# The columns of a field's state: its next entry and the end of its last one, in the message that is
+# being written; the row of the field that holds that message; and how many values it has written.
+_NEXT, _END, _PARENT, _WRITTEN = range(4)
+
+
+@noalloc
+def _write(wire: U8, table: _Table, state: I64, out: U8, floats: F64) -> tuple[int, int]:
+    """A depth-first walk. Returns the bytes and the floats written, or -1 if `out` is too short."""
+    rows, size, count = table.rows, as_int64(0), as_int64(0)
+    row = _enter(wire, as_int64(0), len(wire), rows, as_int64(0), state)
+    while row:
+        if size + _STEP_BYTES > len(out):
+            return -1, 0
+        at, kind, written = state[row, _NEXT], rows[row, _KIND], state[row, _WRITTEN]
+        if at >= state[row, _END]:
+            size = _put(table, rows[row, _AFTER if written else _ABSENT], out, size)
+            parent = state[row, _PARENT]
+            row = parent if row + 1 == rows[parent, _LAST] else row + 1
+            continue
+        number, start, end = _entry(wire, at)
+        state[row, _NEXT] = end
+        if number != rows[row, _NUMBER]:
+            continue
+        state[row, _WRITTEN], out[size] = 1, _COMMA
+        size = size + 1 if written else _put(table, rows[row, _BEFORE], out, size)
+        if kind == _MESSAGE:
+            row = _enter(wire, start, end, rows, row, state)
+        elif size + 6 * (end - start) + _STEP_BYTES > len(out):
+            return -1, 0
+        elif kind < _FLOAT:
+            size = _put_text(wire[start:end], kind == _STRING, out, size)
+        else:
+            # Repeated numbers are packed into one entry.
+            while start < end and size + _STEP_BYTES <= len(out):
+                if kind <= _DOUBLE:
+                    floats[count], text, start = _read_float(wire, start, kind)
+                    size, count = _put(table, text, out, size), count + (text != _NULL)
+                else:
+                    value, start = _varint(wire, start)
+                    size = _put_integer(value, table, row, out, size)
+                out[size] = _COMMA
+                size += start < end
+    return _put(table, rows[0, _AFTER], out, size), count
+
+
+@noalloc_inline
+def _enter(wire: U8, at: int, end: int, rows: I64, parent: int, state: I64) -> int:
+    """Note where each field of a message is, in whatever order they come. Returns the first."""
+    first, last = rows[parent, _FIRST], rows[parent, _LAST]
+    for row in range(first, last):
+        state[row, _NEXT] = state[row, _END] = state[row, _WRITTEN] = 0
+        state[row, _PARENT] = parent
+    row = first
+    while at < end:
+        number, _, after = _entry(wire, at)
+        for _ in range(last - first):
+            if rows[row, _NUMBER] == number:
+                state[row, _NEXT] = state[row, _NEXT] if state[row, _END] else at
+                state[row, _END] = after
+                break
+            row = row + 1 if row + 1 < last else first
+        at = after
+    return as_int64(first)
+
+
+@noalloc_inline
+def _varint(wire: U8, at: int) -> tuple[int, int]:
+    value = shift = 0
+    while wire[np.uint64(at)] >= 0x80:
+        value, shift, at = value | as_int64(wire[np.uint64(at)] & 0x7F) << shift, shift + 7, at + 1
+    return value | as_int64(wire[np.uint64(at)]) << shift, at + 1
+
+
+@noalloc_inline
+def _entry(wire: U8, at: int) -> tuple[int, int, int]:
+    """The field's number, and the start and end of its value."""
+    tag, start = _varint(wire, at)
+    if tag & 1:
+        return tag >> 3, start, start + (4 if tag & 4 else 8)
+    size, after = _varint(wire, start)
+    return (tag >> 3, after, after + size) if tag & 2 else (tag >> 3, start, after)
+
+
+@noalloc_inline
+def _read_float(wire: U8, at: int, kind: int) -> tuple[float, int, int]:
+    """The number, its format, and where it ends."""
+    bits, size = 0, 4 if kind == _FLOAT else 8
+    for byte in range(size):
+        bits |= as_int64(wire[at + byte]) << 8 * byte
+    single, double = np.uint32(bits).view(np.float32), np.int64(bits).view(np.float64)
+    value, text = np.float64(single) if kind == _FLOAT else double, _SHORTEST
+    if kind == _FLOAT and value:
+        # Seven digits may make a whole number, which still gets its point.
+        scale = 10.0 ** (6 - np.floor(np.log10(abs(value))))
+        whole = np.rint(value * scale) / scale
+        value, text = (whole, _WHOLE) if whole % 1 == 0 and scale >= 1 else (value, _SEVEN_DIGITS)
+    return value, text if np.isfinite(value) else _NULL, at + size
+
+
+@noalloc_inline
+def _put(table: _Table, text: int, out: U8, size: int) -> int:
+    start, length = np.uint64(table.bounds[text]), table.bounds[text + 1] - table.bounds[text]
+    for at in range(np.uint64(length)):
+        out[np.uint64(size) + at] = table.texts[start + at]
+    return as_int64(size + length)
+
+
+@noalloc
+def _put_text(text: U8, quoted: bool, out: U8, size: int) -> int:
+    out[size] = _QUOTE
+    size += quoted
+    for byte in text:
+        escape = _ESCAPES[byte]
+        if escape and (quoted or byte == _PERCENT):
+            out[size], out[size + 1] = _PERCENT if byte == _PERCENT else _BACKSLASH, escape
+            out[size + 2] = out[size + 3] = _ZERO
+            out[size + 4], out[size + 5] = _HEX[byte >> 4], _HEX[byte & 15]
+            size += 6 if escape == ord("u") else 2
+        else:
+            out[np.uint64(size)] = byte
+            size += 1
+    out[size] = _QUOTE
+    return size + quoted
+
+
+@noalloc_inline
+def _put_integer(value: int, table: _Table, row: int, out: U8, size: int) -> int:
+    for name in range(table.rows[row, _FIRST], table.rows[row, _LAST]):
+        if table.rows[name, _NUMBER] == value:
+            return _put(table, table.rows[name, _BEFORE], out, size)
+    is_negative, out[size] = value < 0 and table.rows[row, _KIND] != _UNSIGNED, _MINUS
+    left = rest = np.uint64(-value if is_negative else value)
+    size += is_negative + 1
+    while left >= 10:
+        left, size = left // np.uint64(10), size + 1
+    at = size - 1
+    out[at] = _ZERO
+    while rest:
+        out[at], rest, at = np.uint64(_ZERO) + rest % np.uint64(10), rest // np.uint64(10), at - 1
+    return size
