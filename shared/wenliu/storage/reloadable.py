@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from wenliu.native.deadlines import needs_thread
 from wenliu.storage.connection import Store
 
 Value = TypeVar("Value")
@@ -30,6 +31,9 @@ class Reloadable(Generic[Value]):
         self._next_check = 0.0
 
     def current(self) -> Value:
+        if time.monotonic() < self._next_check:
+            return self._value
+        needs_thread()
         with self._lock:
             if time.monotonic() >= self._next_check:
                 revision = self._store.get(self._revision_key)

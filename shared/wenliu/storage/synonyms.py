@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 
+from wenliu.native.deadlines import needs_thread
 from wenliu.storage.connection import Store, key, script
 from wenliu.storage.outages import OUTAGES
 from wenliu.storage.reloadable import Reloadable
@@ -41,6 +42,7 @@ class StoredSynonyms(Reloadable[dict[bytes, bytes]]):
     def revision(self, collection: str) -> bytes:
         """Empty if it has no rules. A search must go on while Redis hangs, so a thread asks it."""
         if (now := time.monotonic()) >= self._next_check:
+            needs_thread()
             with self._checking:
                 if not self._checker.is_alive():
                     self._checker = threading.Thread(target=self._check, daemon=True)

@@ -9,6 +9,7 @@ from itertools import pairwise
 from wenliu.core.text.folding import fold
 from wenliu.engine.index.tokens import FORM_BITS, tokenize
 from wenliu.engine.query.postfix import POSSESSIVE
+from wenliu.native.deadlines import needs_thread
 from wenliu.storage.connection import Store
 from wenliu.storage.outages import OUTAGES
 from wenliu.storage.synonyms import StoredSynonyms
@@ -54,6 +55,9 @@ class _LiveSynonyms:
         if not (revision := self._stored.revision(collection)):
             self._loaded.pop(collection, None)
             return NO_SYNONYMS
+        if (loaded := self._loaded.get(collection)) and loaded[0] == revision:
+            return loaded[1]
+        needs_thread()
         with self._lock:
             loaded = self._loaded.get(collection)
             if not loaded or loaded[0] != revision:

@@ -12,6 +12,7 @@ from wenliu.engine.query.term_dictionary import END, START, doc_freq
 from wenliu.native.intrinsics import prefetch
 from wenliu.native.jit import F32, I64, U16, Records, as_int64, kernel, noalloc
 from wenliu.native.memory import reused_scratch
+from wenliu.native.overdue import is_overdue
 
 # Cache lines of the next document's forward index to prefetch while one is checked.
 _LINES_AHEAD = 12
@@ -47,6 +48,8 @@ def intersect(
             continue
         least = np.uint8(IN_TITLE if step["flags"] & ops.TITLE else 1)
         for term in range(step["first"], step["last"]):
+            if term % 32 == 31 and is_overdue():
+                return 0, terms
             if count and (term != lead or least == IN_TITLE):
                 gather_payloads(table, segment, infos[term], into[:count], payloads)
                 # A multiplier that moves a payload to its byte, or 0 once the cache is full.
@@ -89,6 +92,8 @@ def filter_phrases(
             prefetch(view.forward_bounds, document)
         phrase, size, count = codes[step["begin"] : step["end"]], as_int64(count), np.uint64(0)
         for place in range(size):
+            if (place % 32 == 31 or (at > 8 and not place)) and is_overdue():
+                return 0
             document = documents[count] = documents[place]
             scores[count] = scores[place]
             if place + 1 < size and not (has_word_term and payloads[place + 1] & needed):

@@ -9,12 +9,15 @@ from wenliu.engine.query.program import open_program
 from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.term_dictionary import find_terms
 from wenliu.native.intrinsics import trailing_zeros
-from wenliu.native.jit import I64, U16, as_int64, kernel
+from wenliu.native.jit import I64, U16, as_int64, kernel, noalloc
 from wenliu.native.memory import from_bytes
+from wenliu.native.overdue import is_overdue
 from wenliu.native.rows import sum_rows
 
 # The column that follows a value's key.
 COUNT = 3
+# Reading a document's values costs about as much as this many postings.
+_POSTINGS_A_DOCUMENT = 16
 # Documents and bounds: segment `s` has `documents[bounds[s] : bounds[s + 1]]`. A match is known by
 # its index in `documents`.
 Matches = tuple[U16, I64]
@@ -62,18 +65,14 @@ def count_values(table: I64, documents: U16, bounds: I64, field: int) -> I64:
     for segment in range(len(table)):
         fields = open_view(table, segment).fields
         low, high = ordinal_bounds(fields, field, field + OBJECT)
-        if low == high or bounds[segment] == bounds[segment + 1]:
+        own = documents[bounds[segment] : bounds[segment + 1]]
+        if low == high or not len(own) or is_overdue():
             continue
-        counts = np.zeros(high - low, np.uint16)
-        for document in documents[bounds[segment] : bounds[segment + 1]]:
-            wanted = low
-            for at in range(fields.bounds[document], fields.bounds[document + 1]):
-                ordinal = as_int64(fields.ordinals[np.uint64(at)])
-                if ordinal >= high:
-                    break
-                if ordinal >= wanted:
-                    counts[np.uint64(ordinal - low)] += 1
-                    wanted = ordinal + 1  # a list may repeat a value
+        counts, starts = np.zeros(high - low, np.uint16), open_view(table, segment).value_starts
+        if as_int64(starts[high] - starts[low]) + high - low < _POSTINGS_A_DOCUMENT * len(own):
+            _count_by_value(table, segment, own, low, counts)
+        else:
+            _count_by_document(table, segment, own, low, counts)
         section = section_index(fields, field)
         for ordinal in range(low, high):
             section += ordinal == fields.section_starts[section + 1]
@@ -88,6 +87,37 @@ def count_values(table: I64, documents: U16, bounds: I64, field: int) -> I64:
                 )
                 count += 1
     return sum_rows(rows[:count])
+
+
+@kernel
+def _count_by_value(table: I64, segment: int, documents: U16, low: int, counts: U16) -> None:
+    """Count the documents that have each ordinal from `low` on, in the values' postings."""
+    view = open_view(table, segment)
+    matched = np.zeros(view.max_doc, np.uint8)
+    for document in documents:
+        matched[document] = 1
+    for value in range(len(counts)):
+        count, previous = 0, -1
+        for at in range(view.value_starts[low + value], view.value_starts[low + value + 1]):
+            document = view.value_documents[np.uint64(at)]
+            count += matched[document] * (document != previous)  # a list may repeat a value
+            previous = as_int64(document)
+        counts[value] = count
+
+
+@noalloc
+def _count_by_document(table: I64, segment: int, documents: U16, low: int, counts: U16) -> None:
+    """The same, in the documents' ascending lists of ordinals."""
+    fields, high = open_view(table, segment).fields, low + len(counts)
+    for document in documents:
+        wanted = low
+        for at in range(fields.bounds[document], fields.bounds[document + 1]):
+            ordinal = as_int64(fields.ordinals[np.uint64(at)])
+            if ordinal >= high:
+                break
+            if ordinal >= wanted:
+                counts[np.uint64(ordinal - low)] += 1
+                wanted = ordinal + 1
 
 
 @kernel

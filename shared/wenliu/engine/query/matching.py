@@ -17,6 +17,7 @@ from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.term_dictionary import DENSE, END, START, find_terms
 from wenliu.native.intrinsics import popcount, trailing_zeros
 from wenliu.native.jit import I64, U16, U64, Records, as_int64, kernel, noalloc
+from wenliu.native.overdue import is_overdue
 
 ONE = np.uint64(1)
 _NONE, _ALL = np.uint64(0), ~np.uint64(0)
@@ -71,9 +72,13 @@ def push_phrase(
     if step["flags"] & ops.WORD_TERM:
         _add_term(table, segment, infos[step["last"]], in_title, sure)
     view, phrase = open_view(table, segment), codes[step["begin"] : step["end"]]
+    checked = 0
     for word in range(len(sure)):
         bits = possible[word] & ~sure[word] & unverified[word]
         while bits:
+            checked += 1
+            if checked % 32 == 0 and is_overdue():
+                return
             document, bit = 64 * word + trailing_zeros(bits), bits & (~bits + ONE)
             bits ^= bit
             text = view.forward[view.forward_bounds[document] : view.forward_bounds[document + 1]]
@@ -107,6 +112,10 @@ def _evaluate(
     view = open_view(table, segment)
     top = -1
     for at in range(len(steps)):
+        if at % 8 == 7 and is_overdue():
+            fill(stack[0, 0], _NONE)
+            fill(stack[0, 1], _NONE)
+            return
         step = steps[at]
         op = step["op"]
         top += ops.stack_change(op)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.engine.query.highlights import Phrases, find_marks
+from wenliu.engine.query.marking import Phrases, find_marks
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import F32, I64
 from wenliu.v1.search_pb2 import Passage

@@ -4,12 +4,15 @@ import numpy as np
 
 from wenliu.engine.index.tokens import BREAK, END_OF_TEXT, FORM_BITS, HEAD, TAIL
 from wenliu.native.jit import I64, U16, as_bool, as_int64, inline, noalloc
+from wenliu.native.overdue import is_overdue
 
 _BREAK_CODE = BREAK >> FORM_BITS
 # The bits of the code after a HEAD that belong to the stem. The next code is all form.
 _STEM_BITS = 0xFFF0
 # Codes are first compared a block at a time, in vector instructions.
 _BLOCK = 128
+# The deadline is checked once in this many codes, and in each block for a longer phrase than this.
+_CHECK_CODES, _LONG_PHRASE = 4096, 64
 
 
 @inline
@@ -53,6 +56,9 @@ def has_phrase(codes: U16, phrase: U16, exact: bool) -> bool:
         begun = False
         for at in range(size):
             begun |= (these[at] == first) & (np.uint16(following[at] & mask) == second)
+        is_due = block % _CHECK_CODES == _CHECK_CODES - _BLOCK
+        if (is_due or (begun and len(phrase) > _LONG_PHRASE)) and is_overdue():
+            break
         if begun:
             for at in range(size):
                 if these[at] == first and _occurs_at(
@@ -89,6 +95,8 @@ def has_near(codes: U16, phrases: U16, slop: int, state: I64) -> bool:
     # Start more than a window past 0, which stands for unseen. A field's end skips as far.
     token = allowed + 1
     for at in range(len(codes)):
+        if at % _BLOCK == _BLOCK - 1 and is_overdue():
+            break
         if codes[at] == END_OF_TEXT:
             token += allowed + 1
         elif codes[at] < TAIL and codes[at] != _BREAK_CODE:
@@ -128,6 +136,8 @@ def _has_apart(codes: U16, phrases: U16, slop: int, rows: I64) -> bool:
     for start in range(len(codes)):
         at, missing, skipped = start, len(rows), 0
         while missing and skipped <= slop and at < len(codes) and codes[at] != END_OF_TEXT:
+            if at > start and is_overdue():
+                return False
             taken, size = -1, 0
             for row in range(len(rows)):
                 begin, end = rows[row, 0], rows[row, 1]

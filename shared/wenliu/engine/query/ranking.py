@@ -22,6 +22,7 @@ from wenliu.engine.query.term_dictionary import doc_freq, find_terms, locate_ter
 from wenliu.engine.query.term_query import collect_term_query, count_live
 from wenliu.native.jit import I64, Records, as_int64, kernel, noalloc
 from wenliu.native.memory import from_bytes, reused_scratch, to_bytes
+from wenliu.native.overdue import is_overdue
 
 # The packed candidates in order, the number of matches, and the packed statistics that were used.
 Ranked = tuple[bytes, int, bytes]
@@ -82,6 +83,8 @@ def rank(
     is_term_query = one_step and len(keys) == 2 and len(terms) == 1 and keys[0] == keys[1]
     total = 0
     for segment in range(len(table)):
+        if not is_term_query and is_overdue():
+            break
         segment_infos = infos[segment]
         if is_term_query:
             collect_term_query(table, segment, program, segment_infos, scorer, top_k)

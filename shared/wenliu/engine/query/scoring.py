@@ -21,6 +21,7 @@ from wenliu.engine.query.term_dictionary import DENSE, END, START
 from wenliu.native.intrinsics import select
 from wenliu.native.jit import F32, I64, U8, U16, U64, as_int64, inline, kernel, noalloc
 from wenliu.native.memory import array_at, reused_scratch
+from wenliu.native.overdue import is_overdue
 
 # One setting for every corpus: docs/index.md has its scores.
 K1 = 1.0
@@ -202,6 +203,8 @@ def add_scores(
     for at in range(len(documents)):
         lengths[at] = scorer.base + scorer.slope * column[documents[at]]
     for term in terms:
+        if term % 16 == 15 and len(documents) > 1000 and is_overdue():
+            return
         if infos[term, START] == infos[term, END]:
             continue
         slot = 0
@@ -228,6 +231,8 @@ def score_postings(
     view = open_view(table, segment)
     column = view.columns.norms if scorer.cosine else view.columns.lengths
     for term in terms:
+        if infos[term, END] - infos[term, START] > 1000 and is_overdue():
+            return
         postings = view.postings.documents[infos[term, START] : infos[term, END]]
         payloads = view.postings.payloads[infos[term, START] : infos[term, END]]
         weight, curve = scorer.weights[term], CURVES[scorer.curves[term]]
