@@ -13,7 +13,7 @@ from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.expanding import expand, while_typing
 from wenliu_services.search.facets import Facets
 from wenliu_services.search.field_names import check_names
-from wenliu_services.search.histogram import histogram
+from wenliu_services.search.histogram import add_histogram
 from wenliu_services.search.meaning import understood
 from wenliu_services.search.paging import MAX_DEPTH, count_shown, read_token, write_token
 from wenliu_services.search.requests import query_of, rewriter_of, summed, unpacked, zone_of
@@ -69,9 +69,7 @@ class Coordinator:
             response.next_page_token = write_token(token)
         if request.histogram:
             quarters = summed([answer.times for answer in ranked])
-            zone = zone_of(request, self._context)
-            response.interval, buckets = histogram(quarters, request.histogram, zone)
-            response.histogram.extend(buckets)
+            add_histogram(response, quarters, request.histogram, zone_of(request, self._context))
         if request.explain and not request.like:
             response.understood = understood(request, token.expansion, query)
         facets = Facets(request, ranked, request.facet_limit or DEFAULT_LIMIT)
@@ -137,14 +135,19 @@ class Coordinator:
             query=shard_query, candidates=page.tobytes(), values=facets.keys()
         )
         described = self._router.ask(self._route, call, shard.DescribeHitsResponse)
-        hits = {place: hit for answer in described for place, hit in answer.hits.items()}
+        hits, copies = described[0].hits, described[0].copies[:] or [0] * len(page)
+        for answer in described[1:]:
+            hits.MergeFrom(answer.hits)
+            for place, count in enumerate(answer.copies):
+                copies[place] += count
+        add = response.hits.add
         for place, score in enumerate(page["score"].tolist()):
             # Missing only if it was deleted and merged away since it was ranked.
             if hit := hits.get(place):
-                hit.score = score
-                hit.duplicates = max(sum(a.copies[place] for a in described if a.copies) - 1, 0)
-                response.hits.add().CopyFrom(hit)
+                hit.score, hit.duplicates = score, max(copies[place] - 1, 0)
+                add().CopyFrom(hit)
         facets.name(described, self._context.store)
         for name in dict.fromkeys(self._request.facets):
-            values = (pb.FacetValue(value=v.text, count=v.total) for v in facets.values[name])
-            response.facets.add(name=name, values=values)
+            add_value = response.facets.add(name=name).values.add
+            for text, total, _ in facets.values[name]:
+                add_value(value=text, count=total)

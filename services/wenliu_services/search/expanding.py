@@ -14,6 +14,7 @@ from wenliu.engine.expansion.synonyms import synonyms_of
 from wenliu.engine.query.field_syntax import QUOTES
 from wenliu.engine.query.syntax import check_length, parse
 from wenliu.errors import InvalidInput
+from wenliu.native.deadlines import needs_thread
 from wenliu.nlp.spelling.channel import EDIT
 from wenliu.nlp.spelling.pinyin import syllables
 from wenliu.runtime.service import Context
@@ -72,6 +73,7 @@ def _expand_words(
     rewriter = Rewriter(zone, synonyms, prefix=unfinished, fuzzy=fuzzy)
     found = _findings(request, context, rewriter)
     if found.prefixes or found.typed:
+        needs_thread()
         query = shard.ShardQuery(request=request, expansion=_expansion(rewriter, found))
         call = shard.ProposeWordingsRequest(query=query)
         answers = router.ask(route, call, shard.ProposeWordingsResponse)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
 
 import numpy as np
 
 from wenliu.core.intervals import INTERVAL_HOURS, bucket_starts
+from wenliu.native.deadlines import needs_thread
 from wenliu.native.jit import I64, Records
 from wenliu.v1 import search_pb2 as pb
 from wenliu_services.search.requests import QUARTER_HOUR
@@ -14,35 +16,61 @@ AUTO_BUCKETS = 100
 # An interval that would give more is lengthened.
 MAX_BUCKETS = 5000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-# Far enough inside the years 1 to 9999 that any bucket around them has a date.
-_EARLIEST, _LATEST = datetime(2, 1, 9, tzinfo=UTC), datetime(9998, 1, 1, tzinfo=UTC)
 _QUARTER = timedelta(milliseconds=QUARTER_HOUR)
+# In quarters. Far enough inside the years 1 to 9999 that any bucket around them has a date.
+_EARLIEST = (datetime(2, 1, 9, tzinfo=UTC) - _EPOCH) // _QUARTER
+_LATEST = (datetime(9998, 1, 1, tzinfo=UTC) - _EPOCH) // _QUARTER
 
 
-def histogram(
-    quarters: Records, asked: pb.Interval, zone: tzinfo
-) -> tuple[pb.Interval, list[pb.Bucket]]:
+def add_histogram(
+    response: pb.SearchResponse, quarters: Records, asked: pb.Interval, zone: tzinfo
+) -> None:
     if not len(quarters):
-        return (pb.INTERVAL_DAY if asked == pb.INTERVAL_AUTO else asked), []
-    values = quarters["value"].clip(
-        (_EARLIEST - _EPOCH) // _QUARTER, (_LATEST - _EPOCH) // _QUARTER
-    )
-    first, last = (_EPOCH + int(value) * _QUARTER for value in values[[0, -1]])
-    hours = (last - first) / timedelta(hours=1)
+        response.interval = pb.INTERVAL_DAY if asked == pb.INTERVAL_AUTO else asked
+        return
+    values = np.minimum(np.maximum(quarters["value"], _EARLIEST), _LATEST)
+    first, last = values.item(0), values.item(-1)
+    response.interval = interval = _interval(first, last, asked)
+    # Rounded outward, so that searches share a calendar.
+    size = 4 * INTERVAL_HOURS.get(interval, 24 * 365)
+    if last - first > 4 * AUTO_BUCKETS * size:
+        needs_thread()
+    step = 64 * size
+    span = max(first - first % step, _EARLIEST), min(last + -last % step, _LATEST)
+    edges, starts = _calendar(*span, interval, zone)
+    places = edges.searchsorted(values, "right") - 1
+    counts = np.bincount(places, quarters["count"]).astype(np.int64).tolist()
+    add = response.histogram.add
+    for place in range(places.item(0), len(counts)):
+        add(start=starts[place], count=counts[place])
+
+
+def _interval(first: int, last: int, asked: pb.Interval) -> pb.Interval:
     most = AUTO_BUCKETS if asked == pb.INTERVAL_AUTO else MAX_BUCKETS
-    fitting = (
-        i for i, length in INTERVAL_HOURS.items() if i >= asked and hours / length + 2 <= most
-    )
-    by_year = asked <= pb.INTERVAL_YEAR and last.year - first.year + 3 <= MAX_BUCKETS
-    interval = next(fitting, pb.INTERVAL_YEAR if by_year else pb.INTERVAL_DECADE)
-    starts = list(bucket_starts(first.astimezone(zone), last, interval))
-    edges = [(start - _EPOCH) // _QUARTER for start in starts]
-    counts = np.bincount(np.searchsorted(edges, values, "right") - 1, quarters["count"], len(edges))
-    buckets = zip(starts, counts.tolist(), strict=True)
-    return interval, [pb.Bucket(start=start.isoformat(), count=int(n)) for start, n in buckets]
+    for interval, hours in INTERVAL_HOURS.items():
+        if interval >= asked and (last - first) / (4 * hours) + 2 <= most:
+            return interval
+    years = _time(last).year - _time(first).year
+    by_year = asked <= pb.INTERVAL_YEAR and years + 3 <= MAX_BUCKETS
+    return pb.INTERVAL_YEAR if by_year else pb.INTERVAL_DECADE
+
+
+@lru_cache(32)
+def _calendar(first: int, last: int, interval: pb.Interval, zone: tzinfo) -> tuple[I64, list[str]]:
+    """The start of each bucket between these quarters, as a quarter and as text."""
+    starts = list(bucket_starts(_time(first).astimezone(zone), _time(last), interval))
+    return np.array([*map(_quarter, starts)]), [start.isoformat() for start in starts]
+
+
+def _time(quarter: int) -> datetime:
+    return _EPOCH + quarter * _QUARTER
+
+
+def _quarter(time: datetime) -> int:
+    return (time - _EPOCH) // _QUARTER
 
 
 def bucket_edges(buckets: Iterable[pb.Bucket]) -> I64:
-    """The start of each in milliseconds, rounded as `histogram` rounds it."""
+    """The start of each in milliseconds, rounded as `add_histogram` rounds it."""
     starts = (datetime.fromisoformat(bucket.start) for bucket in buckets)
-    return np.array([(start - _EPOCH) // _QUARTER for start in starts], np.int64) * QUARTER_HOUR
+    return np.array([*map(_quarter, starts)], np.int64) * QUARTER_HOUR

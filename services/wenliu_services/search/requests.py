@@ -15,6 +15,8 @@ from wenliu.engine.query.compiler import Query, compile_query
 from wenliu.engine.query.postfix import Rewrite
 from wenliu.engine.query.relative_times import parse_zone
 from wenliu.engine.query.snapshot import Snapshot
+from wenliu.errors import InvalidInput
+from wenliu.native.deadlines import needs_thread
 from wenliu.native.jit import I64, Records
 from wenliu.runtime.service import Context
 from wenliu.storage.story_aliases import story_ids
@@ -39,8 +41,11 @@ def rewriter_of(
     """Without a `snapshot`, a prefix matches only the words that score."""
     if not (packed := expansion.SerializeToString()):
         return None
+    if not 0 <= expansion.now < 1 << 46:
+        raise InvalidInput("the page token is not from this search")
     rewriter = _rewriter(packed, zone_of(request, context))
     if snapshot and expansion.completions:
+        needs_thread()
         return replace(rewriter, lexicon=weakref.ref(lexicon_of(snapshot)))
     return rewriter
 
@@ -70,8 +75,15 @@ def unpacked(content: bytes, dtype: Any = np.int64) -> Records:
 
 def counted(values: I64) -> Records:
     """Each distinct value with its count, ascending."""
-    distinct, counts = np.unique(values, return_counts=True)
-    return np.column_stack([distinct, counts]).view(COUNTED).reshape(-1)
+    if len(values) and (low := values.min()) + 8 * len(values) + 10_000 > values.max():
+        tally = np.bincount(values - low)
+        (places,) = (tally > 0).nonzero()
+        distinct, counts = places + low, tally[places]
+    else:
+        distinct, counts = np.unique(values, return_counts=True)
+    rows = np.empty(len(distinct), COUNTED)
+    rows["value"], rows["count"] = distinct, counts
+    return rows
 
 
 def summed(parts: list[bytes]) -> Records:

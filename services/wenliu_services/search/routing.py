@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 from wenliu.client.connection import Response
 from wenliu.errors import Unavailable
+from wenliu.native.deadlines import check_deadline, current_caller, needs_thread
 from wenliu.runtime.rpc.peers import Peers, Replica
 from wenliu.v1.shard_pb2 import DescribeShardRequest, DescribeShardResponse
 
@@ -32,11 +34,15 @@ class Router:
             try:
                 return work(route)
             except Unavailable:
+                check_deadline()
                 self._route = self._alone
         return work(self._alone or self._cover(self.survey({})))
 
     def ask(self, route: Route, call: Any, response: type[Response]) -> list[Response]:
         """Send the call to each shard at once, with the partitions that it is to answer for."""
+        if len(route) == 1:
+            ((replica, call.partitions[:]),) = route.items()
+            return [replica.call(call, response, TIMEOUT_SECONDS)]
 
         def ask_one(replica: Replica) -> Response:
             own = type(call)(partitions=route[replica])
@@ -80,6 +86,9 @@ class Router:
         return route
 
     def _each(self, replicas: Iterable[Replica], work: Callable[[Replica], Result]) -> list[Result]:
+        needs_thread()
         first, *others = replicas
+        if caller := current_caller():
+            work = partial(caller.run, work)
         pending = [self._pool.submit(work, replica) for replica in others]
         return [work(first), *(future.result() for future in pending)]

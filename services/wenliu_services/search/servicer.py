@@ -9,8 +9,8 @@ from wenliu.core.ids import id_hashes, qualified_id
 from wenliu.engine.index.field_values import field_of
 from wenliu.engine.index.labels import labels_of
 from wenliu.engine.index.stored import read_stored
-from wenliu.engine.query.passages import check_passages
 from wenliu.errors import InvalidInput, NotFound
+from wenliu.native.deadlines import TimeLimit, needs_thread
 from wenliu.native.jit import U64
 from wenliu.runtime.service import Context
 from wenliu.storage.ranks import Ranks
@@ -19,15 +19,16 @@ from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.search.aliases import propose_aliases
+from wenliu_services.search.checks import check_request
 from wenliu_services.search.coordinator import Coordinator
 from wenliu_services.search.expanding import expand
 from wenliu_services.search.field_names import FieldNames, check_names, list_fields
-from wenliu_services.search.field_requests import check_field_options
-from wenliu_services.search.meaning import check_meaning_options
 from wenliu_services.search.requests import query_of, rewriter_of
 from wenliu_services.search.routing import Route, Router
+from wenliu_services.search.tables import wants_tables
 
-MAX_LIMIT = 1000
+# A search with more hits, facet values or characters than these is not tried on the event loop.
+LIGHT_LIMIT, LIGHT_CHARACTERS = 50, 300
 # A more-like-this query uses this much of the start of its document.
 LIKE_CHARACTERS = 2000
 
@@ -39,11 +40,9 @@ class Index:
         self._ranks = ranks
 
     def search(self, request: pb.SearchRequest) -> pb.SearchResponse:
-        if max(request.limit, request.facet_limit) > MAX_LIMIT:
-            raise InvalidInput(f"a limit may be at most {MAX_LIMIT:,}; export gives all matches")
-        check_field_options(request)
-        check_meaning_options(request)
-        check_passages(request.passages, request.passage_length)
+        check_request(request)
+        if not _is_light(request):
+            needs_thread()
         request, excluded = self._like(request) if request.like else (request, b"")
 
         def answer(route: Route) -> pb.SearchResponse:
@@ -53,7 +52,8 @@ class Index:
                 lambda own: Coordinator(self._router, route, own, excluded, self._context).answer(),
             )
 
-        return self._router.routed(answer)
+        with TimeLimit(self._context.settings.query_timeout):
+            return self._router.routed(answer)
 
     def propose_aliases(self, request: pb.ProposeAliasesRequest) -> pb.ProposeAliasesResponse:
         return pb.ProposeAliasesResponse(aliases=propose_aliases(request, self.search))
@@ -103,7 +103,8 @@ class Index:
             FieldNames(self._router, route, self._context).resolved(counting, ask)
             return route, totals
 
-        route, totals = self._router.routed(count)
+        with TimeLimit(self._context.settings.query_timeout):
+            route, totals = self._router.routed(count)
         # Each shard gives its share of a sample.
         shares = np.diff(np.cumsum([0, *totals]) * request.sample // max(sum(totals), 1)).tolist()
         for (replica, partitions), share in zip(route.items(), shares, strict=True):
@@ -155,6 +156,18 @@ class Index:
             question.match, question.scoring = pb.MATCH_ANY, pb.SCORING_TFIDF
         own = _identity(document) if request.unfold else labels_of([document]).groups
         return question, own.tobytes()
+
+
+def _is_light(request: pb.SearchRequest) -> bool:
+    """Whether its Python is brief. Kernels watch the time themselves."""
+    return not (
+        max(request.limit, request.facet_limit * len(request.facets)) > LIGHT_LIMIT
+        or len(request.query) + len(request.filter) > LIGHT_CHARACTERS
+        or request.match == pb.MATCH_MEANING
+        or request.passages
+        or request.explain
+        or wants_tables(request)
+    )
 
 
 def _identity(document: Document) -> U64:

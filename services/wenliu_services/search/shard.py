@@ -1,35 +1,30 @@
 """What one search process answers about its own partitions."""
 
-from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from wenliu.engine.expansion.candidates import propose
-from wenliu.engine.expansion.prefixes import highlight_expanded
 from wenliu.engine.expansion.rewriter import Choices
 from wenliu.engine.expansion.tiers import rank_in_tiers
-from wenliu.engine.index.stored import split_record
-from wenliu.engine.meaning.explanation import explain_meaning, marked_wordings
-from wenliu.engine.meaning.relevant import RelevantSnapshot
 from wenliu.engine.query.collector import BY_SCORE, CANDIDATE, NEWEST, OLDEST
 from wenliu.engine.query.compiler import Query
-from wenliu.engine.query.explanation import explain
 from wenliu.engine.query.field_counts import COUNT, count_values, find_matches, match_times
-from wenliu.engine.query.highlights import highlight_phrases, phrases_of
 from wenliu.engine.query.matching import list_matches
-from wenliu.engine.query.passages import best_passages
-from wenliu.engine.query.program import Program, with_label_filter
 from wenliu.engine.query.snapshot import Snapshot
-from wenliu.engine.query.term_dictionary import END, START, find_terms
-from wenliu.native.jit import Records
+from wenliu.errors import InvalidInput
+from wenliu.native.deadlines import TimeLimit
 from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
+from wenliu_services.search.checks import check_call
 from wenliu_services.search.field_names import MAX_LISTED, names_in
 from wenliu_services.search.field_requests import counted_fields, ordering_of, time_order
 from wenliu_services.search.follower import Follower
+from wenliu_services.search.hits import count_copies, describe, locate
 from wenliu_services.search.meaning import measure_meaning, narrowed
 from wenliu_services.search.requests import (
     QUARTER_HOUR,
@@ -43,6 +38,21 @@ from wenliu_services.search.tables import tabulate
 
 EXPORT_PAGE_BYTES = 400_000
 _ORDERS = {pb.SORT_NEWEST: NEWEST, pb.SORT_OLDEST: OLDEST}
+
+
+Step = TypeVar("Step", bound=Callable[..., Any])
+
+
+def _guarded(step: Step) -> Step:
+    """Check the call, and stop it at the deadline."""
+
+    @wraps(step)
+    def guarded(self: "Shard", call: Any) -> Any:
+        check_call(call)
+        with TimeLimit(self._context.settings.query_timeout):
+            return step(self, call)
+
+    return cast(Step, guarded)
 
 
 class Shard:
@@ -59,6 +69,7 @@ class Shard:
                 answer.collections[partition].documents.update(counts)
         return answer
 
+    @_guarded
     def propose_wordings(self, call: shard.ProposeWordingsRequest) -> shard.ProposeWordingsResponse:
         request, snapshot = call.query.request, self._snapshot(call)
         rewriter = rewriter_of(request, self._context, call.query.expansion, snapshot)
@@ -69,15 +80,18 @@ class Shard:
 
         return propose(snapshot, compiled)
 
+    @_guarded
     def measure_terms(self, call: shard.MeasureTermsRequest) -> shard.MeasureTermsResponse:
         query = self._query(call.query.request, call.query.expansion)
         statistics = self._snapshot(call).term_statistics(query)
         return shard.MeasureTermsResponse(statistics=statistics)
 
+    @_guarded
     def measure_meaning(self, call: shard.MeasureMeaningRequest) -> shard.MeasureMeaningResponse:
-        snapshot = self._follower.snapshot(call.partitions, call.query.request.collection)
+        snapshot = self._held(call.partitions, call.query.request.collection)
         return measure_meaning(snapshot, call.query)
 
+    @_guarded
     def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
         request, snapshot = call.query.request, self._snapshot(call)
         table, query = snapshot.table, self._query(request, call.query.expansion, snapshot)
@@ -114,61 +128,35 @@ class Shard:
             answer.times = counted(match_times(table, *matches) // QUARTER_HOUR).tobytes()
         return answer
 
+    @_guarded
     def tabulate_matches(self, call: shard.TabulateMatchesRequest) -> shard.TabulateMatchesResponse:
         return tabulate(self._snapshot(call), call, self._context)
 
     def describe_fields(self, call: shard.DescribeFieldsRequest) -> pb.ListFieldsResponse:
-        snapshot = self._follower.snapshot(call.partitions, call.request.collection)
+        snapshot = self._held(call.partitions, call.request.collection)
         return snapshot.fields.listing(MAX_LISTED, call.request.names)
 
+    @_guarded
     def describe_hits(self, call: shard.DescribeHitsRequest) -> shard.DescribeHitsResponse:
         request, snapshot = call.query.request, self._snapshot(call)
         query = self._query(request, call.query.expansion, snapshot)
         page = unpacked(call.candidates, CANDIDATE)
         answer = shard.DescribeHitsResponse()
-        located = _locate(snapshot, page)
+        located = locate(snapshot, page)
         ranks = self._follower.ranks.ranks(page["identity"].astype(np.uint64)).tolist()
-        hits, texts = [answer.hits[place] for place in located], []
-        for hit, (place, (segment, number)) in zip(hits, located.items(), strict=True):
-            document, text = split_record(snapshot.readers[segment].core.records[number])
-            texts.append(text)
-            if request.with_text:
-                document.text = text
-            else:
-                document.ClearField("text")
-                document.ClearField("links")
-            document.rank = ranks[place]
-            hit.document.CopyFrom(document)
-            if request.explain and isinstance(snapshot, RelevantSnapshot):
-                hit.explanation.extend(explain_meaning(snapshot, segment, number))
-            elif request.explain:
-                statistics, cosine = (
-                    unpacked(call.query.statistics),
-                    request.scoring == pb.SCORING_TFIDF,
-                )
-                hit.explanation.extend(
-                    explain(snapshot, query, statistics, cosine, *located[place])
-                )
-        if isinstance(snapshot, RelevantSnapshot):
-            phrases, importance = marked_wordings(snapshot.relevance.scorer)
-            highlight_phrases(phrases, hits, texts)
-        else:
-            phrases, importance = phrases_of(query), None
-            highlight_expanded(query, hits, texts)
-        for hit, text in zip(hits, texts if request.passages else (), strict=False):
-            wanted = request.passages, request.passage_length
-            hit.passages.extend(best_passages(text, phrases, importance, *wanted))
+        describe(snapshot, query, call.query, located, ranks, answer)
         if len(page) and not request.unfold:
-            answer.copies.extend(_count_copies(snapshot, query.program, page, located))
+            answer.copies.extend(count_copies(snapshot, query.program, page, located))
         if call.values:
             answer.values.extend(snapshot.fields.texts(unpacked(call.values).reshape(-1, COUNT)))
         return answer
 
     def export_shard(self, call: shard.ExportShardRequest) -> Iterator[shard.ExportShardResponse]:
-        snapshot = self._follower.snapshot(call.partitions, call.request.collection)
-        snapshot = narrowed(snapshot, call.request.query, call.expansion)
-        query = self._query(call.request, call.expansion, snapshot)
-        matches = list_matches(snapshot.table, query.program)
+        snapshot = self._held(call.partitions, call.request.collection)
+        with TimeLimit(self._context.settings.query_timeout):
+            snapshot = narrowed(snapshot, call.request.query, call.expansion)
+            query = self._query(call.request, call.expansion, snapshot)
+            matches = list_matches(snapshot.table, query.program)
         if call.request.fold:
             matches = matches[np.unique(matches["group"], return_index=True)[1]]
         if call.request.sample:
@@ -202,45 +190,11 @@ class Shard:
         | shard.TabulateMatchesRequest
         | shard.DescribeHitsRequest,
     ) -> Snapshot:
-        snapshot = self._follower.snapshot(call.partitions, call.query.request.collection)
-        return narrowed(snapshot, call.query.request.query, call.query.expansion)
+        query = call.query
+        snapshot = self._held(call.partitions, query.request.collection)
+        return narrowed(snapshot, query.request.query, query.expansion)
 
-
-def _locate(snapshot: Snapshot, page: Records) -> dict[int, tuple[int, int]]:
-    """The segment and number of each hit that is here. The index may have changed since ranking."""
-    located, moved = {}, []
-    for place, (stamp, segment, number) in enumerate(
-        page[["stamp", "segment", "document"]].tolist()
-    ):
-        core = snapshot.readers[segment].core if segment < len(snapshot.readers) else None
-        if core and number < core.segment.size and core.segment.columns.stamps[number] == stamp:
-            located[place] = segment, number
-        else:
-            moved.append(place)
-    for segment, reader in enumerate(snapshot.readers if moved else ()):
-        for place, number in zip(
-            moved, reader.core.stamps.find(page["stamp"][moved]).tolist(), strict=True
-        ):
-            if number >= 0:
-                located[place] = segment, number
-    return {
-        place: (segment, number)
-        for place, (segment, number) in located.items()
-        if snapshot.readers[segment].core.records[number]
-    }
-
-
-def _count_copies(
-    snapshot: Snapshot, program: Program, page: Records, located: Container[int]
-) -> list[int]:
-    """For each hit, the matches in its group."""
-    groups = np.ascontiguousarray(page["group"])
-    infos = find_terms(snapshot.table, groups)
-    group_sizes: list[int] = (infos[:, :, END] - infos[:, :, START]).sum(axis=0).tolist()
-    # Usually each hit is alone in its group, and the query need not be run again.
-    if all(count == (place in located) for place, count in enumerate(group_sizes)):
-        return group_sizes
-    counts = Counter(
-        list_matches(snapshot.table, with_label_filter(program, groups))["group"].tolist()
-    )
-    return [counts[group] for group in groups.tolist()]
+    def _held(self, partitions: Any, collection: str) -> Snapshot:
+        if len(numbers := partitions[:]) != len(set(numbers)):
+            raise InvalidInput("the call names a partition twice")
+        return self._follower.snapshot(numbers, collection)

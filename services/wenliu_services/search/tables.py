@@ -13,6 +13,7 @@ from wenliu.engine.index.field_values import from_majors
 from wenliu.engine.query import field_counts as counts
 from wenliu.engine.query.snapshot import Snapshot
 from wenliu.errors import InvalidInput
+from wenliu.native.deadlines import check_deadline
 from wenliu.native.jit import F64, I64
 from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
@@ -103,7 +104,10 @@ def tabulate(
     flags = [np.isin(places, _places(counts.find_matches(table, own))) for own in named]
     numbers = [counts.list_numbers(table, *matches, field_named(name)) for name in request.stats]
     answer = shard.TabulateMatchesResponse()
+    if breakdown.size * sum(axis.size for axis in axes) > MAX_CELLS:
+        raise InvalidInput(f"the tables may have {MAX_CELLS:,} cells")
     for axis in axes:
+        check_deadline()
         rows, pairs = _join(axis, breakdown.matches, len(everything))
         cells = np.bincount(
             rows * breakdown.size + breakdown.places[pairs], minlength=axis.size * breakdown.size
@@ -116,6 +120,7 @@ def tabulate(
             np.bincount(axis.places[own[axis.matches]], minlength=axis.size) for own in flags
         ]
         for owners, majors in numbers:
+            check_deadline()
             rows, pairs = _join(axis, owners, len(everything))
             columns += _statistics(rows, from_majors(majors[pairs]), axis.size)
         answer.tables.append(np.column_stack(columns).astype(np.float64).tobytes())

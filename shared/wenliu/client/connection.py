@@ -8,7 +8,7 @@ import grpc
 from google.protobuf.message import Message
 
 from wenliu.client.credentials import Credentials, pem
-from wenliu.client.methods import method_of
+from wenliu.client.methods import Method, method_of
 from wenliu.errors import BY_STATUS, InvalidInput, Unavailable, WenliuError
 
 Response = TypeVar("Response", bound=Message)
@@ -82,7 +82,10 @@ class Connection:
             payload += cast(Any, kind)(collection=self.collection).SerializeToString()
         if len(payload) > MAX_REQUEST_BYTES:
             raise InvalidInput(f"a request may hold at most {MAX_REQUEST_BYTES >> 20} MB")
-        return self._callables[kind](payload, timeout=timeout, metadata=self._metadata)
+        return self._invoke(self._callables[kind], payload, timeout, method_of(kind.DESCRIPTOR))
+
+    def _invoke(self, stub: Any, payload: bytes, timeout: float | None, method: Method) -> Any:
+        return stub(payload, timeout=timeout, metadata=self._metadata)
 
     def _translate(self, error: grpc.RpcError) -> WenliuError:
         if ANSWERED in cast(Any, error.trailing_metadata() or ()):

@@ -40,7 +40,7 @@ class Caller:
     def __init__(self, on_event_loop: bool = False) -> None:
         self.on_event_loop = on_event_loop
         self.has_left = False
-        self.on_leave: list[Callable[[], object]] = []
+        self._cancels: list[Callable[[], object]] = []
         self.limits = _Limits()
         # Of the `TimeLimit` that it is in.
         self.seconds = 0.0
@@ -56,7 +56,12 @@ class Caller:
         """Any thread may call it."""
         self.has_left = True
         self.limits[STOPPED] = 1
-        for cancel in tuple(self.on_leave):
+        for cancel in self._cancels:
+            cancel()
+
+    def on_leave(self, cancel: Callable[[], object]) -> None:
+        self._cancels.append(cancel)
+        if self.has_left:
             cancel()
 
     def check(self) -> None:
@@ -115,8 +120,8 @@ class TimeLimit:
             raise self._caller.reason()
 
 
-def limited_caller() -> Caller | None:
-    return _thread.limited
+def current_caller() -> Caller | None:
+    return _thread.caller
 
 
 def check_deadline() -> None:

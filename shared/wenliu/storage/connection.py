@@ -8,6 +8,8 @@ from redis.backoff import NoBackoff
 from redis.exceptions import OutOfMemoryError
 from redis.retry import Retry
 
+from wenliu.native.deadlines import needs_thread
+
 FORMAT_VERSION = 2
 
 # redis-py types each reply as a union of all that any client could return, so calls gain nothing
@@ -16,9 +18,17 @@ Store = Any
 Script = Callable[[Sequence[str], Sequence[bytes | str | int | float]], Any]
 
 
+class _OffEventLoop:
+    """Redis may be slow or hung, so no command is sent from the event loop."""
+
+    def execute_command(self, *arguments: Any, **options: Any) -> Any:
+        needs_thread()
+        return super().execute_command(*arguments, **options)  # type: ignore[misc]
+
+
 def connect(url: str, cluster: bool = False, timeout: float = 120) -> Store:
     # By default redis-py gives up after 5 s and sends the command again, which may apply it twice.
-    client = redis.RedisCluster if cluster else redis.Redis
+    client: Any = type("Store", (_OffEventLoop, redis.RedisCluster if cluster else redis.Redis), {})
     return client.from_url(url, socket_timeout=timeout, retry=Retry(NoBackoff(), 0), protocol=2)
 
 

@@ -10,6 +10,7 @@ from wenliu.engine.index.field_values import FIRST_LABEL_FIELD, TYPE_MASK, TYPE_
 from wenliu.engine.query import field_sorting as sorting
 from wenliu.engine.query.field_counts import Matches, count_sections, find_values
 from wenliu.engine.query.field_reader import FieldReader
+from wenliu.native.deadlines import needs_thread
 from wenliu.native.jit import I64, Records
 from wenliu.v1.search_pb2 import ListFieldsResponse
 
@@ -18,6 +19,7 @@ class FieldSearch:
     def __init__(self, table: I64, readers: Sequence[FieldReader]) -> None:
         self._table, self._readers = table, readers
         self._present: set[int] = set()
+        self._ranked: set[int] = set()
 
     def has(self, name: str) -> bool:
         """Deleted documents count, until they are merged away."""
@@ -61,8 +63,12 @@ class FieldSearch:
         excluded: bytes,
     ) -> tuple[Records, list[bytes]]:
         """The first `depth` matches as candidates, and their sort keys."""
-        for reader in self._readers:
-            reader.rank(ordering.field)
+        if ordering.field not in self._ranked:
+            needs_thread()
+            for reader in self._readers:
+                reader.rank(ordering.field)
+            if self._name(ordering.field) is not None:
+                self._ranked.add(ordering.field)
         found = sorting.top_by_field(self._table, *matches, *ordering, depth, collapse, excluded)
         rows, bounds, values = found
         ordinals, is_text, majors, minors = values.T

@@ -11,7 +11,7 @@ from wenliu.engine.query.collector import BY_SCORE
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.field_search import FieldSearch
 from wenliu.engine.query.ranking import Ranked, rank, term_statistics
-from wenliu.engine.query.scoring import FIRST_TERM
+from wenliu.engine.query.scoring import DOCUMENTS, FIRST_TERM
 from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader, forward_index
 from wenliu.engine.query.segment_view import ROW_SIZE
 from wenliu.errors import InvalidInput
@@ -48,8 +48,8 @@ class Snapshot:
         `rescore`, hits are chosen by the rarest terms and then scored in full. Without `total`,
         matches are counted only where that costs nothing.
         """
-        if statistics and len(statistics) != 8 * (FIRST_TERM + len(query.program.payloads)):
-            raise InvalidInput("the page token is not from this search")
+        if statistics:
+            check_statistics(statistics, len(query.program.payloads))
         return _rank()(
             self.table,
             query.packed,
@@ -62,6 +62,14 @@ class Snapshot:
             statistics,
             excluded,
         )
+
+
+def check_statistics(packed: bytes, terms: int) -> None:
+    """They may come from a page token. Impossible counts would give scores that are not numbers."""
+    counts = memoryview(packed).cast("q") if len(packed) == 8 * (FIRST_TERM + terms) else [-1]
+    in_range = min(counts) >= 0 and max(counts) < 1 << 48
+    if not in_range or max(counts[FIRST_TERM:], default=0) > counts[DOCUMENTS]:
+        raise InvalidInput("the page token is not from this search")
 
 
 def snapshot_of(batch: Batch) -> Snapshot:

@@ -7,11 +7,13 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from google.protobuf.message import Message
+from grpc import FutureCancelledError
 
 from wenliu.client.connection import Connection, Response, Unreachable
 from wenliu.client.credentials import Credentials
 from wenliu.client.methods import Method, method_of
 from wenliu.errors import Unavailable
+from wenliu.native.deadlines import current_caller, needs_thread
 from wenliu.storage.collections import Collections, checked_name
 from wenliu.storage.connection import Store, key, script
 from wenliu.storage.outages import OUTAGES
@@ -79,6 +81,18 @@ class Remote(Connection):
         except Unreachable:
             self._peers.deregister(self.address)
             raise
+
+    def _invoke(self, stub: Any, payload: bytes, timeout: float | None, method: Method) -> Any:
+        """A read is cancelled when its own caller leaves, which stops it on the other side."""
+        needs_thread()
+        if not (method.read_only and (caller := current_caller())):
+            return super()._invoke(stub, payload, timeout, method)
+        pending = super()._invoke(stub if method.streams else stub.future, payload, timeout, method)
+        caller.on_leave(pending.cancel)
+        try:
+            return pending if method.streams else pending.result()
+        except FutureCancelledError:
+            raise caller.reason() from None
 
 
 class Peers:

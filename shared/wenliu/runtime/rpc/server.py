@@ -17,6 +17,7 @@ from wenliu.client.connection import ANSWERED, MAX_REQUEST_BYTES
 from wenliu.client.credentials import Credentials, check_collection, pem
 from wenliu.client.methods import PACKAGE, Method
 from wenliu.errors import InvalidInput, Unavailable, WenliuError
+from wenliu.native.deadlines import Caller
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.storage.outages import OUTAGES
 
@@ -93,13 +94,15 @@ class Server:
 
     def _call(self, method: Method, payload: bytes, call: grpc.ServicerContext) -> Message:
         with self._answering(call):
-            return self._peers.call(self._authorized(method, payload, call), method.response)
+            request = self._authorized(method, payload, call)
+            return _caller_of(call).run(self._peers.call, request, method.response)
 
     def _stream(
         self, method: Method, payload: bytes, call: grpc.ServicerContext
     ) -> Iterator[Message]:
         with self._answering(call):
-            yield from self._peers.stream(self._authorized(method, payload, call), method.response)
+            answers = self._peers.stream(self._authorized(method, payload, call), method.response)
+            yield from iter(partial(_caller_of(call).run, next, answers, None), None)
 
     def _authorized(self, method: Method, payload: bytes, call: grpc.ServicerContext) -> Message:
         authorization = str(dict(call.invocation_metadata()).get("authorization", ""))
@@ -116,6 +119,14 @@ class Server:
             call.set_trailing_metadata((ANSWERED,))
             # gRPC drops an answer whose headers pass 8 KB, and a Han character takes 9 bytes there.
             call.abort(grpc.StatusCode[error.status], str(error)[:800])
+
+
+def _caller_of(call: grpc.ServicerContext) -> Caller:
+    """It leaves when the call ends, is cancelled, or passes the client's deadline."""
+    caller = Caller()
+    if not call.add_callback(caller.leave):
+        caller.leave()
+    return caller
 
 
 class _Health(health.HealthServicer):  # type: ignore[misc]

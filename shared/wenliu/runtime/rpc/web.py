@@ -6,8 +6,10 @@ import ssl
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 
 import orjson
+import uvloop
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
@@ -18,16 +20,20 @@ from wenliu.runtime.rpc.server import MAX_CALLS, only_wenliu_errors
 from wenliu.runtime.settings import Settings, is_loopback
 
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
+_JSON_HEADERS = {"Content-Type": "application/json; charset=utf-8"}
 _PREFLIGHT_HEADERS = {
     "Access-Control-Allow-Methods": "POST",
     "Access-Control-Allow-Headers": "Authorization, Content-Type",
     "Access-Control-Max-Age": "7200",
 }
+_is_loopback = lru_cache(64)(is_loopback)
 
 
 def json_response(value: object, status: int = 200) -> web.Response:
-    body = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
-    return web.Response(body=body, status=status, content_type="application/json", charset="utf-8")
+    """Bytes are taken to be JSON already."""
+    if not isinstance(value, bytes):
+        value = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+    return web.Response(body=value, status=status, headers=_JSON_HEADERS)
 
 
 def error_json(error: WenliuError) -> dict[str, object]:
@@ -55,14 +61,16 @@ class WebServer:
         self._tls = _tls(credentials)
 
     def run(self, stopping: threading.Event) -> None:
-        asyncio.run(self._serve(stopping))
+        uvloop.run(self._serve(stopping))
 
     async def _serve(self, stopping: threading.Event) -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MAX_CALLS))
         app = web.Application(middlewares=[self._checked], client_max_size=MAX_REQUEST_BYTES)
         app.add_routes(self._routes)
         app.on_response_prepare.append(self._add_headers)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
+        runner = web.AppRunner(
+            app, access_log=None, shutdown_timeout=0.5, handler_cancellation=True
+        )
         await runner.setup()
         await web.SockSite(runner, self._socket, ssl_context=self._tls).start()
         await asyncio.to_thread(stopping.wait)
@@ -88,7 +96,7 @@ class WebServer:
         host = request.host.lower()
         name = host[1 : host.find("]")] if host.startswith("[") else host.partition(":")[0]
         # A site can point its own name at loopback, but it cannot learn the token.
-        if not (self._credentials.token or is_loopback(name) or name in self._allowed_hosts):
+        if not (self._credentials.token or _is_loopback(name) or name in self._allowed_hosts):
             raise Forbidden(f"the host {name!r} is not in WENLIU_ALLOWED_HOSTS")
         if is_cross_origin(request) and not self._allowed_origin(request):
             raise Forbidden(
