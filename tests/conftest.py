@@ -33,7 +33,9 @@ def store(redis_server):
 @pytest.fixture
 def context(store, redis_server):
     """What a service is built with. Nothing reads `documents`, and no peer is running."""
-    context, _ = open_context(Settings(redis_url=redis_server.url), Embedded)
+    # Here a first query may have to compile its kernels.
+    settings = Settings(redis_url=redis_server.url, query_timeout=600)
+    context, _ = open_context(settings, Embedded)
     yield context
     context.stopping.set()
 

@@ -59,7 +59,8 @@ def fresh_engine():
         options = ("--rdbcompression", "no", "--auto-aof-rewrite-min-size", "256mb")
         redis = RedisServer(Path(folder), *options, "--unixsocket", f"{folder}/socket")
         try:
-            yield Engine(open_context(Settings(redis_url=f"unix://{folder}/socket"), Embedded)[0])
+            settings = Settings(redis_url=f"unix://{folder}/socket", query_timeout=600)
+            yield Engine(open_context(settings, Embedded)[0])
         finally:
             redis.kill()
 

@@ -21,7 +21,10 @@ Route = dict[Replica, list[int]]
 
 
 class Router:
-    def __init__(self, peers: Peers, partitions: int, own: Collection[int]) -> None:
+    def __init__(
+        self, peers: Peers, partitions: int, own: Collection[int], query_timeout: float = 0
+    ) -> None:
+        self._timeout = max(TIMEOUT_SECONDS, 2 * query_timeout)
         self._peers = peers
         self._partitions = partitions
         self._alone: Route | None = {peers.local: list(own)} if len(own) == partitions else None
@@ -42,12 +45,12 @@ class Router:
         """Send the call to each shard at once, with the partitions that it is to answer for."""
         if len(route) == 1:
             ((replica, call.partitions[:]),) = route.items()
-            return [replica.call(call, response, TIMEOUT_SECONDS)]
+            return [replica.call(call, response, self._timeout)]
 
         def ask_one(replica: Replica) -> Response:
             own = type(call)(partitions=route[replica])
             own.MergeFrom(call)
-            return replica.call(own, response, TIMEOUT_SECONDS)
+            return replica.call(own, response, self._timeout)
 
         return self._each(route, ask_one)
 

@@ -44,7 +44,8 @@ def build(context: Context) -> Service:
     # Before it answers anything, so that no answer is short.
     retry_on_outage(follower.refresh, context.stopping)
     retry_on_outage(lambda: synonyms_of(context.store, ""), context.stopping)
-    index = Index(context, Router(context.peers, context.partitions, own), follower.ranks)
+    router = Router(context.peers, context.partitions, own, context.settings.query_timeout)
+    index = Index(context, router, follower.ranks)
     shard = Shard(follower, context)
     return Service(
         servicers={"Index": index, "Synonyms": SynonymsServicer(context.store), SERVICE: shard},

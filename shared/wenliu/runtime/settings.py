@@ -51,8 +51,7 @@ class Settings(FromEnvironment):
     # A stage that takes longer over one batch is taken to hang, and its process ends.
     stage_timeout: float = Field(default=120, gt=0)
     # A search is stopped after this many seconds, and so is an export's search for its matches.
-    # A shard that is silent for 30 s is taken to hang, so it must be less.
-    query_timeout: float = Field(default=10, gt=0, le=25)
+    query_timeout: float = Field(default=10, gt=0, le=86_400)
     # Admission pushes back when this many batches wait in one partition.
     max_backlog: int = Field(default=512, ge=1)
 
