@@ -4,12 +4,13 @@ import pytest
 
 from tests.support.clusters import Cluster
 from tests.support.kafka_servers import KafkaServer
+from tests.support.kvrocks_servers import KvrocksServer
 from tests.support.redis_servers import RedisServer, redis_cluster
 from tests.support.servers import Up
 from wenliu.runtime.host import open_context
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.embedded import Embedded
-from wenliu.storage.connection import connect
+from wenliu.storage.connection import open_store
 
 # A new data folder takes the zone of the machine.
 os.environ["TZ"] = "UTC"
@@ -17,7 +18,9 @@ os.environ["TZ"] = "UTC"
 
 @pytest.fixture(scope="session")
 def redis_server(tmp_path_factory):
-    server = RedisServer(tmp_path_factory.mktemp("redis"))
+    server = (KvrocksServer if Settings().on_disk else RedisServer)(
+        tmp_path_factory.mktemp("redis")
+    )
     yield server
     server.kill()
 
@@ -26,7 +29,7 @@ def redis_server(tmp_path_factory):
 def store(redis_server):
     """An empty real Redis."""
     redis_server.client.flushall()
-    with connect(redis_server.url) as client:
+    with open_store(redis_server.url) as client:
         yield client
 
 

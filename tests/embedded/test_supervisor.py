@@ -43,8 +43,13 @@ def said_to_try(output):
     ]
 
 
-def test_no_kill_during_an_ingest_loses_or_repeats_a_document(tmp_path):
-    with Up(tmp_path) as up:
+@pytest.mark.parametrize(
+    ("flags", "logs"),
+    [([], "redis/appendonlydir/*.incr.aof"), (["--on-disk"], "kvrocks/db/*.log")],
+    ids=["redis", "kvrocks"],
+)
+def test_no_kill_during_an_ingest_loses_or_repeats_a_document(tmp_path, flags, logs):
+    with Up(tmp_path, *flags) as up:
         model, done = Model(up.client, seed=1), threading.Event()
 
         def write():
@@ -75,7 +80,7 @@ def test_no_kill_during_an_ingest_loses_or_repeats_a_document(tmp_path):
             process.kill()
         up.process.popen.wait()
         # As after a power failure.
-        with max((up.data / "redis/appendonlydir").glob("*.incr.aof")).open("ab") as log:
+        with max(up.data.glob(logs)).open("ab") as log:
             log.write(bytes(100_000))
         up.process.start()
         up.ready()

@@ -281,3 +281,18 @@ def test_unrelated_short_texts_seldom_share_a_band():
     ]
     bands = np.ascontiguousarray(minhash).view(np.uint32).T
     assert sum(len(band) - len(set(band)) for band in bands) < 5
+
+
+def test_a_window_bounds_the_table_and_keeps_the_newest(context, monkeypatch):
+    monkeypatch.setenv("WENLIU_DEDUP_WINDOW", "100")
+    monkeypatch.setattr("wenliu_services.dedup.table._MIN_SLOTS", 16)
+    stage, texts = build(context).stage, [f"{METRO}第{n}班。" for n in range(1000)]
+    own = []
+    for first in range(0, 1000, 10):
+        own += groups(stage, *(write(n + 1, str(n), texts[n]) for n in range(first, first + 10)))
+    for replica in stage, build(context).stage:
+        with replica.ledger.current() as table:
+            held = table.nearest(sketch_documents(batch_of(METRO))[0], 0, 1000)
+        assert set(map(str, range(900, 1000))) <= set(held) and len(held) <= 135
+    old, recent = groups(stage, write(2000, "old", texts[0]), write(2001, "recent", texts[905]))
+    assert old != own[0] and recent == own[905]

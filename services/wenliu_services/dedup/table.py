@@ -1,4 +1,4 @@
-"""Every document's sketch in memory, and the journal entries that replicate them."""
+"""Documents' sketches in memory, and the journal entries that replicate them."""
 
 from collections.abc import Sequence
 from itertools import compress, pairwise
@@ -23,7 +23,9 @@ _MIN_SLOTS = 1 << 15
 class SketchTable:
     """Not thread-safe."""
 
-    def __init__(self) -> None:
+    def __init__(self, window: int = 0) -> None:
+        """With a `window`, it holds that many of the newest documents, and up to a quarter more."""
+        self._window = window
         self._index = empty_index(_MIN_SLOTS)
         self._ids = [b""]  # by slot
         self._latest = KeyedRows(LATEST)
@@ -110,11 +112,17 @@ class SketchTable:
 
     def _rebuild(self, room: int) -> None:
         live = self._index.live
+        slots = np.flatnonzero(live)
+        capacity = 2 * (len(slots) + room)
+        if window := self._window:
+            # The rows of these are left as tombstones, which expire.
+            live[slots[np.argsort(self._index.sketches["version"][slots])[:-window]]] = False
+            capacity = min(capacity, 1 + window + window // 4 + room)
         ids, sketches = (
             list(compress(self._ids, live.tolist())),
             self._index.sketches.compress(live),
         )
-        self._index, self._ids = empty_index(max(2 * (len(ids) + room), _MIN_SLOTS)), [b""]
+        self._index, self._ids = empty_index(max(capacity, _MIN_SLOTS)), [b""]
         self._latest.rows[self._latest.rows["slot"] > 0] = 0
         self._load(ids, sketches)
 

@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 
 from wenliu.client.credentials import Credentials
 from wenliu.client.methods import all_methods
-from wenliu.errors import WenliuError
+from wenliu.errors import InvalidInput, WenliuError
 from wenliu.runtime.migration import migrate
 from wenliu.runtime.monitoring import ProcessMonitor, monitoring_routes, summarize
 from wenliu.runtime.probe import Probe
@@ -31,7 +31,8 @@ from wenliu.runtime.stream.stage import SwitchedStage
 from wenliu.runtime.stream.watchdog import Watchdog
 from wenliu.storage.checks import check_durability, check_format, recorded_timezone
 from wenliu.storage.collections import Collections
-from wenliu.storage.connection import Store, connect
+from wenliu.storage.connection import Store, open_store
+from wenliu.storage.kvrocks import Kvrocks
 from wenliu.storage.outages import OUTAGES, Stopping, retry_on_outage
 from wenliu.storage.reindexing import count_pending
 from wenliu.v1.status_pb2 import DescribeProcessRequest, StatusRequest, StatusResponse
@@ -68,7 +69,9 @@ def open_context(
     stopping = threading.Event()
 
     def attempt() -> tuple[Context, Runner]:
-        store = connect(settings.redis_url, settings.redis_cluster)
+        store = open_store(settings.redis_url, settings.redis_cluster)
+        if settings.on_disk and not isinstance(store, Kvrocks):
+            raise InvalidInput("--on-disk needs Kvrocks, and WENLIU_REDIS_URL names a Redis")
         check_durability(store)
         migrate(store)
         partitions = check_format(store, settings.partitions)

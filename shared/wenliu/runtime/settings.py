@@ -38,6 +38,8 @@ class FromEnvironment(BaseSettings):
 class Settings(FromEnvironment):
     redis_url: str = Field(default="", repr=False)
     redis_cluster: bool = False
+    # `wenliu up` starts Kvrocks in place of Redis.
+    on_disk: bool = False
     # Of the Redis that `wenliu up` starts.
     max_memory: ByteSize | None = None
     # Recorded at the first start, and fixed from then on.

@@ -1,6 +1,7 @@
 """Startup checks of a Redis: durability settings, stored format and partition count."""
 
 import logging
+import re
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -9,7 +10,8 @@ from redis import RedisCluster, ResponseError
 from wenliu.core.times import machine_zone
 from wenliu.errors import InvalidInput
 from wenliu.storage.connection import FORMAT_VERSION, Store, key, script
-from wenliu.storage.durability import REQUIRED
+from wenliu.storage.durability import KVROCKS_NO_ARCHIVE, KVROCKS_OLDEST, KVROCKS_REQUIRED, REQUIRED
+from wenliu.storage.kvrocks import Kvrocks
 
 # The one key whose name no format may change.
 FORMAT_KEY = "wenliu:format"
@@ -24,16 +26,36 @@ def primaries(store: Store) -> list[Any]:
 
 
 def check_durability(store: Store) -> None:
+    name, required = "Redis", REQUIRED
+    if isinstance(store, Kvrocks):
+        name, required = "Kvrocks", KVROCKS_REQUIRED
+        _check_kvrocks_version(store)
+    elif any("kvrocks_version" in node.info("server") for node in primaries(store)):
+        raise InvalidInput("Wenliu runs on one Kvrocks, and not on a cluster of them")
+    logger = logging.getLogger("wenliu")
     for node in primaries(store):
         try:
-            actual = node.config_get(*REQUIRED)
+            if wrong := _wrong_settings(node, required):
+                raise InvalidInput(f"this {name} could lose documents: set {wrong}")
+            if name == "Kvrocks" and (wrong := _wrong_settings(node, KVROCKS_NO_ARCHIVE)):
+                logger.warning("Kvrocks keeps deleted text in its old logs: set %s", wrong)
         except ResponseError:
-            logging.getLogger("wenliu").warning("Redis hides its settings; it needs %s", REQUIRED)
+            logger.warning("%s hides its settings; it needs %s", name, required)
             return
-        if wrong := [
-            f"`{name} {value}`" for name, value in REQUIRED.items() if actual[name] != value
-        ]:
-            raise InvalidInput(f"this Redis could lose documents: set {', '.join(wrong)}")
+
+
+def _check_kvrocks_version(store: Store) -> None:
+    version = str(store.info("server")["kvrocks_version"])
+    numbers = tuple(map(int, re.findall(r"\d+", version)))
+    if numbers and numbers < KVROCKS_OLDEST:
+        oldest = ".".join(map(str, KVROCKS_OLDEST))
+        raise InvalidInput(f"this is Kvrocks {version}, and Wenliu needs {oldest} or later")
+
+
+def _wrong_settings(node: Store, wanted: dict[str, str]) -> str:
+    # One at a time, as Kvrocks takes no more.
+    wrong = (name for name, value in wanted.items() if node.config_get(name).get(name) != value)
+    return ", ".join(f"`{name} {wanted[name]}`" for name in wrong)
 
 
 def check_format(store: Store, partitions: int | None) -> int:
@@ -58,4 +80,6 @@ def recorded_timezone(store: Store, chosen: ZoneInfo | None) -> ZoneInfo:
 def memory(store: Store) -> list[tuple[int, int]]:
     """Each node's bytes in use, and its limit (0 for none)."""
     reports = [node.info("memory") for node in primaries(store)]
+    if isinstance(store, Kvrocks):
+        return [(report["used_memory_rss"], 0) for report in reports]
     return [(report["used_memory"], report["maxmemory"]) for report in reports]

@@ -1,4 +1,4 @@
-"""Connections, key names and scripts that work alike on one Redis and on a cluster."""
+"""Connections, key names and scripts that work alike on Redis, a cluster and Kvrocks."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,6 +9,7 @@ from redis.exceptions import OutOfMemoryError
 from redis.retry import Retry
 
 from wenliu.native.deadlines import needs_thread
+from wenliu.storage.kvrocks import Kvrocks
 
 FORMAT_VERSION = 2
 
@@ -26,10 +27,20 @@ class _OffEventLoop:
         return super().execute_command(*arguments, **options)  # type: ignore[misc]
 
 
-def connect(url: str, cluster: bool = False, timeout: float = 120) -> Store:
+def connect(url: str, cluster: bool = False, timeout: float = 120, kvrocks: bool = False) -> Store:
     # By default redis-py gives up after 5 s and sends the command again, which may apply it twice.
-    client: Any = type("Store", (_OffEventLoop, redis.RedisCluster if cluster else redis.Redis), {})
+    kind = redis.RedisCluster if cluster else Kvrocks if kvrocks else redis.Redis
+    client: Any = type("Store", (_OffEventLoop, kind), {})
     return client.from_url(url, socket_timeout=timeout, retry=Retry(NoBackoff(), 0), protocol=2)
+
+
+def open_store(url: str, cluster: bool = False) -> Store:
+    """As `connect`, but it asks the server what it is."""
+    store = connect(url, cluster)
+    if not cluster and "kvrocks_version" in store.info("server"):
+        store.close()
+        return connect(url, kvrocks=True)
+    return store
 
 
 def key(tag: str, *parts: str | int) -> str:
@@ -46,7 +57,8 @@ def script(store: Store, source: str) -> Script:
 
     Lua has no rollback, rounds integers above 2^53 and cannot `unpack` 8,000 items.
     """
-    registered: Script = store.register_script(f"#!lua flags=allow-oom\n{source}")
+    flags = "" if isinstance(store, Kvrocks) else "#!lua flags=allow-oom\n"
+    registered: Script = store.register_script(flags + source)
     return registered
 
 

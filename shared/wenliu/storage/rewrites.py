@@ -1,4 +1,4 @@
-"""Rewrites of Redis's append-only file, which otherwise keeps the text of deleted documents."""
+"""Rewrites of Redis's log and compactions of Kvrocks, which remove deleted text from the disk."""
 
 import logging
 import threading
@@ -7,9 +7,10 @@ from pathlib import Path
 
 from redis import ResponseError
 
-from wenliu.storage.capacity import DISK_FLOOR_BYTES, free_bytes
+from wenliu.storage.capacity import DISK_FLOOR_BYTES, files_of, free_bytes
 from wenliu.storage.checks import primaries
 from wenliu.storage.connection import Store
+from wenliu.storage.kvrocks import Kvrocks
 
 # A rewrite copies all that Redis holds, so a larger Redis waits longer between two.
 BYTES_A_SECOND = 1 << 20
@@ -28,17 +29,17 @@ def rewrite_logs(
     rewritten: dict[int, float] = {}
     while not stopping.wait(min_seconds):
         for number, node in enumerate(primaries(store)):
-            report = node.info("memory", "persistence")
-            interval = min(report["used_memory"] / BYTES_A_SECOND, MAX_SECONDS)
+            files = files_of(node)
+            interval = min(files.data_bytes / BYTES_A_SECOND, MAX_SECONDS)
             if (
-                report.get("aof_current_size", 0) > report.get("aof_base_size", 0)
-                and not report["aof_rewrite_in_progress"]
+                files.changed
+                and not files.rewriting
                 and (number not in rewritten or time.monotonic() >= rewritten[number] + interval)
-                and has_room_to_rewrite(folder, report["used_memory"])
+                and has_room_to_rewrite(folder, files.data_bytes)
             ):
                 rewritten[number] = time.monotonic()
                 try:
-                    node.bgrewriteaof()
+                    node.execute_command("COMPACT" if isinstance(node, Kvrocks) else "BGREWRITEAOF")
                 except ResponseError as error:
                     logging.getLogger("wenliu").warning(
                         "deleted text stays in Redis's log until it is rewritten: %s", error

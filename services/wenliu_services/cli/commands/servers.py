@@ -44,13 +44,16 @@ def up(
     http_port: HttpPort = None,
     host: Host = None,
     sample: Annotated[bool, typer.Option("--sample", help="Load a fictional sample.")] = False,
+    on_disk: Annotated[
+        bool, typer.Option("--on-disk", help="Make a folder that may outgrow memory, on Kvrocks.")
+    ] = False,
 ) -> None:
     """Run everything on this machine, in the foreground."""
     from wenliu.client.credentials import Credentials
     from wenliu.runtime.settings import Settings, join_address
     from wenliu_services.cli.embedded.supervisor import supervise
 
-    _override(host=host, port=port, http_port=http_port)
+    _override(host=host, port=port, http_port=http_port, on_disk=on_disk or None)
     settings, credentials = Settings(), Credentials.from_environment()
     settings.check_exposure(credentials)
 

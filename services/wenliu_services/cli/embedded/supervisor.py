@@ -22,6 +22,7 @@ from wenliu_services.cli.embedded.compiling import (
     compile_services,
 )
 from wenliu_services.cli.embedded.folder import Folder, locked_folder
+from wenliu_services.cli.embedded.kvrocks_server import OwnKvrocks, keeps_on_disk
 from wenliu_services.cli.embedded.redis_server import OwnRedis
 from wenliu_services.cli.logs import start_logging
 
@@ -57,16 +58,20 @@ class _Supervisor:
     def __init__(self, folder: Folder, settings: Settings) -> None:
         self._folder = folder
         self._settings = settings
-        self._redis: OwnRedis | None = None
+        self._redis: OwnRedis | OwnKvrocks | None = None
         self._services: list[Child] = []
 
     def start(self) -> None:
+        start_logging("wenliu")
         if not self._settings.redis_url:
-            redis = self._redis = OwnRedis(self._folder, self._settings.max_memory)
+            redis = self._redis = (
+                OwnKvrocks(self._folder)
+                if keeps_on_disk(self._folder.data, self._settings.on_disk)
+                else OwnRedis(self._folder, self._settings.max_memory)
+            )
             os.environ.update(WENLIU_REDIS_URL=redis.url, WENLIU_REDIS_FOLDER=str(redis.folder))
         if not os.environ.get("WENLIU_CACHE_FOLDER"):
             os.environ["WENLIU_CACHE_FOLDER"] = str(self._folder.data / "cache")
-        start_logging("wenliu")
         try:
             self._start_services()
         except NotCompiled:
@@ -111,7 +116,9 @@ class _Supervisor:
     def _check_redis(self) -> None:
         if redis := self._redis:
             if redis.child.dead:
-                raise Unavailable(f"Redis could not start; see {redis.folder}/redis.log")
+                raise Unavailable(
+                    f"{redis.child.label.title()} could not start; see its log in {redis.folder}"
+                )
             redis.check()
 
     def _stop_services(self) -> None:
