@@ -22,7 +22,7 @@ from tests.support.http import fetch
 from tests.support.processes import WENLIU, environment
 from tests.support.servers import Up
 from tests.support.site import Answer, Site, article
-from wenliu_services.cli.readers.records import read_records
+from wenliu.readers.records import read_records
 
 # Runs a command with 500 MB to write to. gRPC does not survive the fork that `preexec_fn` needs.
 CAPPED = ["sh", "-c", 'ulimit -d 512000 && exec "$@"', "sh"]

@@ -8,9 +8,9 @@ import zstandard
 from tests.limits.bombs import warc_head
 from tests.reading.test_attachments import docx, page, paragraph, pdf
 from wenliu.core.documents import document_from
+from wenliu.readers.fields import Columns
+from wenliu.readers.records import records_of
 from wenliu_services.cli.ingesting import Files
-from wenliu_services.cli.readers.fields import Columns
-from wenliu_services.cli.readers.records import records_of
 
 POSTS = [{"id": "1", "text": "地铁开通"}, {"id": "2", "text": "渡轮停航"}]
 HITS = [{"_index": "a", "_id": post["id"], "_source": {"text": post["text"]}} for post in POSTS]

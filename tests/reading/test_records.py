@@ -20,10 +20,10 @@ from wenliu.core.documents import document_from
 from wenliu.core.files import open_file
 from wenliu.core.times import parse_time
 from wenliu.errors import InvalidInput
+from wenliu.readers import json_records
+from wenliu.readers.fields import Columns
+from wenliu.readers.records import records_of
 from wenliu.runtime.stream.admission import prepare
-from wenliu_services.cli.readers import json_records
-from wenliu_services.cli.readers.fields import Columns
-from wenliu_services.cli.readers.records import records_of
 
 CLEAN = [
     {"id": "1", "title": "地铁开通", "text": '三号线今天开通，市民说"很方便"。\n第二段; 完'},

@@ -6,10 +6,10 @@ import pytest
 from wenliu.core.time_formats import CHINA
 from wenliu.core.times import parse_time
 from wenliu.errors import InvalidInput
+from wenliu.readers.fields import Columns
 from wenliu.storage import checks
 from wenliu.web.dates import find_time
 from wenliu.web.pages import extract_page
-from wenliu_services.cli.readers.fields import Columns
 
 WRITTEN = {
     "May 6, 2024 9:05 a.m. ET": "2024-05-06T09:05:00-04:00",

@@ -5,8 +5,8 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from wenliu_services.cli.readers.fields import Columns
-from wenliu_services.cli.readers.workbooks import read_workbook
+from wenliu.readers.fields import Columns
+from wenliu.readers.workbooks import read_workbook
 
 RECORD = {"id": 7, "text": "open", "published": datetime(2024, 3, 5)}
 

@@ -13,9 +13,9 @@ from wenliu.client.bulk import send
 from wenliu.client.client import Client
 from wenliu.core.files import STANDARD_INPUT, UserFile, open_file
 from wenliu.errors import InvalidInput, WenliuError
+from wenliu.readers.fields import Columns, Numbered
+from wenliu.readers.records import format_by_name
 from wenliu_services.cli.app import printable
-from wenliu_services.cli.readers.fields import Columns, Numbered
-from wenliu_services.cli.readers.records import format_by_name
 
 Item = TypeVar("Item")
 Reader = Callable[[UserFile], Iterator[Numbered]]

@@ -6,8 +6,8 @@ from typing import Any
 
 from wenliu.core.documents import checked_size, document_from
 from wenliu.errors import InvalidInput
+from wenliu.readers.records import read_records
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.cli.readers.records import read_records
 
 LabelOf = Callable[[dict[str, Any]], str]
 

@@ -48,7 +48,7 @@ class BackupsServicer(Restorer):
         for name in MODELS:
             if model := self._store.get(key("models", name)):
                 yield BackupPart(lesson=Lesson(name=f"models:{name}", value=model))
-        for table in ("words", "grammars"):
+        for table in ("words", "dismissed", "grammars"):
             entries = self._store.hscan_iter(key(table, "entries"), count=_ENTRIES_PER_PART)
             yield from _in_parts(f"{table}:entries", ((n.decode(), v) for n, v in entries))
 

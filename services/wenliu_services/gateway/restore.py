@@ -17,7 +17,7 @@ from wenliu.v1 import alerts_pb2 as alerts
 from wenliu.v1 import events_pb2 as events
 from wenliu.v1.backup_pb2 import BackupPart, Lesson, RestoreRequest, RestoreResponse
 from wenliu.v1.collections_pb2 import Collection
-from wenliu.v1.segmenter_pb2 import AddWordsRequest
+from wenliu.v1.segmenter_pb2 import AddWordsRequest, DismissWordsRequest
 from wenliu.v1.synonyms_pb2 import AddSynonymsRequest
 from wenliu_services.gateway.receipts import Receipts
 
@@ -83,6 +83,8 @@ class Restorer:
                 tag, _, word = entry.decode(errors="replace").partition("\t")
                 request.words.add(text=word, tag=tag)
             self._call("segmenter", request)
+        elif table == "dismissed":
+            self._call("segmenter", DismissWordsRequest(words=lesson.entries))
         elif table == "grammars":
             for grammar in map(events.EventGrammar.FromString, lesson.entries.values()):
                 if not grammar.shipped:

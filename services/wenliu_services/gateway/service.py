@@ -37,5 +37,5 @@ def build(context: Context) -> Service:
                 context.stopping,
             ),
         ],
-        routes=[*api_routes(context.peers), *console_routes(), *openapi_routes()],
+        routes=[*api_routes(context.peers), *console_routes(context.peers), *openapi_routes()],
     )

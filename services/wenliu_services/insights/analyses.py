@@ -66,7 +66,8 @@ class Analyses:
         limit = checked_limit(request.limit, 20)
         scope = Scope.of(request)
         batch = self._archive.read(scope, NEW_WORD_CHARACTERS).batch
-        known = {*stored_phrases(load_shipped("lexicon")), *self._archive.words.entries()}
+        words = self._archive.words
+        known = {*stored_phrases(load_shipped("lexicon")), *words.entries(), *words.dismissed()}
         return pb.ProposeWordsResponse(
             words=islice(propose_words(batch, known.__contains__), limit)
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from wenliu.errors import InvalidInput
 from wenliu.nlp.segmenter.user_words import checked_words, matching_forms
-from wenliu.storage.user_dictionary import WORDS_KEY, LiveWords
+from wenliu.storage.user_dictionary import DISMISSED_KEY, WORDS_KEY, LiveWords
 
 # Every replica reads all the words again after a change.
 MAX_WORDS = 500_000
@@ -27,6 +27,18 @@ class EditableWords(LiveWords):
         removed = self._store.hdel(WORDS_KEY, *matching_forms(words)) if words else 0
         self.announce_and_wait()
         return int(removed)
+
+    def dismiss(self, words: list[str], undo: bool) -> None:
+        if not (forms := list(checked_words((word, "") for word in words))):
+            return
+        if undo:
+            self._store.hdel(DISMISSED_KEY, *forms)
+        elif self._store.hlen(DISMISSED_KEY) + len(forms) > MAX_WORDS:
+            raise InvalidInput(f"at most {MAX_WORDS:,} words can be dismissed")
+        else:
+            self._store.hset(DISMISSED_KEY, mapping=dict.fromkeys(forms, ""))
+        # The new revision expires cached proposals.
+        self.announce_and_wait()
 
     def listed(self, words: list[str]) -> list[tuple[str, str]]:
         """These words with their tags, or all if none is named."""

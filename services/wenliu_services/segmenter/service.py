@@ -53,6 +53,10 @@ class SegmenterServicer:
     def remove_words(self, request: pb.RemoveWordsRequest) -> pb.RemoveWordsResponse:
         return pb.RemoveWordsResponse(removed=self._words.remove(list(request.words)))
 
+    def dismiss_words(self, request: pb.DismissWordsRequest) -> pb.DismissWordsResponse:
+        self._words.dismiss(list(request.words), request.undo)
+        return pb.DismissWordsResponse()
+
     def list_words(self, request: pb.ListWordsRequest) -> pb.ListWordsResponse:
         listed = self._words.listed(list(request.words))
         return pb.ListWordsResponse(words=(pb.UserWord(text=text, tag=tag) for text, tag in listed))

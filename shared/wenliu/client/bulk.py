@@ -4,11 +4,11 @@ import os
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Generic, NamedTuple
+from typing import Generic, NamedTuple, Protocol
 
 from google.protobuf.message import Message
 
-from wenliu.client.connection import Connection, Response
+from wenliu.client.connection import Response
 from wenliu.core.documents import checked_size, document_from
 from wenliu.errors import Failure, Full, InvalidInput, Overloaded, Place, Unavailable, WenliuError
 from wenliu.v1.ingest_pb2 import (
@@ -27,6 +27,15 @@ WINDOW = 5
 RETRY_TIMEOUT_SECONDS = 60
 
 
+class Caller(Protocol):
+    """A client's connection, or a server's way to its peers."""
+
+    # Whether the other side has ever answered.
+    answered: bool
+
+    def call(self, request: Message, response: type[Response]) -> Response: ...
+
+
 class Outcome(NamedTuple, Generic[Place]):
     ids: list[str]
     failures: list[Failure[Place]]
@@ -42,9 +51,7 @@ def new_batch_id() -> str:
     return os.urandom(16).hex()
 
 
-def call_with_retries(
-    connection: Connection, request: Message, response: type[Response]
-) -> Response:
+def call_with_retries(connection: Caller, request: Message, response: type[Response]) -> Response:
     """Retry an idempotent call with exponential backoff, on overload or unavailability."""
     deadline, pause = None, 0.02
     while True:
@@ -60,7 +67,7 @@ def call_with_retries(
 
 
 def send(
-    connection: Connection, records: Iterable[tuple[Place, object] | None], wait: bool
+    connection: Caller, records: Iterable[tuple[Place, object] | None], wait: bool
 ) -> Iterator[Outcome[Place]]:
     """Each request's outcome, in order. A None among the records flushes the current chunk."""
     pending: deque[tuple[_Chunk[Place], IngestResponse]] = deque()
@@ -108,7 +115,7 @@ def _add(chunk: _Chunk[Place], place: Place, record: object) -> int:
 
 
 def _outcome(
-    connection: Connection, chunk: _Chunk[Place], answer: IngestResponse, wait: bool
+    connection: Caller, chunk: _Chunk[Place], answer: IngestResponse, wait: bool
 ) -> Outcome[Place]:
     ids = list(answer.ids)
     reasons = {rejection.index: rejection.reason for rejection in answer.rejected}

@@ -92,19 +92,21 @@ class UserFile:
 @contextmanager
 def open_file(path: Path) -> Iterator[UserFile]:
     source = sys.stdin.fileno() if path == STANDARD_INPUT else str(path)
-    with io.FileIO(source, closefd=path != STANDARD_INPUT) as stored:
-        try:
-            yield UserFile(path, stored)
-        except (
-            EOFError,
-            gzip.BadGzipFile,
-            zlib.error,
-            lzma.LZMAError,
-            zstd.ZstdError,
-        ) as error:
-            raise InvalidInput(f"{path} is damaged or cut short: {error}") from error
-        except UnicodeError as error:
-            raise InvalidInput(f"{path} cannot be read as text: {error}") from error
+    with (
+        io.FileIO(source, closefd=path != STANDARD_INPUT) as stored,
+        reading(path, stored) as file,
+    ):
+        yield file
+
+
+@contextmanager
+def reading(path: Path, stored: io.FileIO) -> Iterator[UserFile]:
+    try:
+        yield UserFile(path, stored)
+    except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        raise InvalidInput(f"{path} is damaged or cut short: {error}") from error
+    except UnicodeError as error:
+        raise InvalidInput(f"{path} cannot be read as text: {error}") from error
 
 
 def bounded_lines(text: IO[str]) -> Iterator[str]:

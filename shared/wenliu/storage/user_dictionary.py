@@ -6,6 +6,8 @@ from wenliu.storage.reloadable import Reloadable
 
 # A hash from each word's matching form to its tag, a tab, and the word as the user spelled it.
 WORDS_KEY = key("words", "entries")
+# A hash whose fields are the matching forms of the proposals that users turned down.
+DISMISSED_KEY = key("dismissed", "entries")
 
 
 class LiveWords(Reloadable[UserDictionary]):
@@ -17,6 +19,9 @@ class LiveWords(Reloadable[UserDictionary]):
         stored = self._store.hgetall(WORDS_KEY).items()
         parts = ((form.decode(), entry.decode().partition("\t")) for form, entry in stored)
         return {form: (word, tag) for form, (tag, _, word) in parts}
+
+    def dismissed(self) -> set[str]:
+        return {form.decode() for form in self._store.hgetall(DISMISSED_KEY)}
 
     def _read(self) -> UserDictionary:
         return UserDictionary({form: tag for form, (_, tag) in self.entries().items()})

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19wenliu/v1/segmenter.proto\x12\twenliu.v1\"\x1f\n\x0eSegmentRequest\x12\r\n\x05texts\x18\x01 \x03(\t\":\n\x0fSegmentResponse\x12\'\n\x05texts\x18\x01 \x03(\x0b\x32\x18.wenliu.v1.SegmentedText\"[\n\rSegmentedText\x12\"\n\x05words\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.TextSpan\x12&\n\tcompounds\x18\x02 \x03(\x0b\x32\x13.wenliu.v1.TextSpan\"4\n\x08TextSpan\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\"%\n\x08UserWord\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0b\n\x03tag\x18\x02 \x01(\t\"5\n\x0f\x41\x64\x64WordsRequest\x12\"\n\x05words\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.UserWord\"!\n\x10\x41\x64\x64WordsResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\"#\n\x12RemoveWordsRequest\x12\r\n\x05words\x18\x01 \x03(\t\"&\n\x13RemoveWordsResponse\x12\x0f\n\x07removed\x18\x01 \x01(\x05\"!\n\x10ListWordsRequest\x12\r\n\x05words\x18\x01 \x03(\t\"7\n\x11ListWordsResponse\x12\"\n\x05words\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.UserWord\"(\n\x17PublishSegmenterRequest\x12\r\n\x05model\x18\x01 \x01(\x0c\"\x1a\n\x18PublishSegmenterResponse2\x8f\x03\n\tSegmenter\x12\x45\n\x07Segment\x12\x19.wenliu.v1.SegmentRequest\x1a\x1a.wenliu.v1.SegmentResponse\"\x03\x90\x02\x01\x12\x43\n\x08\x41\x64\x64Words\x12\x1a.wenliu.v1.AddWordsRequest\x1a\x1b.wenliu.v1.AddWordsResponse\x12L\n\x0bRemoveWords\x12\x1d.wenliu.v1.RemoveWordsRequest\x1a\x1e.wenliu.v1.RemoveWordsResponse\x12K\n\tListWords\x12\x1b.wenliu.v1.ListWordsRequest\x1a\x1c.wenliu.v1.ListWordsResponse\"\x03\x90\x02\x01\x12[\n\x10PublishSegmenter\x12\".wenliu.v1.PublishSegmenterRequest\x1a#.wenliu.v1.PublishSegmenterResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19wenliu/v1/segmenter.proto\x12\twenliu.v1\"\x1f\n\x0eSegmentRequest\x12\r\n\x05texts\x18\x01 \x03(\t\":\n\x0fSegmentResponse\x12\'\n\x05texts\x18\x01 \x03(\x0b\x32\x18.wenliu.v1.SegmentedText\"[\n\rSegmentedText\x12\"\n\x05words\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.TextSpan\x12&\n\tcompounds\x18\x02 \x03(\x0b\x32\x13.wenliu.v1.TextSpan\"4\n\x08TextSpan\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\"%\n\x08UserWord\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0b\n\x03tag\x18\x02 \x01(\t\"5\n\x0f\x41\x64\x64WordsRequest\x12\"\n\x05words\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.UserWord\"!\n\x10\x41\x64\x64WordsResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\"#\n\x12RemoveWordsRequest\x12\r\n\x05words\x18\x01 \x03(\t\"&\n\x13RemoveWordsResponse\x12\x0f\n\x07removed\x18\x01 \x01(\x05\"2\n\x13\x44ismissWordsRequest\x12\r\n\x05words\x18\x01 \x03(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"\x16\n\x14\x44ismissWordsResponse\"!\n\x10ListWordsRequest\x12\r\n\x05words\x18\x01 \x03(\t\"7\n\x11ListWordsResponse\x12\"\n\x05words\x18\x01 \x03(\x0b\x32\x13.wenliu.v1.UserWord\"(\n\x17PublishSegmenterRequest\x12\r\n\x05model\x18\x01 \x01(\x0c\"\x1a\n\x18PublishSegmenterResponse2\xe0\x03\n\tSegmenter\x12\x45\n\x07Segment\x12\x19.wenliu.v1.SegmentRequest\x1a\x1a.wenliu.v1.SegmentResponse\"\x03\x90\x02\x01\x12\x43\n\x08\x41\x64\x64Words\x12\x1a.wenliu.v1.AddWordsRequest\x1a\x1b.wenliu.v1.AddWordsResponse\x12L\n\x0bRemoveWords\x12\x1d.wenliu.v1.RemoveWordsRequest\x1a\x1e.wenliu.v1.RemoveWordsResponse\x12O\n\x0c\x44ismissWords\x12\x1e.wenliu.v1.DismissWordsRequest\x1a\x1f.wenliu.v1.DismissWordsResponse\x12K\n\tListWords\x12\x1b.wenliu.v1.ListWordsRequest\x1a\x1c.wenliu.v1.ListWordsResponse\"\x03\x90\x02\x01\x12[\n\x10PublishSegmenter\x12\".wenliu.v1.PublishSegmenterRequest\x1a#.wenliu.v1.PublishSegmenterResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -53,14 +53,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REMOVEWORDSREQUEST']._serialized_end=444
   _globals['_REMOVEWORDSRESPONSE']._serialized_start=446
   _globals['_REMOVEWORDSRESPONSE']._serialized_end=484
-  _globals['_LISTWORDSREQUEST']._serialized_start=486
-  _globals['_LISTWORDSREQUEST']._serialized_end=519
-  _globals['_LISTWORDSRESPONSE']._serialized_start=521
-  _globals['_LISTWORDSRESPONSE']._serialized_end=576
-  _globals['_PUBLISHSEGMENTERREQUEST']._serialized_start=578
-  _globals['_PUBLISHSEGMENTERREQUEST']._serialized_end=618
-  _globals['_PUBLISHSEGMENTERRESPONSE']._serialized_start=620
-  _globals['_PUBLISHSEGMENTERRESPONSE']._serialized_end=646
-  _globals['_SEGMENTER']._serialized_start=649
-  _globals['_SEGMENTER']._serialized_end=1048
+  _globals['_DISMISSWORDSREQUEST']._serialized_start=486
+  _globals['_DISMISSWORDSREQUEST']._serialized_end=536
+  _globals['_DISMISSWORDSRESPONSE']._serialized_start=538
+  _globals['_DISMISSWORDSRESPONSE']._serialized_end=560
+  _globals['_LISTWORDSREQUEST']._serialized_start=562
+  _globals['_LISTWORDSREQUEST']._serialized_end=595
+  _globals['_LISTWORDSRESPONSE']._serialized_start=597
+  _globals['_LISTWORDSRESPONSE']._serialized_end=652
+  _globals['_PUBLISHSEGMENTERREQUEST']._serialized_start=654
+  _globals['_PUBLISHSEGMENTERREQUEST']._serialized_end=694
+  _globals['_PUBLISHSEGMENTERRESPONSE']._serialized_start=696
+  _globals['_PUBLISHSEGMENTERRESPONSE']._serialized_end=722
+  _globals['_SEGMENTER']._serialized_start=725
+  _globals['_SEGMENTER']._serialized_end=1205
 # @@protoc_insertion_point(module_scope)

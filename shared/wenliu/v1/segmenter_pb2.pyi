@@ -68,6 +68,18 @@ class RemoveWordsResponse(_message.Message):
     removed: int
     def __init__(self, removed: _Optional[int] = ...) -> None: ...
 
+class DismissWordsRequest(_message.Message):
+    __slots__ = ("words", "undo")
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    UNDO_FIELD_NUMBER: _ClassVar[int]
+    words: _containers.RepeatedScalarFieldContainer[str]
+    undo: bool
+    def __init__(self, words: _Optional[_Iterable[str]] = ..., undo: _Optional[bool] = ...) -> None: ...
+
+class DismissWordsResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class ListWordsRequest(_message.Message):
     __slots__ = ("words",)
     WORDS_FIELD_NUMBER: _ClassVar[int]

@@ -26,9 +26,9 @@ def ingest(
     as_json: AsJson = False,
 ) -> None:
     """Send documents. An id that is sent again replaces its document."""
+    from wenliu.readers.fields import Columns
+    from wenliu.readers.records import records_of
     from wenliu_services.cli.ingesting import Files, ingest_files
-    from wenliu_services.cli.readers.fields import Columns
-    from wenliu_services.cli.readers.records import records_of
 
     columns = Columns(mapping or [])
     read = partial(records_of, columns=columns, encoding=encoding, kind=kind)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from wenliu.core.documents import MAX_TEXT_BYTES, parse_json
 from wenliu.core.files import MAX_LINE_CHARS, bounded_lines, check_line
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.readers.fields import Columns, Numbered, Record
+from wenliu.readers.fields import Columns, Numbered, Record
 
 Item = TypeVar("Item")
 Row = tuple[int, Sequence[Any] | InvalidInput]

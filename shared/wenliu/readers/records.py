@@ -8,11 +8,11 @@ from wenliu.core.documents import MAX_TEXT_BYTES
 from wenliu.core.files import COMPRESSED_SUFFIXES, STANDARD_INPUT, UserFile, check_line, open_file
 from wenliu.core.office import COMPOUND_MAGIC, ZIP_MAGIC
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.readers.envelopes import unwrapped
-from wenliu_services.cli.readers.fields import Columns, Numbered, Record
-from wenliu_services.cli.readers.json_records import read_json
-from wenliu_services.cli.readers.tables import read_delimited
-from wenliu_services.cli.readers.workbooks import read_workbook
+from wenliu.readers.envelopes import unwrapped
+from wenliu.readers.fields import Columns, Numbered, Record
+from wenliu.readers.json_records import read_json
+from wenliu.readers.tables import read_delimited
+from wenliu.readers.workbooks import read_workbook
 
 FORMAT_OF_SUFFIX = {
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json"),
@@ -68,12 +68,12 @@ def records_of(
         case "text":
             yield 1, _named_after(file.path) | _text_record(file, encoding)
         case "html":
-            from wenliu_services.cli.readers.pages import page_record
+            from wenliu.readers.pages import page_record
 
             page = page_record(file.bytes, None, f"charset={encoding}" if encoding else "")
             yield 1, page if page["url"] else _named_after(file.path) | page
         case "warc":
-            from wenliu_services.cli.readers.pages import read_warc
+            from wenliu.readers.pages import read_warc
 
             yield from read_warc(file.bytes)
         case other:

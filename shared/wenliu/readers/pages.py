@@ -8,9 +8,9 @@ import brotli
 
 from wenliu.core.files import zstd
 from wenliu.errors import InvalidInput
+from wenliu.readers.fields import Numbered, Record
 from wenliu.web.decoding import MAX_PAGE_BYTES, decode_page
 from wenliu.web.pages import extract_page
-from wenliu_services.cli.readers.fields import Numbered, Record
 
 MAX_WARC_HEADER_BYTES = 1 << 20
 

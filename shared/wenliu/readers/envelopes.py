@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.readers.fields import Columns, Numbered, Record
+from wenliu.readers.fields import Columns, Numbered, Record
 
 _MAX_DEPTH = 5
 _MONGO_TYPES = ("$oid", "$date", "$numberLong")

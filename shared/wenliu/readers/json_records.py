@@ -10,7 +10,7 @@ from itertools import chain
 from wenliu.core.documents import JSON_DECODER, MAX_JSON_MARKS, count_marks, parse_json
 from wenliu.core.files import MAX_LINE_CHARS, bounded_lines, check_line
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.readers.fields import Numbered, Record
+from wenliu.readers.fields import Numbered, Record
 
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 _CHUNK_CHARS = 1 << 18

@@ -12,8 +12,8 @@ from typing import Any
 from wenliu.core.isolation import run_isolated
 from wenliu.core.office import ZIP_MAGIC, unpacked_size
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.readers.fields import Columns, Numbered
-from wenliu_services.cli.readers.tables import table_records
+from wenliu.readers.fields import Columns, Numbered
+from wenliu.readers.tables import table_records
 
 # A sheet is held whole, as a rectangle. Its reader may use this, and 4 times the workbook's XML.
 BASE_MEMORY_MB, MAX_CPU_SECONDS = 400, 600

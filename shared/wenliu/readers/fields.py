@@ -13,7 +13,7 @@ import xxhash
 from wenliu.core.documents import SENT_FIELDS
 from wenliu.core.times import machine_zone, parse_time
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.readers.guesses import BODIES, SHORTEST_ID, STAND_INS, longest_prose
+from wenliu.readers.guesses import BODIES, SHORTEST_ID, STAND_INS, longest_prose
 
 Record = dict[str, Any]
 # A record, or why there is none, with its line or row.

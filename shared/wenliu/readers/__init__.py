@@ -1,0 +1,1 @@
+"""The formats in which users bring documents. Each reader streams numbered records."""
