@@ -1,5 +1,6 @@
 """`wenliu synonyms`: words that a query takes for each other."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from wenliu.client.client import Client
 from wenliu.errors import InvalidInput
 from wenliu.v1 import synonyms_pb2 as pb
+from wenliu.v1.search_pb2 import ProposeAliasesRequest, ProposeAliasesResponse
 from wenliu_services.cli.app import Address, AsJson, Encoding, group, show
 from wenliu_services.cli.readers.solr_synonyms import format_rule, parse_rule, read_rules
 
@@ -58,6 +60,23 @@ def list_rules(word: Words = None, address: Address = None, as_json: AsJson = Fa
     request = pb.ListSynonymsRequest(words=_entries(word))
     response = Client(address).call(request, pb.ListSynonymsResponse)
     show(response, as_json, map(format_rule, response.rules))
+
+
+@synonyms.command()
+def propose(name: list[str], address: Address = None, as_json: AsJson = False) -> None:
+    """Propose a name's aliases in both languages, from the dictionary and your documents."""
+    request, client = ProposeAliasesRequest(name=" ".join(name)), Client(address)
+    response = client.call(request, ProposeAliasesResponse)
+    lines = [
+        f"{alias.text}  (from {alias.source}; in {alias.documents:,} documents, "
+        f"{alias.with_name:,} with the name)"
+        for alias in response.aliases
+    ]
+    command = ["wenliu", "synonyms", "add", request.name, *(one.text for one in response.aliases)]
+    command += ["--collection", client.collection] if client.collection else []
+    quoted = " ".join(word if word.isalnum() else shlex.quote(word) for word in command)
+    hint = ["", "To accept them, leave out any that is wrong, and run:", f"  {quoted}"]
+    show(response, as_json, lines and lines + hint, "No alias is known for this name.")
 
 
 def _entries(words: list[str] | None) -> list[str]:
