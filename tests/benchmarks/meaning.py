@@ -1,9 +1,9 @@
-"""nDCG@10 of `--meaning` beside `--any`, and how well its matches fit the judgments.
+"""nDCG@10 of `--meaning` beside `--any`, and how many documents each counts as matches.
 
 python -m tests.benchmarks.meaning DATA_FOLDER [CORPUS...]
 
-Settings were chosen on every other query of CapRetrieval, XQuAD and CMRC 2018, so the rest are also
-scored apart. They were chosen on all of Cranfield, and on the train queries of QBQTC and SciFact.
+Settings were chosen on the train queries of QBQTC and SciFact, on all of Cranfield's, and on every
+other query of the other sets. So the rest are also scored apart.
 """
 
 import sys

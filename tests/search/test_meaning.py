@@ -1,10 +1,14 @@
 """Search by meaning, with the shipped models."""
 
+from base64 import urlsafe_b64decode
+
 import pytest
 
 from wenliu.errors import InvalidInput
 from wenliu.v1 import search_pb2 as pb
+from wenliu.v1.shard_pb2 import PageToken
 from wenliu.v1.synonyms_pb2 import AddSynonymsRequest
+from wenliu_services.search.paging import write_token
 from wenliu_services.search.synonyms import SynonymsServicer
 
 MEANING = {"match": "MATCH_MEANING"}
@@ -114,6 +118,28 @@ def test_options_that_do_not_apply_are_refused(news):
     for option in {"fuzzy": True}, {"scoring": "SCORING_TFIDF"}, {"passages": 21}:
         with pytest.raises(InvalidInput):
             news.search("Tesla", **MEANING, **option)
+
+
+def test_an_altered_page_token_is_refused(news):
+    packed = urlsafe_b64decode(news.search("Tesla", limit=1, **MEANING).next_page_token)
+    token = PageToken.FromString(packed)
+    weights = token.expansion.meaning.weights
+    for altered in weights[:-2], weights[:-2] + b"\xff\xff", b"\xff" * 8 + weights[8:]:
+        token.expansion.meaning.weights = altered
+        with pytest.raises(InvalidInput, match="page token"):
+            news.search("Tesla", page_token=write_token(token), **MEANING)
+
+
+def test_a_document_with_one_word_of_two_is_no_match_where_many_have_both(engine):
+    engine.add(one="特斯拉上海工厂的产量创下新高。", other="这家公司召回了一批奶粉。")
+    assert "one" in engine.found("Tesla recall", **MEANING)
+    engine.add(**{f"n{number}": f"特斯拉召回{number}辆车。" for number in range(10)})
+    assert engine.found("Tesla recall", **MEANING) == {f"n{number}" for number in range(10)}
+
+
+def test_scattered_parts_of_a_name_are_not_the_name(engine):
+    engine.add(scattered="门特斯传球给斯拉文。", whole="他买了特斯拉。", joined="尼古拉特斯拉线圈")
+    assert engine.found("Tesla", **MEANING) == {"whole", "joined"}
 
 
 def test_aliases_come_from_the_dictionary_brackets_and_pinyin(news):

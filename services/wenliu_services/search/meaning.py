@@ -1,4 +1,4 @@
-"""A search by meaning across shards. Two rounds settle its weights and its cut-off for all."""
+"""A search by meaning across shards. Two rounds settle its weights and its cut-offs for all."""
 
 from functools import lru_cache
 
@@ -9,7 +9,7 @@ from wenliu.engine.index.tokens import FORM_BITS
 from wenliu.engine.index.vectors import MAX_TOKENS, phrase_hash
 from wenliu.engine.meaning.explanation import as_read
 from wenliu.engine.meaning.question import Question
-from wenliu.engine.meaning.relevant import Relevance, RelevantSnapshot, cutoff_for
+from wenliu.engine.meaning.relevant import LEADER, Relevance, RelevantSnapshot
 from wenliu.engine.meaning.scoring import Scorer
 from wenliu.engine.meaning.weighting import Weights, measure, weigh
 from wenliu.engine.query.compiler import Query
@@ -44,14 +44,16 @@ def read_meaning(
     counts = np.add.reduce([unpacked(answer.counts) for answer in answers])
     meaning.weights = weigh(_question(text, _listed(meaning)), counts).pack()
     answers = router.ask(route, call, shard.MeasureMeaningResponse)
-    meaning.cutoff = cutoff_for(max(answer.best for answer in answers))
+    leaders = (unpacked(answer.leaders, LEADER) for answer in answers)
+    meaning.score, meaning.coverage = _relevance_of(text, meaning).cutoffs(leaders)
     return meaning
 
 
 def measure_meaning(snapshot: Snapshot, query: shard.ShardQuery) -> shard.MeasureMeaningResponse:
     text, meaning = query.request.query, query.expansion.meaning
     if meaning.weights:
-        return shard.MeasureMeaningResponse(best=_relevance_of(text, meaning).best(snapshot))
+        leaders = _relevance_of(text, meaning).leaders(snapshot)
+        return shard.MeasureMeaningResponse(leaders=leaders.tobytes())
     return shard.MeasureMeaningResponse(counts=measure(snapshot, _question(text, _listed(meaning))))
 
 
@@ -60,7 +62,7 @@ def narrowed(snapshot: Snapshot, text: str, expansion: shard.Expansion) -> Snaps
     if not expansion.HasField("meaning"):
         return snapshot
     meaning = expansion.meaning
-    return RelevantSnapshot(snapshot, _relevance_of(text, meaning), meaning.cutoff)
+    return RelevantSnapshot(snapshot, _relevance_of(text, meaning), meaning.score, meaning.coverage)
 
 
 def understood(request: pb.SearchRequest, expansion: shard.Expansion, query: Query) -> str:
@@ -97,7 +99,7 @@ def _relevance_of(text: str, meaning: shard.Meaning) -> Relevance:
     return _relevance(text, _listed(meaning), meaning.weights)
 
 
-# Each holds 17 bytes for each document of its collection.
+# Each holds 32 bytes for each candidate.
 @lru_cache(8)
 def _relevance(text: str, synonyms: _Synonyms, weights: bytes) -> Relevance:
     question = _question(text, synonyms)

@@ -26,7 +26,7 @@ from wenliu.v1 import search_pb2 as wenliu_dot_v1_dot_search__pb2
 from wenliu.v1 import synonyms_pb2 as wenliu_dot_v1_dot_synonyms__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/shard.proto\x12\twenliu.v1\x1a\x16wenliu/v1/search.proto\x1a\x18wenliu/v1/synonyms.proto\"\x9c\x01\n\x14\x44\x65scribeShardRequest\x12=\n\x07origins\x18\x01 \x03(\x0b\x32,.wenliu.v1.DescribeShardRequest.OriginsEntry\x12\x15\n\rby_collection\x18\x02 \x01(\x08\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x95\x03\n\x15\x44\x65scribeShardResponse\x12\x42\n\tdocuments\x18\x01 \x03(\x0b\x32/.wenliu.v1.DescribeShardResponse.DocumentsEntry\x12>\n\x07origins\x18\x02 \x03(\x0b\x32-.wenliu.v1.DescribeShardResponse.OriginsEntry\x12\x46\n\x0b\x63ollections\x18\x03 \x03(\x0b\x32\x31.wenliu.v1.DescribeShardResponse.CollectionsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x1aN\n\x10\x43ollectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.wenliu.v1.CollectionSizes:\x02\x38\x01\"\x81\x01\n\x0f\x43ollectionSizes\x12<\n\tdocuments\x18\x01 \x03(\x0b\x32).wenliu.v1.CollectionSizes.DocumentsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\x86\x01\n\nShardQuery\x12)\n\x07request\x18\x01 \x01(\x0b\x32\x18.wenliu.v1.SearchRequest\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\x12\'\n\texpansion\x18( \x01(\x0b\x32\x14.wenliu.v1.Expansion\"\xde\x01\n\tExpansion\x12\x0b\n\x03now\x18\x01 \x01(\x03\x12(\n\x08synonyms\x18\x02 \x03(\x0b\x32\x16.wenliu.v1.SynonymRule\x12\x0e\n\x06prefix\x18\x03 \x01(\x08\x12\r\n\x05\x66uzzy\x18\x04 \x01(\x08\x12*\n\x0b\x63ompletions\x18\x05 \x03(\x0b\x32\x15.wenliu.v1.Correction\x12*\n\x0b\x63orrections\x18\x06 \x03(\x0b\x32\x15.wenliu.v1.Correction\x12#\n\x07meaning\x18\x32 \x01(\x0b\x32\x12.wenliu.v1.Meaning\"\x87\x01\n\x07Meaning\x12-\n\x08synonyms\x18\x01 \x03(\x0b\x32\x1b.wenliu.v1.Meaning.Synonyms\x12\x0f\n\x07weights\x18\x02 \x01(\x0c\x12\x0e\n\x06\x63utoff\x18\x03 \x01(\x02\x1a,\n\x08Synonyms\x12\x0e\n\x06phrase\x18\x01 \x01(\x06\x12\x10\n\x08wordings\x18\x02 \x03(\t\"Q\n\x15MeasureMeaningRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"6\n\x16MeasureMeaningResponse\x12\x0e\n\x06\x63ounts\x18\x01 \x01(\x0c\x12\x0c\n\x04\x62\x65st\x18\x02 \x01(\x02\"R\n\x16ProposeWordingsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"\x80\x01\n\x17ProposeWordingsResponse\x12\x0f\n\x07matches\x18\x01 \x01(\r\x12)\n\x0b\x63ompletions\x18\x02 \x03(\x0b\x32\x14.wenliu.v1.Candidate\x12)\n\x0b\x63orrections\x18\x03 \x03(\x0b\x32\x14.wenliu.v1.Candidate\"R\n\tCandidate\x12\r\n\x05typed\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x15\n\rchannel_score\x18\x03 \x01(\x01\x12\x11\n\tdocuments\x18\x04 \x01(\r\"O\n\x13MeasureTermsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"*\n\x14MeasureTermsResponse\x12\x12\n\nstatistics\x18\x01 \x01(\x0c\"p\n\x12RankMatchesRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\x11\n\tshortlist\x18\x04 \x01(\x08\"\x92\x01\n\x13RankMatchesResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12\x12\n\ncandidates\x18\x02 \x01(\x0c\x12\r\n\x05times\x18\x04 \x01(\x0c\x12\x12\n\nstatistics\x18\x05 \x01(\x0c\x12\x0e\n\x06\x63ounts\x18\x14 \x03(\x0c\x12\x11\n\tsort_keys\x18\x15 \x03(\x0c\x12\x12\n\nown_fields\x18\x16 \x03(\t\"s\n\x13\x44\x65scribeHitsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\x12\n\ncandidates\x18\x03 \x01(\x0c\x12\x0e\n\x06values\x18\x14 \x01(\x0c\"\xac\x01\n\x14\x44\x65scribeHitsResponse\x12\x37\n\x04hits\x18\x01 \x03(\x0b\x32).wenliu.v1.DescribeHitsResponse.HitsEntry\x12\x0e\n\x06\x63opies\x18\x02 \x03(\r\x12\x0e\n\x06values\x18\x14 \x03(\t\x1a;\n\tHitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\x1d\n\x05value\x18\x02 \x01(\x0b\x32\x0e.wenliu.v1.Hit:\x02\x38\x01\"\x86\x01\n\x16TabulateMatchesRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\x0e\n\x06\x66\x61\x63\x65ts\x18\x03 \x03(\x0c\x12\x11\n\tbreakdown\x18\x04 \x01(\x0c\x12\x0f\n\x07\x62uckets\x18\x05 \x01(\x0c\")\n\x17TabulateMatchesResponse\x12\x0e\n\x06tables\x18\x01 \x03(\x0c\"Z\n\x15\x44\x65scribeFieldsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12-\n\x07request\x18\x02 \x01(\x0b\x32\x1c.wenliu.v1.ListFieldsRequest\"|\n\x12\x45xportShardRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12)\n\x07request\x18\x02 \x01(\x0b\x32\x18.wenliu.v1.ExportRequest\x12\'\n\texpansion\x18( \x01(\x0b\x32\x14.wenliu.v1.Expansion\">\n\x13\x45xportShardResponse\x12\'\n\x04page\x18\x01 \x01(\x0b\x32\x19.wenliu.v1.ExportResponse\"\xc0\x01\n\tPageToken\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\x06\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\x12\x12\n\x05value\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08identity\x18\x05 \x01(\x03\x12\r\n\x05shown\x18\x06 \x01(\r\x12\'\n\texpansion\x18( \x01(\x0b\x32\x14.wenliu.v1.Expansion\x12\x10\n\x08sort_key\x18\x14 \x01(\x0c\x42\x08\n\x06_value2\xab\x06\n\nIndexShard\x12W\n\rDescribeShard\x12\x1f.wenliu.v1.DescribeShardRequest\x1a .wenliu.v1.DescribeShardResponse\"\x03\x90\x02\x01\x12]\n\x0fProposeWordings\x12!.wenliu.v1.ProposeWordingsRequest\x1a\".wenliu.v1.ProposeWordingsResponse\"\x03\x90\x02\x01\x12T\n\x0cMeasureTerms\x12\x1e.wenliu.v1.MeasureTermsRequest\x1a\x1f.wenliu.v1.MeasureTermsResponse\"\x03\x90\x02\x01\x12Z\n\x0eMeasureMeaning\x12 .wenliu.v1.MeasureMeaningRequest\x1a!.wenliu.v1.MeasureMeaningResponse\"\x03\x90\x02\x01\x12Q\n\x0bRankMatches\x12\x1d.wenliu.v1.RankMatchesRequest\x1a\x1e.wenliu.v1.RankMatchesResponse\"\x03\x90\x02\x01\x12T\n\x0c\x44\x65scribeHits\x12\x1e.wenliu.v1.DescribeHitsRequest\x1a\x1f.wenliu.v1.DescribeHitsResponse\"\x03\x90\x02\x01\x12]\n\x0fTabulateMatches\x12!.wenliu.v1.TabulateMatchesRequest\x1a\".wenliu.v1.TabulateMatchesResponse\"\x03\x90\x02\x01\x12V\n\x0e\x44\x65scribeFields\x12 .wenliu.v1.DescribeFieldsRequest\x1a\x1d.wenliu.v1.ListFieldsResponse\"\x03\x90\x02\x01\x12S\n\x0b\x45xportShard\x12\x1d.wenliu.v1.ExportShardRequest\x1a\x1e.wenliu.v1.ExportShardResponse\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/shard.proto\x12\twenliu.v1\x1a\x16wenliu/v1/search.proto\x1a\x18wenliu/v1/synonyms.proto\"\x9c\x01\n\x14\x44\x65scribeShardRequest\x12=\n\x07origins\x18\x01 \x03(\x0b\x32,.wenliu.v1.DescribeShardRequest.OriginsEntry\x12\x15\n\rby_collection\x18\x02 \x01(\x08\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x95\x03\n\x15\x44\x65scribeShardResponse\x12\x42\n\tdocuments\x18\x01 \x03(\x0b\x32/.wenliu.v1.DescribeShardResponse.DocumentsEntry\x12>\n\x07origins\x18\x02 \x03(\x0b\x32-.wenliu.v1.DescribeShardResponse.OriginsEntry\x12\x46\n\x0b\x63ollections\x18\x03 \x03(\x0b\x32\x31.wenliu.v1.DescribeShardResponse.CollectionsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a.\n\x0cOriginsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x1aN\n\x10\x43ollectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.wenliu.v1.CollectionSizes:\x02\x38\x01\"\x81\x01\n\x0f\x43ollectionSizes\x12<\n\tdocuments\x18\x01 \x03(\x0b\x32).wenliu.v1.CollectionSizes.DocumentsEntry\x1a\x30\n\x0e\x44ocumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\x86\x01\n\nShardQuery\x12)\n\x07request\x18\x01 \x01(\x0b\x32\x18.wenliu.v1.SearchRequest\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\x12\'\n\texpansion\x18( \x01(\x0b\x32\x14.wenliu.v1.Expansion\"\xde\x01\n\tExpansion\x12\x0b\n\x03now\x18\x01 \x01(\x03\x12(\n\x08synonyms\x18\x02 \x03(\x0b\x32\x16.wenliu.v1.SynonymRule\x12\x0e\n\x06prefix\x18\x03 \x01(\x08\x12\r\n\x05\x66uzzy\x18\x04 \x01(\x08\x12*\n\x0b\x63ompletions\x18\x05 \x03(\x0b\x32\x15.wenliu.v1.Correction\x12*\n\x0b\x63orrections\x18\x06 \x03(\x0b\x32\x15.wenliu.v1.Correction\x12#\n\x07meaning\x18\x32 \x01(\x0b\x32\x12.wenliu.v1.Meaning\"\x98\x01\n\x07Meaning\x12-\n\x08synonyms\x18\x01 \x03(\x0b\x32\x1b.wenliu.v1.Meaning.Synonyms\x12\x0f\n\x07weights\x18\x02 \x01(\x0c\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x10\n\x08\x63overage\x18\x04 \x01(\x01\x1a,\n\x08Synonyms\x12\x0e\n\x06phrase\x18\x01 \x01(\x06\x12\x10\n\x08wordings\x18\x02 \x03(\t\"Q\n\x15MeasureMeaningRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"9\n\x16MeasureMeaningResponse\x12\x0e\n\x06\x63ounts\x18\x01 \x01(\x0c\x12\x0f\n\x07leaders\x18\x02 \x01(\x0c\"R\n\x16ProposeWordingsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"\x80\x01\n\x17ProposeWordingsResponse\x12\x0f\n\x07matches\x18\x01 \x01(\r\x12)\n\x0b\x63ompletions\x18\x02 \x03(\x0b\x32\x14.wenliu.v1.Candidate\x12)\n\x0b\x63orrections\x18\x03 \x03(\x0b\x32\x14.wenliu.v1.Candidate\"R\n\tCandidate\x12\r\n\x05typed\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x15\n\rchannel_score\x18\x03 \x01(\x01\x12\x11\n\tdocuments\x18\x04 \x01(\r\"O\n\x13MeasureTermsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\"*\n\x14MeasureTermsResponse\x12\x12\n\nstatistics\x18\x01 \x01(\x0c\"p\n\x12RankMatchesRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\x11\n\tshortlist\x18\x04 \x01(\x08\"\x92\x01\n\x13RankMatchesResponse\x12\r\n\x05total\x18\x01 \x01(\r\x12\x12\n\ncandidates\x18\x02 \x01(\x0c\x12\r\n\x05times\x18\x04 \x01(\x0c\x12\x12\n\nstatistics\x18\x05 \x01(\x0c\x12\x0e\n\x06\x63ounts\x18\x14 \x03(\x0c\x12\x11\n\tsort_keys\x18\x15 \x03(\x0c\x12\x12\n\nown_fields\x18\x16 \x03(\t\"s\n\x13\x44\x65scribeHitsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\x12\n\ncandidates\x18\x03 \x01(\x0c\x12\x0e\n\x06values\x18\x14 \x01(\x0c\"\xac\x01\n\x14\x44\x65scribeHitsResponse\x12\x37\n\x04hits\x18\x01 \x03(\x0b\x32).wenliu.v1.DescribeHitsResponse.HitsEntry\x12\x0e\n\x06\x63opies\x18\x02 \x03(\r\x12\x0e\n\x06values\x18\x14 \x03(\t\x1a;\n\tHitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\x1d\n\x05value\x18\x02 \x01(\x0b\x32\x0e.wenliu.v1.Hit:\x02\x38\x01\"\x86\x01\n\x16TabulateMatchesRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12$\n\x05query\x18\x02 \x01(\x0b\x32\x15.wenliu.v1.ShardQuery\x12\x0e\n\x06\x66\x61\x63\x65ts\x18\x03 \x03(\x0c\x12\x11\n\tbreakdown\x18\x04 \x01(\x0c\x12\x0f\n\x07\x62uckets\x18\x05 \x01(\x0c\")\n\x17TabulateMatchesResponse\x12\x0e\n\x06tables\x18\x01 \x03(\x0c\"Z\n\x15\x44\x65scribeFieldsRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12-\n\x07request\x18\x02 \x01(\x0b\x32\x1c.wenliu.v1.ListFieldsRequest\"|\n\x12\x45xportShardRequest\x12\x12\n\npartitions\x18\x01 \x03(\r\x12)\n\x07request\x18\x02 \x01(\x0b\x32\x18.wenliu.v1.ExportRequest\x12\'\n\texpansion\x18( \x01(\x0b\x32\x14.wenliu.v1.Expansion\">\n\x13\x45xportShardResponse\x12\'\n\x04page\x18\x01 \x01(\x0b\x32\x19.wenliu.v1.ExportResponse\"\xc0\x01\n\tPageToken\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\x06\x12\x12\n\nstatistics\x18\x02 \x01(\x0c\x12\x10\n\x08\x65xcluded\x18\x03 \x01(\x0c\x12\x12\n\x05value\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08identity\x18\x05 \x01(\x03\x12\r\n\x05shown\x18\x06 \x01(\r\x12\'\n\texpansion\x18( \x01(\x0b\x32\x14.wenliu.v1.Expansion\x12\x10\n\x08sort_key\x18\x14 \x01(\x0c\x42\x08\n\x06_value2\xab\x06\n\nIndexShard\x12W\n\rDescribeShard\x12\x1f.wenliu.v1.DescribeShardRequest\x1a .wenliu.v1.DescribeShardResponse\"\x03\x90\x02\x01\x12]\n\x0fProposeWordings\x12!.wenliu.v1.ProposeWordingsRequest\x1a\".wenliu.v1.ProposeWordingsResponse\"\x03\x90\x02\x01\x12T\n\x0cMeasureTerms\x12\x1e.wenliu.v1.MeasureTermsRequest\x1a\x1f.wenliu.v1.MeasureTermsResponse\"\x03\x90\x02\x01\x12Z\n\x0eMeasureMeaning\x12 .wenliu.v1.MeasureMeaningRequest\x1a!.wenliu.v1.MeasureMeaningResponse\"\x03\x90\x02\x01\x12Q\n\x0bRankMatches\x12\x1d.wenliu.v1.RankMatchesRequest\x1a\x1e.wenliu.v1.RankMatchesResponse\"\x03\x90\x02\x01\x12T\n\x0c\x44\x65scribeHits\x12\x1e.wenliu.v1.DescribeHitsRequest\x1a\x1f.wenliu.v1.DescribeHitsResponse\"\x03\x90\x02\x01\x12]\n\x0fTabulateMatches\x12!.wenliu.v1.TabulateMatchesRequest\x1a\".wenliu.v1.TabulateMatchesResponse\"\x03\x90\x02\x01\x12V\n\x0e\x44\x65scribeFields\x12 .wenliu.v1.DescribeFieldsRequest\x1a\x1d.wenliu.v1.ListFieldsResponse\"\x03\x90\x02\x01\x12S\n\x0b\x45xportShard\x12\x1d.wenliu.v1.ExportShardRequest\x1a\x1e.wenliu.v1.ExportShardResponse\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -84,45 +84,45 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EXPANSION']._serialized_start=923
   _globals['_EXPANSION']._serialized_end=1145
   _globals['_MEANING']._serialized_start=1148
-  _globals['_MEANING']._serialized_end=1283
-  _globals['_MEANING_SYNONYMS']._serialized_start=1239
-  _globals['_MEANING_SYNONYMS']._serialized_end=1283
-  _globals['_MEASUREMEANINGREQUEST']._serialized_start=1285
-  _globals['_MEASUREMEANINGREQUEST']._serialized_end=1366
-  _globals['_MEASUREMEANINGRESPONSE']._serialized_start=1368
-  _globals['_MEASUREMEANINGRESPONSE']._serialized_end=1422
-  _globals['_PROPOSEWORDINGSREQUEST']._serialized_start=1424
-  _globals['_PROPOSEWORDINGSREQUEST']._serialized_end=1506
-  _globals['_PROPOSEWORDINGSRESPONSE']._serialized_start=1509
-  _globals['_PROPOSEWORDINGSRESPONSE']._serialized_end=1637
-  _globals['_CANDIDATE']._serialized_start=1639
-  _globals['_CANDIDATE']._serialized_end=1721
-  _globals['_MEASURETERMSREQUEST']._serialized_start=1723
-  _globals['_MEASURETERMSREQUEST']._serialized_end=1802
-  _globals['_MEASURETERMSRESPONSE']._serialized_start=1804
-  _globals['_MEASURETERMSRESPONSE']._serialized_end=1846
-  _globals['_RANKMATCHESREQUEST']._serialized_start=1848
-  _globals['_RANKMATCHESREQUEST']._serialized_end=1960
-  _globals['_RANKMATCHESRESPONSE']._serialized_start=1963
-  _globals['_RANKMATCHESRESPONSE']._serialized_end=2109
-  _globals['_DESCRIBEHITSREQUEST']._serialized_start=2111
-  _globals['_DESCRIBEHITSREQUEST']._serialized_end=2226
-  _globals['_DESCRIBEHITSRESPONSE']._serialized_start=2229
-  _globals['_DESCRIBEHITSRESPONSE']._serialized_end=2401
-  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_start=2342
-  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_end=2401
-  _globals['_TABULATEMATCHESREQUEST']._serialized_start=2404
-  _globals['_TABULATEMATCHESREQUEST']._serialized_end=2538
-  _globals['_TABULATEMATCHESRESPONSE']._serialized_start=2540
-  _globals['_TABULATEMATCHESRESPONSE']._serialized_end=2581
-  _globals['_DESCRIBEFIELDSREQUEST']._serialized_start=2583
-  _globals['_DESCRIBEFIELDSREQUEST']._serialized_end=2673
-  _globals['_EXPORTSHARDREQUEST']._serialized_start=2675
-  _globals['_EXPORTSHARDREQUEST']._serialized_end=2799
-  _globals['_EXPORTSHARDRESPONSE']._serialized_start=2801
-  _globals['_EXPORTSHARDRESPONSE']._serialized_end=2863
-  _globals['_PAGETOKEN']._serialized_start=2866
-  _globals['_PAGETOKEN']._serialized_end=3058
-  _globals['_INDEXSHARD']._serialized_start=3061
-  _globals['_INDEXSHARD']._serialized_end=3872
+  _globals['_MEANING']._serialized_end=1300
+  _globals['_MEANING_SYNONYMS']._serialized_start=1256
+  _globals['_MEANING_SYNONYMS']._serialized_end=1300
+  _globals['_MEASUREMEANINGREQUEST']._serialized_start=1302
+  _globals['_MEASUREMEANINGREQUEST']._serialized_end=1383
+  _globals['_MEASUREMEANINGRESPONSE']._serialized_start=1385
+  _globals['_MEASUREMEANINGRESPONSE']._serialized_end=1442
+  _globals['_PROPOSEWORDINGSREQUEST']._serialized_start=1444
+  _globals['_PROPOSEWORDINGSREQUEST']._serialized_end=1526
+  _globals['_PROPOSEWORDINGSRESPONSE']._serialized_start=1529
+  _globals['_PROPOSEWORDINGSRESPONSE']._serialized_end=1657
+  _globals['_CANDIDATE']._serialized_start=1659
+  _globals['_CANDIDATE']._serialized_end=1741
+  _globals['_MEASURETERMSREQUEST']._serialized_start=1743
+  _globals['_MEASURETERMSREQUEST']._serialized_end=1822
+  _globals['_MEASURETERMSRESPONSE']._serialized_start=1824
+  _globals['_MEASURETERMSRESPONSE']._serialized_end=1866
+  _globals['_RANKMATCHESREQUEST']._serialized_start=1868
+  _globals['_RANKMATCHESREQUEST']._serialized_end=1980
+  _globals['_RANKMATCHESRESPONSE']._serialized_start=1983
+  _globals['_RANKMATCHESRESPONSE']._serialized_end=2129
+  _globals['_DESCRIBEHITSREQUEST']._serialized_start=2131
+  _globals['_DESCRIBEHITSREQUEST']._serialized_end=2246
+  _globals['_DESCRIBEHITSRESPONSE']._serialized_start=2249
+  _globals['_DESCRIBEHITSRESPONSE']._serialized_end=2421
+  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_start=2362
+  _globals['_DESCRIBEHITSRESPONSE_HITSENTRY']._serialized_end=2421
+  _globals['_TABULATEMATCHESREQUEST']._serialized_start=2424
+  _globals['_TABULATEMATCHESREQUEST']._serialized_end=2558
+  _globals['_TABULATEMATCHESRESPONSE']._serialized_start=2560
+  _globals['_TABULATEMATCHESRESPONSE']._serialized_end=2601
+  _globals['_DESCRIBEFIELDSREQUEST']._serialized_start=2603
+  _globals['_DESCRIBEFIELDSREQUEST']._serialized_end=2693
+  _globals['_EXPORTSHARDREQUEST']._serialized_start=2695
+  _globals['_EXPORTSHARDREQUEST']._serialized_end=2819
+  _globals['_EXPORTSHARDRESPONSE']._serialized_start=2821
+  _globals['_EXPORTSHARDRESPONSE']._serialized_end=2883
+  _globals['_PAGETOKEN']._serialized_start=2886
+  _globals['_PAGETOKEN']._serialized_end=3078
+  _globals['_INDEXSHARD']._serialized_start=3081
+  _globals['_INDEXSHARD']._serialized_end=3892
 # @@protoc_insertion_point(module_scope)

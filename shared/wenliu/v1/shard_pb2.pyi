@@ -98,7 +98,7 @@ class Expansion(_message.Message):
     def __init__(self, now: _Optional[int] = ..., synonyms: _Optional[_Iterable[_Union[_synonyms_pb2.SynonymRule, _Mapping]]] = ..., prefix: _Optional[bool] = ..., fuzzy: _Optional[bool] = ..., completions: _Optional[_Iterable[_Union[_search_pb2.Correction, _Mapping]]] = ..., corrections: _Optional[_Iterable[_Union[_search_pb2.Correction, _Mapping]]] = ..., meaning: _Optional[_Union[Meaning, _Mapping]] = ...) -> None: ...
 
 class Meaning(_message.Message):
-    __slots__ = ("synonyms", "weights", "cutoff")
+    __slots__ = ("synonyms", "weights", "score", "coverage")
     class Synonyms(_message.Message):
         __slots__ = ("phrase", "wordings")
         PHRASE_FIELD_NUMBER: _ClassVar[int]
@@ -108,11 +108,13 @@ class Meaning(_message.Message):
         def __init__(self, phrase: _Optional[int] = ..., wordings: _Optional[_Iterable[str]] = ...) -> None: ...
     SYNONYMS_FIELD_NUMBER: _ClassVar[int]
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
-    CUTOFF_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    COVERAGE_FIELD_NUMBER: _ClassVar[int]
     synonyms: _containers.RepeatedCompositeFieldContainer[Meaning.Synonyms]
     weights: bytes
-    cutoff: float
-    def __init__(self, synonyms: _Optional[_Iterable[_Union[Meaning.Synonyms, _Mapping]]] = ..., weights: _Optional[bytes] = ..., cutoff: _Optional[float] = ...) -> None: ...
+    score: float
+    coverage: float
+    def __init__(self, synonyms: _Optional[_Iterable[_Union[Meaning.Synonyms, _Mapping]]] = ..., weights: _Optional[bytes] = ..., score: _Optional[float] = ..., coverage: _Optional[float] = ...) -> None: ...
 
 class MeasureMeaningRequest(_message.Message):
     __slots__ = ("partitions", "query")
@@ -123,12 +125,12 @@ class MeasureMeaningRequest(_message.Message):
     def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ...) -> None: ...
 
 class MeasureMeaningResponse(_message.Message):
-    __slots__ = ("counts", "best")
+    __slots__ = ("counts", "leaders")
     COUNTS_FIELD_NUMBER: _ClassVar[int]
-    BEST_FIELD_NUMBER: _ClassVar[int]
+    LEADERS_FIELD_NUMBER: _ClassVar[int]
     counts: bytes
-    best: float
-    def __init__(self, counts: _Optional[bytes] = ..., best: _Optional[float] = ...) -> None: ...
+    leaders: bytes
+    def __init__(self, counts: _Optional[bytes] = ..., leaders: _Optional[bytes] = ...) -> None: ...
 
 class ProposeWordingsRequest(_message.Message):
     __slots__ = ("partitions", "query")

@@ -54,20 +54,23 @@ def marked_wordings(scorer: Scorer) -> tuple[Phrases, Importance]:
 
 def explain_meaning(snapshot: RelevantSnapshot, segment: int, document: int) -> list[ScorePart]:
     """Parts that add up to the score, the largest first."""
-    relevance, reader = snapshot.relevance, snapshot.originals[snapshot.readers[segment].core]
-    scorer, first = relevance.scorer, relevance.first_pass(reader)
-    mix = scorer.parts(reader, first, np.array([document], np.uint16))
-    by_words, by_terms, by_cosine = (float(factor[0]) for factor in mix.factors)
+    scorer, reader = snapshot.relevance.scorer, snapshot.readers[segment]
+    rows = snapshot.relevance.candidates(reader)
+    # After a merge since it was ranked, a hit may no longer be a candidate.
+    if not len(rows := rows[rows["document"] == document]):
+        return []
+    score, by_words, by_terms = rows[["score", "by_words", "by_terms"]][0].tolist()
     parts = _wording_parts(scorer, reader, document, by_words)
     if by_terms:
         query, statistics = scorer.question.query, scorer.weights.statistics
         for part in explain(Snapshot([reader]), query, statistics, False, 0, document):
             if part.documents:
-                part.score *= by_terms * scorer.terms_scale
+                part.score *= by_terms * scorer.mix.terms_scale
                 if parts.setdefault(part.term, part) is not part:
                     parts[part.term].score += part.score
-    whole = [*parts.values(), ScorePart(term="vector", score=by_cosine * mix.scores[2][0])]
-    whole.append(ScorePart(term="PageRank", score=(reader.boosts[document] - 1) * mix.mixed()[0]))
+    lexical = by_words * rows["words"][0] + by_terms * rows["terms"][0]
+    whole = [*parts.values(), ScorePart(term="vector", score=score - lexical)]
+    whole.append(ScorePart(term="PageRank", score=(reader.boosts[document] - 1) * score))
     return sorted((part for part in whole if part.score), key=lambda part: -part.score)
 
 
@@ -76,15 +79,15 @@ def _wording_parts(
 ) -> dict[str, ScorePart]:
     """A word's score is shared among its wordings by their weighted frequencies."""
     question, weights, table = scorer.question, scorer.weights, reader.row[None]
-    keys, bounds, curves, _ = question.wordings
+    keys, bounds, curves, phrases, _ = question.wordings
     infos, payloads = find_terms(table, keys)[0], np.zeros(len(curves), np.uint8)
     for at in np.flatnonzero(weights.wordings):
-        documents, own = wording_postings(table, 0, infos[bounds[at] : bounds[at + 1]])
+        documents, own = wording_postings(table, 0, infos[bounds[at] : bounds[at + 1]], phrases[at])
         place = documents.searchsorted(np.uint16(document))
         if place < len(documents) and documents[place] == document:
             payloads[at] = own[place]
     frequencies, words = weights.wordings * CURVES[curves, payloads], question.word_of
-    length = scorer.base + scorer.slope * reader.core.segment.columns.lengths[document]
+    length = scorer.mix.base + scorer.mix.slope * reader.core.segment.columns.lengths[document]
     scores = weights.words[words] * frequencies / (np.bincount(words, frequencies)[words] + length)
     parts: dict[str, ScorePart] = {}
     for at in np.flatnonzero(scores).tolist():

@@ -3,9 +3,11 @@
 words   BM25 of the question's words, each found in any of its wordings
 terms   BM25 of its own characters, pairs and words, as `--any` has it
 cosine  of its vector with the document's
+
+Only candidates are scored: the documents whose coverage, the share of the words' weight that they
+have at all, is near that of the best.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +16,8 @@ from wenliu.engine.index.labels import FILTERS, label_key
 from wenliu.engine.index.vectors import STEP, VECTOR_BYTES, ZERO
 from wenliu.engine.meaning.question import Question
 from wenliu.engine.meaning.weighting import Weights
-from wenliu.engine.meaning.wordings import score_words
+from wenliu.engine.meaning.wordings import Wordings, score_words
+from wenliu.engine.query.arrays import PADDING, has_bit, indices_at_least
 from wenliu.engine.query.program import Program
 from wenliu.engine.query.rescore import count_first_pass_terms
 from wenliu.engine.query.scoring import (
@@ -30,42 +33,47 @@ from wenliu.engine.query.scoring import (
     score_postings,
 )
 from wenliu.engine.query.segment_reader import SegmentReader
+from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.term_dictionary import find_terms
+from wenliu.engine.query.threshold import estimate_threshold
 from wenliu.native.intrinsics import prefetch
-from wenliu.native.jit import F32, I16, I64, U8, U16, Bools, as_bool, as_int64, kernel, noalloc
+from wenliu.native.jit import F32, I16, I64, U8, U16, Records, as_bool, as_int64, kernel, noalloc
 
-# For a document in the question's language, the share of `terms` in the lexical score. In their
-# place stands this much of `words`, if that is more.
-TERMS_SHARE, TERMS_FLOOR = 0.65, 0.6
+# A candidate has this share of the coverage of the document in this place, and at least the least.
+COVERAGE_SHARE, COVERAGE_PLACE, LEAST_COVERAGE = 0.62, 10, 0.05
+# The same event is told in many other words, so a passage asks for less.
+PASSAGE_COVERAGE_SHARE = 0.3
+# For a document in the question's language, the share of `terms` in the lexical score.
+TERMS_SHARE = 0.8
+# It may have only other words, so `terms` is at least this much of `words`, over the root of their
+# number: a long question is better served by its own terms.
+TERMS_FLOOR = 0.7
 # In the other language `words` stands alone, at a weight that ranks both languages alike.
 FOREIGN_WORDS = 0.85
-# The cosine weighs COSINE + SHORT_COSINE / words, since a short question has few words to match.
-COSINE, SHORT_COSINE, FOREIGN_COSINE = 0.1, 0.7, 0.4
-# Above this, a higher cosine mostly means a shorter document.
+# The cosine weighs COSINE over the number of words, since a short question has few to match.
+COSINE, MOST_COSINE, LEAST_FOREIGN_COSINE = 1.2, 0.9, 0.4
+# The cosine counts as at least the lexical score and at most this. So it tells weak matches apart,
+# and not strong ones, among which it would favour the shortest.
 COSINE_CAP = 0.55
 # A term that no document has keeps this share of its weight.
 _ABSENT = 0.5
 _VECTOR_SCALE = 256  # of the question's vector as integers
 
-
-class FirstPass(NamedTuple):
-    """By document of a segment."""
-
-    words: F32
-    terms: F32  # only the rarest
-    best: F32  # the higher of the two, or 0 if the document is deleted
+# The score is `by_words * words + by_terms * terms`, plus a part for the cosine.
+_NUMBERS = "coverage", "score", "words", "terms", "cosine", "by_words", "by_terms"
+SCORED = np.dtype([*((name, "f4") for name in _NUMBERS), ("document", "u2")], align=True)
 
 
-class Parts(NamedTuple):
-    """Some documents' three scores, and the factor by which each counts."""
+class Mix(NamedTuple):
+    """What the kernels need to know of the question, beside its arrays."""
 
-    scores: tuple[F32, F32, F32]
-    factors: tuple[F32, F32, F32]
-
-    def mixed(self) -> F32:
-        words, terms, cosine = map(np.multiply, self.scores, self.factors)
-        total: F32 = words + terms + cosine
-        return total
+    base: float  # a document's length is `base + slope * its tokens`
+    slope: float
+    terms_scale: float  # brings `terms` to at most 1
+    coverage_share: float
+    words: int  # how many it has
+    foreign: int  # the key of the other language's label
+    is_passage: bool
 
 
 class Scorer:
@@ -73,50 +81,27 @@ class Scorer:
         self.question, self.weights = question, weights
         program, statistics = question.query.program, weights.statistics
         terms = len(statistics) - FIRST_TERM
-        self.program = program._replace(
-            keys=program.keys[:terms], payloads=program.payloads[:terms]
+        program = program._replace(keys=program.keys[:terms], payloads=program.payloads[:terms])
+        present = np.where(statistics[FIRST_TERM:], 1, _ABSENT)
+        most = _term_weights(program, statistics.clip(1)) @ present
+        self.mix = Mix(
+            base=K1 * (1 - B),
+            slope=K1 * B * float(statistics[DOCUMENTS] / max(statistics[TOKENS], 1)),
+            terms_scale=float(1 / most if most else 0),
+            coverage_share=PASSAGE_COVERAGE_SHARE if question.is_passage else COVERAGE_SHARE,
+            words=max(len(question.words), 1),
+            foreign=label_key(FILTERS["lang"], "en" if question.is_chinese else "zh"),
+            is_passage=question.is_passage,
         )
-        self.base = K1 * (1 - B)
-        self.slope = K1 * B * float(statistics[DOCUMENTS] / max(statistics[TOKENS], 1))
-        self._foreign = label_key(FILTERS["lang"], "en" if question.is_chinese else "zh")
-        self._vector = np.rint(question.vector * _VECTOR_SCALE).astype(np.int16)
+        vector = np.rint(question.vector * _VECTOR_SCALE).astype(np.int16)
+        self._arguments = question.wordings, *weights, program, vector, self.mix
 
-    @cached_property
-    def terms_scale(self) -> np.float32:
-        """What brings `terms` to at most 1."""
-        statistics = self.weights.statistics
-        weights = _term_weights(self.program, statistics.clip(1))
-        most = weights @ np.where(statistics[FIRST_TERM:], 1, _ABSENT)
-        return np.float32(1 / most if most else 0)
+    def candidates(self, reader: SegmentReader) -> Records:
+        """A SCORED row for each live document that would be a candidate in this segment alone.
 
-    def first_pass(self, reader: SegmentReader) -> FirstPass:
-        table, (statistics, *weights) = reader.row[None], self.weights
-        words = score_words(table, self.question.wordings, *weights, self.base, self.slope)
-        terms = np.zeros_like(words)
-        _score_rare_terms(table, self.program, statistics, terms)
-        terms *= self.terms_scale
-        best = np.maximum(words, terms)
-        best *= reader.live_docs
-        return FirstPass(words, terms, best)
-
-    def parts(self, reader: SegmentReader, first: FirstPass, documents: U16) -> Parts:
-        table, question = reader.row[None], self.question
-        others, foreign = _score_common_terms(
-            table, self.program, self.weights.statistics, documents, self._foreign
-        )
-        words, terms = first.words[documents], first.terms[documents] + others * self.terms_scale
-        cosine = _cosines(reader.core.segment.vectors.items, documents, self._vector)
-        # Rows: a document with the question's own terms, one with other words, a foreign one.
-        kinds = np.maximum(terms < TERMS_FLOOR * words, 2 * (foreign | question.is_passage))
-        near = COSINE + SHORT_COSINE / max(len(question.words), 1)
-        factors = [
-            (1 - TERMS_SHARE, TERMS_SHARE, near),
-            (1 - TERMS_SHARE + TERMS_SHARE * TERMS_FLOOR, 0, near),
-            (FOREIGN_WORDS, 0, max(near, FOREIGN_COSINE)),
-        ]
-        by_words, by_terms, by_cosine = np.array(factors, np.float32).T.take(kinds, axis=1)
-        cosine = cosine.clip(0, 1 if question.is_passage else COSINE_CAP)
-        return Parts((words, terms, cosine), (by_words, by_terms, by_cosine))
+        Those of the whole collection are among them.
+        """
+        return _score_segment(reader.row[None], reader.core.segment.vectors.items, *self._arguments)
 
 
 @kernel
@@ -125,37 +110,70 @@ def _term_weights(program: Program, statistics: I64) -> F32:
 
 
 @kernel
-def _score_rare_terms(table: I64, program: Program, statistics: I64, scores: F32) -> None:
+def _score_segment(
+    table: I64,
+    codes: U8,
+    wordings: Wordings,
+    statistics: I64,
+    weights: F32,
+    word_weights: F32,
+    program: Program,
+    vector: I16,
+    mix: Mix,
+) -> Records:
+    """As for `--any`, the rarest terms are scored in all documents, and the rest in candidates."""
+    segment = as_int64(0)
+    words, coverage = score_words(table, wordings, weights, word_weights, mix.base, mix.slope)
     scorer = make_scorer(program.keys, program.payloads, statistics, as_bool(False))
-    rare, segment = scorer.terms[: count_first_pass_terms(scorer, statistics)], as_int64(0)
-    score_postings(table, segment, find_terms(table, program.keys)[segment], scorer, rare, scores)
-
-
-@kernel
-def _score_common_terms(
-    table: I64, program: Program, statistics: I64, documents: U16, label: int
-) -> tuple[F32, Bools]:
-    """These documents' scores for the terms that the first pass left, and which have the label."""
-    scorer = make_scorer(program.keys, program.payloads, statistics, as_bool(False))
-    common, segment = scorer.terms[count_first_pass_terms(scorer, statistics) :], as_int64(0)
-    scores, labelled = np.zeros(len(documents), np.float32), np.empty(len(documents), np.uint8)
-    infos = find_terms(table, program.keys)[segment]
-    add_scores(table, segment, infos, scorer, common, documents, no_cached_payloads(), scores)
-    gather_payloads(table, segment, find_terms(table, np.full(1, label))[0, 0], documents, labelled)
-    return scores, labelled > 0
-
-
-@kernel
-def _cosines(codes: U8, documents: U16, vector: I16) -> F32:
-    cosines, offset = np.empty(len(documents), np.float32), ZERO * vector.sum()
-    for at in range(len(documents)):
+    infos, terms = find_terms(table, program.keys)[segment], np.zeros(len(words), np.float32)
+    rare = count_first_pass_terms(scorer, statistics)
+    score_postings(table, segment, infos, scorer, scorer.terms[:rare], terms)
+    documents = _choose_candidates(table, coverage, terms, mix)
+    terms, common = terms[documents], scorer.terms[rare:]
+    add_scores(table, segment, infos, scorer, common, documents, no_cached_payloads(), terms)
+    foreign, rows = np.empty(len(documents), np.uint8), np.empty(len(documents), SCORED)
+    label = find_terms(table, np.full(1, mix.foreign))[segment, 0]
+    gather_payloads(table, segment, label, documents, foreign)
+    offset = ZERO * vector.sum()
+    for at, document in enumerate(documents):
         ahead = documents[min(at + 8, len(documents) - 1)] * VECTOR_BYTES
         prefetch(codes, ahead)
         prefetch(codes, ahead + 64)
         prefetch(codes, ahead + VECTOR_BYTES - 1)
-        product = _dot(codes[documents[at] * VECTOR_BYTES :], vector)
-        cosines[at] = np.float32(product - offset) * np.float32(STEP / _VECTOR_SCALE)
-    return cosines
+        row, product = rows[at], _dot(codes[document * VECTOR_BYTES :], vector)
+        row["document"], row["coverage"] = document, coverage[document]
+        row["words"], row["terms"] = words[document], terms[at] * mix.terms_scale
+        row["cosine"] = (product - offset) * (STEP / _VECTOR_SCALE)
+        _set_score(row, foreign[at] > 0, mix)
+    return rows
+
+
+@kernel
+def _choose_candidates(table: I64, coverage: F32, terms: F32, mix: Mix) -> U16:
+    """It raises the coverage of documents that have parts of words, and clears that of the dead."""
+    view, scale = open_view(table, 0), np.float32(mix.terms_scale)
+    for at in range(len(coverage)):
+        coverage[at] = max(coverage[at], scale * terms[at])
+    for at in range(len(coverage) if view.num_docs < view.max_doc else 0):
+        coverage[at] *= has_bit(view.live_docs, np.uint16(at))
+    high = estimate_threshold(coverage, as_int64(COVERAGE_PLACE))
+    least = np.float32(max(mix.coverage_share * high, LEAST_COVERAGE))
+    documents = np.empty(len(coverage) + PADDING, np.uint16)
+    return documents[: indices_at_least(coverage, least, documents)]
+
+
+@noalloc
+def _set_score(row: Records, foreign: bool, mix: Mix) -> None:
+    by_words, by_terms = 1 - TERMS_SHARE, TERMS_SHARE
+    by_cosine, floor = min(COSINE / mix.words, MOST_COSINE), TERMS_FLOOR / np.sqrt(mix.words)
+    if foreign or mix.is_passage:
+        by_words, by_terms, by_cosine = FOREIGN_WORDS, 0, max(by_cosine, LEAST_FOREIGN_COSINE)
+    elif row["terms"] < floor * row["words"]:
+        by_words, by_terms = by_words + by_terms * floor, 0
+    lexical = by_words * row["words"] + by_terms * row["terms"]
+    cosine = row["cosine"] if mix.is_passage else min(max(row["cosine"], lexical), COSINE_CAP)
+    row["by_words"], row["by_terms"] = by_words, by_terms
+    row["score"] = lexical + by_cosine * cosine
 
 
 @noalloc

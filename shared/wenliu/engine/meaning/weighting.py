@@ -7,7 +7,7 @@ import numpy as np
 from wenliu.engine.meaning.question import Question
 from wenliu.engine.meaning.wordings import count_wordings
 from wenliu.engine.query.scoring import DOCUMENTS, FIRST_TERM
-from wenliu.engine.query.snapshot import Snapshot
+from wenliu.engine.query.snapshot import Snapshot, check_statistics
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import F32, F64, I64
 
@@ -17,6 +17,7 @@ MAX_CONTEXTS = 6
 STRONG = 0.4
 # A wording's weight is multiplied by its mutual information, as a ratio, to this power.
 MUTUAL_INFORMATION = 0.5
+MAX_GAIN = 2  # over its weight in the table
 MIN_WEIGHT = 0.1
 # A word that no document has in any wording keeps this share of its weight.
 ABSENT = 0.5
@@ -39,6 +40,9 @@ class Weights(NamedTuple):
             raise InvalidInput("the page token is not from this search")
         weights = np.frombuffer(packed[size:], np.float16).astype(np.float32)
         statistics = np.frombuffer(bytearray(packed[:size]), np.int64)
+        check_statistics(packed[:size], len(statistics) - FIRST_TERM)
+        if not ((weights >= 0) & (weights <= 1)).all():
+            raise InvalidInput("the page token is not from this search")
         return cls(statistics, weights[:wordings], weights[wordings:])
 
 
@@ -64,6 +68,9 @@ def weigh(question: Question, measured: I64) -> Weights:
     np.maximum.at(best, words, weights * translated)
     np.maximum.at(prior, words, question.priors * translated * (doc_freqs > 0))
     weights[translated] *= (np.sqrt(prior) / best)[words[translated]]
+    weights = np.minimum(weights, MAX_GAIN * question.priors, dtype=np.float32)
+    # A doubtful translation that most documents have would make them all match.
+    weights *= 1 - (1 - weights) * (doc_freqs / documents * 2).clip(0, 1)
     weights[weights < MIN_WEIGHT] = 0
 
     doc_freq = np.bincount(words, weights * doc_freqs, len(question.words)).clip(0, documents)
