@@ -47,6 +47,33 @@ def test_wrapped_records(read, content):
     assert [{"id": one.id, "text": one.text} for one in read("a.json", content)] == POSTS
 
 
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"title": ["停水"], "content": ["明天停水。", "\n ", "请储水。"], "url": []},
+        {"title": {"rendered": "停水"}, "content": {"rendered": "<p>明天停水。<p>请储水。"}},
+        {
+            "title": "停水",
+            "content": "明天停水。\n请储水。",
+            "source": {"id": None, "name": "日报"},
+        },
+        {"title": "停水", "desc": ["明天停水。", "请储水。"]},
+    ],
+    ids=["Scrapy", "WordPress", "NewsAPI", "stand-in"],
+)
+def test_text_inside_a_list_or_an_object(read, record):
+    [post] = read("a.json", {"articles": [record]})
+    assert (post.title, post.text) == ("停水", "明天停水。\n请储水。")
+    assert post.source == ("日报" if "source" in record else "")
+
+
+def test_notices_outlast_their_record():
+    columns = Columns()
+    for record in ({"desc": "甲", "date": "昨天"}, {"desc": "乙"}, {"text": "丙"}):
+        columns.renamed(record)
+    assert [kind for kind, _ in columns.notices] == ["column", "column", "time"]
+
+
 def test_a_post_with_comments_is_one_document(read):
     assert [one.text for one in read("a.json", {"desc": "探店", "data": POSTS})] == ["探店"]
 

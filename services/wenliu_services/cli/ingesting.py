@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from wenliu.client.bulk import send
 from wenliu.client.client import Client
@@ -18,16 +18,12 @@ from wenliu.readers.records import format_by_name
 from wenliu_services.cli.app import printable
 
 Item = TypeVar("Item")
+# A file and a line in it.
+Place = tuple[Path, int]
 Reader = Callable[[UserFile], Iterator[Numbered]]
 
 # How long a pipe may be silent before what it has given is sent.
 PAUSE_SECONDS = 0.02
-MAX_TIME_NOTICES = 10
-
-
-class Place(NamedTuple):
-    file: Path
-    line: int
 
 
 @dataclass
@@ -45,8 +41,6 @@ class Files:
         self._sizes = [0 if path == STANDARD_INPUT else path.stat().st_size for path in self.paths]
         self._read = read
         self._columns = columns
-        self.undated = 0
-        self._said: set[str] = set()
         self.piped = not all(path.is_file() for path in self.paths)
         self.size = None if self.piped else sum(self._sizes)
         self._bytes_done = 0
@@ -63,23 +57,18 @@ class Files:
                     for line, record in self._read(self._open):
                         if self._columns.notices:
                             self._notify(path, line)
-                        yield Place(path, line), record
+                        yield (path, line), record
                 if not line:
                     print(printable(f"{path}: holds no documents"), file=sys.stderr)
             except (InvalidInput, OSError) as error:
-                yield Place(path, line + 1), InvalidInput(str(error))
+                yield (path, line + 1), InvalidInput(str(error))
             self._open, self._bytes_done = None, self._bytes_done + size
 
     def _notify(self, path: Path, line: int) -> None:
-        """Each choice of a column is said once, and only the first few times that were left out."""
-        while self._columns.notices:
-            kind, message = self._columns.notices.pop(0)
-            if kind == "time":
-                self.undated += 1
-            if self.undated <= MAX_TIME_NOTICES if kind == "time" else message not in self._said:
-                self._said.add(message)
-                place = f"{path}:{line}" if kind == "time" else path
-                print(printable(f"{place}: {message}"), file=sys.stderr)
+        for kind, message in self._columns.notices:
+            place = f"{path}:{line}" if kind == "time" else path
+            print(printable(f"{place}: {message}"), file=sys.stderr)
+        self._columns.notices.clear()
 
 
 def ingest_files(client: Client, files: Files, wait: bool) -> Report:

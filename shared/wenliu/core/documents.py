@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
+import orjson
+
 from wenliu.errors import InvalidInput
 from wenliu.v1.document_pb2 import Document
 
@@ -20,6 +22,7 @@ COMPUTED_FIELDS = frozenset(Document.DESCRIPTOR.fields_by_name) - SENT_FIELDS
 # Not orjson, which rounds integers past 64 bits. NaN is how data frames write a missing value.
 JSON_DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
+_PLAIN_TYPES = frozenset({str, int, bool, type(None)})
 
 
 def count_marks(text: str) -> int:
@@ -30,6 +33,9 @@ def parse_json(text: str) -> Any:
     if len(text) > MAX_JSON_MARKS and count_marks(text) > MAX_JSON_MARKS:
         raise InvalidInput(f"JSON may hold at most {MAX_JSON_MARKS:,} commas and opening brackets")
     try:
+        # `decode` takes twice as long over a short line, to allow for spaces around it.
+        if text.startswith("{") and (read := JSON_DECODER.raw_decode(text))[1] == len(text):
+            return read[0]
         return JSON_DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise InvalidInput(f"not JSON: {error.msg} at character {error.pos + 1}") from None
@@ -41,7 +47,7 @@ def document_from(record: object) -> Document:
     """Fields that a document lacks are kept under `metadata`."""
     if isinstance(record, Document):
         return record
-    if not isinstance(record, Mapping):
+    if not isinstance(record, (dict, Mapping)):
         raise InvalidInput('a document is an object, such as {"title": "...", "text": "..."}')
     # Labels in Wenliu's own exports are recomputed. In other records `category` is user data.
     exported = "duplicate_group" in record and "spam_score" in record
@@ -55,12 +61,11 @@ def document_from(record: object) -> Document:
             fields[name] = [_as_text(name, link) for link in links]
         elif name != "metadata" and not (exported and name in COMPUTED_FIELDS):
             metadata[name] = value
-    if isinstance(given := record.get("metadata"), Mapping) and metadata.keys().isdisjoint(given):
-        metadata.update(given)
-    elif given is not None:
-        metadata["metadata"] = given
+    if (given := record.get("metadata")) is not None:
+        is_apart = isinstance(given, Mapping) and metadata.keys().isdisjoint(given)
+        metadata.update(given if is_apart else {"metadata": given})
     try:
-        return Document(**fields, metadata=_encode(metadata) if metadata else "")
+        return Document(**fields, metadata=_as_json(metadata) if metadata else "")
     except UnicodeError:
         raise InvalidInput("it holds half of a surrogate pair, which is not a character") from None
     except (TypeError, ValueError, RecursionError) as error:
@@ -76,6 +81,16 @@ def checked_size(document: Document) -> int:
         if size - text > MAX_OTHER_BYTES:
             raise InvalidInput(f"links and metadata take {size - text:,} bytes; the limit is 1 MB")
     return size
+
+
+def _as_json(metadata: dict[str, Any]) -> str:
+    # orjson is five times as quick, but writes some floats otherwise, which would change ids.
+    if _PLAIN_TYPES.issuperset(map(type, metadata.values())):
+        try:
+            return orjson.dumps(metadata).decode()
+        except TypeError:
+            pass
+    return _encode(metadata)
 
 
 def _as_text(name: str, value: object) -> str:

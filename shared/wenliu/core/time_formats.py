@@ -25,6 +25,7 @@ _REGIONS |= dict(
 )
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_HAN_MONTHS = [*"一二三四五六七八九十", "十一", "十二"]
 _MONTH = (
     rf"(?<![a-z])(?P<month>{'|'.join(_MONTHS)})"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])\.?"
@@ -37,12 +38,12 @@ _BETWEEN = rf"(?:[\s,，|·•/@–—-]|at|on|{_WEEKDAY}|T){{0,8}}"
 _MERIDIEM = r"[ap]\.?m(?![a-z])\.?"
 _CLOCK = (
     r"(?P<half>上午|早上|中午|下午|傍晚|晚上|凌晨)?\s?(?<![\d:])(?P<hour>\d\d?)"
-    rf"(?:(?:[:：时時点點]|\.(?=\d\d\s?(?:{_MERIDIEM}|GMT|BST)))(?P<minute>\d\d?)"
+    rf"(?:(?:[:：时時点點]|\.(?=\d\d\s?(?:{_MERIDIEM}|UTC|(?-i:[A-Z]{{1,4}}T))))(?P<minute>\d\d?)"
     r"(?:[:：分](?:(?P<second>\d\d?)(?:\.\d+)?秒?)?)?"
     rf"|[时時点點]|(?=\s?{_MERIDIEM}))(?:\s?(?P<meridiem>{_MERIDIEM}))?"
     r"(?:\s?\(?(?:(?:GMT|UTC)?\s?(?P<sign>[+−-])(?P<hours>0?\d|1[0-4]):?(?P<minutes>[034][05])?"
     rf"(?![\d:]|\s?{_MERIDIEM})|(?P<zone>{'|'.join([*_ZONE_HOURS, *_REGIONS])}|北京时间"
-    r"|(?-i:[A-Z]{2,4}T))(?![a-z]))\)?)?"
+    r"|(?-i:[A-Z]{2,4}T))(?![a-z])(?: time)?)\)?)?"
 )
 _DAY_FIRST = rf"(?<![\d:]){_DAY}(?: of)?[ /-]?{_MONTH},?[ /-]?"
 _MONTH_FIRST = rf"{_MONTH} ?{_DAY}"
@@ -61,6 +62,8 @@ def time_formats() -> list[re.Pattern[str]]:
     formats = [
         *(date + _OPTIONAL_CLOCK for date in _DATES),
         *(_CLOCK + _BETWEEN + date for date in _DATES),
+        # A feed's time, written on a server with a Chinese locale.
+        rf"(?<![\d:]){_DAY} (?P<month>\d\d?|{'|'.join(_HAN_MONTHS)})月 {_YEAR}{_OPTIONAL_CLOCK}",
         f"{_MONTH_FIRST},? {_CLOCK} {_YEAR}",  # as Weibo, Twitter and Java write it
         rf"(?<!\d){_SHORT_YEAR}年{_MONTH_AND_DAY}{_OPTIONAL_CLOCK}",
         rf"(?<![\d/.-]){_SHORT_YEAR}(?P<year_first>[-/]){_MONTH_AND_DAY} {_CLOCK}",
@@ -75,7 +78,7 @@ def date_of(match: re.Match[str], zone: tzinfo) -> datetime:
     year, month = int(match["year"]), match["month"].lower()
     if year < 100:
         year += 2000 if year < 69 else 1900  # as POSIX has it
-    number = int(month) if month.isdecimal() else _MONTHS.index(month) + 1
+    number = int(month) if month.isdecimal() else (_MONTHS + _HAN_MONTHS).index(month) % 12 + 1
     day = datetime(year, number, int(match["day"]), tzinfo=zone)
     if "year_first" in match.re.groupindex and day.utcoffset() != CHINA.utcoffset(None):
         raise ValueError("24-05-06 has the year first only in China")

@@ -10,8 +10,8 @@ from wenliu.core.time_formats import CHINA, time_formats, time_of
 from wenliu.errors import InvalidInput
 
 _UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}){0,3}(?:\.\d+)?")
-# JavaScript and Go name the zone again after its offset.
-_REPEATED_ZONE = re.compile(r"(?<=[+-]\d{4}) (?:\(.*\)|[A-Z]{3,5})$")
+# Java, JavaScript and Go name the zone again after its offset.
+_REPEATED_ZONE = re.compile(r"(?<=[+-]\d{4}) (?:\(.*\)|[A-Z]{3,5})$|\[\w+/\w+\]$")
 _LONGEST = 100
 
 

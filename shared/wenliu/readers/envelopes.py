@@ -15,7 +15,7 @@ def unwrapped(values: Iterator[Numbered], columns: Columns) -> Iterator[Numbered
     action: Record = {}
     for number, value in values:
         if isinstance(value, InvalidInput) or (
-            type(value.get("text")) is str and not action and "_id" not in value
+            type(value.get("text", value.get("title"))) is str and not action and "_id" not in value
         ):
             yield number, value
         elif _is_bulk_action(value):

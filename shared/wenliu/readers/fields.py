@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 
 import xxhash
 
-from wenliu.core.documents import SENT_FIELDS
+from wenliu.core.documents import SENT_FIELDS, TEXT_FIELDS
 from wenliu.core.times import machine_zone, parse_time
 from wenliu.errors import InvalidInput
-from wenliu.readers.guesses import BODIES, SHORTEST_ID, STAND_INS, longest_prose
+from wenliu.readers.guesses import BODIES, SHORTEST_ID, STAND_INS, inner_text, longest_prose
 
 Record = dict[str, Any]
 # A record, or why there is none, with its line or row.
@@ -35,11 +35,20 @@ _EXCEL_DAYS = re.compile(r"(?:3[5-9]|4\d)\d{3}(?:\.\d+)?")
 _YEAR_OR_MONTH = re.compile(r"((?:1[5-9]|20)\d\d)(?:[-/年](0?[1-9]|1[0-2])月?|年)?", re.ASCII)
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _MAX_REMEMBERED_IDS = 500_000
+_MAX_TIME_NOTICES = 10
 
 
 class _Plan(NamedTuple):
+    """What to do with every record that has the same names."""
+
     renames: dict[str, str]
-    stand_ins: dict[str, list[str]]  # for each field, the likeliest first
+    # For each field, the likeliest first.
+    stand_ins: dict[str, list[str]]
+    times: list[str]
+    # The fields that must hold text, and the columns that a title or text may come from.
+    texts: list[str]
+    words: list[str]
+    guesses_text: bool
 
 
 def _plain(name: str) -> str:
@@ -60,10 +69,12 @@ class Columns:
                 raise InvalidInput(f"{pair!r} is not COLUMN=FIELD, with a field among: {fields}")
             self._mapping[column.strip().casefold()] = field
         self._plan_for = lru_cache(maxsize=256)(self._plan)
-        self._text_names = lru_cache(maxsize=256)(self._find_text_names)
         self._text_of_id: dict[int, int] = {}
-        # What was done with the last record that its user should know: a kind, and a message.
+        self._said: set[object] = set()
+        # What the user should know, as a kind and a message: each choice of a column once, and
+        # the first few times that were left out.
         self.notices: list[tuple[str, str]] = []
+        self.undated = 0
 
     def field_of(self, name: str) -> tuple[int, str] | None:
         """The mapping's priority (lower wins), and the field."""
@@ -85,55 +96,51 @@ class Columns:
         return fields
 
     def is_document(self, record: Record) -> bool:
-        names = self._text_names(tuple(record))
-        return any(not isinstance(record[name], dict | list) for name in names) or (
-            isinstance(links := record.get("links"), list) and any(type(x) is str for x in links)
-        )
-
-    def _find_text_names(self, names: tuple[str, ...]) -> list[str]:
-        return [name for name in names if self.fields_among([name]) & {"title", "text"}]
+        try:
+            words = self._plan_for(tuple(record)).words
+        except InvalidInput:
+            return True
+        for name in words:
+            if not isinstance(record[name], dict | list) or inner_text(record[name]):
+                return True
+        return isinstance(links := record.get("links"), list) and any(type(x) is str for x in links)
 
     def renamed(self, record: Record, in_header: Collection[str] = ()) -> Record:
         """`in_header` has the fields that a table has columns for, even if empty in this row."""
-        renames, stand_ins = self._plan_for(tuple(record))
-        self.notices = []
+        renames, stand_ins, times, texts, _, guesses_text = self._plan_for(tuple(record))
         if renames:
             record = {renames.get(name, name): value for name, value in record.items()}
             for name, field in renames.items():
                 self._took(name, field)
+        for field in texts:
+            if type(record[field]) is not str:
+                _flatten(record, field)
         if stand_ins:
             self._fill(record, {f: names for f, names in stand_ins.items() if f not in in_header})
-        if "text" not in record and "text" not in in_header and "spam_score" not in record:
+        if guesses_text and "text" not in record and "text" not in in_header:
             self._guess_text(record)
         if record.get("published") not in (None, ""):
-            if _EXCEL_DAYS.fullmatch(days := str(record["published"])):
-                record["published"] = _EXCEL_EPOCH + timedelta(seconds=round(float(days) * 86400))
-            elif period := _YEAR_OR_MONTH.fullmatch(days.strip()):
-                record.setdefault("original_published", record["published"])
-                record["published"] = f"{period[1]}-{int(period[2] or 1):02}-01"
-            elif placed := self._time_in(record, "published"):
-                record["published"] = placed
-            else:
-                kept = "original_published"
-                record["unread_published" if kept in record else kept] = record.pop("published")
-        else:
-            for name in stand_ins.get("published", ()):
-                if record[name] and (placed := self._time_in(record, name)):
-                    record["published"] = placed
-                    self.notices = [notice for notice in self.notices if notice[0] != "time"]
-                    self._took(name, "published")
-                    break
+            self._read_time(record)
+        elif times:
+            self._find_time(record, times)
         return record
 
+    def _say(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self.notices.append(("column", message))
+
     def _took(self, name: str, field: str) -> None:
-        self.notices.append(("column", f"took {name!r} for `{field}`"))
+        if (name, field) not in self._said:
+            self._said.add((name, field))
+            self._say(f"took {name!r} for `{field}`")
 
     def _fill(self, record: Record, stand_ins: dict[str, list[str]]) -> None:
         """A column that stands in for a field stays in the record too, unless it is the body."""
         was_named = any(record.get(field) for field in ("id", "url"))
         for field in ("text", "title", "url") if was_named else ("text", "title", "url", "id"):
             for name in stand_ins.get(field, ()):
-                value = record[name]
+                value = inner_text(record[name]) or record[name]
                 if field == "id":
                     fits = type(value) in (str, int) and (
                         name == "_id" or len(str(value)) >= SHORTEST_ID
@@ -160,15 +167,42 @@ class Columns:
             record["text"] = record[name]
             self._took(name, "text")
         elif record.keys() - SENT_FIELDS:
-            self.notices.append(("column", "no column was taken for `text`; name one with --map"))
+            self._say("no column was taken for `text`; name one with --map")
 
-    def _time_in(self, record: Record, name: str) -> Any:
-        try:
-            return _placed(record[name])
-        except InvalidInput as error:
-            if all(kind != "time" for kind, _ in self.notices):
-                self.notices.append(("time", f"it goes in without a date: {error}"))
-            return None
+    def _read_time(self, record: Record) -> None:
+        if _is_iso(written := record["published"]):
+            return
+        if _EXCEL_DAYS.fullmatch(days := str(written)):
+            record["published"] = _EXCEL_EPOCH + timedelta(seconds=round(float(days) * 86400))
+        elif period := _YEAR_OR_MONTH.fullmatch(days.strip()):
+            record.setdefault("original_published", written)
+            record["published"] = f"{period[1]}-{int(period[2] or 1):02}-01"
+        else:
+            try:
+                record["published"] = _placed(written)
+            except InvalidInput as error:
+                self._left_undated(error)
+                kept = "original_published"
+                record["unread_published" if kept in record else kept] = record.pop("published")
+
+    def _find_time(self, record: Record, names: list[str]) -> None:
+        errors = []
+        for name in names:
+            if written := record[name]:
+                try:
+                    record["published"] = written if _is_iso(written) else _placed(written)
+                except InvalidInput as error:
+                    errors.append(error)
+                else:
+                    self._took(name, "published")
+                    return
+        if errors:
+            self._left_undated(errors[0])
+
+    def _left_undated(self, error: InvalidInput) -> None:
+        self.undated += 1
+        if self.undated <= _MAX_TIME_NOTICES:
+            self.notices.append(("time", f"it goes in without a date: {error}"))
 
     def _plan(self, names: tuple[str, ...]) -> _Plan:
         readings = sorted((*reading, name) for name in names if (reading := self.field_of(name)))
@@ -194,11 +228,35 @@ class Columns:
             if field not in chosen
         }
         # An export is whole as it is.
-        is_export = "duplicate_group" in names and "spam_score" in names
+        if "duplicate_group" in names and "spam_score" in names:
+            stand_ins = {}
+        times = stand_ins.pop("published", [])
         return _Plan(
             {name: field for name, field in renames.items() if name != field},
-            {} if is_export else {field: found for field, found in stand_ins.items() if found},
+            {field: found for field, found in stand_ins.items() if found},
+            times,
+            [field for field in chosen if field in TEXT_FIELDS],
+            [name for name in names if self.fields_among([name]) & {"title", "text"}],
+            guesses_text="text" not in chosen and "spam_score" not in names,
         )
+
+
+def _flatten(record: Record, field: str) -> None:
+    value = record[field]
+    if field == "source" and isinstance(value, dict):
+        record["original_source"], record[field] = value, value.get("name") or value.get("title")
+    elif value == []:
+        record[field] = ""
+    elif text := inner_text(value):
+        record[field] = text if field == "text" else " ".join(text.split())
+
+
+def _is_iso(value: Any) -> bool:
+    """Most times are, and this is much quicker than trying every format."""
+    try:
+        return bool(value[4] == "-" and datetime.fromisoformat(value).year > 1)
+    except (TypeError, ValueError, LookupError):
+        return False
 
 
 def _placed(value: Any) -> Any:

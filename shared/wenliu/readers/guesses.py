@@ -7,7 +7,7 @@ from typing import Any
 # The likeliest first. Names are in lower case, without punctuation.
 BODIES = """微博正文 微博内容 评论内容 笔记内容 帖子内容 回答内容 文章正文 新闻正文 正文内容
     全文 文本 contenttext fulltext textraw rawcontent maintext articlebody articlecontent bodytext
-    selftext postcontent newscontent""".split()  # noqa: SIM905
+    selftext postcontent newscontent markdown""".split()  # noqa: SIM905
 _OTHERS = {
     "text": "desc description summary abstract excerpt digest snippet 摘要 简介 簡介 描述 内容摘要",
     "title": "笔记标题 视频标题 帖子标题 articletitle newstitle posttitle",
@@ -15,7 +15,7 @@ _OTHERS = {
     "id": """commentid 评论id noteid 笔记id awemeid videoid contentid 微博id weiboid mblogid tweetid
         idstr id""",
     "url": """noteurl awemeurl contenturl articleurl posturl pageurl weburl permalink 文章链接
-        新闻链接 笔记链接 微博链接""",
+        新闻链接 笔记链接 微博链接 标题链接 详情链接""",
     "published": """time timestamp 时间 時間 pubtime publishedtime publisheddate publicationdate
         datepublished datepublish posttime postdate postedat releasetime releasedate 完整日期
         发表时间 发表日期 发文时间 發布日期 评论时间 createdat createtime createdtime createdate
@@ -32,11 +32,23 @@ _SENTENCE = re.compile(
 )
 
 
+def inner_text(value: Any) -> str:
+    """The text in a list of strings, as Scrapy's loaders leave it, or in a field of WordPress."""
+    if isinstance(value, list) and all(isinstance(part, str) for part in value):
+        return "\n".join(filter(None, map(str.strip, value)))
+    if isinstance(value, dict) and isinstance(html := value.get("rendered"), str):
+        from wenliu.web.pages import fragment_text
+
+        return fragment_text(html)
+    return ""
+
+
 def longest_prose(record: Mapping[str, Any]) -> str | None:
     """The column, other than the title, with the longest text that is written in sentences."""
-    prose = [
-        (len(value), name)
-        for name, value in record.items()
-        if name != "title" and isinstance(value, str) and _SENTENCE.search(value, 0, 500)
-    ]
-    return max(prose)[1] if prose else None
+    found, longest = None, 0
+    for name, value in record.items():
+        is_longer = name != "title" and type(value) is str and len(value) > longest
+        # The first test is a quick one, which ids and labels fail.
+        if is_longer and (" " in value or not value.isascii()) and _SENTENCE.search(value, 0, 500):
+            found, longest = name, len(value)
+    return found

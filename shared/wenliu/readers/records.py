@@ -15,7 +15,7 @@ from wenliu.readers.tables import read_delimited
 from wenliu.readers.workbooks import read_workbook
 
 FORMAT_OF_SUFFIX = {
-    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json"),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson", ".jl"], "json"),
     **dict.fromkeys([".csv", ".tsv", ".tab"], "csv"),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls"], "xlsx"),
     ".pdf": "pdf",

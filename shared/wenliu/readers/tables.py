@@ -22,6 +22,10 @@ HEADER_WITHIN_CHARS = 1 << 20
 MAX_COLUMNS = 1 << 14
 # Rows are parsed before their cells can be counted, so this bounds them: quoted text has some too.
 _MAX_DELIMITERS = MAX_TEXT_BYTES // 2
+_PAST_LIMITS = (
+    f"a row may hold {MAX_LINE_CHARS:,} characters and {MAX_COLUMNS:,} cells; "
+    "is a quote missing? No more was read"
+)
 _LONGEST_NAME = 1000
 _DELIMITERS = ",\t;|"
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -50,12 +54,12 @@ def read_delimited(text: io.TextIOWrapper, columns: Columns) -> Iterator[Numbere
     spaced = bool(later_names) and all(name.startswith(" ") for name in later_names)
     lines = chain(head, lines)
     if delimiter == "\t":
-        lines = _requoted(lines, len(later_names) + 1)
+        return table_records(_tsv_rows(lines, len(later_names) + 1, text.encoding, spaced), columns)
     return table_records(_rows(lines, delimiter, text.encoding, spaced), columns)
 
 
-def _requoted(lines: Iterator[str], width: int) -> Iterator[str]:
-    """TSV with its bare quotes escaped. Spreadsheets quote its cells, and most programs do not."""
+def _tsv_rows(lines: Iterator[str], width: int, encoding: str, spaced: bool) -> Iterator[Row]:
+    """Spreadsheets quote its cells, and most programs do not, so a quote may be only text."""
     ahead: deque[str] = deque()
 
     def is_row(line: str) -> bool:
@@ -71,18 +75,29 @@ def _requoted(lines: Iterator[str], width: int) -> Iterator[str]:
             size, is_whole = size + len(more), is_whole and not more.strip()
             yield more
 
+    number = 1
     while line := ahead.popleft() if ahead else next(lines, ""):
-        taken = [line]
-        if (line.startswith('"') or '\t"' in line) and line.count("\t") < _MAX_DELIMITERS:
+        taken, cells = [line], line.rstrip("\r\n").split("\t", MAX_COLUMNS)
+        has_quote = '"' in line and (line.startswith('"') or '\t"' in line)
+        if has_quote and line.count("\t") < _MAX_DELIMITERS:
             try:
-                cells = next(csv.reader(continued(taken), delimiter="\t", strict=True))
-                is_quoted = len(cells) == width or not is_row(line)
+                quoted = next(csv.reader(continued(taken), delimiter="\t", strict=True))
             except csv.Error:
-                is_quoted = False
-            if not is_quoted:
+                quoted = []
+            if quoted and (len(quoted) == width or len(cells) != width):
+                cells = quoted
+            else:
                 ahead.extendleft(reversed(taken[1:]))
-                taken = ['"' + line.rstrip("\r\n").replace('"', '""').replace("\t", '"\t"') + '"\n']
-        yield from taken
+                del taken[1:]
+        if len(cells) > MAX_COLUMNS or len(line) >= MAX_LINE_CHARS:
+            yield number, InvalidInput(_PAST_LIMITS)
+            return
+        try:
+            check_line("".join(taken), encoding)
+            yield number, [cell.lstrip(" ") for cell in cells] if spaced else cells
+        except InvalidInput as error:
+            yield number, error
+        number += len(taken)
 
 
 def _rows(
@@ -111,11 +126,7 @@ def _rows(
         except StopIteration:
             return
         except OverflowError:
-            limits = f"{MAX_LINE_CHARS:,} characters and {MAX_COLUMNS:,} cells"
-            yield (
-                number,
-                InvalidInput(f"a row may hold {limits}; is a quote missing? No more was read"),
-            )
+            yield number, InvalidInput(_PAST_LIMITS)
             return
         except csv.Error as error:
             yield (
@@ -155,7 +166,9 @@ def _find_header(rows: list[Row], columns: Columns) -> _Header:
 
 
 def _is_empty(cells: Sequence[Any] | InvalidInput) -> bool:
-    return not isinstance(cells, InvalidInput) and not "".join(_names(cells)).strip("\x1a")
+    if isinstance(cells, InvalidInput) or (cells and str(cells[0] or "")[:1].isalnum()):
+        return False
+    return not "".join(_names(cells)).strip("\x1a")
 
 
 def table_records(rows: Iterable[Row], columns: Columns) -> Iterator[Numbered]:
@@ -180,13 +193,14 @@ def table_records(rows: Iterable[Row], columns: Columns) -> Iterator[Numbered]:
         )
         yield number, InvalidInput(cause)
         return
+    names = [name or f"column_{n}" for n, name in enumerate(header, 1)]
     in_header = columns.fields_among(header, guessing=False)
     for number, cells in chain(head[place + 1 :], filled):
         try:
             if isinstance(cells, InvalidInput):
                 raise cells
-            if _names(cells) != header:
-                yield number, _record(header, cells, columns, in_header)
+            if header[0] not in str(cells[0]) or _names(cells) != header:
+                yield number, _record(names, cells, columns, in_header)
         except InvalidInput as error:
             yield number, error
 
@@ -194,18 +208,18 @@ def table_records(rows: Iterable[Row], columns: Columns) -> Iterator[Numbered]:
 def _record(
     header: list[str], cells: Sequence[Any], columns: Columns, in_header: set[str]
 ) -> Record:
-    if not _is_empty(cells[len(header) :]):
+    if len(cells) > len(header) and not _is_empty(cells[len(header) :]):
         raise InvalidInput(f"{len(cells)} cells under {len(header)} columns; is a quote missing?")
-    named = zip((name or f"column_{n}" for n, name in enumerate(header, 1)), cells, strict=False)
+    named = zip(header, cells, strict=False)
     record = columns.renamed(
         {name: cell for name, cell in named if cell not in (None, "")}, in_header
     )
     for field in record.keys() & {"id", "url", "source", "published"}:
         if isinstance(record[field], str):
             record[field] = record[field].strip()
-    if _ROUNDED.fullmatch(str(record.get("id"))):
-        raise InvalidInput(f"a spreadsheet has rounded the id to {record['id']}; save ids as text")
-    if whole := _FLOAT_ID.fullmatch(str(record.get("id"))):
+    if _ROUNDED.fullmatch(given_id := str(record.get("id"))):
+        raise InvalidInput(f"a spreadsheet has rounded the id to {given_id}; save ids as text")
+    if whole := _FLOAT_ID.fullmatch(given_id):
         record["id"] = whole[1]
     if isinstance(links := record.get("links"), str):
         record["links"] = parse_json(links) if links.startswith("[") else links.split()

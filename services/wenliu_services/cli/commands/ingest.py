@@ -34,7 +34,7 @@ def ingest(
     read = partial(records_of, columns=columns, encoding=encoding, kind=kind)
     opened = Files(files, read, columns)
     report = ingest_files(Client(address), opened, wait)
-    undated = f", {opened.undated:,} without a date" if opened.undated else ""
+    undated = f", {columns.undated:,} without a date" if columns.undated else ""
     failed = f"; {len(report.failures):,} did not" if report.failures else ""
     show(report, as_json, f"{report.ingested:,} documents went in{undated}{failed}.")
     if report.failures:
