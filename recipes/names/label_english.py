@@ -66,8 +66,8 @@ def select_sentences(sentences: list[str], count: int, seen: Counter[str]) -> li
 
 
 def teach(texts: list[str]) -> Iterator[tuple[str, list[Name]]]:
-    import torch  # type: ignore[import-not-found]
-    import transformers  # type: ignore[import-not-found]
+    import torch
+    import transformers
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
     model = transformers.AutoModelForTokenClassification.from_pretrained(MODEL)
