@@ -12,7 +12,8 @@ TEMPERATURE = 0.085
 
 
 def unit(vectors: F32) -> F32:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-9))
+    norms: F32 = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / norms.clip(np.float32(1e-9))
 
 
 def tune(vectors: F32, batches: Iterable[csr_array], rate: float, damping: float) -> F32:

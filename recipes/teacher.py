@@ -13,10 +13,9 @@ TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BATCH_TOKENS = 1024
 
 
-@torch.inference_mode()
 def teacher_vectors(texts: list[str]) -> F32:
     """The mean of each text's token vectors. A batch has texts of one length, and no padding."""
-    model = AutoModel.from_pretrained(TEACHER, dtype=torch.bfloat16).eval()
+    model = AutoModel.from_pretrained(TEACHER, dtype=torch.bfloat16).requires_grad_(False)
     tokens = AutoTokenizer.from_pretrained(TEACHER)(texts)["input_ids"]
     by_length = defaultdict(list)
     for number, own in enumerate(tokens):

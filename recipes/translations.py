@@ -84,9 +84,9 @@ def aligned_counts(texts: list[Pair], weights: list[float], phrases: Phrases) ->
     sizes = np.zeros((2, len(texts)), np.int64)
     for number, (own, pair) in enumerate(zip(chinese, texts, strict=True)):
         for side, sentence in enumerate((own, english_words(pair.english))):
-            kept = [phrases.number(word) for word in sentence[:LONGEST_SENTENCE] if word.isalpha()]
-            words[side].extend([0, *kept])
-            sizes[side, number] = 1 + len(kept)
+            known = [phrases.number(word) for word in sentence[:LONGEST_SENTENCE] if word.isalpha()]
+            words[side].extend([0, *known])
+            sizes[side, number] = 1 + len(known)
     starts, links = sizes.cumsum(1) - sizes, sizes.prod(0)
     text = np.repeat(np.arange(len(texts)), links)
     within = np.divmod(np.arange(len(text)) - (links.cumsum() - links)[text], sizes[1, text])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from wenliu.core.text.folding import fold_text
 from wenliu.engine.index.vectors import phrase_hashes
 from wenliu.engine.meaning.translations import translations
-from wenliu.engine.query.syntax import QUOTES
+from wenliu.engine.query.field_syntax import QUOTES
 from wenliu.errors import InvalidInput
 from wenliu.nlp.segmenter.segmenter import Segmenter
 from wenliu.nlp.spelling.pinyin import pinyin

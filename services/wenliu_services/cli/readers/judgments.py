@@ -7,8 +7,8 @@ from typing import Any
 
 from wenliu.core.files import open_file, read_lines
 from wenliu.errors import InvalidInput
-from wenliu_services.cli.readers.fields import Columns
-from wenliu_services.cli.readers.records import records_of
+from wenliu.readers.fields import Columns
+from wenliu.readers.records import records_of
 
 Judgments = dict[str, dict[str, float]]
 

@@ -162,7 +162,7 @@ def _add_vector(codes: U8, weight: int, sums: I32) -> None:
 
 def quantise(vectors: F32) -> U8:
     levels = (vectors * np.float32(1 / STEP) + np.float32(ZERO + 0.5)).clip(0, 15).astype(np.uint8)
-    return levels[:, :VECTOR_BYTES] | levels[:, VECTOR_BYTES:] << 4
+    return levels[:, :VECTOR_BYTES] | levels[:, VECTOR_BYTES:] << np.uint8(4)
 
 
 def dequantise(codes: U8) -> F32:

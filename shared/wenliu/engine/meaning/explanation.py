@@ -8,11 +8,13 @@ from wenliu.engine.meaning.relevant import RelevantSnapshot
 from wenliu.engine.meaning.scoring import Scorer
 from wenliu.engine.meaning.wordings import CURVES, wording_postings
 from wenliu.engine.query.explanation import explain
-from wenliu.engine.query.highlights import Phrases, phrases_of
+from wenliu.engine.query.highlights import phrases_of
+from wenliu.engine.query.marking import Phrases
 from wenliu.engine.query.passages import Importance
 from wenliu.engine.query.segment_reader import SegmentReader
 from wenliu.engine.query.snapshot import Snapshot
 from wenliu.engine.query.term_dictionary import find_terms
+from wenliu.native.jit import Records
 from wenliu.v1.search_pb2 import ScorePart
 
 # A lone character that weighs less is marked only in a text with nothing else to mark.
@@ -48,7 +50,7 @@ def marked_wordings(scorer: Scorer) -> tuple[Phrases, Importance]:
         stands_for + [""] * len(own),
     )
     words = question.word_of[used]
-    by_row = words, weights.wordings[used], weights.words[words]
+    by_row: tuple[Records, ...] = words, weights.wordings[used], weights.words[words]
     return phrases, Importance(*(np.pad(column, (0, len(own))) for column in by_row))
 
 
@@ -81,7 +83,7 @@ def _wording_parts(
     question, weights, table = scorer.question, scorer.weights, reader.row[None]
     keys, bounds, curves, phrases, _ = question.wordings
     infos, payloads = find_terms(table, keys)[0], np.zeros(len(curves), np.uint8)
-    for at in np.flatnonzero(weights.wordings):
+    for at in np.flatnonzero(weights.wordings).tolist():
         documents, own = wording_postings(table, 0, infos[bounds[at] : bounds[at + 1]], phrases[at])
         place = documents.searchsorted(np.uint16(document))
         if place < len(documents) and documents[place] == document:

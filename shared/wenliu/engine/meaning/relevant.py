@@ -25,6 +25,8 @@ from wenliu.native.memory import from_bytes, to_bytes
 
 # A match scores this share of the best of the leaders, within these bounds.
 CUTOFF_SHARE, LOWEST_CUTOFF, HIGHEST_CUTOFF = 0.35, 0.12, 0.4
+# The best match of a passage is often the passage itself.
+PASSAGE_CUTOFF_SHARE = 0.2
 
 LEADER = np.dtype([("coverage", "f4"), ("score", "f4")])
 
@@ -63,7 +65,8 @@ class Relevance:
     def cutoffs(self, of_shards: Iterable[Records]) -> tuple[float, float]:
         """The least score and the least coverage of a match."""
         leaders = np.sort(np.concatenate([*of_shards]))[-COVERAGE_PLACE:]
-        score = np.clip(CUTOFF_SHARE * leaders["score"].max(), LOWEST_CUTOFF, HIGHEST_CUTOFF)
+        share = PASSAGE_CUTOFF_SHARE if self.scorer.mix.is_passage else CUTOFF_SHARE
+        score = np.clip(share * leaders["score"].max(), LOWEST_CUTOFF, HIGHEST_CUTOFF)
         return float(score), self.scorer.mix.coverage_share * float(leaders["coverage"][0])
 
 
