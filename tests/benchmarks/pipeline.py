@@ -17,11 +17,7 @@ from wenliu_services.indexer.merger import IDLE_SECONDS
 
 
 def peer_rate(data):
-    command = [
-        sys.executable,
-        data.parent / "peers/stack.py",
-        data / "zh_news_thucnews/dev.jsonl.xz",
-    ]
+    command = [sys.executable, "-m", "tests.benchmarks.stack", data]
     return json.loads(subprocess.check_output(command))["docs_per_cpu_s"]
 
 
