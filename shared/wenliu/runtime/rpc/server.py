@@ -1,14 +1,17 @@
 """A process's gRPC server: its methods by descriptor, with health and reflection."""
 
+import asyncio
 import logging
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 import grpc
+import uvloop
 from google.protobuf.message import DecodeError, Message
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
@@ -17,12 +20,12 @@ from wenliu.client.connection import ANSWERED, MAX_REQUEST_BYTES
 from wenliu.client.credentials import Credentials, check_collection, pem
 from wenliu.client.methods import PACKAGE, Method
 from wenliu.errors import InvalidInput, Unavailable, WenliuError
-from wenliu.native.deadlines import Caller
+from wenliu.runtime.rpc.dispatch import MAX_CALLS, dispatch, dispatch_stream
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.storage.outages import OUTAGES
 
-# A call that waits or streams holds a thread. They are started only as needed.
-MAX_CALLS = 2048
+Result = TypeVar("Result")
+
 # gRPC's client wakes each waiting thread ten times a second, only so that it can see signals. The
 # gateway has such a thread for each watcher. There is no public setting for it.
 import_module("grpc._common").MAXIMUM_WAIT_TIMEOUT = 60  # type: ignore[attr-defined]
@@ -54,7 +57,11 @@ def only_wenliu_errors() -> Iterator[None]:
 class Server:
     def __init__(self, methods: Sequence[Method], peers: Peers, ready: Callable[[], bool]) -> None:
         self._peers = peers
-        self._server = grpc.server(ThreadPoolExecutor(MAX_CALLS), options=_OPTIONS)
+        self._loop = uvloop.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        # Health and reflection run in this pool.
+        pool = ThreadPoolExecutor(MAX_CALLS)
+        self._server = self._on_loop(partial(grpc.aio.server, pool, options=_OPTIONS))
         handlers: dict[str, dict[str, Any]] = {}
         for method in methods:
             _, service, name = method.path.split("/")
@@ -79,54 +86,59 @@ class Server:
             raise InvalidInput(f"cannot listen on {address}; is it in use?") from None
 
     def start(self) -> None:
-        self._server.start()
+        asyncio.run_coroutine_threadsafe(self._server.start(), self._loop).result()
 
     def stop(self) -> None:
-        self._server.stop(grace=1).wait()
+        asyncio.run_coroutine_threadsafe(self._server.stop(grace=1), self._loop).result()
+
+    def _on_loop(self, make: Callable[[], Result]) -> Result:
+        async def made() -> Result:
+            return make()
+
+        return asyncio.run_coroutine_threadsafe(made(), self._loop).result()
 
     def _handler(self, method: Method) -> "grpc.RpcMethodHandler[Any, Any]":
-        serialize = method.response.SerializeToString
         if method.streams:
-            return grpc.unary_stream_rpc_method_handler(
-                partial(self._stream, method), None, serialize
-            )
-        return grpc.unary_unary_rpc_method_handler(partial(self._call, method), None, serialize)
+            return grpc.unary_stream_rpc_method_handler(partial(self._stream, method))
+        return grpc.unary_unary_rpc_method_handler(partial(self._call, method))
 
-    def _call(self, method: Method, payload: bytes, call: grpc.ServicerContext) -> Message:
-        with self._answering(call):
-            request = self._authorized(method, payload, call)
-            return _caller_of(call).run(self._peers.call, request, method.response)
+    async def _call(self, method: Method, payload: bytes, call: Any) -> bytes | None:
+        def work() -> bytes:
+            request = self._authorized(method, payload, metadata)
+            return self._peers.call(request, method.response).SerializeToString()
 
-    def _stream(
-        self, method: Method, payload: bytes, call: grpc.ServicerContext
-    ) -> Iterator[Message]:
-        with self._answering(call):
-            answers = self._peers.stream(self._authorized(method, payload, call), method.response)
-            yield from iter(partial(_caller_of(call).run, next, answers, None), None)
+        metadata = call.invocation_metadata()
+        try:
+            with only_wenliu_errors():
+                return await dispatch(method, len(payload), work)
+        except WenliuError as error:
+            await _abort(call, error)
+            return None
 
-    def _authorized(self, method: Method, payload: bytes, call: grpc.ServicerContext) -> Message:
-        authorization = str(dict(call.invocation_metadata()).get("authorization", ""))
+    async def _stream(self, method: Method, payload: bytes, call: Any) -> AsyncIterator[bytes]:
+        def parts() -> Iterator[bytes]:
+            with only_wenliu_errors():
+                request = self._authorized(method, payload, metadata)
+                for answer in self._peers.stream(request, method.response):
+                    yield answer.SerializeToString()
+
+        metadata = call.invocation_metadata()
+        try:
+            async for part in dispatch_stream(method, parts()):
+                yield part
+        except WenliuError as error:
+            await _abort(call, error)
+
+    def _authorized(self, method: Method, payload: bytes, metadata: Any) -> Message:
+        authorization = str(dict(metadata).get("authorization", ""))
         allowed = self._peers.credentials.authorize(authorization, method)
         check_collection(request := method.request.FromString(payload), allowed)
         return request
 
-    @contextmanager
-    def _answering(self, call: grpc.ServicerContext) -> Iterator[None]:
-        try:
-            with only_wenliu_errors():
-                yield
-        except WenliuError as error:
-            call.set_trailing_metadata((ANSWERED,))
-            # gRPC drops an answer whose headers pass 8 KB, and a Han character takes 9 bytes there.
-            call.abort(grpc.StatusCode[error.status], str(error)[:800])
 
-
-def _caller_of(call: grpc.ServicerContext) -> Caller:
-    """It leaves when the call ends, is cancelled, or passes the client's deadline."""
-    caller = Caller()
-    if not call.add_callback(caller.leave):
-        caller.leave()
-    return caller
+async def _abort(call: Any, error: WenliuError) -> None:
+    # gRPC drops an answer whose headers pass 8 KB, and a Han character takes 9 bytes there.
+    await call.abort(grpc.StatusCode[error.status], str(error)[:800], (ANSWERED,))
 
 
 class _Health(health.HealthServicer):  # type: ignore[misc]

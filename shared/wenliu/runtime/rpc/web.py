@@ -16,7 +16,8 @@ from aiohttp.typedefs import Handler
 from wenliu.client.connection import MAX_REQUEST_BYTES
 from wenliu.client.credentials import Credentials
 from wenliu.errors import Forbidden, InvalidInput, WenliuError
-from wenliu.runtime.rpc.server import MAX_CALLS, only_wenliu_errors
+from wenliu.runtime.rpc.dispatch import MAX_CALLS
+from wenliu.runtime.rpc.server import only_wenliu_errors
 from wenliu.runtime.settings import Settings, is_loopback
 
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
