@@ -292,3 +292,10 @@ def test_a_request_carries_its_time_zone(engine, monkeypatch):
     for bad in "Mars/Olympus", "Asia", "../x", "+25:00":
         with pytest.raises(InvalidInput, match="no time zone"):
             engine.search("a", time_zone=bad)
+
+
+@pytest.mark.parametrize("typed", ["Dune: Mess", "Dune: Messiah (Dun"])
+def test_later_pages_of_a_query_that_was_read_as_text(engine, typed):
+    engine.add(**{f"d{n}": f"Dune Messiah {n}" for n in range(5)})
+    pages = list(engine.pages(typed, limit=2, prefix=True, fuzzy=True))
+    assert sorted(id for page in pages for id in page) == [f"d{n}" for n in range(5)]

@@ -10,7 +10,7 @@ from wenliu.native.jit import Records
 from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
-from wenliu_services.search.expanding import expand, while_typing
+from wenliu_services.search.expanding import expand
 from wenliu_services.search.facets import Facets
 from wenliu_services.search.field_names import check_names
 from wenliu_services.search.histogram import add_histogram
@@ -34,7 +34,6 @@ class Coordinator:
         excluded: bytes,
         context: Context,
     ) -> None:
-        request = while_typing(request)
         self._router, self._route, self._request, self._context = router, route, request, context
         self._limit = request.limit if request.HasField("limit") else DEFAULT_LIMIT
         # With `sort_by`, those of the candidates that `_rank` last returned.

@@ -21,7 +21,7 @@ from wenliu.v1.document_pb2 import Document
 from wenliu_services.search.aliases import propose_aliases
 from wenliu_services.search.checks import check_request
 from wenliu_services.search.coordinator import Coordinator
-from wenliu_services.search.expanding import expand
+from wenliu_services.search.expanding import expand, while_typing
 from wenliu_services.search.field_names import FieldNames, check_names, list_fields
 from wenliu_services.search.requests import query_of, rewriter_of
 from wenliu_services.search.routing import Route, Router
@@ -43,7 +43,7 @@ class Index:
         check_request(request)
         if not _is_light(request):
             needs_thread()
-        request, excluded = self._like(request) if request.like else (request, b"")
+        request, excluded = self._like(request) if request.like else (while_typing(request), b"")
 
         def answer(route: Route) -> pb.SearchResponse:
             names = FieldNames(self._router, route, self._context)

@@ -67,7 +67,7 @@ class Snapshot:
 def check_statistics(packed: bytes, terms: int) -> None:
     """They may come from a page token. Impossible counts would give scores that are not numbers."""
     counts = memoryview(packed).cast("q") if len(packed) == 8 * (FIRST_TERM + terms) else [-1]
-    in_range = min(counts) >= 0 and max(counts) < 1 << 48
+    in_range = min(counts) >= 0 and max(counts) < 1 << 48 and counts[DOCUMENTS] < 1 << 32
     if not in_range or max(counts[FIRST_TERM:], default=0) > counts[DOCUMENTS]:
         raise InvalidInput("the page token is not from this search")
 
