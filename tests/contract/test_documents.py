@@ -171,7 +171,7 @@ def test_http_serves_the_same_methods(deployment, word):
     [hit] = answer["hits"]
     assert (status, answer["total"], answer["next_page_token"]) == (200, 1, "")
     assert (hit["id"], hit["duplicates"]) == (word, 0)
-    assert {"field": "title", "start": 13, "end": 15} in hit["highlights"]
+    assert {"field": "title", "start": 13, "end": 15, "stands_for": ""} in hit["highlights"]
     _, text = fetch(f"{deployment.http}/v1/export", {"query": word})
     assert json.loads(text.splitlines()[0])["documents"][0]["metadata"] == {"mine": 1}
     assert fetch(f"{deployment.http}/readyz")[0] == 200

@@ -29,8 +29,8 @@ def test_search_follows_ingest_replacement_and_delete(deployment):
     (hit,) = answer["hits"]
     assert (answer["total"], answer["next_page_token"], hit["duplicates"]) == (1, "", 0)
     assert hit["highlights"] == [
-        {"field": "text", "start": 0, "end": 2},
-        {"field": "text", "start": 3, "end": 5},
+        {"field": "text", "start": 0, "end": 2, "stands_for": ""},
+        {"field": "text", "start": 3, "end": 5, "stands_for": ""},
     ]
 
 

@@ -130,6 +130,8 @@ class Coordinator:
         facets: Facets,
         response: pb.SearchResponse,
     ) -> None:
+        if not (len(page) or self._request.facets or self._request.breakdown):
+            return
         call = shard.DescribeHitsRequest(
             query=shard_query, candidates=page.tobytes(), values=facets.keys()
         )

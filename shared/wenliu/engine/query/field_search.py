@@ -14,18 +14,22 @@ from wenliu.native.deadlines import needs_thread
 from wenliu.native.jit import I64, Records
 from wenliu.v1.search_pb2 import ListFieldsResponse
 
+_REMEMBERED_NAMES = 100
+
 
 class FieldSearch:
     def __init__(self, table: I64, readers: Sequence[FieldReader]) -> None:
         self._table, self._readers = table, readers
-        self._present: set[int] = set()
+        self._present: dict[str, bool] = {}
         self._ranked: set[int] = set()
 
     def has(self, name: str) -> bool:
         """Deleted documents count, until they are merged away."""
-        if (field := field_of(name)) not in self._present and self._name(field) is not None:
-            self._present.add(field)
-        return field in self._present
+        if (present := self._present.get(name)) is None:
+            present = self._name(field_of(name)) is not None
+            if len(self._present) < _REMEMBERED_NAMES:
+                self._present[name] = present
+        return present
 
     def listing(self, limit: int, names: Sequence[str]) -> ListFieldsResponse:
         """The most frequent own fields of live documents, and those of `names` that they have."""
@@ -73,12 +77,13 @@ class FieldSearch:
         rows, bounds, values = found
         ordinals, is_text, majors, minors = values.T
         identities, groups, descending = rows["identity"], rows["group"], ordering.descending
+        segments = rows["segment"]
 
         def keyed(in_order: Iterable[int]) -> Iterator[sorting.Sorted]:
             for row in in_order:
                 ordinal, texted, major, minor = values[row].tolist()
                 if texted:
-                    text = self._readers[rows["segment"][row]].text(ordinal)
+                    text = self._readers[segments.item(row)].text(ordinal)
                     folded = (
                         text.lower() if text.isascii() and text.isprintable() else fold_text(text)
                     )

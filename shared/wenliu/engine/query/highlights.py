@@ -91,23 +91,20 @@ def warm_highlights() -> None:
 
 @lru_cache(256)
 def phrases_of(query: Query) -> Phrases:
-    rows, fallbacks = [], {}
+    ids, rows, fallbacks = query.analysis.ids.tolist(), list[int](), dict[int, int]()
     for flags, (first, last) in query.scoring_phrases():
-        is_stop_word = query.question and last - first == 1 and _is_stop_word(query, first)
-        rows.append((first, last, 0 if flags & EXACT else FORM_BITS, flags & TITLE, is_stop_word))
+        is_stop_word = query.question and last - first == 1 and _is_stop_word(query, ids, first)
+        rows += first, last, 0 if flags & EXACT else FORM_BITS, flags & TITLE, is_stop_word
         if query.question and not is_stop_word:
             # Any character of a question may be why a document matched.
-            fallbacks.update(
-                zip(query.analysis.ids[first:last].tolist(), range(first, last), strict=True)
-            )
-    rows += [(at, at + 1, FORM_BITS, False, True) for at in fallbacks.values()]
+            fallbacks.update(zip(ids[first:last], range(first, last), strict=True))
+    for at in fallbacks.values():
+        rows += at, at + 1, FORM_BITS, 0, 1
     return Phrases(query.analysis.ids, np.array(rows, np.int64).reshape(-1, 5))
 
 
-def _is_stop_word(query: Query, token: int) -> bool:
-    return query.analysis.ids[token] < WORD or bool(
-        _STOP_WORDS.fullmatch(query.text_of((token, token + 1)))
-    )
+def _is_stop_word(query: Query, ids: list[int], token: int) -> bool:
+    return ids[token] < WORD or bool(_STOP_WORDS.fullmatch(query.text_of((token, token + 1))))
 
 
 def _snippet(text: str, width: int, anchor: int) -> tuple[int, str]:

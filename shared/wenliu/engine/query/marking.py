@@ -83,11 +83,12 @@ def _find_within(
     phrases: Phrases, texts: Sequence[str], join: bool, low: int, high: int
 ) -> tuple[I64, I64]:
     chars, kinds, sources, bounds, lengths = fold(texts)
-    ids, *tokens, letters = cut_tokens(chars, kinds, bounds)
+    ids, starts, ends, token_bounds, letters = cut_tokens(chars, kinds, bounds)
     # Without stems, a word matches nothing, as it should if the query has no word.
     if len(letters) and phrases.ids.max() >= WORD:
         set_stems(ids, _stems(letters))
-    return _mark(ids, *tokens, sources, bounds, lengths, phrases.ids, phrases.rows, join, low, high)
+    tokens = ids, starts, ends, token_bounds
+    return _mark(*tokens, sources, bounds, lengths, phrases.ids, phrases.rows, join, low, high)
 
 
 def _stems(letters: U32) -> I64:
