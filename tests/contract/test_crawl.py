@@ -2,9 +2,11 @@ import json
 import threading
 
 from tests.frontier.pages import feed, item, story
+from tests.reading.test_attachments import page, pdf
 from tests.support.servers import Up
 from tests.support.site import Answer, Site, article
 from tests.support.waiting import eventually
+from wenliu import Client
 
 
 def output(deployment, *arguments):
@@ -66,6 +68,27 @@ def test_a_source_is_previewed_edited_and_fetched_and_only_its_news_alerts(serve
         [hit] = eventually(lambda: server.run(*matches).stdout.splitlines())
         assert json.loads(hit)["id"] == f"{site.url}/new"
         assert {request.headers["Cookie"] for request in site.requests} == {"id=7"}
+
+
+def test_a_source_goes_with_its_collection_and_comes_back_with_its_headers(server, tmp_path):
+    def run(*arguments):
+        return output(server, *arguments, "--collection", "notices")
+
+    file = Answer(pdf(page((12, "明天停水。"))), headers={"Content-Type": "application/pdf"})
+    with Site({"/": story(end='<a href="/a.pdf">停水通知</a>'), "/a.pdf": file}) as site:
+        run("crawl", site.url, "--delay", 0, "--every", "1h", "--header", "X-Key: 7", "--wait")
+        run("backup", tmp_path / "backup")
+        output(server, "collections", "drop", "notices")
+        assert not server.run("collections").stdout.count("notices")
+        site.requests.clear()
+        run("restore", tmp_path / "backup")
+        [source] = run("sources", "fetch", site.url, "--wait")["sources"]
+        assert (source["pages"], source["healthy"]) == (2, True)
+        assert {request.headers["X-Key"] for request in site.requests} == {"7"}
+        client = Client(server.address, collection="notices")
+        assert client.get(f"{site.url}/a.pdf").text == "明天停水。"
+        assert len(list(client.export())) == 2
+        output(server, "collections", "drop", "notices")
 
 
 def test_waiting_for_a_source_that_fails_names_the_cause(server):

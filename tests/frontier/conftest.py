@@ -7,9 +7,11 @@ import pytest
 from tests.support.site import Site
 from tests.support.waiting import eventually
 from wenliu.core.writes import whole_document
+from wenliu.errors import NotFound
 from wenliu.storage.connection import key, partition_tag
 from wenliu.v1 import batch_pb2
 from wenliu.v1 import frontier_pb2 as pb
+from wenliu.v1.search_pb2 import GetDocumentResponse
 from wenliu_services.frontier import crawler, service, status_updater
 
 
@@ -20,6 +22,14 @@ class Crawl:
         self.context = context
         self.rpc = service.build(context).servicers["Frontier"]
         self.replicas = []
+        context.peers.local.servicers["Index"] = self
+
+    def get_document(self, request):
+        """In place of search, which does not run here."""
+        for document in self.documents.values():
+            if document.id == request.id:
+                return GetDocumentResponse(document=document)
+        raise NotFound(request.id)
 
     def start_replica(self):
         context = dataclasses.replace(self.context, stopping=threading.Event())

@@ -112,5 +112,15 @@ def test_only_news_is_sent_to_alerts(crawl, serve):
     for page in (Answer(status=404), story("旧闻")):
         site.pages["/%E6%97%A7%E9%97%BB"] = page
         crawl(url)
-    site.pages["/f"] = feed(item("新到", "/new"), *items)
+    site.pages["/f"] = feed(item("新到", "/new", time=datetime.now(UTC).isoformat()), *items)
     assert (crawl(url).pages, loud()) == (4, ["今日", "新到"])
+
+
+def test_an_old_article_that_is_linked_late_is_no_news(crawl, serve):
+    times = {"first": TIME, "old": "2019-03-01", "late": "2024-05-03", "new": "2024-06-01"}
+    items = [item(name, f"/{name}", time=time) for name, time in times.items()]
+    site = serve({f"/{name}": story(name, time="") for name in times})
+    for count in range(1, 5):
+        site.pages["/f"] = feed(*items[:count])
+        crawl(f"{site.url}/f")
+    assert {write.document.title for write in crawl.writes if not write.silent} == {"late", "new"}

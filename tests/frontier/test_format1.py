@@ -1,12 +1,16 @@
 """A source as format 1 stored it goes on with the same documents."""
 
+from unittest.mock import Mock
+
 import xxhash
 
 from tests.frontier.pages import TIME, feed, item, redirect, story
 from tests.support.site import article
+from wenliu.errors import Unavailable
 from wenliu.storage.connection import key
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.frontier_pb2 import StoredUrl
+from wenliu.v1.search_pb2 import GetDocumentResponse
 
 
 def fingerprint(text):
@@ -34,6 +38,15 @@ def read(url, role, **fields):
 
 def moved(url, role, target, **fields):
     return StoredUrl(url=url, role=role, state="URL_REDIRECTED", reason=f"to {target}", **fields)
+
+
+def test_a_wall_waits_until_search_can_give_the_stored_article(crawl, serve, store, monkeypatch):
+    site = serve({"/": "<title>Wartung</title><p>Wir sind in wenigen Minuten wieder da."})
+    url = f"{site.url}/"
+    save_source(store, url, [read(url, "SEED")], {url: url})
+    stored = GetDocumentResponse(document={"title": "大桥", "text": "封闭。", "published": TIME})
+    monkeypatch.setattr(crawl, "get_document", Mock(side_effect=[Unavailable("starting"), stored]))
+    assert (crawl(url).blocked, crawl.writes) == (1, [])
 
 
 def test_a_feeds_documents_keep_their_ids_and_alert_nobody(crawl, serve, store):

@@ -35,6 +35,11 @@ WALLS = [
     ("微信公众平台", "此内容因违规无法查看<p>接相关投诉，此内容违反有关规定。", "removed"),
     ("临溪日报", "抱歉，您访问的页面不存在或已被删除。", "removed"),
     ("Medium", "The author deleted this story.", "removed"),
+    ("微博", "抱歉，由于作者设置，你暂时没有这条微博的查看权限哦。", "captcha"),
+    ("", "Request unsuccessful. Incapsula incident ID: 123000450-99887766", "captcha"),
+    ("网站防火墙", "您的请求带有不合法参数，已被网站管理员设置拦截！", "captcha"),
+    ("Anmeldung", "Nur für Mitglieder.<form><input type=PASSWORD></form>", "login"),
+    ("临溪日报", "还差一步。<form><img src=/Captcha.ashx><input name=c></form>", "captcha"),
     ("Page not found - The Daily", "Try the search box.", "removed"),
 ]
 ARTICLES = [
@@ -48,6 +53,9 @@ ARTICLES = [
     ("News", "We use cookies.<ul>"
      + "<li><a href=/1>The bridge is closed until June</a>" * 3),
     ("快讯", "港口今晨恢复通航。"),
+    ("快讯", "港口今晨恢复通航。<div class=topbar><input type=password></div>"),
+    ("快讯", "港口今晨恢复通航。<form id=commentform><div class=g-recaptcha></div></form>"),
+    ("关于公积金系统维护的通知", "因系统升级维护，今晚暂停网上业务，请稍后再办理。"),
 ]  # fmt: skip
 
 

@@ -1,6 +1,5 @@
 """Makes a document of a page or file, and of what a feed or list says of it."""
 
-import re
 from datetime import tzinfo
 from itertools import accumulate, takewhile
 from urllib.parse import unquote
@@ -14,7 +13,7 @@ from wenliu.web.dates import zone_of_text
 from wenliu.web.links import without_menus
 from wenliu.web.pages import Page
 from wenliu.web.walls import find_wall
-from wenliu_services.frontier import obstacles, policy, redirects
+from wenliu_services.frontier import obstacles, policy, redirects, repeats
 from wenliu_services.frontier.results import FetchResult
 from wenliu_services.frontier.times import better_time
 from wenliu_services.frontier.traps import TextDigests
@@ -22,7 +21,6 @@ from wenliu_services.frontier.traps import TextDigests
 # Half of what admission allows for links and metadata.
 _MAX_LINK_BYTES = 1 << 19
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_MAY_BE_FILE = re.compile(r"\.(?:pdf|docx?)\b|down|attach|file", re.IGNORECASE)
 
 
 def as_listed(settings: SourceSettings, item: StoredUrl) -> Document:
@@ -58,11 +56,15 @@ def page_result(
     goes_deeper = links and record.depth < policy.max_depth_of(settings)
     if in_site and goes_deeper:
         result.links = links
-        files = (link for link in page.anchors if _MAY_BE_FILE.search(link.url, len("https://")))
-        result.labels = {link.url: StoredUrl(link_text=link.text) for link in files}
-    if reason := obstacles.find_obstacle(record, page, wall):
+        result.link_texts = {
+            link.url: text
+            for link in reversed(page.anchors)
+            if (text := link.element.text().strip() or link.element.attrs.get("title"))
+        }
+    if reason := obstacles.find_obstacle(record, page, wall, settings.list_page):
         # A site's own login page, say, is no loss.
-        result.blocked = is_seed or not in_site or bool(record.document_id)
+        is_loss = bool(record.document_id) or obstacles.is_outage(record, wall)
+        result.blocked = is_seed or not in_site or is_loss
         result.state = pb.URL_FAILED if result.blocked else pb.URL_SKIPPED
         result.reason, result.digests = reason, None
         if record.trail:
@@ -81,6 +83,7 @@ def page_result(
         _take_page(settings, result, page, links)
         if goes_deeper and result.article and not (in_site or record.is_file):
             result.entries += _attachments(settings, record, page, result.documents[0].published)
+        result.notice = repeats.notice_digest(record, page, wall)
         if wall and result.article:
             result.article.has_wall_phrase = True
             result.reason = f"it may show {wall.kind}"

@@ -4,6 +4,7 @@ from itertools import islice
 
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.frontier_pb2 import StoredUrl
+from wenliu.web.links import MAX_LINK_TEXT
 from wenliu_services.frontier import keys, policy, traps
 from wenliu_services.frontier.keys import SourceKeys, fingerprint
 from wenliu_services.frontier.queues import CHUNK, Queues, Transaction
@@ -82,4 +83,6 @@ def linked_from(result: FetchResult, url: str) -> StoredUrl:
     )
     if url in result.labels:
         record.MergeFrom(result.labels[url])
+    elif url in result.link_texts:
+        record.link_text = " ".join(result.link_texts[url].split())[:MAX_LINK_TEXT]
     return record

@@ -74,6 +74,8 @@ class SourceKeys(NamedTuple):
     items: str
     # The fingerprints of URLs that are later pages of an article.
     parts: str
+    # The digest of a short, undated text to the first few URLs that gave it.
+    notices: str
 
     @classmethod
     def of(cls, source: str) -> "SourceKeys":

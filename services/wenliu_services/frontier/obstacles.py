@@ -4,8 +4,10 @@ import re
 from difflib import SequenceMatcher
 
 from wenliu.v1.frontier_pb2 import StoredArticle, StoredUrl
+from wenliu.web.links import is_headline
 from wenliu.web.pages import Page
-from wenliu.web.walls import MAX_WALL_SIZE, PAYWALL, Wall, has_paywall
+from wenliu.web.wall_phrases import CAPTCHA, MAINTENANCE, PAYWALL
+from wenliu.web.walls import MAX_WALL_SIZE, Wall, has_paywall
 from wenliu_services.frontier import policy
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -19,6 +21,8 @@ _MIN_SHARED_RUNS = 0.3
 # In UTF-8 bytes: less than a sentence.
 _NEXT_TO_NOTHING = 30
 _NOTICE_SIZE = 200
+# A paragraph or two.
+SHORT_PAGE_SIZE = 900
 
 
 def letters(text: str) -> str:
@@ -34,11 +38,16 @@ def is_like_title(one: str, other: str) -> bool:
     return bool(one and other) and (one in other or is_alike(one, other))
 
 
+def _title_of(item: StoredUrl) -> str:
+    return item.title or item.link_text
+
+
 def is_about(item: StoredUrl, page: Page) -> bool:
-    """Whether a page tells the story of a feed's item."""
-    excerpts = (letters(item.title), letters(item.summary)[:_EXCERPT])
+    """Whether a page tells the story that a feed or list names."""
+    title = _title_of(item)
+    excerpts = (letters(title), letters(item.summary)[:_EXCERPT])
     text = letters(page.text[:MAX_WALL_SIZE])
-    if is_like_title(item.title, page.title) or any(one and one in text for one in excerpts):
+    if is_like_title(title, page.title) or any(one and one in text for one in excerpts):
         return True
     # A summary in other words still has many of the story's runs of letters.
     words = "".join(excerpts)
@@ -54,7 +63,16 @@ def article_of(title: str, text: str, published: str) -> StoredArticle:
     )
 
 
-def find_obstacle(record: StoredUrl, page: Page, wall: Wall | None) -> str:
+def is_outage(record: StoredUrl, wall: Wall | None) -> bool:
+    """Whether a wall that no site links to on purpose stands at an ordinary address."""
+    return bool(wall and wall.kind in (CAPTCHA, MAINTENANCE)) and not _is_wall_url(record.url)
+
+
+def _is_wall_url(url: str) -> bool:
+    return bool(_WALL_URL.search(url.partition("?")[0].lower()))
+
+
+def find_obstacle(record: StoredUrl, page: Page, wall: Wall | None, in_list: bool) -> str:
     """Why the page must not be taken for the record's article. Empty if it may be."""
     if wall and wall.certain:
         return f"it shows {wall.kind}"
@@ -64,7 +82,8 @@ def find_obstacle(record: StoredUrl, page: Page, wall: Wall | None) -> str:
         return "it is empty"
     if record.article.size and record.article.ending not in page.text:
         return _unlike_stored(record.article, page, wall)
-    if record.title and not record.article.size and not record.shared:
+    is_named = record.title or (in_list and is_headline(record.link_text))
+    if is_named and not record.article.size and not record.shared:
         return _unlike_item(record, page, wall)
     return ""
 
@@ -72,7 +91,11 @@ def find_obstacle(record: StoredUrl, page: Page, wall: Wall | None) -> str:
 def _unlike_item(item: StoredUrl, page: Page, wall: Wall | None) -> str:
     if wall and wall.kind == PAYWALL and item.summary:
         return f"it shows {PAYWALL}"
-    is_notice = item.summary and len(page.text.encode()) < _NOTICE_SIZE
+    # A title alone is less to go by than a title and a summary.
+    is_short = len(page.text.encode()) < (SHORT_PAGE_SIZE if item.summary else _NOTICE_SIZE)
+    is_notice = (
+        is_short and not page.selected and bool(item.summary or is_headline(_title_of(item)))
+    )
     if page.published or not (wall or is_notice) or is_about(item, page):
         return ""
     return f"it shows {wall.kind}" if wall else _notice(page)
@@ -87,7 +110,7 @@ def _wrong_target(record: StoredUrl, page: Page) -> str:
     if any(is_like_title(title, page.title) for title in (record.article.title, record.title)):
         return ""
     is_slight = not page.published and len(page.text.encode()) < MAX_WALL_SIZE
-    if is_slight and _WALL_URL.search(url.partition("?")[0].lower()):
+    if is_slight and _is_wall_url(url):
         return "it redirects to a wall"
     if record.role == StoredUrl.SEED:
         return ""

@@ -114,11 +114,13 @@ def priority(record: StoredUrl, weight: float) -> float:
     return record.depth + 0.49 / weight + 0.49 * (1 - freshness)
 
 
+def longest_listing_interval(settings: SourceSettings) -> float:
+    return _MAX_LISTING_INTERVAL_FACTOR * settings.every_seconds
+
+
 def next_revisit_interval(settings: SourceSettings, record: StoredUrl, changed: bool) -> float:
     """Adaptive revisit interval, in seconds: shorter after a change, longer otherwise."""
     every = settings.every_seconds
-    longest = (
-        _MAX_LISTING_INTERVAL_FACTOR * every if record.role in LISTINGS else _MAX_PAGE_INTERVAL
-    )
+    longest = longest_listing_interval(settings) if record.role in LISTINGS else _MAX_PAGE_INTERVAL
     interval = record.revisit_seconds / 4 if changed else record.revisit_seconds * 2
     return max(every, min(interval, longest))

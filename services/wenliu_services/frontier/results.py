@@ -27,6 +27,10 @@ class FetchResult:
     out_of_scope: bool = False
     # A wall stood in for the article.
     blocked: bool = False
+    # Set if the page is short and undated, to compare with others.
+    notice: bytes = b""
+    # Its stored document has turned out to be a wall.
+    stored_wall: bool = False
     # Its document is now under another id.
     moved: bool = False
     # ETag and Last-Modified, if the content was read.
@@ -44,6 +48,7 @@ class FetchResult:
     # A page's links, which become records only if they are new, and what it says of some.
     links: list[str] = field(default_factory=list)
     labels: dict[str, StoredUrl] = field(default_factory=dict)
+    link_texts: dict[str, str] = field(default_factory=dict)
 
 
 def http_failure(record: StoredUrl, reply: HttpResponse, what: str = "HTTP") -> FetchResult:

@@ -1,7 +1,6 @@
 """Sends what is new or changed into the pipeline, and marks or deletes what is gone."""
 
 import logging
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -19,7 +18,7 @@ from wenliu.storage.outages import Stopping
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.search_pb2 import GetDocumentRequest, GetDocumentResponse
-from wenliu_services.frontier import times
+from wenliu_services.frontier import policy, times
 from wenliu_services.frontier.keys import SourceKeys, fingerprint, times_key
 from wenliu_services.frontier.queues import Queues, Transaction
 from wenliu_services.frontier.results import FetchResult
@@ -31,10 +30,11 @@ Result = TypeVar("Result")
 _RETRY_SECONDS = 0.5
 # What a new source already had is news only if it is more recent than this.
 MAX_NEWS_AGE = timedelta(days=1)
+# Later on, an article is news unless it is this much older than the source's newest. The time
+# between two visits is allowed on top.
+MAX_LATENESS = timedelta(days=7)
 # No page has this digest, so a page that reappears is sent again without the `gone` mark.
 _MARKED_GONE = bytes(8)
-# Counters of views and comments change at every visit.
-_NUMBERS = re.compile(r"\d+")
 
 
 class _Held(NamedTuple):
@@ -58,15 +58,26 @@ class _Outgoing(NamedTuple):
 
 
 def stored_document(context: Context, settings: pb.SourceSettings, name: str) -> Document | None:
-    """None also if search does not answer."""
-    with suppress(NotFound, Overloaded, Unavailable):
-        return _get(context, settings, name)
+    """Waits until search answers: without the stored text, a wall or a summary would replace it."""
+    request = GetDocumentRequest(id=name, collection=settings.collection)
+    get = partial(context.peers.call, request, GetDocumentResponse)
+    with suppress(NotFound):
+        return _retrying(context, settings, get).document
     return None
 
 
-def _get(context: Context, settings: pb.SourceSettings, document_id: str) -> Document:
-    request = GetDocumentRequest(id=document_id, collection=settings.collection)
-    return context.peers.call(request, GetDocumentResponse).document
+def _retrying(context: Context, settings: pb.SourceSettings, call: Callable[[], Result]) -> Result:
+    """Retry while holding the host's lease, so that backpressure pauses its crawl."""
+    warned = False
+    while True:
+        try:
+            return call()
+        except (Overloaded, Unavailable) as error:
+            if not warned:
+                logger.warning("the crawl of %s waits: %s", settings.url, error)
+            warned = True
+        if context.stopping.wait(_RETRY_SECONDS):
+            raise Stopping
 
 
 class Sender:
@@ -81,6 +92,8 @@ class Sender:
         self._held: dict[str, _Held] = {}
         self._outgoing: dict[str, _Outgoing] = {}
         self._deleted: list[str] = []
+        # The latest time of publication among the source's documents.
+        self._newest = 0.0
 
     def send(self, results: list[FetchResult]) -> None:
         """Blocks under backpressure. A fetch whose document is rejected is marked failed."""
@@ -90,7 +103,9 @@ class Sender:
             return
         fields, shared = list(map(fingerprint, ids)), times_key(self._settings.collection)
         with self._context.store.pipeline(transaction=False) as reads:
-            held, stated = reads.hmget(self._keys.documents, fields).hmget(shared, fields).execute()
+            reads.hmget(self._keys.documents, fields).hmget(shared, fields)
+            held, stated, newest = reads.hget(self._keys.health, "newest").execute()
+        self._newest = float(newest or 0)
         self._held = {id_: _Held.read(one) for id_, one in zip(ids, held, strict=True) if one}
         best_times = dict(zip(ids, stated, strict=True))
         for result in results:
@@ -129,11 +144,13 @@ class Sender:
     def _offer(self, result: FetchResult, document: Document) -> None:
         record, before = result.record, self._held.get(document.id)
         digest = xxhash.xxh3_64_digest(document.SerializeToString(), self._source.salt)
-        words = xxhash.xxh3_64_digest(_NUMBERS.sub("", document.title + document.text).encode())
+        encoded = (document.title + document.text).encode()
+        # Counters of views and comments change at every visit.
+        words = xxhash.xxh3_64_digest(encoded.translate(None, b"0123456789"))
         self._hold(document.id, _Held(digest, words, fingerprint(record.url)))
         if before and before.digest == digest:
             return
-        if result.state != pb.URL_FETCHED and result.items is None:
+        if result.state != pb.URL_FETCHED and result.items is None and not result.stored_wall:
             self._keep_stored_text(document, is_first=before is None)
         if before:
             is_reread = result.items is None and record.revision != self._source.revision
@@ -141,8 +158,23 @@ class Sender:
         else:
             # It is back after it was gone, or has moved.
             silent = record.HasField("article") and not record.temporary
+            silent = self._is_old_news(document.published) or silent
         silent = silent or (record.backlog and not _is_recent(document.published))
         self._outgoing[document.id] = _Outgoing(result, document, silent)
+
+    def _is_old_news(self, published: str) -> bool:
+        """Also notes the time, if it is the newest."""
+        if not published:
+            return False
+        current = datetime.now(UTC).timestamp()
+        stated = min(datetime.fromisoformat(published).timestamp(), current)
+        lateness = (self._newest or current) - stated
+        if stated > self._newest:
+            self._newest = stated
+            self._transaction.add("HSET", self._keys.health, "newest", stated)
+        return lateness > MAX_LATENESS.total_seconds() + policy.longest_listing_interval(
+            self._settings
+        )
 
     def _keep_stored_text(self, document: Document, is_first: bool) -> None:
         """A feed's summary does not replace the article that another source has read."""
@@ -158,13 +190,12 @@ class Sender:
         before = self._held.get(document_id)
         if not before or before.owner != fingerprint(result.record.url):
             return
-        if result.forbidden or self._settings.delete_gone:
+        if result.forbidden or result.stored_wall or self._settings.delete_gone:
             self._deleted.append(document_id)
             self._forget(document_id)
         elif before.digest != _MARKED_GONE:
             self._hold(document_id, before._replace(digest=_MARKED_GONE))
-            with suppress(NotFound):
-                marked = self._retrying(partial(_get, self._context, self._settings, document_id))
+            if marked := stored_document(self._context, self._settings, document_id):
                 metadata = orjson.loads(marked.metadata or "{}") | {"gone": now()}
                 marked.metadata = orjson.dumps(metadata).decode()
                 self._outgoing[document_id] = _Outgoing(result, marked, silent=True)
@@ -182,7 +213,7 @@ class Sender:
     def _admit(self, outgoing: list[_Outgoing], silent: bool) -> None:
         documents, collection = [one.document for one in outgoing], self._settings.collection
         admit = partial(self._context.intake.admit, documents, collection=collection, silent=silent)
-        response = self._retrying(admit)
+        response = _retrying(self._context, self._settings, admit)
         for rejection in response.rejected:
             result, document, _ = outgoing[rejection.index]
             result.state, result.reason, result.validators = pb.URL_FAILED, rejection.reason, None
@@ -197,22 +228,12 @@ class Sender:
                 "ZADD", self._keys.origins, "GT", location.origin, location.partition
             )
 
-    def _retrying(self, call: Callable[[], Result]) -> Result:
-        """Retry while holding the host's lease, so that backpressure pauses its crawl."""
-        warned = False
-        while True:
-            try:
-                return call()
-            except (Overloaded, Unavailable) as error:
-                if not warned:
-                    logger.warning("the crawl of %s waits: %s", self._source.settings.url, error)
-                warned = True
-            if self._context.stopping.wait(_RETRY_SECONDS):
-                raise Stopping
-
 
 def _is_withdrawn(result: FetchResult) -> bool:
-    """Whether the page is gone, is noindex, or now redirects to another document."""
+    """Whether the page is gone, is noindex, was a wall, or now redirects to another document."""
+    if result.stored_wall:
+        # What a feed says of it takes its place.
+        return not result.documents
     if result.state == pb.URL_REDIRECTED:
         return result.entries[0].url != result.record.document_id
     return result.forbidden or result.moved or result.state == pb.URL_GONE

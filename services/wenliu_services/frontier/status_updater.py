@@ -10,7 +10,7 @@ from wenliu.core.times import now
 from wenliu.runtime.service import Context
 from wenliu.v1 import frontier_pb2 as pb
 from wenliu.v1.frontier_pb2 import StoredUrl
-from wenliu_services.frontier import format1, health, items, keys, policy, traps
+from wenliu_services.frontier import format1, health, items, keys, policy, repeats, traps
 from wenliu_services.frontier.articles import as_listed, needs_stand_in
 from wenliu_services.frontier.discovery import LISTED_FIELDS, discover
 from wenliu_services.frontier.keys import SourceKeys, fingerprint
@@ -44,6 +44,7 @@ class StatusUpdater:
             return max(result.wait_seconds for result in results)
         wait_seconds = self._host_backoff(results)
         results = self._still_current(results)
+        results += repeats.refuse_repeats(self._queues, self._source.id, results, self._transaction)
         for result in results:
             self._apply_retry_limit(result)
             if result.items is not None:
@@ -172,9 +173,8 @@ class StatusUpdater:
             wait = max(host_backoff, result.wait_seconds, _backoff(record.attempts))
             record.attempts += 1
         else:
-            changed = gave_urls or bool(
-                result.digests and result.digests.exact != record.text_digest
-            )
+            digests = None if result.blocked else result.digests
+            changed = gave_urls or bool(digests and digests.exact != record.text_digest)
             self._update_record(result)
             wait = record.revisit_seconds = policy.next_revisit_interval(settings, record, changed)
             transaction.add("SREM", self._keys.pending, url_hash)
@@ -194,8 +194,10 @@ class StatusUpdater:
         if result.state != pb.URL_FETCHED or result.validators:
             record.etag, record.last_modified = result.validators or ("", "")
             record.revision = self._source.revision
-        if result.digests:
+        if result.digests and not result.blocked:
             record.text_digest = result.digests.exact
+        if result.stored_wall:
+            record.document_id = ""
         if result.documents and result.items is None:
             record.document_id = result.documents[0].id
         if result.article:

@@ -11,7 +11,9 @@ from wenliu.core.times import parse_time
 from wenliu.errors import InvalidInput
 
 _SEARCHED = 1000
-_FOUR_DIGITS = re.compile(r"\d{4}")
+# Quick tests, which most lines fail. Every format has a whole year or one of these short ones.
+_WHOLE_YEAR = re.compile(r"(?<!\d)(?:(?:19|20)\d\d(?:\d{4})?|\d{10,19})(?!\d)")
+_SHORT_YEAR = re.compile(r"\d(?:\d ?[年/-] ?\d|(?:st|nd|rd|th)?(?:[ /-]?[A-Za-z]{3}|, ['’]?\d\d))")
 _TWO_NUMBERS = re.compile(r"\d\D+\d|\d{6}")
 # Of the labels before a time, the last one counts.
 _LABEL = re.compile(
@@ -31,7 +33,7 @@ def find_time(text: str, zone: tzinfo) -> StatedTime | None:
     `zone` is that of a time that names none. With CHINA, CST is China Standard Time.
     """
     text = " ".join(text[:_SEARCHED].split())
-    if not _TWO_NUMBERS.search(text):
+    if not (_TWO_NUMBERS.search(text) and (_WHOLE_YEAR.search(text) or _SHORT_YEAR.search(text))):
         return None
     # A later date is that of an event, or a mistake.
     latest = datetime.now(UTC) + timedelta(days=2)
@@ -58,7 +60,7 @@ def _times_in(text: str, zone: tzinfo) -> Iterator[StatedTime]:
                     yield StatedTime(date_of(match, zone), False, is_update)
                 end = match.end()
     # The other formats are slow to try, and each has a whole year or a Unix time.
-    if not matches and _FOUR_DIGITS.search(text):
+    if not matches and _WHOLE_YEAR.search(text):
         with suppress(InvalidInput):
             moment = parse_time(text, zone)
             yield StatedTime(moment, bool(moment.hour or moment.minute))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import tzinfo
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -11,10 +12,11 @@ from selectolax.lexbor import LexborNode
 from wenliu.core.urls import canonical_url
 from wenliu.web.dates import find_time
 
-_MAX_TEXT = 300
+MAX_LINK_TEXT = 300
 _ROWS = ("li", "tr")
 _ROW_DEPTH = 3
 _MAX_ROW_TEXT = 1000
+_PLAIN_START = re.compile(r"(/|https?://)|[\w.-]+(?:[/?]|$)")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 # In UTF-8 bytes: about eight Han characters or four words. A headline is longer.
 _MENU_TEXT_SIZE = 24
@@ -34,6 +36,10 @@ _MENU_TEXT = re.compile(
 )
 
 
+def is_headline(text: str) -> bool:
+    return len(text.encode()) > _MENU_TEXT_SIZE
+
+
 class Link(NamedTuple):
     url: str
     element: LexborNode
@@ -42,11 +48,11 @@ class Link(NamedTuple):
     def text(self) -> str:
         shown = " ".join(self.element.text().split())
         # A list cuts long headlines short, and gives them whole in `title`.
-        return max(shown, (self.element.attrs.get("title") or "").strip(), key=len)[:_MAX_TEXT]
+        return max(shown, (self.element.attrs.get("title") or "").strip(), key=len)[:MAX_LINK_TEXT]
 
     @property
     def is_headline(self) -> bool:
-        return len(self.text.encode()) > _MENU_TEXT_SIZE
+        return is_headline(self.text)
 
     def time_beside(self, zone: tzinfo) -> str:
         """The time in its row of a list, in RFC 3339. A date in the headline is not that."""
@@ -77,17 +83,24 @@ def link_url(href: str, base: str | None, encoding: str) -> str | None:
     return canonical_url(href, base)
 
 
+_remembered_url = lru_cache(1 << 13)(link_url)
+
+
 def find_links(elements: Iterable[LexborNode], base: str | None, encoding: str) -> Iterator[Link]:
     """Without those marked nofollow. A URL may come several times."""
-    urls: dict[str, str | None] = {"": None}
+    # Pages repeat their site's menus, so each link is resolved against no more than it depends on.
+    root, folder = canonical_url("/", base), canonical_url(".", base)
     for element in elements:
         attributes = element.attributes
-        if "nofollow" not in (attributes.get("rel") or "").lower():
-            href = (attributes.get("href") or attributes.get("src") or "").partition("#")[0]
-            if href not in urls:
-                urls[href] = link_url(href, base, encoding)
-            if url := urls[href]:
-                yield Link(url, element)
+        href = (attributes.get("href") or attributes.get("src") or "").partition("#")[0]
+        if not href or "nofollow" in (attributes.get("rel") or "").lower():
+            continue
+        if root and len(href) < MAX_LINK_TEXT and (start := _PLAIN_START.match(href)):
+            url = _remembered_url(href, root if start[1] else folder, encoding)
+        else:
+            url = link_url(href, base, encoding)
+        if url:
+            yield Link(url, element)
 
 
 def without_menus(links: list[Link]) -> list[Link]:

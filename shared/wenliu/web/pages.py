@@ -72,6 +72,7 @@ class Page:
     selected: bool
     # All that it shows, also outside the main text.
     lines: list[Line]
+    document: LexborHTMLParser
 
 
 def extract_page(
@@ -125,6 +126,7 @@ def extract_page(
         robots=robots,
         selected=bool(selected),
         lines=layout.lines,
+        document=document,
         anchors=anchors + list(find_links(document.css(pager), base, encoding)),
     )
 
