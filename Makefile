@@ -18,10 +18,10 @@ run: $(INSTALLED)
 	$(BIN)/wenliu up --sample
 
 test: lint programs test-checked
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 test-quick: $(INSTALLED)
-	$(BIN)/pytest $(QUICK_TESTS)
+	$(BIN)/pytest -m "not kafka" $(QUICK_TESTS)
 
 test-checked: $(INSTALLED)
 	WENLIU_CHECKED=1 $(BIN)/pytest $(KERNEL_TESTS)

@@ -16,6 +16,19 @@ from wenliu.storage.connection import open_store
 os.environ["TZ"] = "UTC"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In parallel, one worker takes all that need Kafka, and a file's other tests stay together."""
+    for item in items:
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        on_kafka = "kafka" in item.fixturenames or item.path.parent.name == "kafka"
+        if on_kafka or any(isinstance(one, str) and one == "kafka" for one in parameters):
+            item.add_marker("kafka")
+            item.add_marker(pytest.mark.xdist_group("kafka"))
+        else:
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}"))
+
+
 @pytest.fixture(scope="session")
 def redis_server(tmp_path_factory):
     server = (KvrocksServer if Settings().on_disk else RedisServer)(

@@ -9,12 +9,14 @@ import psutil
 WENLIU = [sys.executable, "-m", "wenliu_services.cli.main"]
 
 _handed_out = set()
+# Two workers never draw the same port.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
 
 
 def free_port():
     """Below the range of outgoing connections, so that it stays free across a restart."""
     while True:
-        port = 10000 + int.from_bytes(os.urandom(2)) % 12000
+        port = 10000 + int.from_bytes(os.urandom(2)) % 6000 * 2 + _WORKER % 2
         if port not in _handed_out:
             with suppress(OSError), socket.create_server(("127.0.0.1", port)):
                 _handed_out.add(port)
