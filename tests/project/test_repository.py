@@ -96,7 +96,8 @@ finally:
     assert subprocess.check_output([sys.executable, "-c", program]).endswith(b"[]\n")
 
 
-def test_a_kernel_follows_a_change_in_a_module_that_it_imports(tmp_path):
+def test_a_kernel_follows_a_change_in_a_module_that_it_imports(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "")
     (package := tmp_path / "wenliu_example").mkdir()
     (package / "outer.py").write_text(
         "from wenliu.native.jit import kernel\nfrom wenliu_example.inner import SIZE\n"
