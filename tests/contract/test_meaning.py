@@ -77,6 +77,8 @@ def test_judgments_are_read_in_each_form(tmp_path):
     assert read(a='{"query": "茶", "relevant": [7]}') == {"茶": {"7": 1}}
     assert read(a=queries, b="q1 0 7 2\nq1 0 b 1\n") == expected
     assert read(a=queries, b="query-id\tcorpus-id\tscore\nq1\t7\t2\nq1\tb\t1\n") == expected
+    with pytest.raises(InvalidInput, match=r"a:2: no value .* grade"):
+        read(a="query,id,grade\n茶,7,\n茶,b,1\n")
     with pytest.raises(InvalidInput, match="a:3: the grade 'high'"):
         read(a="query,id,grade\n茶,7,2\n茶,b,high\n")
 

@@ -26,19 +26,18 @@ def read_judgments(path: Path, qrels: Path | None, encoding: str | None) -> Judg
     with open_file(path) as file:
         # The reader of documents finds a table's header by its column of text.
         records = list(records_of(file, Columns(f"{name}=text" for name in _QUERY), encoding))
+    # An empty cell is left out of its record, and must not pass for a grade of 1.
+    graded = any(isinstance(own, dict) and _plain(own).keys() & _GRADE for _, own in records)
     for number, record in records:
         try:
             if isinstance(record, InvalidInput):
                 raise record
-            fields = {
-                "".join(filter(str.isalnum, name.casefold())): value
-                for name, value in record.items()
-            }
+            fields = _plain(record)
             query = _text(_column(fields, (*_QUERY, "text")))
             if qrels:
                 texts[_text(_column(fields, _QUERY_ID))] = query
             else:
-                judgments.setdefault(query, {}).update(_grades(fields))
+                judgments.setdefault(query, {}).update(_grades(fields, graded))
         except InvalidInput as error:
             raise InvalidInput(f"{path}:{number}: {error}") from None
     for query_id, document, grade in _read_qrels(qrels, encoding) if qrels else ():
@@ -48,6 +47,10 @@ def read_judgments(path: Path, qrels: Path | None, encoding: str | None) -> Judg
     if not (judged := {q: grades for q, grades in judgments.items() if any(grades.values())}):
         raise InvalidInput(f"no query in {qrels or path} has a relevant document")
     return judged
+
+
+def _plain(record: dict[str, Any]) -> dict[str, Any]:
+    return {"".join(filter(str.isalnum, name.casefold())): own for name, own in record.items()}
 
 
 def _column(fields: dict[str, Any], names: tuple[str, ...]) -> Any:
@@ -64,10 +67,10 @@ def _text(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
-def _grades(fields: dict[str, Any]) -> dict[str, float]:
+def _grades(fields: dict[str, Any], graded: bool) -> dict[str, float]:
     documents = _column(fields, _DOCUMENT)
     if not isinstance(documents, dict):
-        grade = _column(fields, _GRADE) if fields.keys() & _GRADE else 1
+        grade = _column(fields, _GRADE) if graded else 1
         ids = documents if isinstance(documents, list) else [documents]
         documents = dict.fromkeys(map(_text, ids), grade)
     return {document: _grade(grade) for document, grade in documents.items()}
