@@ -4,7 +4,6 @@ import ctypes
 import resource
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
@@ -22,17 +21,22 @@ def manage_freed_memory() -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, 64 << 20)
         # A trim does not reach the top of a thread's own arena.
         libc.mallopt(_M_ARENA_MAX, 1)
-        threading.Thread(target=_keep_trimming, args=[libc.malloc_trim], daemon=True).start()
+        threading.Thread(target=_keep_trimming, daemon=True).start()
 
 
-def _keep_trimming(trim: Callable[[int], int]) -> None:
+def return_freed_memory() -> None:
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
+def _keep_trimming() -> None:
     while True:
         for _ in range(_BUSY_INTERVALS):
             before = time.process_time()
             time.sleep(_TRIM_SECONDS)
             if time.process_time() - before < _BUSY_SHARE * _TRIM_SECONDS:
                 break
-        trim(0)
+        return_freed_memory()
 
 
 def allow_many_files() -> None:

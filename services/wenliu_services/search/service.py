@@ -33,13 +33,17 @@ class SearchSettings(FromEnvironment):
         return range(int(parts[1]), count, int(parts[2]))
 
 
+def warm_up() -> None:
+    warm_search()
+    warm_expansion()
+    warm_meaning()
+
+
 def build(context: Context) -> Service:
     settings = SearchSettings()
     own = settings.partitions(context.partitions)
     folder = CacheFolder(settings.cache_folder, f"{own.start}-of-{own.step}")
-    warm_search()
-    warm_expansion()
-    warm_meaning()
+    warm_up()
     follower = Follower(context.store, own, context.stopping, folder)
     # Before it answers anything, so that no answer is short.
     retry_on_outage(follower.refresh, context.stopping)

@@ -71,7 +71,7 @@ def kvrocks_command(folder: Path, socket: Path) -> list[str]:
     place = {"dir": folder, "log-dir": folder, "unixsocket": socket, "unixsocketperm": "700"}
     options = KVROCKS_REQUIRED | KVROCKS_NO_ARCHIVE | _OPTIONS | place
     flags = [word for name, value in options.items() for word in (f"--{name}", str(value))]
-    return [str(find_kvrocks()), *flags]
+    return [str(find_kvrocks()), "--config", os.devnull, *flags]
 
 
 class OwnKvrocks:

@@ -25,6 +25,7 @@ from wenliu_services.cli.embedded.folder import Folder, locked_folder
 from wenliu_services.cli.embedded.kvrocks_server import OwnKvrocks, keeps_on_disk
 from wenliu_services.cli.embedded.redis_server import OwnRedis
 from wenliu_services.cli.logs import start_logging
+from wenliu_services.cli.resources import return_freed_memory
 
 # Queries never wait for the pipeline's GIL, and neither waits for work over the whole corpus.
 PROCESSES = {"pipeline": STAGES, "gateway": ("search", "gateway")}
@@ -146,7 +147,7 @@ def _processes(settings: Settings) -> dict[str, list[str]]:
 
 
 def _preload(run: Path) -> None:
-    """Import shared modules once before forking, since imports dominate startup time."""
+    """Load what the children share once, before forking. That saves memory and startup time."""
 
     def refuse() -> None:
         if not (run / "compiled").exists():
@@ -156,9 +157,12 @@ def _preload(run: Path) -> None:
     try:
         import_module("wenliu.runtime.stream.embedded")
         import_module("wenliu_services.cli.process")
-        # The first kernel brings in the rest of Numba.
+        # The pipeline uses many of search's models and kernels, and search then restarts quickly.
         with before_compiling(refuse):
-            import_module("wenliu.core.text.folding").fold_text("")
+            import_module("wenliu_services.search.service").warm_up()
+            import_module("wenliu_services.gateway.service")
+        gc.collect()
+        return_freed_memory()
     finally:
         gc.freeze()
         gc.enable()
