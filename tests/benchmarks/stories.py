@@ -16,11 +16,13 @@ from sklearn.metrics.pairwise import cosine_distances
 from recipes.genres import documents_of, read_set
 from tests.benchmarks.labelling import awkward_inputs, cpu_seconds, cut, private_context
 from wenliu.core.batch import Batch
-from wenliu.core.columns import WORDS
+from wenliu.core.columns import ENTITIES, WORDS
 from wenliu.nlp.features.tfidf import words_of
 from wenliu.nlp.segmenter.segmenter import Segmenter
+from wenliu.nlp.tagger.tagger import Tagger
 from wenliu.storage.story_aliases import current_stories
 from wenliu_services.stories.service import build
+from wenliu_services.tagger.names import describe_documents
 
 
 def pairwise_f1(known, found):
@@ -37,6 +39,8 @@ def run(stage, store, parts):
         began = time.process_time()
         batch = Batch(writes)
         batch[WORDS] = Segmenter().words(batch.folded)
+        batch[ENTITIES] = Tagger().entities(batch.folded, batch[WORDS])
+        describe_documents(batch)
         words_of(batch)
         elsewhere += time.process_time() - began
         stage.handle(batch)

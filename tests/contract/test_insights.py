@@ -49,6 +49,17 @@ def test_trends_topics_and_new_words_straight_after_an_ingest(deployment):
     deployment.run("words", "remove", "鲲啵乐")
 
 
+def test_a_briefing_is_printed_or_written_to_a_file(deployment, tmp_path):
+    text = "Zqbrief recalled its yoghurt after contaminated batches sickened dozens of children."
+    deployment.client.ingest({"id": "briefed", "text": text, "published": "1973-02-03"})
+    period = "zqbrief", "--after", "1973-02-01", "--before", "1973-02-08"
+    found = output(deployment, "briefing", *period)
+    assert found["briefing"]["period"]["total"]["negative"] == 1
+    assert text in found["content"]
+    deployment.run("briefing", *period, "--language", "zh", "--output", tmp_path / "b.html")
+    assert "<title>舆情简报：zqbrief</title>" in (tmp_path / "b.html").read_text("utf-8")
+
+
 def test_events_are_found_and_searched(deployment, tmp_path):
     (tmp_path / "recalls.grammar").write_text(
         'Recall -> "紧急召回" count:WORD[shape=number] "箱"', "utf-8"

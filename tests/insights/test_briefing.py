@@ -60,6 +60,11 @@ def test_growth_is_stated_only_if_the_collection_covers_the_period_before(crisis
     assert "是上期（10 篇）的 2.5 倍" in brief(crisis, language="zh").content
 
 
+def test_with_no_match_in_the_latest_week_it_ends_with_the_latest_match(crisis):
+    assert brief(crisis, "shop").briefing.period.before[:10] == "2025-03-04"
+    assert brief(crisis, "unheard").briefing.period.before[:10] == "2025-03-15"
+
+
 def test_days_are_those_of_the_zone(crisis):
     found = brief(crisis, after="2025-03-15", before="2025-03-16", timezone="+14:00").briefing
     assert (found.period.total.documents, len(found.period.timeline)) == (20, 24)

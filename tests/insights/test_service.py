@@ -145,6 +145,13 @@ def test_what_is_new_outranks_what_comes_every_week_and_spam(site):
     assert [story.id for story in site.stories(after="1987-03-08")] == ["ferry", "09", "ad"]
 
 
+def test_bad_news_comes_first_and_tables_of_figures_last(site):
+    site.add("hogs 48.50 49.25 50.00", times=9, story="prices")
+    site.add("a fair opens", times=4, story="fair")
+    site.add("a ferry sinks", times=3, story="ferry", sentiment="negative")
+    assert [story.id for story in site.stories()] == ["ferry", "fair", "prices"]
+
+
 @pytest.fixture
 def news(site):
     texts = [

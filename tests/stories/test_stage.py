@@ -14,10 +14,12 @@ from wenliu.storage.ledger import WriteHeaders
 from wenliu.storage.story_aliases import ABSORBED, ALIASES, current_stories, story_ids
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.stories.centroids import STORY, TERMS, WEIGHT, WORKSPACE, keep_top_terms
+from wenliu_services.stories.centroids import STORY, TERMS, WORKSPACE, keep_top_terms
+from wenliu_services.stories.entries import WEIGHT
 from wenliu_services.stories.members import Members
 from wenliu_services.stories.service import build
 from wenliu_services.stories.table import SLOTS
+from wenliu_services.tagger import service as tagger
 
 JOURNAL = key("stories", "journal")
 versions = count(1)
@@ -198,3 +200,39 @@ def test_entries_are_the_heaviest_terms_as_a_unit_vector(size):
     assert (entries[:size] & WEIGHT) / WEIGHT == pytest.approx(
         best / np.linalg.norm(best), abs=0.01
     )
+
+
+def tagged(stage, context, *writes):
+    batch = Batch(writes)
+    batch[WORDS] = segmented(batch.documents)[WORDS]
+    tagger.build(context).stage.handle(batch)
+    stage.handle(batch)
+    return [document.story for document in batch.documents]
+
+
+def test_another_companys_results_are_another_story(stage, context):
+    template = (
+        "{} Corp said its quarterly net earnings rose, as revenues and dividends per share "
+        "exceeded forecasts. Earnings exclude extraordinary gains from discontinued operations."
+    )
+    firms = ["Halvorsen", "Brightwater", "Halvorsen"]
+    writes = [put(str(n), template.format(firm)) for n, firm in enumerate(firms)]
+    first, other, again = tagged(stage, context, *writes)
+    assert first == again != other
+
+
+def test_one_name_holds_a_story_together_only_for_a_few_days(stage, context):
+    titles = [("01", "演员王星失联"), ("02", "王星已被找到"), ("07", "王星的新发型")]
+    writes = [put(day, title, f"2025-01-{day}T00:00:00Z") for day, title in titles]
+    first, second, later = tagged(stage, context, *writes)
+    assert first == second != later
+
+
+def test_words_that_many_stories_have_count_for_little(stage):
+    def report(number):
+        return " ".join([about("form"), *(f"zqfirm{number}w{word}" for word in range(4))])
+
+    alone = handle(stage, put("a", report("a")), put("b", report("b")))
+    handle(stage, *(put(f"old{n}", report(n), f"{1900 + n}-01-01T00:00:00Z") for n in range(60)))
+    later = [put(id, report(id), "2025-01-01T00:00:00Z") for id in "cd"]
+    assert (len(set(alone)), len(set(handle(stage, *later)))) == (1, 2)

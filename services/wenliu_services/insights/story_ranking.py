@@ -1,20 +1,32 @@
 """Ranks a period's stories by how new and how widely reported they are in it."""
 
 from collections import Counter
+from datetime import UTC
 from functools import cached_property
+from math import sqrt
+from statistics import fmean
 
 from wenliu.v1.search_pb2 import Hit, SearchResponse
 from wenliu_services.insights.archive import MAX_HITS, Archive
 from wenliu_services.insights.periods import latest_days, past_of
-from wenliu_services.insights.scope import Scope, quoted
+from wenliu_services.insights.scope import Scope, quoted, time_of
 
 # So many of the largest stories are ranked, or three times as many as are wanted.
 CANDIDATES = 60
 # A story is judged and described from so many of its documents.
 SAMPLED_DOCUMENTS = 30
-PAST_DAYS = 28
-# What is left of a story's rank if its subject is no commoner than in the past.
-MIN_NOVELTY = 0.05
+# Its novelty is that of so many keywords, against so many days.
+SUBJECTS, PAST_DAYS = 5, 28
+# A past needs so many documents, or as many as the period.
+PAST_DOCUMENTS = 2000
+# The novelty of a keyword that is no commoner than in the past.
+MIN_NOVELTY = 0.2
+# A keyword in only a few documents may be new by chance.
+PRIOR_DOCUMENTS = 3
+# A story's rank is halved if this share of its text is digits, as in prices and results.
+HALF_DIGITS = 0.06
+# What is left for each higher story with the same first keyword.
+REPEAT_DISCOUNT = 0.5
 
 
 class Reports:
@@ -45,12 +57,11 @@ class Reports:
 
         return sorted(self.hits, key=typicality, reverse=True)
 
-    @property
-    def subject(self) -> str:
-        """A query for reports like these, at any time."""
-        common = self.keywords.most_common(2)
-        shared = [word for word, uses in common if 2 * uses >= common[0][1]]
-        return " ".join(map(quoted, shared)) or f"story:{self.story}"
+    @cached_property
+    def subjects(self) -> dict[str, int]:
+        """Queries for what it is about, each with its weight."""
+        common = self.keywords.most_common(SUBJECTS)
+        return {quoted(word): uses for word, uses in common} or {f"story:{self.story}": 1}
 
     @property
     def reach(self) -> float:
@@ -61,26 +72,56 @@ class Reports:
         return honest * (self.found.total / sampled + others / len(self.hits))
 
     @property
+    def burst(self) -> float:
+        """The share of the hits in its busiest two days. Routine reports come evenly."""
+        days = Counter(time_of(hit.document, UTC).toordinal() for hit in self.hits)
+        return max(days[day] + days[day + 1] for day in days) / len(self.hits)
+
+    @property
     def cohesion(self) -> float:
         """The share of the hits that have the commonest name or keyword."""
         names = Counter(one.text.lower() for hit in self.hits for one in hit.document.entities)
         return max((names | self.keywords).values(), default=1) / len(self.hits)
+
+    @property
+    def newsworthiness(self) -> float:
+        """High for one sudden happening, higher for a bad one, and low for tables of figures."""
+        text = "".join(hit.snippet for hit in self.hits)
+        digits = sum(map(str.isdigit, text)) / max(len(text), 1)
+        negative = fmean(hit.document.sentiment == "negative" for hit in self.hits)
+        return self.cohesion * sqrt(self.burst) * (1 + negative) / (1 + (digits / HALF_DIGITS) ** 2)
 
 
 def top_stories(archive: Archive, scope: Scope, limit: int) -> list[Reports]:
     found = archive.search(scope, limit=0, facets=["story"], facet_limit=max(3 * limit, CANDIDATES))
     largest = (Reports(archive, one.value, scope) for facet in found.facets for one in facet.values)
     stories = [story for story in largest if story.hits]
-    novelties = _novelties(archive, scope.everything(), [story.subject for story in stories])
-    ranks = [one.reach * one.cohesion * new for one, new in zip(stories, novelties, strict=True)]
-    return [stories[at] for at in sorted(range(len(ranks)), key=lambda at: -ranks[at])[:limit]]
+    subjects = list({subject for story in stories for subject in story.subjects})
+    novelties = dict(zip(subjects, _novelties(archive, scope.everything(), subjects), strict=True))
+    ranks: dict[Reports, float] = {}
+    for story in stories:
+        novelty = fmean([novelties[one] for one in story.subjects], story.subjects.values())
+        ranks[story] = story.reach * story.newsworthiness * novelty**2
+    repeats = Counter[str]()
+    for story in sorted(stories, key=ranks.__getitem__, reverse=True):
+        subject = next(iter(story.subjects))
+        ranks[story] *= REPEAT_DISCOUNT ** repeats[subject]
+        repeats[subject] += 1
+    return sorted(stories, key=ranks.__getitem__, reverse=True)[:limit]
 
 
 def _novelties(archive: Archive, period: Scope, subjects: list[str]) -> list[float]:
     """The share of each subject's documents that its share of the past would not predict."""
-    past = latest_days(archive, past_of(period), 1, PAST_DAYS) if period.after else period
-    if not past.before or not period.after or not (past_size := archive.total(past)):
-        return [1.0] * len(subjects)
-    growth = archive.total(period) / past_size
-    counts = zip(archive.counts(period, subjects), archive.counts(past, subjects), strict=True)
-    return [max(1 - growth * before / max(now, 1), MIN_NOVELTY) for now, before in counts]
+    size, counts = archive.total(period), archive.counts(period, subjects)
+    past = latest_days(archive, past_of(period), 1, PAST_DAYS)
+    if period.after and (usual_size := archive.total(past)) >= min(size, PAST_DOCUMENTS):
+        usual = archive.counts(past, subjects)
+    else:
+        # The collection has barely begun, so all its other documents stand in for the past.
+        usual_size, overall = archive.total(Scope()) - size, archive.counts(Scope(), subjects)
+        usual = [everywhere - now for everywhere, now in zip(overall, counts, strict=True)]
+    growth = size / max(usual_size, 1)
+    return [
+        max((now - growth * before) / (now + PRIOR_DOCUMENTS), MIN_NOVELTY)
+        for now, before in zip(counts, usual, strict=True)
+    ]

@@ -8,13 +8,14 @@ import numpy as np
 
 from wenliu.core.batch import Batch
 from wenliu.core.ids import collection_salt
+from wenliu.core.text.folding import Folded
 from wenliu.native.jit import F32, I32, U32, Records, kernel, noalloc
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.nlp.features.tfidf import words_of
+from wenliu_services.stories.entries import NAME, TERM, WEIGHT
+from wenliu_services.stories.names import SLOTS, join_short_names, mark_names, names_of
 
 TERMS = 48
-# An entry is the top 24 bits of a word's hash, then its weight in a unit vector, in 255ths.
-WEIGHT = 255
 STORY = np.dtype(
     [
         ("id", "<u8"),  # 0 in a free slot
@@ -44,13 +45,11 @@ Record = Any  # of STORY or WORKSPACE
 def singleton_stories(batch: Batch) -> Records:
     stories = np.zeros(len(batch.documents), STORY)
     days = [_day((d.published or d.ingested)[:10]) for d in batch.documents]
-    _fill_stories(stories, np.array(days, np.int32), *words_of(batch), np.empty(1, WORKSPACE))
+    workspaces = np.empty(1, WORKSPACE)
+    _fill_stories(stories, np.array(days, np.int32), *words_of(batch), *names_of(batch), workspaces)
     if batch.collection:
-        salt, entries = (
-            int.from_bytes(collection_salt(batch.collection, 3)) << 8,
-            stories["entries"],
-        )
-        entries[entries > 0] ^= np.uint32(salt)
+        salt, entries = int.from_bytes(collection_salt(batch.collection, 4)), stories["entries"]
+        entries[entries > 0] ^= np.uint32(salt) & TERM
     return stories
 
 
@@ -61,25 +60,30 @@ def _day(written: str) -> int:
 
 @kernel
 def _fill_stories(
-    stories: Records, days: I32, counts: Vectors, idf: F32, workspaces: Records
-) -> None:
+    stories: Records, days: I32, counts: Vectors, idf: F32,
+    names: Folded, name_bounds: I32, workspaces: Records,
+) -> None:  # fmt: skip
     """Make each document a singleton story. `idf` is parallel to the terms of `counts`."""
     terms, tf, _, bounds = counts
-    weights = np.empty_like(idf)
+    terms, weights = terms & TERM, np.empty_like(idf)
+    seen = np.zeros(SLOTS, np.uint32)
     for at in range(len(idf)):
         # Term frequency is squared, since repeated words show a text's subject best.
         weights[at] = tf[at] * tf[at] * idf[at]
     for at, story in enumerate(stories):
         story.size, story.mass, story.first_day, story.last_day = 1, 1, days[at], days[at]
-        first, end = bounds[at], bounds[at + 1]
-        keep_top_terms(terms[first:end], weights[first:end], story.entries, workspaces[0])
+        own, first, end = slice(bounds[at], bounds[at + 1]), name_bounds[at], name_bounds[at + 1]
+        join_short_names(names, first, end, terms[own], tf[own], weights[own])
+        keep_top_terms(terms[own], weights[own], story.entries, workspaces[0])
+        mark_names(names, first, end, story.entries, seen, at)
 
 
 @noalloc
 def keep_top_terms(terms: U32, weights: F32, entries: U32, workspace: Record) -> float:
     """Write the top TERMS terms to `entries` as a quantised unit vector, by counting sort.
 
-    Weights must not be negative. Returns the norm of the kept terms before normalising.
+    Terms keep their NAME bit, and weights must not be negative. Returns the norm of the kept terms
+    before normalising.
     """
     offsets, order, heaviest = workspace.offsets, workspace.order, np.float32(1e-9)
     for weight in weights:
@@ -116,11 +120,12 @@ def merge_centroids(story: Record, other: Record, workspace: Record) -> None:
         known = count
         for entry in part.entries:
             if entry & WEIGHT:
-                at, term = np.uint32(count), np.uint32(entry & ~WEIGHT)
+                at, term = np.uint32(count), np.uint32(entry & TERM)
                 terms[count], weights[count] = term, 0
                 # A branch-free search, which is vectorised. A new term stays at `count`.
                 for earlier in range(known):
-                    at = min(at, np.uint32(earlier if terms[earlier] == term else count))
+                    at = min(at, np.uint32(earlier if terms[earlier] & TERM == term else count))
+                terms[at] |= entry & NAME
                 weights[at] += (entry & WEIGHT) * part.mass / WEIGHT
                 count += at == count
     story.mass = min(

@@ -22,11 +22,13 @@ from wenliu.native.perfect_hash import aligned_zeros
 from wenliu_services.stories.centroids import (
     STORY,
     TERMS,
-    WEIGHT,
     WORKSPACE,
     Record,
     merge_centroids,
 )
+from wenliu_services.stories.entries import TERM, WEIGHT
+from wenliu_services.stories.similarity import similarity
+from wenliu_services.stories.story_frequency import BITS, count_terms, reweigh
 
 SLOTS = 1 << 14
 SLOT_MASK = SLOTS - 1  # a story's id ends in its slot
@@ -35,21 +37,19 @@ INDEXED_TERMS = 24
 BUCKETS, BUCKET_SIZE = 1 << 16, 8
 # How many of the best candidates are rescored by their exact cosine.
 RESCORED = 8
-MAX_GAP_DAYS = 7
-# One shared name must not make a story. Below SURE_COSINE, several terms must be shared, and no one
-# term may give most of the cosine.
-SURE_COSINE, MIN_SHARED_TERMS, MAX_ONE_TERM = 0.7, 3, 0.8
 # The cosine that a document needs to join a story. The nearest of many stories is closer by chance
 # than the nearest of a few, so it rises with the logarithm of their number.
-MIN_THRESHOLD, MAX_THRESHOLD, FEW_STORIES = 0.11, 0.40, 32
-MERGE_MARGIN = 0.07  # two stories need this much more
+MIN_THRESHOLD, MAX_THRESHOLD, FEW_STORIES = 0.10, 0.35, 32
+MERGE_MARGIN = 0.04  # two stories need this much more
 _SCRATCH = 4096
 
 
 class Table(NamedTuple):
     stories: Records
-    # A posting is a slot in its top 16 bits, 8 more bits of the word's hash, and its weight.
+    # A posting is a slot in its top 16 bits, and the low 16 bits of the entry.
     postings: U32
+    # By the top bits of a term: how many stories have it.
+    frequencies: U16
     counters: I64
     # The undo log since `begin_batch`: the changed slots, their old values, and the merges.
     touched: U16
@@ -80,6 +80,7 @@ class StoryTable:
         self.arrays = Table(
             self.stories,
             aligned_zeros(BUCKETS * BUCKET_SIZE, np.uint32).reshape(BUCKETS, -1),
+            np.zeros(1 << BITS, np.uint16),
             np.zeros(5, np.int64),
             np.zeros(SLOTS, np.uint16),
             np.zeros(SLOTS, STORY),
@@ -130,14 +131,15 @@ def cluster_document(table: Table, document: Record) -> np.uint64:
     stories, counters, workspace = table.stories, table.counters, table.workspaces[0]
     fullness = np.log(max(counters[LIVE] / FEW_STORIES, 1)) / np.log(SLOTS / FEW_STORIES)
     threshold = MIN_THRESHOLD + fullness * (MAX_THRESHOLD - MIN_THRESHOLD)
+    reweigh(table.frequencies, counters[LIVE], document, workspace)
     slot = _nearest(table, document, threshold)
     if slot < 0:
         slot = _allocate_slot(table)
         _touch(table, slot)
-        stories[slot] = document
+        _replace(table, slot, document)
         stories[slot].id = document.id & ~np.uint64(SLOT_MASK) | np.uint64(SLOTS | slot)
     else:
-        merge_centroids(_touch(table, slot), document, workspace)
+        _absorb(table, _touch(table, slot), document)
     joined: np.uint64 = stories[slot].id
     # Agglomerative step: merge with stories that are now close. The larger keeps its id.
     while stories[slot].size > 1 and counters[MERGED] < len(table.merges):
@@ -149,7 +151,7 @@ def cluster_document(table: Table, document: Record) -> np.uint64:
         merge = table.merges[counters[MERGED]]
         merge[0], merge[1], merge[2] = stories[other].id, stories[other].size, stories[slot].id
         counters[MERGED] += 1
-        merge_centroids(stories[slot], stories[other], workspace)
+        _absorb(table, stories[slot], stories[other])
         _free(table, stories[other])
     counters[CLUSTERED] += 1
     stories[slot].used = counters[CLUSTERED]
@@ -169,7 +171,22 @@ def _touch(table: Table, slot: int) -> Record:
 
 
 @noalloc_inline
+def _replace(table: Table, slot: int, story: Record) -> None:
+    count_terms(table.frequencies, table.stories[slot], -1)
+    table.stories[slot] = story
+    count_terms(table.frequencies, story, 1)
+
+
+@noalloc_inline
+def _absorb(table: Table, story: Record, other: Record) -> None:
+    count_terms(table.frequencies, story, -1)
+    merge_centroids(story, other, table.workspaces[0])
+    count_terms(table.frequencies, story, 1)
+
+
+@noalloc_inline
 def _free(table: Table, story: Record) -> None:
+    count_terms(table.frequencies, story, -1)
     story.id, story.size = 0, 0
     for at in range(TERMS):
         story.entries[at] = 0
@@ -193,7 +210,7 @@ def _restore(table: Table, slots: U16, stories: Records, order: I64) -> None:
         slot, story = slots[at] & SLOT_MASK, stories[at]
         table.counters[LIVE] += (story.id > 0) - (table.stories[slot].id > 0)
         table.counters[CLUSTERED] = max(table.counters[CLUSTERED], story.used)
-        table.stories[slot] = story
+        _replace(table, slot, story)
         _index_story(table, slot)
 
 
@@ -232,9 +249,9 @@ def _index_story(table: Table, slot: int) -> None:
 
 @noalloc
 def _nearest(table: Table, query: Record, threshold: float) -> int:
-    """The slot of the closest other story within MAX_GAP_DAYS, or -1 if none passes.
+    """The slot of the most similar other story, or -1 if none passes.
 
-    Candidates are rescored by cosine. The query is scattered into `scratch` by hash, where the
+    Candidates are rescored exactly. The query is scattered into `scratch` by hash, where the
     heavier of two colliding terms wins.
     """
     stories, scratch, candidates = table.stories, table.scratch, table.candidates
@@ -242,23 +259,11 @@ def _nearest(table: Table, query: Record, threshold: float) -> int:
     for entry in query.entries[::-1]:
         scratch[np.uint32(entry >> 20)] = entry
     for slot in candidates[:count]:
-        story = stories[slot]
-        gap = max(story.first_day - query.last_day, query.first_day - story.last_day)
-        if story.id == query.id or gap > MAX_GAP_DAYS:
+        if stories[slot].id == query.id:
             continue
-        product, shared, strongest = 0, 0, 0
-        for at in range(TERMS):
-            entry = story.entries[at]
-            query_entry = scratch[np.uint32(entry >> 20)]
-            # Branch-free: the product is 0 unless the two hashes are equal.
-            part = (query_entry & WEIGHT) * (entry & WEIGHT) * (query_entry ^ entry <= WEIGHT)
-            product += part
-            shared += part > 0
-            strongest = max(strongest, part)
-        cosine = product / WEIGHT**2
-        broad = shared >= MIN_SHARED_TERMS and strongest <= MAX_ONE_TERM * product
-        if cosine > threshold and (broad or cosine >= SURE_COSINE):
-            nearest, threshold = as_int64(slot), cosine
+        score = similarity(stories[slot], query, scratch, threshold)
+        if score > threshold:
+            nearest, threshold = as_int64(slot), score
     for entry in query.entries:
         scratch[np.uint32(entry >> 20)] = 0
     return nearest
@@ -277,7 +282,7 @@ def _top_candidates(table: Table, query: Record) -> int:
         for at in range(BUCKET_SIZE):
             # Another term's posting scores 0. A branch here would be unpredictable.
             posting = postings[np.uint32(entry >> 16), at]
-            score = (entry & WEIGHT) * (posting & WEIGHT) * (not (posting ^ entry) & 0xFF00)
+            score = (entry & WEIGHT) * (posting & WEIGHT) * (not (posting ^ entry) & TERM & 0xFFFF)
             slot = candidates[np.uint64(count)] = np.uint32(posting >> 16)
             count += (accumulators[slot] == 0) & (score > 0)
             accumulators[slot] += score

@@ -12,6 +12,8 @@ BAR_PIXELS = 110
 MAX_LABELS, MAX_FIGURES = 7, 10
 _FONTS = "system-ui,'Segoe UI','PingFang SC','Microsoft YaHei','Noto Sans CJK SC',sans-serif"
 _QUIET = "color:#5b6675;font-size:13px;"
+# The second size fits a phone, and a mail client that cannot read it keeps the first.
+_SMALL = "font-size:11px;font-size:min(11px,2vw);"
 _RULE = "1px solid #dfe3e8"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
@@ -52,16 +54,16 @@ def _add_chart(parent: Element, chart: Chart) -> None:
     table = _add(parent, "table", "width:100%;table-layout:fixed;border-collapse:collapse")
     columns, labels, names = (SubElement(table, "tr") for _ in range(3))
     for (name, bars), edge in zip(chart.periods.items(), ("0", _RULE), strict=True):
-        step, peak = ceil(len(bars) / MAX_LABELS), max(bar.tally.documents for bar in bars)
+        step, peak = ceil(len(bars) / MAX_LABELS), max(bars, key=lambda bar: bar.tally.documents)
         for at, bar in enumerate(bars):
             style = f"padding:0 1px;vertical-align:bottom;border-bottom:{_RULE};"
             style += "" if at else f"border-left:{edge}"
             cell = _add(columns, "td", style, title=f"{bar.label}: {bar.tally.documents:,}")
-            numbered = len(bars) <= MAX_FIGURES or bar.tally.documents == peak
+            numbered = len(bars) <= MAX_FIGURES or bar is peak
             _add_bar(cell, bar, most, numbered)
             if not at % step:
                 span = min(step, len(bars) - at)
-                style = f"{_QUIET}font-size:11px;padding:0;white-space:nowrap;overflow:hidden;"
+                style = f"{_QUIET}{_SMALL}padding:0;white-space:nowrap;overflow:hidden;"
                 style += "text-align:center" if step == 1 else ""
                 _add(labels, "td", style, bar.label if span == step else "", colspan=str(span))
         _add(names, "td", f"{_QUIET}text-align:center", name, colspan=str(len(bars)))
@@ -73,7 +75,7 @@ def _add_chart(parent: Element, chart: Chart) -> None:
 def _add_bar(cell: Element, bar: Bar, most: int, numbered: bool) -> None:
     tally = bar.tally
     if numbered and tally.documents:
-        style = "font-size:11px;text-align:center;white-space:nowrap"
+        style = f"{_SMALL}text-align:center;white-space:nowrap"
         _add(cell, "div", style, f"{tally.documents:,}")
     # Documents with no sentiment are drawn as neutral.
     counts = tally.positive, tally.documents - tally.positive - tally.negative, tally.negative

@@ -18,7 +18,7 @@ from wenliu_services.insights.stories import describe
 from wenliu_services.insights.story_ranking import Reports, top_stories
 from wenliu_services.insights.trends import risen_terms
 
-DEFAULT_PERIOD = 7 * DAY
+WEEK = 7 * DAY
 STORIES, REPORTS, NEGATIVE_ITEMS, SOURCES, TERMS = 5, 3, 5, 6, 10
 # A rising term has at least so many more documents than before, and this many times as many.
 MIN_TERM_GAIN, MIN_TERM_RATIO = 4, 2
@@ -64,20 +64,18 @@ def _period(archive: Archive, asked: Scope) -> tuple[datetime, datetime]:
         # A period such as the last 24h ends now, though nothing may have come lately.
         if not start or start == midnight(start):
             end = min(end, _end_of_documents(archive, asked, start) or end)
-    start = start or midnight(earlier(end - timedelta(milliseconds=1), DEFAULT_PERIOD - DAY))
+    start = start or midnight(earlier(end - timedelta(milliseconds=1), WEEK - DAY))
     if start >= end:
         raise InvalidInput(f"the period ends at {end:%Y-%m-%d %H:%M}, which is not after its start")
     return start, end
 
 
 def _end_of_documents(archive: Archive, asked: Scope, start: datetime | None) -> datetime | None:
-    """The end of the last day on which the collection has documents."""
-    known = Scope(before="now", time_zone=asked.time_zone)
-    regular = without_strays(archive, known)
-    # A stray counts if the briefing is about it.
-    about = asked._replace(after=regular.before, before="now")
-    wanted = (asked.query or asked.filter) and not archive.total(asked._replace(before=about.after))
-    ends = [midnight(time) + DAY for time in archive.times(about if wanted else regular, 1)]
+    """The end of the collection's latest day, or of the latest match's if that week has none."""
+    regular = without_strays(archive, Scope(before="now", time_zone=asked.time_zone))
+    ends = [midnight(time) + DAY for time in archive.times(regular, 1)]
+    if ends and not archive.total(_between(asked, start or earlier(ends[0], WEEK), ends[0])):
+        ends[:0] = (midnight(time) + DAY for time in archive.times(asked._replace(before="now"), 1))
     return next((end for end in ends if not start or end > start), None)
 
 
