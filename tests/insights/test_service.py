@@ -230,5 +230,5 @@ def test_related_words(site, monkeypatch):
     assert "zinc" not in site.related("wheat")[:6]
     assert site.related("unheard") == []
     monkeypatch.setitem(sys.modules, "gensim", None)
-    with pytest.raises(InvalidInput, match=r"wenliu\[related\]"):
+    with pytest.raises(InvalidInput, match="pip install 'gensim"):
         site.related("wheat")

@@ -22,7 +22,9 @@ def check_gensim() -> None:
     try:
         import gensim  # noqa: F401
     except ImportError:
-        raise InvalidInput("related words need gensim: pip install 'wenliu[related]'") from None
+        raise InvalidInput(
+            "related words need gensim in the server's environment: pip install 'gensim>=4.4'"
+        ) from None
 
 
 class WordVectors:
