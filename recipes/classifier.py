@@ -1,112 +1,161 @@
 """Build the shipped classifier, and print how it does on data that it has not seen."""
 
-import random
 import sys
 from pathlib import Path
 
 import numpy as np
 
-from recipes.genres import Genre, everyday, honest_genres, read_text, sample, sentences
+from recipes.category_sets import category_sets
+from recipes.genres import Genre, everyday, honest_genres, read_set, sample, sentences
+from recipes.linear import Corpus, Learner, Part, calibration, corpus_of
 from wenliu.core.models.files import save_shipped
+from wenliu.native.jit import F32
+from wenliu.nlp.features.fitting import Examples
+from wenliu.nlp.features.linear import score
+from wenliu.nlp.features.sparse import Vectors
 from wenliu.v1.document_pb2 import Document
-from wenliu_services.classifier.features import corpus_features
+from wenliu_services.classifier.features import Features, corpus_features
 from wenliu_services.classifier.model import FLOOR, OTHER, Classifier
-from wenliu_services.classifier.training import train_classifier
+from wenliu_services.classifier.training import inverse_document_frequencies
+from wenliu_services.classifier.word_vectors import TermVectors, refined, ridge, term_vectors
 
-# The weight of each document of a set. English has little news and much else, and AG's four classes
-# cut across ours: it files films under World.
-NEWS = {"zh news": 1.0, "zh headlines": 0.5, "en BBC news": 4.0, "en AG news": 0.15}
-MARKETS_WEIGHT = 0.1
-NOT_NEWS = {
-    "zh encyclopedia": 1.0,
-    "zh Traditional encyclopedia": 1.0,
-    "zh captions": 0.5,
-    "zh microblog": 1.0,
-    "zh addresses": 0.5,
-    "en encyclopedia": 0.03,
-    "en abstracts": 0.1,
-    "en web text": 0.05,
-    "en mail": 0.02,
-    "en text messages": 0.3,
+ROWS = 1 << 19
+# The weight of each document of a set. English has few documents, and recent ones are few.
+WEIGHTS = {
+    "zh_news_thucnews": 1.2,
+    "zh_headlines_thucnews": 0.15,
+    "zh_headlines_toutiao": 0.25,
+    "zh_headlines_nlpcc2017": 0.3,
+    "zh_stream_weibo_hot": 1.0,
+    "zh_stream_xinwenlianbo": 1.5,
+    "zh_sentiment_finnews": 0.2,
+    "zh_sentiment_finfe": 0.1,
+    "en_news_bbc": 1.0,
+    "en_news_ag": 0.25,
+    "en_news_masakha": 3.0,
+    "en_headlines_huffpost": 0.25,
+    "en_sentiment_sentfin": 0.15,
+    "graph_wikispeedia": 1.0,
+    "en encyclopedia sentences": 0.2,
+    "written": 1.5,
+    "listed words": 0.6,
+    "THUOCL": 0.2,
 }
-LEAST_SENTENCE_WEIGHT = 0.15
-EVERYDAY_WEIGHT = 3.0
-FLOOR_SHARE = 0.6  # with examples of `other`, less is left for the floor to catch
-OTHER_HANDICAP = 0.15  # news that is about as close to `other` as to a category gets the category
-SHARED_NAMES = {
-    "science": "tech",
-    "business": "finance",
-    "sport": "sports",
-    "Business": "finance",
-    "Sci/Tech": "tech",
-    "Sports": "sports",
-    "World": "politics",
-}
-MOST_OF_A_GENRE = 1500
-MOST_SENTENCES_OF_A_GENRE = 500
-# Runs of words from these lists stand in for the subjects on which no set has documents.
-WORD_LISTS = ("food", "medical", "animal", "IT", "poem")
-RUNS_OF_A_LIST, COMMONEST_WORDS = 300, 4000
+# Of a set's weight, for its titles alone, and for some of its sentences and passages.
+TITLE_SHARE, SENTENCE_SHARE = 0.15, 0.1
+MOST_SENTENCES, PASSAGE = 6000, slice(100, 500)
+# Text with no subject, or with one that no category covers.
+NO_SUBJECT = {"zh addresses": 0.2, "zh microblog": 0.15, "en text messages": 0.15, "en mail": 0.03}
+MOST_OF_A_GENRE, EVERYDAY_WEIGHT, SMALL_TALK_WEIGHT = 1000, 1.5, 0.1
+# THUCNews filed texts by its publisher's channels, and some now have a better category.
+BETTER_CATEGORIES = {"tech": "science", "politics": "military", "stocks": "finance"}
+MOVING_MARGIN = 0.4
+# A text that gives its best category less evidence than this is `other`: long texts, short texts.
+FLOORS = 0.1, 0.25
+OTHER_BONUS = 0.1  # since text with no subject is rarer among the examples than in use
+# The sets that are left out together.
+LEFT_OUT = (
+    ("zh_headlines_toutiao", "en_news_masakha"),
+    ("zh_stream_weibo_hot", "zh_stream_xinwenlianbo", "en_headlines_huffpost"),
+)
 
 
-def shared_name(document: Document) -> str:
-    return SHARED_NAMES.get(document.category, document.category)
+def training_parts(data: Path, sets: dict[str, Genre], genres: dict[str, Genre]) -> list[Part]:
+    parts = []
+    for name, weight in WEIGHTS.items():
+        parts.append(Part(name, train := sets[name].train, weight))
+        articles = [document for document in train if document.title and document.text]
+        if name != "graph_wikispeedia":
+            titles = [Document(title=d.title, category=d.category) for d in articles]
+            some = sample(sentences(sample(articles, MOST_SENTENCES // 3)), MOST_SENTENCES)
+            some += [Document(text=d.text[PASSAGE], category=d.category) for d in articles[::5]]
+            parts.append(Part(name, titles, weight * TITLE_SHARE))
+            parts.append(Part(name, [d for d in some if d.text], weight * SENTENCE_SHARE))
+
+    def add(documents: list[Document], label: str, weight: float) -> None:
+        named = [Document(title=d.title, text=d.text, category=label) for d in documents]
+        parts.append(Part(label, named, weight))
+
+    for name, weight in NO_SUBJECT.items():
+        add(sample(genres[name].train, MOST_OF_A_GENRE), OTHER, weight)
+    small_talk = sample(read_set(data, "parallel_tatoeba", "train"), MOST_OF_A_GENRE)
+    add(
+        [Document(text=r[side]) for r in small_talk for side in ("zh", "en")],
+        OTHER,
+        SMALL_TALK_WEIGHT,
+    )
+    for genre, label in (("note", OTHER), ("manual", OTHER), ("recipe", "food")):
+        add([*everyday()[genre], *sentences(everyday()[genre])], label, EVERYDAY_WEIGHT)
+    return parts
 
 
-def word_runs(data: Path) -> list[Document]:
-    chance, runs = random.Random(0), []
-    for name in WORD_LISTS:
-        lines = read_text(data / "dict_thuocl" / f"{name}.txt.xz").splitlines()
-        words = [line.split("\t")[0].strip() for line in lines[:COMMONEST_WORDS]]
-        for _ in range(RUNS_OF_A_LIST):
-            runs.append(Document(text="，".join(chance.sample(words, chance.randint(3, 40)))))
-    return runs
+def with_better_categories(
+    corpus: Corpus, vectors: Vectors, known: TermVectors, means: F32
+) -> Corpus:
+    """Relabels old texts that a model of the other sets gives clearly to a better category.
+
+    Whole articles keep their publisher's label.
+    """
+    old = np.char.endswith(corpus.parts, "thucnews")
+    others = Examples(vectors, corpus.signs, corpus.costs * ~old)
+    table, bias = refined(others, *ridge(others, known, means))
+    scores, signs = score(vectors, table) + bias, corpus.signs.copy()
+    whole = corpus.costs == np.float32(WEIGHTS["zh_news_thucnews"])
+    for pair in BETTER_CATEGORIES.items():
+        was, now = map(corpus.categories.index, pair)
+        margins = np.where(old & (signs[:, was] > 0), scores[:, now] - scores[:, was], -np.inf)
+        signs[(margins > 0) & ~whole, now] = 0
+        moved = (margins > MOVING_MARGIN) & (scores.argmax(1) == now) & ~whole
+        signs[moved, was], signs[moved, now] = 0, 1
+    return corpus._replace(signs=signs)
 
 
-def build(data: Path, genres: dict[str, Genre]) -> Classifier:
-    # A page that sells headphones or a sofa may fairly be called tech or home.
-    written = [d for genre, documents in everyday().items() if genre != "gadget" for d in documents]
-    markets = sample(genres["en Reuters news"].train, MOST_OF_A_GENRE)
-    examples = [
-        (d, shared_name(d), weight) for name, weight in NEWS.items() for d in genres[name].train
-    ]
-    examples += [(document, "finance", MARKETS_WEIGHT) for document in markets]
-    examples += [(document, OTHER, 1.0) for document in word_runs(data)]
-    examples += [(document, OTHER, EVERYDAY_WEIGHT) for document in (*written, *sentences(written))]
-    for name, weight in NOT_NEWS.items():
-        whole = sample(genres[name].train, MOST_OF_A_GENRE)
-        parts = sample(sentences(whole), MOST_SENTENCES_OF_A_GENRE)
-        examples += [(document, OTHER, weight) for document in whole]
-        examples += [(document, OTHER, max(weight, LEAST_SENTENCE_WEIGHT)) for document in parts]
-    documents, labels, importance = zip(*examples, strict=True)
-    classifier = train_classifier(documents, labels, ["svm"], importance=importance).classifier
-    classifier.bias[classifier.categories.index(OTHER)] -= OTHER_HANDICAP
-    classifier.calibration[FLOOR] *= FLOOR_SHARE
-    return classifier
+def learner(corpus: Corpus, vectors: Vectors, known: TermVectors, means: F32) -> Learner:
+    def learn(costs: F32) -> tuple[F32, F32]:
+        examples = Examples(vectors, corpus.signs, costs)
+        return refined(examples, *ridge(examples, known, means))
+
+    return learn
 
 
-def report(classifier: Classifier, name: str, documents: list[Document]) -> None:
+def figures(classifier: Classifier, documents: list[Document]) -> str:
     verdicts = classifier.judge(corpus_features(documents))
-    answers = np.array(classifier.names(verdicts))
-    line = f"{name:32} other {np.mean(answers == OTHER):6.2%}"
-    if name.partition(",")[0] in NEWS:
-        truth = np.array([shared_name(document) for document in documents])
-        verdicts.probabilities[:, classifier.categories.index(OTHER)] = 0
-        forced = np.array(classifier.categories)[verdicts.probabilities.argmax(1)]
-        line += f", right {np.mean(answers == truth):.2%} ({np.mean(forced == truth):.2%} with no"
-        line += f" other), mean score {verdicts.confidence.mean():.2%}"
-    print(line)
+    answers = list(zip(classifier.names(verdicts), documents, strict=True))
+    shares = {
+        "right": [answer == d.category.partition("|")[0] for answer, d in answers],
+        "or an alternative": [answer in d.category.split("|") for answer, d in answers],
+        "other": [answer == OTHER for answer, _ in answers],
+        "mean score": verdicts.confidence,
+    }
+    return ", ".join(f"{name} {np.mean(share):.1%}" for name, share in shares.items())
 
 
 def main(data: Path) -> None:
-    genres = honest_genres(data)
-    save_shipped("classifier", arrays := build(data, genres).arrays())
-    classifier = Classifier.load(arrays)
-    for name, genre in genres.items():
-        report(classifier, name, genre.dev)
-    for name in ("zh news", "en BBC news"):
-        titles = [Document(title=d.title, category=d.category) for d in genres[name].dev]
-        report(classifier, f"{name}, titles alone", titles)
+    sets, genres = category_sets(data), honest_genres(data)
+    corpus = corpus_of(training_parts(data, sets, genres), Features.of)
+    idf = inverse_document_frequencies(corpus.features, ROWS)
+    vectors = corpus.features.weighted(idf).concatenated()
+    texts = [d for name, genre in sets.items() if name[:2] != "zh" for d in genre.train]
+    known = term_vectors(texts, Features.of, ROWS)
+    means = score(vectors, known.table(known.vectors))
+    corpus = with_better_categories(corpus, vectors, known, means)
+    learn = learner(corpus, vectors, known, means)
+    settings = calibration(corpus, vectors, learn, corpus.costs >= 0.25)
+    settings[FLOOR] = FLOORS
+
+    def trained(costs: F32) -> Classifier:
+        table, bias = learn(costs)
+        bias[corpus.categories.index(OTHER)] += OTHER_BONUS
+        return Classifier.of(corpus.categories, idf, table, bias, settings)
+
+    save_shipped("classifier", (classifier := trained(corpus.costs)).arrays())
+    for name, (_, dev) in sets.items():
+        if dev:
+            print(f"{name:26}", figures(classifier, dev))
+    for names in LEFT_OUT:
+        unaware = trained(corpus.costs * ~np.isin(corpus.parts, names))
+        for name in names:
+            print(f"{name:26}", figures(unaware, sets[name].dev), "if left out of training")
 
 
 if __name__ == "__main__":

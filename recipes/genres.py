@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 
 from wenliu.v1.document_pb2 import Document
 
 Record = dict[str, Any]
+Item = TypeVar("Item")
 
 HELD_OUT_EVERY = 5  # of a set that has no dev file
 LONGEST = 6000  # characters kept of an encyclopedia article
@@ -61,12 +62,6 @@ def split_set(data: Path, name: str, label: str | None = None) -> Genre:
 
 
 def honest_genres(data: Path) -> dict[str, Genre]:
-    def whole(name: str, file: str) -> Genre:
-        records = read_set(data, name, file)
-        documents = documents_of(record | {"text": record["text"][:LONGEST]} for record in records)
-        kept = [document for at, document in enumerate(documents) if at % HELD_OUT_EVERY]
-        return Genre(kept, documents[::HELD_OUT_EVERY])
-
     def texts(pattern: str, parse: Any) -> Genre:
         files = (data / pattern.format(split) for split in Genre._fields)
         return Genre(*([Document(text=text) for text in parse(read_text(file))] for file in files))
@@ -76,20 +71,50 @@ def honest_genres(data: Path) -> dict[str, Genre]:
         "zh headlines": split_set(data, "zh_headlines_thucnews"),
         "zh People's Daily": texts("pd1998/{}.pos.xz", _untagged_lines),
         "zh news sentences": split_set(data, "ner_cluener"),
-        "zh encyclopedia": whole("zh_retrieval_cmrc2018", "corpus"),
-        "zh Traditional encyclopedia": whole("zh_retrieval_drcd", "corpus"),
-        "zh captions": whole("zh_retrieval_capretrieval", "corpus"),
+        "zh encyclopedia": _split(data, "zh_retrieval_cmrc2018", "corpus"),
+        "zh Traditional encyclopedia": _split(data, "zh_retrieval_drcd", "corpus"),
+        "zh captions": _split(data, "zh_retrieval_capretrieval", "corpus"),
         "zh microblog": texts("ner_weibo/{}.conll.xz", _tagged_characters),
         "zh addresses": texts("address_ncap/{}.bio.xz", _tagged_characters),
         "en BBC news": split_set(data, "en_news_bbc"),
         "en AG news": split_set(data, "en_news_ag"),
-        "en Reuters news": whole("en_stream_reuters", "all"),
-        "en encyclopedia": whole("graph_wikispeedia", "articles"),
-        "en abstracts": whole("en_retrieval_cranfield", "corpus"),
+        "en Reuters news": _split(data, "en_stream_reuters", "all"),
+        "en encyclopedia": _split(data, "graph_wikispeedia", "articles"),
+        "en abstracts": _split(data, "en_retrieval_cranfield", "corpus"),
         "en web text": texts("ud_en_ewt/{}.conllu.xz", _paragraphs),
         "en mail": split_set(data, "en_spam_spamassassin", "ham"),
         "en text messages": split_set(data, "en_spam_sms", "ham"),
     }
+
+
+def recent_genres(data: Path) -> dict[str, Genre]:
+    """More honest text, most of it informal or from after 2015."""
+    names = {
+        "zh posts": "zh_sentiment_weibo",
+        "zh posts of 2020": "zh_sentiment_weibo_covid",
+        "zh stock forum": "zh_sentiment_finfe",
+        "zh reviews": "zh_sentiment_reviews",
+        "zh company news": "zh_sentiment_finnews",
+        "zh Toutiao headlines": "zh_headlines_toutiao",
+        "en tweets": "en_sentiment_tweets",
+        "en HuffPost headlines": "en_headlines_huffpost",
+        "en business headlines": "en_sentiment_sentfin",
+        "en BBC news of 2022": "en_news_masakha",
+    }
+    streams = {"zh hot searches": "zh_stream_weibo_hot", "zh TV news": "zh_stream_xinwenlianbo"}
+    genres = {genre: split_set(data, name) for genre, name in names.items()}
+    for language in ("zh", "en"):
+        splits = (read_set(data, "parallel_tatoeba", split) for split in Genre._fields)
+        texts = ([Document(text=record[language]) for record in split] for split in splits)
+        genres[f"{language} small talk"] = Genre(*texts)
+    return genres | {genre: _split(data, name, "all") for genre, name in streams.items()}
+
+
+def _split(data: Path, name: str, file: str) -> Genre:
+    records = read_set(data, name, file)
+    documents = documents_of(r | {"text": r.get("text", "")[:LONGEST]} for r in records)
+    kept = [document for at, document in enumerate(documents) if at % HELD_OUT_EVERY]
+    return Genre(kept, documents[::HELD_OUT_EVERY])
 
 
 def everyday() -> dict[str, list[Document]]:
@@ -112,7 +137,8 @@ def model_labelled(data: Path, file: str) -> dict[tuple[str, str], list[tuple[Re
 
 @cache
 def _by_id(data: Path, name: str) -> dict[str, Record]:
-    return {r["id"]: r for split in ("train", "all") for r in read_set(data, name, split)}
+    splits = "train", "all", "articles"
+    return {str(r["id"]): r for split in splits for r in read_set(data, name, split)}
 
 
 def written(file: str) -> list[Document]:
@@ -126,11 +152,11 @@ def sentences(documents: Iterable[Document]) -> Iterator[Document]:
     for document in documents:
         for text in (document.title, *re.split(r"(?<=[。！？；])|(?<=[.!?])\s", document.text)):
             if len(text := text.strip()) > 3:
-                yield Document(text=text)
+                yield Document(text=text, category=document.category)
 
 
-def sample(documents: Iterable[Document], most: int) -> list[Document]:
-    pool = list(documents)
+def sample(items: Iterable[Item], most: int) -> list[Item]:
+    pool = list(items)
     return random.Random(0).sample(pool, min(most, len(pool)))
 
 

@@ -1,14 +1,26 @@
 """Build the shipped spam filter, and print how it does on data that it has not seen."""
 
 import random
+import re
 import string
 import sys
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from recipes.genres import Genre, everyday, honest_genres, sample, sentences, split_set
+from recipes.genres import (
+    Genre,
+    everyday,
+    honest_genres,
+    recent_genres,
+    sample,
+    sentences,
+    split_set,
+    written,
+)
 from wenliu.core.models.files import save_shipped
 from wenliu.native.jit import F32, Bools, Records
 from wenliu.nlp.features.sparse import Vectors
@@ -17,12 +29,16 @@ from wenliu_services.spam.filter import SpamFilter
 from wenliu_services.spam.training import corpus_terms, train_filter
 
 SPAM_SETS = ("zh_spam_ccert", "en_spam_spamassassin", "en_spam_sms")
-MOST_OF_A_GENRE = 4000
+MOST_OF_A_GENRE = 3000
+LARGER_GENRES = ("zh news", "en small talk", "en tweets")  # three times as many
 MOST_SENTENCES_OF_A_GENRE = 1000
 EVERYDAY_IMPORTANCE = 3.0
 ALTERED_OF_A_GENRE = 300
-# Ham outnumbers spam ten to one here, which leaves the filter more lenient than it need be.
-PRIOR_LOG_ODDS = 0.8
+WRITTEN_IMPORTANCE, COMPOSED_IMPORTANCE = 4.0, 1.0
+COMPOSED, HONEST_CALLS = 8000, 1000  # in each language
+REWORDED = 0.15  # the share of a composed text's words that are replaced
+# Ham outnumbers spam here, which leaves the filter more lenient than it need be.
+PRIOR_LOG_ODDS = 0.15
 
 _LOOK_ALIKES = str.maketrans("aeios", "@310$")
 # Each ? stands for a letter and each # for a digit.
@@ -80,24 +96,74 @@ def with_contacts(document: Document, language: str, chance: random.Random) -> D
         chance.choice(_CONTACT_LABELS[language]) + contact
         for contact in chance.sample(_CONTACTS, chance.randint(1, 3))
     ]
-    blanks = {"?": string.ascii_lowercase, "#": string.digits}
-    filled = "".join(chance.choice(blanks.get(char, char)) for char in "\n".join(lines))
-    return Document(title=document.title, text=f"{document.text}\n{filled}")
+    text = "\n".join([document.text, *(filled(line, chance) for line in lines)])
+    return Document(title=document.title, text=text)
+
+
+def filled(template: str, chance: random.Random) -> str:
+    """With a digit for each #, and a letter for each ? that ends no question."""
+    lettered = re.sub(
+        r"\?(?=[?#])|(?<=[?#])\?", lambda _: chance.choice(string.ascii_lowercase), template
+    )
+    return re.sub("#", lambda _: chance.choice(string.digits), lettered)
+
+
+def written_texts(file: str, label: str, chance: random.Random) -> list[Document]:
+    return [Document(text=filled(d.text, chance)) for d in written(file) if d.category == label]
+
+
+def composed(language: str, posts: list[Document], chance: random.Random) -> Iterator[Document]:
+    """Spam that is put together from written clauses, and honest posts that end in its calls."""
+    clauses, whole = written("spam_clauses.tsv"), written("spam.tsv")
+    offers, promises, calls = (
+        [d.text for d in clauses if d.category == f"{language} {kind}"]
+        for kind in ("offer", "promise", "call")
+    )
+    commas = ("，", "，", " ", "！") if language == "zh" else (", ", ". ", "! ", " ")
+    own = [d for d in whole if d.category == "spam" and d.text.isascii() == (language == "en")]
+    parts = [part for document in own for part in re.split("，|[,.!] ", document.text)]
+
+    def text(*chosen: str) -> str:
+        return filled(chance.choice(commas).join(filter(None, chosen)), chance)
+
+    def reworded(clause: str) -> str:
+        """Real spam has words that no list has. Those of honest posts stand for them."""
+        pattern = "[ -~]+|..?" if language == "zh" else r"\S+ ?"
+        others = re.findall(pattern, chance.choice(posts).text + " ")
+        words = re.findall(pattern, clause)
+        return "".join(chance.choice(others) if chance.random() < REWORDED else w for w in words)
+
+    for _ in range(COMPOSED):
+        middle = chance.sample(promises, chance.randint(1, 2)) + chance.sample(parts, 1)
+        chosen = [chance.choice(offers), *chance.sample(middle, chance.randint(1, 2))]
+        yield Document(text=text(*map(reworded, [*chosen, chance.choice(calls)])), category="spam")
+    for post in sample(posts, HONEST_CALLS):
+        yield Document(text=text(post.text, chance.choice(calls)), category="ham")
 
 
 def training_set(data: Path, genres: dict[str, Genre]) -> TrainingSet:
     chance = random.Random(0)
     spam = [document for name in SPAM_SETS for document in split_set(data, name, "spam").train]
-    written = [document for documents in everyday().values() for document in documents]
+    notes = [document for documents in everyday().values() for document in documents]
     parts = [
         ("spam", spam, 1.0),
         ("spam", [disguised(document, chance) for document in spam], 0.3),
         # Or shortness itself would speak for ham.
         ("spam", [Document(text=document.text[:150]) for document in spam], 0.3),
-        ("everyday", [*written, *sentences(written)], EVERYDAY_IMPORTANCE),
+        ("everyday", [*notes, *sentences(notes)], EVERYDAY_IMPORTANCE),
     ]
+    posts = [
+        document
+        for language in ("zh", "en")
+        for document in composed(language, genres[f"{language} small talk"].train, chance)
+    ]
+    for label in ("spam", "ham"):
+        texts = written_texts("spam.tsv", label, chance)
+        parts.append((label, texts, WRITTEN_IMPORTANCE))
+        parts.append((label, [d for d in posts if d.category == label], COMPOSED_IMPORTANCE))
+        parts.append((label, [disguised(document, chance) for document in texts], 1.0))
     for name, genre in genres.items():
-        documents = sample(genre.train, MOST_OF_A_GENRE * (3 if name == "zh news" else 1))
+        documents = sample(genre.train, MOST_OF_A_GENRE * (3 if name in LARGER_GENRES else 1))
         parts.append((name, documents, 1.0))
         parts.append((name, sample(sentences(documents), MOST_SENTENCES_OF_A_GENRE), 1.0))
         # Or a star or a link would be enough to convict.
@@ -114,8 +180,8 @@ def training_set(data: Path, genres: dict[str, Genre]) -> TrainingSet:
     )
 
 
-def build(examples: TrainingSet, without: str = "") -> SpamFilter:
-    importance = examples.importance * (examples.genres != without)
+def build(examples: TrainingSet, without: Sequence[str] = ()) -> SpamFilter:
+    importance = examples.importance * ~np.isin(examples.genres, without)
     model = train_filter(examples.vectors, examples.is_spam, importance)
     return model._replace(bias=model.bias + PRIOR_LOG_ODDS)
 
@@ -124,8 +190,9 @@ def flagged(model: SpamFilter, documents: list[Document]) -> float:
     return float(np.mean(model.log_odds(corpus_terms(documents)) > 0))
 
 
-def main(data: Path) -> None:
-    genres = honest_genres(data)
+def main(data: Path, left_out: Sequence[str]) -> None:
+    """`left_out` names the genres to leave out in turn. With none, it is all of them."""
+    genres = honest_genres(data) | recent_genres(data)
     examples = training_set(data, genres)
     save_shipped("spam", arrays := build(examples).arrays())
     model, chance = SpamFilter.load(arrays), random.Random(1)
@@ -133,11 +200,20 @@ def main(data: Path) -> None:
         spam = split_set(data, name, "spam").dev
         plain, tricky = flagged(model, spam), flagged(model, [disguised(d, chance) for d in spam])
         print(f"{name:28} caught {plain:.1%}, disguised {tricky:.1%}")
-    for name, genre in genres.items():
-        unaware = build(examples, without=name)
-        known, unknown = flagged(model, genre.dev), flagged(unaware, genre.dev)
-        print(f"{name:28} flagged {known:.2%}, if left out of training {unknown:.2%}")
+    for label in ("spam", "ham"):
+        texts = written_texts("spam_dev.tsv", label, chance)
+        for language in ("zh", "en"):
+            own = [d for d in texts if d.text.isascii() == (language == "en")]
+            print(f"{language} written {label:17} flagged {flagged(model, own):.1%} of {len(own)}")
+    # The languages share few terms, so a genre of each is left out at once.
+    for pair in zip_longest(
+        *([name for name in left_out or genres if name[:2] == own] for own in ("zh", "en"))
+    ):
+        unaware = build(examples, without=(names := list(filter(None, pair))))
+        for name in names:
+            known, unknown = (flagged(one, genres[name].dev[:3000]) for one in (model, unaware))
+            print(f"{name:28} flagged {known:.2%}, if left out of training {unknown:.2%}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

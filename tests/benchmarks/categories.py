@@ -23,6 +23,7 @@ from wenliu import Segmenter
 from wenliu.core.batch import Batch
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.features import Features, corpus_features
+from wenliu_services.classifier.methods import METHODS
 from wenliu_services.classifier.model import Classifier
 from wenliu_services.classifier.service import build
 from wenliu_services.classifier.training import train_classifier
@@ -52,7 +53,7 @@ def main(data, context):
     stage, segmenter = build(context).stage, Segmenter()
     sets = {name: split_set(data, name) for name in ("zh_news_thucnews", "en_news_bbc")}
     for name, (train, dev) in sets.items():
-        training = train_classifier(train, labels_of(train))
+        training = train_classifier(train, labels_of(train), tuple(METHODS))
         classifier = Classifier.load(training.classifier.arrays())
         titles = [Document(title=d.title, category=d.category) for d in dev]
         print(f"{name}: {score(classifier, dev)}; titles alone {score(classifier, titles)}")
@@ -64,6 +65,11 @@ def main(data, context):
         parts = cut(judged)
         alone = time_stage(stage, context.store, parts, segmenter)[1]
         print_race(name, (time_verdicts(classifier, parts), alone), peers, judged)
+
+    for name in ("zh_headlines_toutiao", "en_headlines_huffpost"):
+        train, dev = split_set(data, name)
+        training = train_classifier(train, labels_of(train))
+        print(f"{name}, {training.method}:", score(training.classifier, dev))
 
     train, dev = sets["en_news_bbc"]
     few = sample(train, 40)

@@ -1,15 +1,17 @@
+import numpy as np
 import pytest
 
 from tests.labels.texts import MATCH, tickets, write
 from wenliu.core.batch import Batch
 from wenliu.core.columns import WORDS
 from wenliu.errors import InvalidInput
+from wenliu.nlp.features.linear import score
 from wenliu.runtime.request_documents import segmented
 from wenliu.v1.classifier_pb2 import ClassifyRequest
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.features import corpus_features
 from wenliu_services.classifier.methods import METHODS
-from wenliu_services.classifier.model import Classifier
+from wenliu_services.classifier.model import ROWS, Classifier
 from wenliu_services.classifier.service import build
 from wenliu_services.classifier.training import train_classifier
 from wenliu_services.cli.labelled import label_in, read_labelled
@@ -28,16 +30,28 @@ def answers(classifier, documents):
     return classifier.names(classifier.judge(corpus_features(documents)))
 
 
-def test_the_shipped_model_names_news_in_both_languages_and_nothing_else(service):
+def test_the_shipped_model_names_subjects_in_both_languages(service):
     expected = {
         MATCH: "sports",
         "高考志愿填报今日开始 考生须注意录取批次": "education",
         "沪指午后跳水 银行股领跌": "stocks",
         "Striker scores twice as United win the cup final": "sports",
         "Profits rise at the bank as shares hit a record": "finance",
-        "鸡翅划两刀，煎至两面金黄，倒入可乐和酱油，小火焖十五分钟。": "other",
-        "选择“文件”菜单中的“另存为”，在对话框中输入文件名，然后单击保存。": "other",
-        "Mash three bananas, mix with butter, sugar and flour, and bake for an hour.": "other",
+        "鸡翅划两刀，煎至两面金黄，倒入可乐和酱油，小火焖十五分钟。": "food",
+        "选择“文件”菜单中的“另存为”，在对话框中输入文件名，然后单击保存。": "tech",
+        "Mash three bananas, mix with butter, sugar and flour, and bake for an hour.": "food",
+        "张家界旅游旺季到了，景区门票要提前订": "travel",
+        "Where to stay and what to see on a weekend in Lisbon": "travel",
+        "医生提醒：高血压患者冬季要按时服药": "health",
+        "New drug slows Alzheimer's disease, doctors say": "health",
+        "天文学家发现一颗类地行星": "science",
+        "Astronomers find a planet around a nearby star": "science",
+        "海军驱逐舰编队举行实弹演习": "military",
+        "Army deploys tanks and missiles to the border": "military",
+        "比亚迪发布新款混动轿车": "auto",
+        "Honda shows a hybrid SUV with a longer range": "auto",
+        "故宫举办宋代书画展": "culture",
+        "Museum opens an exhibition of Dutch paintings": "culture",
         "记得明天带伞": "other",
         "？！": "other",
     }
@@ -73,6 +87,26 @@ def test_each_method_learns_a_users_categories(method):
     assert answers(classifier, documents) == labels
     assert answers(classifier, [Document(text=MATCH), Document()]) == ["other", "other"]
     assert training.accuracies == {method: 1}
+
+
+def test_word_vectors_teach_words_that_no_example_has():
+    texts = {"pets": "dog cat puppy rabbit hamster", "drinks": "coffee tea juice beer lemonade"}
+    examples = [(word, label) for label, words in texts.items() for word in words.split()]
+    documents, labels = [Document(text=word) for word, _ in examples], [e[1] for e in examples]
+    classifier = train_classifier(documents, labels, ["vectors"]).classifier
+    unseen = corpus_features([Document(text=text) for text in ("kitten", "wine", "小狗", "咖啡")])
+    best = classifier.evidence(unseen).argmax(1)
+    assert [classifier.categories[column] for column in best] == ["pets", "drinks"] * 2
+
+
+@pytest.mark.parametrize("count", [3, 4, 15, 16, 31, 32])
+def test_every_width_of_row_gives_the_product_of_features_and_weights(count):
+    table = np.random.default_rng(0).standard_normal((ROWS, count), np.float32)
+    idf, names = np.full(ROWS, 2, np.float32), list(map(str, range(count)))
+    classifier = Classifier.of(names, idf, table, table[0], np.ones((2, 2), np.float32))
+    features = corpus_features([Document(text=MATCH), Document(title="a b")])
+    expected = score(features.weighted(idf).concatenated(), classifier.table())
+    assert classifier.evidence(features) == pytest.approx(expected, abs=1e-3)
 
 
 def test_self_training_learns_words_that_no_labelled_document_has():

@@ -47,6 +47,16 @@ def test_spam_is_caught_however_it_is_spelled(shipped, text):
     assert scores(shipped, text) > 0.9
 
 
+def test_social_spam_is_told_from_talk_about_it(shipped):
+    spam = [
+        "招手机兼职，日赚三百，工资日结，想做的加微信",
+        "无抵押借款，不看征信，秒下款，私聊",
+        "Earn $400 a day from home, no experience needed, DM me",
+    ]
+    honest = ["警方破获一起兼职刷单诈骗案", "照片我私信发给你了", "I worked from home today"]
+    assert scores(shipped, *honest).max() < 0.5 < scores(shipped, *spam).min()
+
+
 def test_everyday_documents_are_not_spam(shipped):
     assert scores(shipped, *HONEST).max() < 0.3
 

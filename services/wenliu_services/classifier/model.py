@@ -177,7 +177,10 @@ def _decide(
             total += odds[column]
         for column in range(len(bias)):
             odds[column] /= total
-        unlike = best != other and evidence[document, best] <= calibration[FLOOR, band]
+        wordless = other >= 0 and bounds[document + 1] == bounds[document]
+        unlike = best != other and (
+            wordless or evidence[document, best] <= calibration[FLOOR, band]
+        )
         chosen[document] = len(bias) if unlike else best
         confidence[document] = 1 - odds[best] if unlike else odds[best]
     return chosen, confidence, probabilities

@@ -16,7 +16,9 @@ from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.features import Features, corpus_features
 from wenliu_services.classifier.methods import METHODS, Method
 from wenliu_services.classifier.model import FLOOR, OTHER, ROWS, SHARPNESS, Classifier
+from wenliu_services.classifier.word_vectors import with_word_vectors
 
+VECTORS = "vectors"  # the method that needs the documents as well as their terms
 MAX_CATEGORIES = 200  # each takes half a megabyte of every replica's memory
 ENOUGH_HELD_OUT = 2000  # no further fold is tried once so many documents have been held out
 # Each title is also an example on its own, of this weight, so that a headline alone can be judged.
@@ -59,16 +61,12 @@ class _OutOfFold(NamedTuple):
 def train_classifier(
     documents: Sequence[Document],
     labels: Sequence[str],
-    methods: Sequence[str] = tuple(METHODS),
+    methods: Sequence[str] = (*METHODS, VECTORS),
     unlabelled: Sequence[Document] = (),
-    importance: Sequence[float] = (),
 ) -> Training:
-    """`importance` is each labelled document's weight, if they are not all 1."""
     categories = _categories(labels)
     columns = np.searchsorted(categories, labels)
-    corpus, idf = _prepare(
-        documents, columns, np.array(importance or [1] * len(labels)), unlabelled
-    )
+    corpus, idf = _prepare(documents, columns, unlabelled)
     folds = next(
         (n for n in range(1, FOLDS) if n * len(documents) >= FOLDS * ENOUGH_HELD_OUT), FOLDS
     )
@@ -78,7 +76,10 @@ def train_classifier(
     def accuracy(name: str) -> float:
         return float(np.mean(results[name].scores[evaluated].argmax(1) == columns[evaluated]))
 
-    learners = {name: METHODS[name] for name in methods}
+    learners = {
+        name: METHODS.get(name) or with_word_vectors([*documents, *unlabelled], corpus.vectors)
+        for name in methods
+    }
     results = {name: _cross_validate(learner, corpus, folds) for name, learner in learners.items()}
     if unlabelled:
         # First, so that it wins a tie: it has seen more words than the labelled documents hold.
@@ -106,14 +107,14 @@ def _categories(labels: Sequence[str]) -> list[str]:
 
 
 def _prepare(
-    documents: Sequence[Document], columns: Records, costs: F32, unlabelled: Sequence[Document]
+    documents: Sequence[Document], columns: Records, unlabelled: Sequence[Document]
 ) -> tuple[_Corpus, F32]:
     titled = [at for at, document in enumerate(documents) if document.title and document.text]
     headlines = [Document(title=documents[at].title) for at in titled]
     features = corpus_features([*documents, *headlines, *unlabelled])
     idf = inverse_document_frequencies(features, ROWS)
     folds = stratified_folds(columns)
-    unknown = np.full(len(unlabelled), -1)
+    costs, unknown = np.ones(len(documents)), np.full(len(unlabelled), -1)
     corpus = _Corpus(
         features.weighted(idf).concatenated(),
         features.are_short(),

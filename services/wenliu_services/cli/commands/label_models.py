@@ -34,6 +34,7 @@ class Method(StrEnum):
     logistic = "logistic"
     bayes = "bayes"
     centroids = "centroids"
+    vectors = "vectors"
 
 
 @train.command("classifier")
