@@ -1,10 +1,19 @@
 import os
 import shutil
+import zlib
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from wenliu import Client
+from wenliu.v1.collections_pb2 import (
+    ConfigureCollectionRequest,
+    ConfigureCollectionResponse,
+    DropCollectionRequest,
+    DropCollectionResponse,
+)
 
 PATIENCE_MILLISECONDS = 120_000
 # So that Chromium calls no host of its own.
@@ -56,3 +65,14 @@ def open_console(browser):
 def page(open_console, server):
     with open_console(server.http) as page:
         yield page
+
+
+@pytest.fixture
+def client(server, request):
+    """Of a collection that only this test uses. `client.at(route)` is a page of it."""
+    name = f"ui-{zlib.crc32(request.node.name.encode())}"
+    with Client(server.address, collection=name) as client:
+        client.call(ConfigureCollectionRequest(), ConfigureCollectionResponse)
+        client.at = lambda route: f"/#/{route}{'&' if '?' in route else '?'}c={name}"
+        yield client
+        client.call(DropCollectionRequest(), DropCollectionResponse)

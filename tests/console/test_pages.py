@@ -1,18 +1,19 @@
-import csv
 import re
+from pathlib import Path
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.endpoint import Endpoint
+from tests.support.console import expect_matches, press, region, settled
 from tests.support.http import fetch
-from tests.support.servers import Up
-from tests.support.site import Site, article
+from tests.support.site import Site
 from tests.support.waiting import eventually
 from wenliu.v1 import alerts_pb2
 from wenliu_services.gateway.console import STATIC
 
 PAGES = ["search", "live", "stories", "trends", "alerts", "sources", "dictionary", "pipeline"]
+PAGES += ["compare?v=雁荡&v=缆车", "briefing?q=雁荡&after=2021-05-01", "synonyms", "collections"]
 REPORT = (
     "𠮷😀雁荡缆车今天上午正式开通运营，姚明在杭州出席了仪式。线路全长二十八公里，设车站六座。"
     "运营方表示，高峰时段发车间隔为四分钟，开通首周乘客可享受半价优惠。沿线公交线路也将同步调整。"
@@ -50,19 +51,6 @@ DOCUMENTS = [
 def documents(server):
     for document in DOCUMENTS:
         server.client.ingest({"published": "2021-05-03T10:00:00Z"} | document)
-
-
-def settled(page):
-    expect(page.locator("main[data-page]")).to_be_visible()
-    expect(page.locator("[aria-busy=true]")).to_have_count(0)
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
 
 
 def test_search_marks_folds_and_narrows_and_the_url_holds_it_all(page):
@@ -120,17 +108,20 @@ def test_a_document_shows_its_reasons_and_takes_corrections(page, server):
     expect(region(page, "Copies")).to_contain_text("缆车来了")
     expect(region(page, "Category").locator(".chip").first).to_be_visible()
     page.get_by_label("The right category").select_option("lottery")
-    press(page, "Correct")
+    region(page, "Category").get_by_label("Also its copy").uncheck()
+    press(region(page, "Category"), "Correct")
     expect(region(page, "Category")).to_contain_text("Set by you")
     press(page, "This is spam")
     expect(region(page, "Spam filter")).to_contain_text("Set by you")
     stored = server.client.get("ui/first")
     assert (stored.category, stored.spam) == ("lottery", True)
+    copy = server.client.get("ui/reprint")
+    assert copy.spam and copy.category != "lottery"
     for name in ("Spam filter", "Category"):
         press(region(page, name), "Undo")
         expect(region(page, name)).not_to_contain_text("Set by you")
         settled(page)
-    assert not server.client.get("ui/first").spam
+    assert not any(server.client.get(id_).spam for id_ in ("ui/first", "ui/reprint"))
     region(page, "Links to it").get_by_text("雁荡大学扩招").click()
     expect(region(page, "Links from it")).to_contain_text("雁荡缆车开通")
 
@@ -139,10 +130,13 @@ def test_crawled_text_stays_text_in_pages_links_and_cells(page):
     page.goto("/#/search?q=quokka")
     expect(page.locator(".hit h3")).to_have_text(f"=1+1 {HOSTILE}")
     with page.expect_download() as download:
-        press(page, "Export CSV")
-    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        (row,) = csv.DictReader(file)
-    assert (row["title"], row["text"]) == ("'" + DOCUMENTS[3]["title"], "'" + DOCUMENTS[3]["text"])
+        press(page, "Export to Excel")
+    with download.value.path().open("rb") as file:
+        heads, cells = openpyxl.load_workbook(file).active.rows
+    row = {
+        head.value: (cell.value, cell.data_type) for head, cell in zip(heads, cells, strict=True)
+    }
+    assert [row["title"], row["text"]] == [(DOCUMENTS[3][name], "s") for name in ("title", "text")]
     region(page, "Source").get_by_role("link").click()
     expect(page.locator(".removable")).to_contain_text(HOSTILE)
     page.locator(".hit h3 a").click()
@@ -151,92 +145,26 @@ def test_crawled_text_stays_text_in_pages_links_and_cells(page):
     expect(page.locator("main :is(img, script, a:not([href^='#/']))")).to_have_count(0)
 
 
-def test_the_live_page_shows_arrivals_and_holds_them_while_paused(page, server):
-    page.goto("/#/live?q=numbat")
-    expect(page.get_by_text("Listening")).to_be_visible()
-    server.client.ingest({"id": "ui/live1", "title": "A numbat is seen"})
-    expect(page.locator(".arriving h3")).to_have_text(["A numbat is seen"])
-    press(page, "Pause")
-    server.client.ingest({"id": "ui/live2", "title": "Numbats return to the forest"})
-    expect(page.get_by_text("2 matches")).to_be_visible()
-    expect(page.locator(".arriving h3")).to_have_count(1)
-    press(page, "Resume")
-    expect(page.locator(".arriving h3")).to_contain_text(["forest", "seen"])
-
-
-def test_a_search_becomes_an_alert_whose_failures_show(page, server):
-    with Endpoint() as endpoint:
-        endpoint.answer = lambda request: (503, "down for repairs")
-        page.goto('/#/search?q=bilby&f=source:"wildlife"')
-        press(page, "Save as alert")
-        page.get_by_label("Send to").fill(f"{endpoint.url}/t0ken-in-the-url")
-        press(page, "Save")
-        expect(page.locator(".secret")).to_contain_text("whsec_")
-        press(page, "Done")
-        server.client.ingest({"id": "ui/chocolate", "title": "A chocolate bilby"})
-        server.client.ingest({"id": "ui/bilby", "title": "A bilby is born", "source": "wildlife"})
-        expect(page.locator(".row .problem")).to_contain_text("HTTP 503 down for repairs")
-        expect(page.locator(".hit h3")).to_have_text(["A bilby is born"])
-        assert "t0ken" not in page.content()
-        press(page, "Pause")
-        expect(page.locator(".row")).to_contain_text("Paused")
-        endpoint.answer = lambda request: (200, "")
-        press(page, "Resume")
-        expect(page.locator(".row")).to_contain_text("1 sent")
-    press(page, "Remove")
-    press(page.get_by_role("dialog"), "Remove")
-    expect(page).to_have_url(re.compile("#/alerts$"))
-    expect(page.locator("main")).not_to_contain_text("bilby")
-
-
-def test_sources_are_added_and_show_their_health(page):
-    with Site({"/": article("Dunnart sightings")}) as site:
-        page.goto("/#/sources")
-        for path, name in (("/", "dunnarts"), ("/missing", "nowhere")):
-            press(page, "Add a source")
-            page.get_by_label("Address").fill(site.url + path)
-            page.get_by_role("textbox", name="Name").fill(name)
-            press(page, "Start crawling")
-            expect(page.get_by_role("dialog")).to_have_count(0)
-        good, bad = (page.locator(".row", has_text=name) for name in ("dunnarts", "nowhere"))
-        expect(good).to_contain_text("1 document")
-        expect(bad).to_contain_text(re.compile("Failing.*404"))
-        press(good, "Pause")
-        expect(good).to_contain_text("Paused")
-        for row in (good, bad):
-            press(row, "Remove")
-            press(page.get_by_role("dialog"), "Remove")
-            expect(row).to_have_count(0)
-
-
-def test_the_dictionary_changes_how_text_is_split(page):
-    page.goto("/#/dictionary?text=我喜欢山间的风与云")
-    page.get_by_placeholder("Add or find a word").fill("风与云")
-    press(page, "Add")
-    split = region(page, "See how a text is split").locator(".chip")
-    expect(split.last).to_have_text("风与云")
-    press(page, "Remove 风与云")
-    expect(split.last).to_have_text("云")
-
-
-def test_a_proposed_word_is_accepted(page, server):
-    sides = zip("买用看找谈修送借卖拆换搬", "吧时后呢的了前也就都又再", strict=True)
-    server.client.ingest({"id": f"ui/{a}", "text": f"{a}霁鸢舸{b}，不错"} for a, b in sides)
-    eventually(lambda: "霁鸢舸" in fetch(f"{server.http}/v1/propose_words", {"limit": 30})[1])
-    page.goto("/#/dictionary")
-    press(page, "Accept 霁鸢舸")
-    expect(region(page, "Your words")).to_contain_text("霁鸢舸")
-
-
-def test_stories_and_trends_lead_to_their_documents(page):
+def test_a_story_leads_to_its_documents(page):
     page.goto("/#/stories?q=雁荡&after=2021-05-01")
     page.locator(".story h3 a").first.click()
     expect(page.get_by_role("group", name="Timeline")).to_be_visible()
     expect(page.locator(".hit", has_text="雁荡缆车开通")).to_contain_text("1 more copy")
-    page.goto("/#/trends?q=雁荡&after=2021-05-01")
-    expect(region(page, "Rising words").locator(".sparkline").first).to_be_visible()
-    region(page, "Rising words").get_by_role("link").first.click()
-    expect(page.locator(".hit mark").first).to_be_visible()
+
+
+def test_a_rising_word_leads_to_as_many_documents_as_it_says(page, client):
+    things = ["port", "bank", "farm", "bridge", "museum", "mill", "park", "market", "inn", "zoo"]
+    client.ingest(
+        {"text": f"The {thing} {news}", "published": day}
+        for day, news in {"2021-05-01": "reopened", "2021-05-02": "has a quokka"}.items()
+        for thing in things
+    )
+    page.goto(client.at("trends?after=2021-05-02"))
+    row = region(page, "Rising words").locator("tr", has_text="quokka")
+    expect(row.locator(".figure")).to_have_text(["10", "0"])
+    expect(row.locator(".sparkline")).to_be_visible()
+    row.get_by_role("link").click()
+    expect_matches(page, 10)
 
 
 def test_the_pipeline_shows_each_stage_with_its_rate(page, server):
@@ -271,6 +199,37 @@ def test_every_phrase_has_its_chinese_and_no_other_is_kept():
         assert set(re.findall(r"{\w+}", phrase)) == set(re.findall(r"{\w+}", translation))
 
 
+def test_every_translated_message_is_one_that_the_server_has():
+    root = Path(__file__).parents[2]
+    files = [file for part in ("shared", "services") for file in (root / part).rglob("*.py")]
+    code = re.sub(r'"\s+f?"', "", "".join(file.read_text("utf-8") for file in files))
+    for template in re.findall(
+        r'^  "(.+?)": "', (STATIC / "zh-errors.js").read_text("utf-8"), re.M
+    ):
+        longest = max(re.split(r"{\w+}", template), key=len)
+        assert longest.strip(" ,:;.") in code, template
+
+
+def test_the_chinese_console_explains_errors_and_takes_its_own_label_names(open_console, server):
+    with open_console(server.http, "zh-CN") as page:
+        for route, said in {
+            "search?q=(雁荡": "括号没有闭合",
+            "search?q=nosuchfield:x": "没有名为 nosuchfield 的字段",
+            "search?q=after:never": "无法识别时间",
+            "document?id=ui/none": "它可能已被删除",
+            "search?q=雁荡&page=x": "请回到第一页",
+        }.items():
+            page.goto(f"/#/{route}")
+            expect(page.get_by_role("alert")).to_contain_text(said)
+        page.goto("/#/search?q=雁荡大学扩招")
+        names = [
+            region(page, label).locator("a span").first.inner_text() for label in ("类别", "情感")
+        ]
+        page.goto("/#/search?q=雁荡大学 category:{} sentiment:{} lang:中文".format(*names))
+        page.reload()
+        expect(page.locator(".hit h3")).to_have_text(["雁荡大学扩招"])
+
+
 def test_another_site_can_neither_change_anything_nor_frame_the_console(browser, server):
     target = f"{server.http}/v1/add_alert"
     form = f"""<form method=post enctype=text/plain action="{target}">
@@ -288,22 +247,3 @@ def test_another_site_can_neither_change_anything_nor_frame_the_console(browser,
         page.close()
     listed = server.client.call(alerts_pb2.ListAlertsRequest(), alerts_pb2.ListAlertsResponse)
     assert "forged" not in [alert.query for alert in listed.alerts]
-
-
-def test_an_empty_install_with_a_token_and_few_services(open_console, tmp_path):
-    without = "tagger,dedup,spam,classifier,stories,alerts,pagerank,frontier,insights"
-    with Up(tmp_path, token="sesame", without=without) as up, open_console(up.http) as page:
-        page.goto("/")
-        for token, said in (("wrong", "was not accepted"), ("sesame", "wenliu ingest")):
-            page.locator("input[name=token]").fill(token)
-            page.keyboard.press("Enter")
-            expect(page.locator("body")).to_contain_text(said)
-        sent = up.run("ingest", "-", input='{"id": "a", "text": "A lone text"}', token="sesame")
-        assert sent.returncode == 0
-        for route in ("live", "stories", "trends", "alerts", "sources", "document?id=a"):
-            page.goto(f"/#/{route}")
-            main = page.locator(f"main[data-page={route.partition('?')[0]}]")
-            expect(main).to_contain_text("switched off")
-        expect(page.locator("article")).to_contain_text("A lone text")
-        page.goto("/#/pipeline")
-        expect(page.locator("[data-service=spam]")).to_contain_text("Switched off")

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from functools import lru_cache
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -78,7 +78,7 @@ def _write(peers: Peers, export: pb.ExportRequest, file: IO[bytes]) -> None:
             return (_fitted(value) or None) if isinstance(value, str) else value
         return typed
 
-    zone = parse_zone(export.time_zone or "UTC")
+    zone = parse_zone(export.time_zone, UTC)
     listed = peers.call(pb.ListFieldsRequest(collection=export.collection), pb.ListFieldsResponse)
     own = [field for field in listed.fields if set(field.types) != {"object"}]
     *first, last = COLUMNS

@@ -1,14 +1,16 @@
-// The dialogs that save an alert and change where it is sent.
+// The dialog that saves an alert or changes it.
 
 import { call } from "./api.js";
 import { ask } from "./dialogs.js";
 import { h } from "./dom.js";
-import { duration } from "./format.js";
-import { t } from "./i18n.js";
+import { duration, timeZone } from "./format.js";
+import { language, t } from "./i18n.js";
 import { go, link } from "./route.js";
 import { checkbox, field, note, select } from "./widgets.js";
 
 const DIGESTS = [0, 600, 3600, 86400];
+// What an address is taken for when no chat service was chosen.
+const PLAIN_FORMATS = ["WEBHOOK", "EMAIL"];
 
 export const formatNames = () => ({
   WEBHOOK: "Webhook",
@@ -16,23 +18,43 @@ export const formatNames = () => ({
   DINGTALK: t("DingTalk"),
   WECOM: t("WeCom"),
   SLACK: "Slack",
+  EMAIL: t("E-mail"),
 });
 
 export const pace = (seconds) =>
   seconds ? t("A digest every {period}", { period: duration(seconds) }) : t("Each match at once");
 
-function deliveryFields(hint, digest = 0) {
+const queryFields = ({ query, filter }) => [
+  field(
+    t("Query"),
+    h("input", { name: "query", value: query, placeholder: t("Every document") }),
+    t("Documents that arrive from now on are matched."),
+  ),
+  filter && field(t("Filter"), h("input", { name: "filter", value: filter })),
+];
+
+function deliveryFields({ destination, digest_seconds: digest = 0 }) {
   const formats = [["FORMAT_UNSPECIFIED", t("By the address")], ...Object.entries(formatNames())];
   const paces = [...new Set([...DIGESTS, digest])].map((seconds) => [seconds, pace(seconds)]);
+  const hint = destination
+    ? t("If empty, it stays at {origin}.", { origin: destination.url })
+    : t(
+        "A Feishu, DingTalk, WeCom or Slack robot, your own webhook, or e-mail addresses. If empty, matches are only kept.",
+      );
   return [
     field(
       t("Send to"),
-      h("input", { name: "url", type: "url", placeholder: "https://", autocomplete: "off" }),
+      h("input", {
+        name: "url",
+        placeholder: "https://",
+        autocomplete: "off",
+        spellcheck: "false",
+      }),
       hint,
     ),
     h(
       "div.pair",
-      field(t("Format"), select({ name: "format" }, formats)),
+      field(t("Format"), select({ name: "format" }, formats, destination?.format)),
       field(t("Pace"), select({ name: "digest" }, paces, digest)),
     ),
     field(
@@ -43,64 +65,126 @@ function deliveryFields(hint, digest = 0) {
   ];
 }
 
-function delivery({ url, format, secret, digest }) {
-  if (secret && !url) throw new Error(t("A secret goes with an address."));
-  return { destination: url ? { url, format, secret } : null, digest_seconds: Number(digest) };
-}
-
-async function showSaved({ alert, secret }) {
-  if (secret)
-    await ask(
-      t("Signing secret"),
-      [note(t("Copy it now: it is not shown again.")), h("code.secret", secret)],
-      t("Done"),
-    );
-  go(link("alerts", { id: alert.id }));
-}
-
-export async function addAlert({ query = "", match, filter = "" } = {}) {
-  let saved;
-  const fields = [
-    field(
-      t("Query"),
-      h("input", { name: "query", value: query, required: !filter }),
-      t("Documents that arrive from now on are matched."),
+function reportFields({ surge, briefing, time_zone }) {
+  const input = (name, attributes) => h("input", { name, required: true, ...attributes });
+  return [
+    h(
+      "div.option",
+      checkbox(t("Send surges, in place of each match"), {
+        name: "surge",
+        checked: Boolean(surge),
+      }),
+      h(
+        "div.pair",
+        field(
+          t("Times the usual count"),
+          input("ratio", { type: "number", step: "any", value: surge?.ratio || 3 }),
+        ),
+        field(
+          t("Fewest documents"),
+          input("fewest", { type: "number", min: 1, value: surge?.min_documents || 5 }),
+        ),
+      ),
     ),
-    filter && field(t("Filter"), h("input", { name: "filter", value: filter })),
-    field(t("Name"), h("input", { name: "name", maxlength: 200, placeholder: t("Optional") })),
-    deliveryFields(
-      t(
-        "A Feishu, DingTalk, WeCom or Slack robot, or your own webhook. If empty, matches are only kept.",
+    h(
+      "div.option",
+      checkbox(t("Send a daily briefing, in place of each match"), {
+        name: "briefing",
+        checked: Boolean(briefing),
+      }),
+      h(
+        "div.pair",
+        field(
+          t("Time"),
+          input("time", { type: "time", value: briefing?.time || "08:30" }),
+          time_zone || timeZone,
+        ),
       ),
     ),
   ];
-  await ask(t("New alert"), fields, t("Save"), async (form) => {
-    saved = await call("add_alert", {
-      name: form.name,
-      query: form.query,
-      filter: form.filter,
-      match,
-      ...delivery(form),
-    });
-  });
-  if (saved) await showSaved(saved);
 }
 
-export async function editAlert(alert) {
+function destinationOf({ url, format, secret, silent }, stored) {
+  if (silent) return {};
+  const address = url.trim().replace(
+    /^[^:/]+@[^:/]+$/,
+    (list) =>
+      `mailto:${list
+        .split(/[\s,;，；、]+/)
+        .filter(Boolean)
+        .join(",")}`,
+  );
+  if (secret && !address && !stored) throw new Error(t("A secret goes with an address."));
+  const isUnchanged = format === stored?.format;
+  if (!address)
+    return stored && (secret || !isUnchanged) && (secret || format !== "FORMAT_UNSPECIFIED")
+      ? { format, secret }
+      : null;
+  return {
+    url: address,
+    secret,
+    format: isUnchanged && PLAIN_FORMATS.includes(format) ? null : format,
+  };
+}
+
+const settingsOf = (form, alert) => ({
+  destination: destinationOf(form, alert.destination),
+  digest_seconds: Number(form.digest),
+  surge: form.surge && { ratio: Number(form.ratio), min_documents: Number(form.fewest) },
+  briefing: form.briefing && { time: form.time, language: alert.briefing?.language || language },
+});
+
+async function save(title, fields, submit) {
   let saved;
-  const fields = [
-    deliveryFields(
-      alert.destination && t("If empty, it stays at {origin}.", { origin: alert.destination.url }),
-      alert.digest_seconds,
-    ),
-    alert.destination && checkbox(t("Send nothing, and only keep the matches"), { name: "silent" }),
-  ];
-  await ask(alert.name, fields, t("Save"), async (form) => {
-    saved = await call("update_alert", {
-      alert: alert.id,
-      ...delivery(form),
-      ...(form.silent && { destination: {} }),
-    });
-  });
-  if (saved) await showSaved(saved);
+  await ask(title, fields, t("Save"), async (form) => (saved = await submit(form)));
+  if (!saved) return;
+  if (saved.secret)
+    await ask(
+      t("Signing secret"),
+      [note(t("Copy it now: it is not shown again.")), h("code.secret", saved.secret)],
+      t("Done"),
+    );
+  go(link("alerts", { id: saved.alert.id }));
+}
+
+export function addAlert(search = {}) {
+  const name = field(
+    t("Name"),
+    h("input", { name: "name", maxlength: 200, placeholder: t("Optional") }),
+  );
+  return save(
+    t("New alert"),
+    [queryFields(search), name, deliveryFields({}), reportFields({})],
+    (form) =>
+      call("add_alert", {
+        name: form.name,
+        query: form.query,
+        filter: form.filter,
+        match: search.match,
+        ...settingsOf(form, {}),
+      }),
+  );
+}
+
+export function editAlert(alert) {
+  const silent =
+    alert.destination && checkbox(t("Send nothing, and only keep the matches"), { name: "silent" });
+  return save(
+    alert.name,
+    [queryFields(alert), deliveryFields(alert), reportFields(alert), silent],
+    (form) =>
+      call("update_alert", {
+        alert: alert.id,
+        ...((form.query !== alert.query || (form.filter ?? "") !== alert.filter) && {
+          query: form.query,
+          filter: form.filter,
+          match: alert.match,
+        }),
+        ...settingsOf(form, alert),
+        remove_surge: !form.surge,
+        remove_briefing: !form.briefing,
+        // The form has named the reader's zone for an alert that has none.
+        time_zone: form.briefing && !alert.time_zone ? timeZone : null,
+      }),
+  );
 }

@@ -1,14 +1,19 @@
 // The saved alerts, their deliveries and their latest matches.
 
+import { readOnlyNotice, writeAction } from "./access.js";
 import { addAlert, editAlert, formatNames, pace } from "./alert-form.js";
 import { call } from "./api.js";
 import { ask, toast } from "./dialogs.js";
 import { h } from "./dom.js";
+import { explained } from "./errors.js";
 import { distance } from "./format.js";
 import { hitList } from "./hits.js";
 import { t } from "./i18n.js";
-import { amended, go, link } from "./route.js";
-import { action, badge, empty, facts, heading, note, refreshing } from "./widgets.js";
+import { pager, pageToken } from "./paging.js";
+import { periodName } from "./period.js";
+import { refreshing } from "./refresh.js";
+import { go, link } from "./route.js";
+import { badge, empty, facts, heading, note } from "./widgets.js";
 
 const REFRESH_SECONDS = 2;
 const MATCHES_A_PAGE = 20;
@@ -26,7 +31,7 @@ function trouble({ failures, refused, last_error, next_attempt_time }) {
     (failures || refused) > 0 &&
     h(
       "div.problem",
-      h("p", last_error),
+      h("p", explained(last_error)),
       facts(
         failures > 0 && t("{n} failed attempt|{n} failed attempts", { n: failures }),
         next_attempt_time && t("Next attempt {when}", { when: distance(next_attempt_time) }),
@@ -38,7 +43,7 @@ function trouble({ failures, refused, last_error, next_attempt_time }) {
 
 function buttons(alert, refresh) {
   const { id, destination, paused, health } = alert;
-  const button = (key, label, work) => action(label, work, { "data-key": `${key} ${id}` });
+  const button = (key, label, work) => writeAction(label, work, { "data-key": `${key} ${id}` });
   const update = (changes) => () => call("update_alert", { alert: id, ...changes }).then(refresh);
   const test = () =>
     call("test_alert", { alert: id }).then(() => toast(t("The test message was taken.")));
@@ -57,19 +62,49 @@ function buttons(alert, refresh) {
       button("test", t("Test"), test),
       button("pause", paused ? t("Resume") : t("Pause"), update({ paused: !paused })),
     ],
-    button("edit", t("Delivery"), () => editAlert(alert)),
+    button("edit", t("Edit"), () => editAlert(alert)),
     button("remove", t("Remove"), remove),
+  );
+}
+
+const searchLink = ({ query, filter, match }, period = {}) =>
+  link("search", {
+    q: query,
+    f: filter,
+    any: match === "MATCH_ANY" && "1",
+    sort: "newest",
+    ...period,
+  });
+
+function reports(alert) {
+  const { surge, briefing, last_surge: last, next_briefing_time: next } = alert;
+  return (
+    (surge || briefing) && [
+      facts(
+        surge && t("Surges of {n} times the usual", { n: surge.ratio || 3 }),
+        briefing &&
+          t("A briefing at {time}", { time: `${briefing.time} ${alert.time_zone}`.trim() }),
+        next && t("Next due {when}", { when: distance(next) }),
+      ),
+      last &&
+        h(
+          "a.notice",
+          {
+            href: searchLink(alert, { after: last.after, before: last.before }),
+            "data-key": `surge ${alert.id}`,
+          },
+          t("Last surge, {period}: {n} documents, against a usual {usual}", {
+            period: periodName(last),
+            n: last.documents,
+            usual: last.usual,
+          }),
+        ),
+    ]
   );
 }
 
 function alertItem(alert, refresh) {
   const { id, name, query, filter, destination, health } = alert;
-  const search = link("search", {
-    q: query,
-    f: filter,
-    any: alert.match === "MATCH_ANY" && "1",
-    sort: "newest",
-  });
   return h(
     "li.row",
     h(
@@ -78,7 +113,7 @@ function alertItem(alert, refresh) {
       facts(
         h(
           "a",
-          { href: search, "data-key": `search ${id}` },
+          { href: searchLink(alert), "data-key": `search ${id}` },
           h("code", `${query} ${filter}`.trim() || "*"),
         ),
         t("{n} match|{n} matches", { n: alert.matches }),
@@ -87,24 +122,22 @@ function alertItem(alert, refresh) {
       destination &&
         facts(
           destination.url,
-          pace(alert.digest_seconds),
+          !alert.surge && !alert.briefing && pace(alert.digest_seconds),
           t("{n} sent", { n: health.sent }),
           alert.waiting > 0 && t("{n} waiting", { n: alert.waiting }),
         ),
+      reports(alert),
+      health.warning && h("p.notice", explained(health.warning)),
       trouble(health),
     ),
     buttons(alert, refresh),
   );
 }
 
-const nextPage = (page) =>
-  page &&
-  h("div.actions", h("a.button", { href: amended({ page }), "data-key": "next" }, t("Next page")));
-
 async function allAlerts(params, signal, refresh) {
   const { alerts, next_page_token } = await call(
     "list_alerts",
-    { page_token: params.get("page") },
+    { page_token: pageToken(params) },
     signal,
   );
   if (!alerts.length)
@@ -117,7 +150,7 @@ async function allAlerts(params, signal, refresh) {
       "ul.rows",
       alerts.map((alert) => alertItem(alert, refresh)),
     ),
-    nextPage(next_page_token),
+    pager(params, next_page_token),
   ];
 }
 
@@ -127,16 +160,18 @@ async function oneAlert(params, signal, refresh) {
     call("get_alert", request, signal),
     call(
       "list_alert_matches",
-      { ...request, limit: MATCHES_A_PAGE, page_token: params.get("page") },
+      { ...request, limit: MATCHES_A_PAGE, page_token: pageToken(params) },
       signal,
     ),
   ]);
   return [
     h("ul.rows", alertItem(alert, refresh)),
     h("h2.divider", t("Latest matches")),
-    hitList(matches.map((match) => match.hit)) ||
-      note(t("None yet. Only documents that arrive after it was saved can match.")),
-    nextPage(next_page_token),
+    hitList(
+      matches.map((match) => match.hit),
+      { query: alert.query, match: alert.match },
+    ) || note(t("None yet. Only documents that arrive after it was saved can match.")),
+    pager(params, next_page_token),
   ];
 }
 
@@ -146,8 +181,9 @@ export default async function alertsPage(params, signal) {
     heading(
       t("Alerts"),
       t("Saved queries, matched against each new document."),
-      action(t("New alert"), () => addAlert(), { class: "primary" }),
+      writeAction(t("New alert"), () => addAlert(), { class: "primary" }),
     ),
+    readOnlyNotice(),
     await refreshing(REFRESH_SECONDS, signal, (refresh) => view(params, signal, refresh)),
   ];
 }

@@ -1,19 +1,26 @@
 // Draws the page that the URL names. A page is a function of its parameters and an abort signal.
 
+import { access, signIn, storedToken } from "./access.js";
 import alerts from "./alerts.js";
+import { post } from "./api.js";
+import briefing from "./briefing.js";
+import collections from "./collections.js";
+import compare from "./compare.js";
 import dictionary from "./dictionary.js";
 import documentPage from "./document.js";
-import { swap } from "./dom.js";
+import { h, swap } from "./dom.js";
 import { locale, t } from "./i18n.js";
 import live from "./live.js";
 import pipeline from "./pipeline.js";
 import { currentRoute, link } from "./route.js";
 import search from "./search.js";
-import { pageNames, sidebar } from "./sidebar.js";
+import { pageNames, sidebar, updateSidebar } from "./sidebar.js";
 import sources from "./sources.js";
 import stories from "./stories.js";
+import synonyms from "./synonyms.js";
 import trends from "./trends.js";
-import { empty, failure } from "./widgets.js";
+import { acceptDrops } from "./upload.js";
+import { action, empty, failure } from "./widgets.js";
 
 const PAGES = new Map(
   Object.entries({
@@ -21,9 +28,13 @@ const PAGES = new Map(
     live,
     stories,
     trends,
+    compare,
+    briefing,
     alerts,
     sources,
     dictionary,
+    synonyms,
+    collections,
     pipeline,
     document: documentPage,
   }),
@@ -32,7 +43,20 @@ const PAGES = new Map(
 const main = document.querySelector("main");
 let leaving = new AbortController();
 
+async function learnAccess(signal) {
+  if (access.token === storedToken()) return;
+  const { response, within } = await post("console/access", "{}", signal);
+  Object.assign(access, await within(response.json()), { token: storedToken() });
+}
+
+const signInPage = () =>
+  empty(t("This server needs a token"), h("p", action(t("Sign in"), signIn, { class: "primary" })));
+
 async function content(page, params, signal) {
+  await learnAccess(signal);
+  const [first] = access.collections;
+  if (first && !params.has("c") && !access.collections.includes("default"))
+    history.replaceState(null, "", link(page, { c: first }, params));
   return PAGES.has(page) ? PAGES.get(page)(params, signal) : empty(t("There is no such page"));
 }
 
@@ -42,12 +66,19 @@ async function draw() {
   const { signal } = (leaving = new AbortController());
   const { page, params } = currentRoute();
   main.ariaBusy = "true";
-  const children = await content(page, params, signal).catch(failure);
+  let isSignedOut = false;
+  const children = await content(page, params, signal).catch((error) => {
+    isSignedOut = error.status === "UNAUTHENTICATED";
+    return isSignedOut
+      ? signInPage()
+      : [failure(error), error.status === "UNAVAILABLE" && h("p", action(t("Try again"), draw))];
+  });
   if (signal.aborted) return;
   swap(main, children);
   main.ariaBusy = null;
   main.dataset.page = page;
   scrollTo(0, history.state?.scrolled ?? 0);
+  if (!history.state) main.querySelector("[data-target]")?.scrollIntoView({ block: "nearest" });
   if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
   document.title = [
     params.get("q"),
@@ -56,10 +87,7 @@ async function draw() {
   ]
     .filter(Boolean)
     .join(" · ");
-  for (const tab of document.querySelectorAll("nav [data-page]")) {
-    tab.ariaCurrent = tab.dataset.page === page ? "page" : null;
-    if (tab.ariaCurrent) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 3;
-  }
+  updateSidebar(page, params, isSignedOut);
 }
 
 function moveAmongHits(step) {
@@ -77,7 +105,7 @@ async function focusQuery() {
 }
 
 function onkeydown(event) {
-  const isTyping = event.target.closest("input:not([type=checkbox]), select, dialog");
+  const isTyping = event.target.closest("input:not([type=checkbox]), textarea, select, dialog");
   const shortcut = { "/": focusQuery, j: () => moveAmongHits(1), k: () => moveAmongHits(-1) }[
     event.key
   ];
@@ -94,4 +122,5 @@ history.scrollRestoration = "manual";
 addEventListener("click", () => history.replaceState({ scrolled: scrollY }, ""), { capture: true });
 addEventListener("hashchange", draw);
 addEventListener("keydown", onkeydown);
+acceptDrops();
 draw();

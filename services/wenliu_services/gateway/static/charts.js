@@ -1,8 +1,8 @@
 // Charts. They are laid out in percentages, so that they fit any width with no redrawing.
 
-import { h, svg } from "./dom.js";
-import { bucketName } from "./format.js";
-import { number, t } from "./i18n.js";
+import { h, svg, swap } from "./dom.js";
+import { bucketEnd, bucketName } from "./format.js";
+import { number, sentimentName, t } from "./i18n.js";
 
 const PLOT_HEIGHT = 72;
 // So that two or three buckets do not become slabs.
@@ -18,32 +18,65 @@ function roundUp(most) {
 /** The arrow keys move among the bars, which are one stop for Tab. */
 function onkeydown(event) {
   const step = { ArrowLeft: "previousElementSibling", ArrowRight: "nextElementSibling" }[event.key];
-  if (step) event.target[step]?.focus();
+  let bar = step && event.target[step];
+  // An empty bar is no link.
+  while (bar && !bar.matches("a")) bar = bar[step];
+  bar?.focus();
 }
 
-/** Each item has a `label`, a `count` and perhaps an `href`. */
+const sum = (parts) => parts.reduce((total, { count }) => total + count, 0);
+
+/** The parts of a bar, from counts by sentiment. */
+export const sentimentParts = (counts) =>
+  ["negative", "neutral", "positive"].map((tone) => ({
+    label: sentimentName(tone),
+    tone,
+    count: counts[tone] ?? 0,
+  }));
+
+/** Each of `parts` with the sum of those before it. */
+const stacked = (parts) =>
+  parts
+    .map((part, place) => ({ ...part, below: sum(parts.slice(0, place)) }))
+    .filter(({ count }) => count);
+
+/** Each item has a `label`, a `count`, and perhaps an `href` and `parts` to stack. */
 export function barChart(title, items) {
-  const top = roundUp(Math.max(...items.map((item) => item.count)));
+  const top = roundUp(
+    Math.max(...items.map(({ count, parts = [] }) => Math.max(count, sum(parts)))),
+  );
   const slots = Math.max(items.length, FEWEST_SLOTS);
   const left = (place) => (place + (slots - items.length) / 2) / slots;
+  const firstLink = items.findIndex(({ href }) => href);
   const readout = h("span.readout");
 
-  const bars = items.map(({ label, count, href }, place) => {
-    const height = count && Math.max((PLOT_HEIGHT * count) / top, 1.5);
+  const bars = items.map(({ label, count, href, parts = [] }, place) => {
+    const whole = Math.max(count, sum(parts));
+    const unit = whole && Math.max(PLOT_HEIGHT / top, 1.5 / whole);
+    const block = ({ tone, count, below }) =>
+      svg(`rect.value.${tone}`, {
+        x: share(left(place + 0.12)),
+        width: share(0.76 / slots),
+        y: PLOT_HEIGHT - unit * (below + count),
+        height: unit * count,
+      });
     const said = `${label} · ${t("{n} document|{n} documents", { n: count })}`;
-    const show = () => (readout.textContent = said);
-    const asLink = href && { href, "aria-label": said, tabindex: place ? -1 : 0, onfocus: show };
+    const show = () =>
+      (readout.textContent = [
+        said,
+        ...stacked(parts).map((part) => `${part.label} ${number(part.count)}`),
+      ].join(" · "));
+    const asLink = href && {
+      href,
+      "aria-label": said,
+      tabindex: place === firstLink ? 0 : -1,
+      onfocus: show,
+    };
     return svg(
       href ? "a.bar" : "g.bar",
       { onpointerenter: show, ...asLink },
       svg("rect.slot", { x: share(left(place)), width: share(1 / slots), height: PLOT_HEIGHT }),
-      svg("rect.value", {
-        x: share(left(place + 0.12)),
-        width: share(0.76 / slots),
-        y: PLOT_HEIGHT - height,
-        height,
-        rx: 1.5,
-      }),
+      stacked([...parts, { tone: "accent", count: whole - sum(parts) }]).map(block),
     );
   });
 
@@ -67,7 +100,11 @@ export function barChart(title, items) {
       number(count),
     ),
   );
-  const onpointerleave = () => (readout.textContent = "");
+  const legend =
+    items.some(({ parts = [] }) => sum(parts)) &&
+    items[0].parts.map(({ label, tone }) => h(`span.key.${tone}`, label));
+  const onpointerleave = () => swap(readout, legend);
+  onpointerleave();
   return h(
     "figure.chart",
     h("figcaption", h("h2", title), readout),
@@ -82,18 +119,23 @@ export function barChart(title, items) {
   );
 }
 
-/** A search's histogram. `linkTo(start, end)` makes each bar a link; the last bar has no end. */
-export function timeline(buckets, interval, linkTo) {
-  const items = buckets.map(({ start, count }, place) => ({
-    label: bucketName(start, interval),
-    count,
-    href: linkTo?.(start, buckets[place + 1]?.start),
-  }));
+/** A search's histogram. `linkTo(start, end, edges)` gives a bar's link, and `partsOf(place)` its parts. */
+export function timeline(buckets, interval, linkTo, partsOf = undefined) {
+  const items = buckets.map(({ start, count }, place) => {
+    const next = buckets[place + 1];
+    const end = next ? new Date(next.start) : bucketEnd(start, interval);
+    return {
+      label: bucketName(start, interval),
+      count,
+      href: count > 0 && linkTo(new Date(start), end, { isFirst: !place, isLast: !next }),
+      parts: partsOf?.(place),
+    };
+  });
   return items.length > 0 && barChart(t("Timeline"), items);
 }
 
 export function sparkline(counts, frame = {}) {
-  const top = Math.max(...counts, 1);
+  const top = Math.max(...counts) || 1;
   const values = counts.length === 1 ? [0, ...counts, 0] : counts;
   const points = values.map(
     (count, place) => `${(100 * place) / (values.length - 1)},${29 - (27 * count) / top}`,
@@ -115,17 +157,29 @@ export const meter = (part, tone = "accent") =>
     svg("rect", { width: share(part) }),
   );
 
+export const stackedMeter = (parts) =>
+  svg(
+    "svg.meter",
+    {
+      role: "img",
+      "aria-label": parts.map(({ label, count }) => `${label} ${number(count)}`).join(t(", ")),
+    },
+    stacked(parts).map(({ tone, count, below }) =>
+      svg(`rect.${tone}`, { x: share(below / sum(parts)), width: share(count / sum(parts)) }),
+    ),
+  );
+
 /** Rows of a `label`, a `figure` and a bar for its `part`. One with an `href` is a link. */
 export const ranking = (rows) =>
   h(
     "div.ranking",
-    rows.map(({ label, figure, part, ...attributes }) =>
+    rows.map(({ label, figure, part, tone, ...attributes }) =>
       h(
         attributes.href ? "a" : "div",
         attributes,
         h("span", label),
         h("span.figure", figure),
-        meter(part),
+        meter(part, tone),
       ),
     ),
   );

@@ -4,12 +4,24 @@ import { h } from "./dom.js";
 import { t } from "./i18n.js";
 
 const TOAST_SECONDS = 6;
+const UNDO_SECONDS = 20;
 
-export function toast(message, failed = false) {
-  const note = h(failed ? "p.toast.failed" : "p.toast", message);
+export function toast(message, { failed = false, undo = null } = {}) {
+  function onclick() {
+    note.remove();
+    undo().catch(toastFailure);
+  }
+  const note = h(
+    failed ? "p.toast.failed" : "p.toast",
+    message,
+    undo && h("button", { onclick }, t("Undo")),
+  );
   document.getElementById("toasts").append(note);
-  setTimeout(() => note.remove(), TOAST_SECONDS * 1000);
+  setTimeout(() => note.remove(), 1000 * (undo ? UNDO_SECONDS : TOAST_SECONDS));
 }
+
+export const toastFailure = (error) =>
+  error.name === "AbortError" || toast(error.message, { failed: true });
 
 /** Resolves to whether it was submitted. If `submit` throws, the dialog stays open and says why. */
 export function ask(title, content, verb, submit) {
@@ -20,12 +32,14 @@ export function ask(title, content, verb, submit) {
     event.preventDefault();
     const values = Object.fromEntries(new FormData(event.target));
     confirm.disabled = true;
+    confirm.ariaBusy = "true";
     try {
       await submit?.(values);
       dialog.close("submitted");
     } catch (error) {
       problem.textContent = error.message;
       confirm.disabled = false;
+      confirm.ariaBusy = null;
     }
   }
 

@@ -1,55 +1,18 @@
-// The user's dictionary, and the words that the corpus proposes for it.
+// The user's dictionary.
 
+import { readOnlyNotice, writeAction, writeForm } from "./access.js";
 import { call } from "./api.js";
-import { toast } from "./dialogs.js";
+import { ask, toast, toastFailure } from "./dialogs.js";
 import { h, swap } from "./dom.js";
-import { entityTypes, number, t } from "./i18n.js";
-import { amended, link, quoted } from "./route.js";
-import {
-  action,
-  chips,
-  columns,
-  failure,
-  heading,
-  later,
-  note,
-  panel,
-  select,
-  table,
-} from "./widgets.js";
+import { entityTypes, t } from "./i18n.js";
+import { unfolding } from "./paging.js";
+import { proposals } from "./proposals.js";
+import { amended } from "./route.js";
+import { chips, columns, failure, heading, later, note, panel, select } from "./widgets.js";
 
-const MOST_LISTED = 300;
-// A change reaches the segmenter within this time.
-const FOLLOW_MILLISECONDS = 1000;
-
-async function proposals(signal, add) {
-  const { words } = await call("propose_words", { limit: 30 }, signal);
-  const accept = (word) => async (button) => {
-    await add({ text: word });
-    button.textContent = t("Added");
-  };
-  const rows = words.map(({ word, count, example }) => [
-    h("a", { href: link("search", { q: quoted(word) }), lang: "zh-CN" }, word),
-    h(
-      "span.quiet",
-      { lang: "zh-CN" },
-      example.split(word).map((piece, place) => [place > 0 && h("mark", word), piece]),
-    ),
-    number(count),
-    action(t("Accept"), accept(word), { "aria-label": `${t("Accept")} ${word}` }),
-  ]);
-  if (!rows.length)
-    return note(t("None yet. Words are proposed once they have been used several times."));
-  return table(
-    [
-      [t("Word"), "short"],
-      [t("In use"), "wide"],
-      [t("Uses"), "figure"],
-      ["", "figure"],
-    ],
-    rows,
-  );
-}
+const FIRST_WORDS = 100;
+// A space parts Chinese words, and belongs to a name such as New York.
+const SEPARATORS = /[\n\t,;，；、]|(?<=\p{sc=Han})\s+(?=\p{sc=Han})/u;
 
 function trial(params, signal) {
   const result = h("div", { lang: "zh-CN" });
@@ -74,64 +37,127 @@ function trial(params, signal) {
   return { view: panel(t("See how a text is split"), input, result), split };
 }
 
-export default async function dictionaryPage(params, signal) {
-  const own = h("div.stack");
-  const { view: trialPanel, split } = trial(params, signal);
-
-  async function list() {
-    const { words } = await call("list_words", {}, signal);
-    const wanted = words.filter((word) => word.text.includes(text.value.trim()));
-    const chip = ({ text, tag }) =>
-      action(
-        [text, tag && h("span.quiet", entityTypes()[tag] ?? tag)],
-        () => change("remove_words", [text]),
-        {
-          class: "chip removable",
-          "aria-label": `${t("Remove")} ${text}`,
-        },
-      );
-    swap(own, [
-      chips(wanted.slice(0, MOST_LISTED).map(chip)),
-      note(t("{n} word|{n} words", { n: words.length })),
-    ]);
-  }
-
-  async function change(method, words) {
-    await call(method, { words });
-    setTimeout(split, FOLLOW_MILLISECONDS);
-    text.value = "";
-    await list();
-  }
-
-  const showFailure = (error) => error.name === "AbortError" || toast(error.message, true);
-  const add = (word) => change("add_words", [word]);
-  const text = h("input", {
+function addingForm(add) {
+  const text = h("textarea", {
+    rows: 2,
     required: true,
-    "aria-label": t("Word"),
-    placeholder: t("Add or find a word"),
-    oninput: () => list().catch(showFailure),
+    "aria-label": t("New words"),
+    placeholder: t("A word, or a pasted list"),
+    onkeydown,
   });
   const tag = select({ "aria-label": t("Type") }, [
     ["", t("Word")],
     ...Object.entries(entityTypes()),
   ]);
+  function onkeydown(event) {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    text.form.requestSubmit();
+  }
   function onsubmit(event) {
     event.preventDefault();
-    add({ text: text.value.trim(), tag: tag.value }).catch(showFailure);
+    // Emptied at once, since the next word may be typed before the server answers.
+    const typed = text.value;
+    text.value = "";
+    const words = typed
+      .split(SEPARATORS)
+      .map((word) => ({ text: word.trim(), tag: tag.value }))
+      .filter((word) => word.text);
+    add(words).catch((error) => {
+      text.value = [typed, text.value].filter(Boolean).join("\n");
+      toastFailure(error);
+    });
+  }
+  return writeForm(onsubmit, text, tag, h("button.primary", t("Add")));
+}
+
+/** The server gives a word that is added again the new type, even an empty one. */
+async function withStoredTypes(words) {
+  if (words.every((word) => word.tag)) return words;
+  const stored = await call("list_words", { words: words.map((word) => word.text) });
+  // Of two spellings of one word, the later counts.
+  return [...words, ...stored.words];
+}
+
+const relabelAll = () =>
+  ask(
+    t("Relabel all documents?"),
+    note(
+      t(
+        "This collection's documents get their names and keywords afresh. It may take some minutes, and alerts nobody.",
+      ),
+    ),
+    t("Relabel"),
+    async () => {
+      const { documents } = await call("reprocess", { all: true });
+      toast(t("Relabelled {n} document.|Relabelled {n} documents.", { n: documents }));
+    },
+  );
+
+export default async function dictionaryPage(params, signal) {
+  const { view: trialPanel, split } = trial(params, signal);
+  const own = h("div.stack");
+  const finder = h("input", {
+    type: "search",
+    "aria-label": t("Find a word"),
+    placeholder: t("Find a word"),
+    oninput: list,
+  });
+  let words;
+
+  async function list() {
+    const wanted = finder.value.trim().toLowerCase();
+    const found = words.filter((word) => word.text.toLowerCase().includes(wanted));
+    const chip = (word) =>
+      writeAction(
+        [word.text, word.tag && h("span.quiet", entityTypes()[word.tag] ?? word.tag)],
+        () => remove(word),
+        { class: "chip removable", "aria-label": `${t("Remove")} ${word.text}` },
+      );
+    const count = wanted
+      ? t("{found} of {n} words", { found: found.length, n: words.length })
+      : t("{n} word|{n} words", { n: words.length });
+    swap(own, [
+      note(count),
+      await unfolding(FIRST_WORDS, found, (shown) => chips(shown.map(chip))),
+    ]);
   }
 
-  await list();
+  async function load() {
+    ({ words } = await call("list_words", {}, signal));
+    await list();
+  }
+
+  async function change(method, words) {
+    const answer = await call(method, { words });
+    split();
+    await load().catch(toastFailure);
+    return answer;
+  }
+
+  async function add(words) {
+    const { added } = await change("add_words", await withStoredTypes(words));
+    toast(t("{n} new word.|{n} new words.", { n: added }));
+  }
+
+  async function remove(word) {
+    await change("remove_words", [word.text]);
+    toast(t("Removed {word}.", { word: word.text }), { undo: () => change("add_words", [word]) });
+  }
+
+  await load();
   return [
     heading(
       t("Dictionary"),
-      t("Your words stay whole in new documents. Searches need no reindexing."),
-    ),
-    columns(panel(t("Proposed words"), later(proposals(signal, add))), [
-      panel(
-        t("Your words"),
-        h("form.adding", { onsubmit }, text, tag, h("button.primary", t("Add"))),
-        own,
+      t(
+        "Your words stay whole in new documents. Stored ones keep their names until they are relabelled.",
       ),
+      writeAction(t("Relabel all"), relabelAll),
+    ),
+    readOnlyNotice(),
+    columns(panel(t("Proposed words"), later(proposals(signal, add))), [
+      panel(t("Add words"), addingForm(add)),
+      panel(t("Your words"), finder, own),
       trialPanel,
     ]),
   ];

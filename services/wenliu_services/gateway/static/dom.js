@@ -1,13 +1,13 @@
 // Builds elements. Strings only ever become text nodes and attribute values, never markup.
 
 function fill(element, classes, parts) {
-  element.classList.add(...classes);
   const attributes = parts[0]?.constructor === Object ? parts.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== false && value != null)
       element.setAttribute(name, value === true ? "" : value);
   }
+  if (classes.length) element.classList.add(...classes);
   for (const child of present(parts)) element.append(child);
   return element;
 }
@@ -38,8 +38,11 @@ export function webLink(address, label = address) {
   return h("a.outward", { href: address, target: "_blank", rel: "noopener noreferrer" }, label);
 }
 
-/** Text with `mark(piece, span)` around each span. Spans count code points, as the server does. */
-export function withSpans(text, spans, mark, shift = 0) {
+/**
+ * Text with `mark(piece, span)` for each span, and `plain(piece, start)` for what lies between.
+ * Spans count code points, as the server does.
+ */
+export function withSpans(text, spans, mark, shift = 0, plain = (piece) => piece) {
   const characters = [...text];
   const pieces = [];
   let done = 0;
@@ -48,10 +51,10 @@ export function withSpans(text, spans, mark, shift = 0) {
     const end = Math.min(span.end - shift, characters.length);
     if (start >= end) continue;
     pieces.push(
-      characters.slice(done, start).join(""),
+      plain(characters.slice(done, start).join(""), done),
       mark(characters.slice(start, end).join(""), span),
     );
     done = end;
   }
-  return [...pieces, characters.slice(done).join("")];
+  return [...pieces, plain(characters.slice(done).join(""), done)];
 }

@@ -1,14 +1,15 @@
-// What narrows a search: the facets, the chosen period, and the chips that undo them.
+// The search that a URL stands for, and the chips that undo its filters.
 
-import { counted } from "./charts.js";
 import { h } from "./dom.js";
-import { bucketName } from "./format.js";
-import { categoryName, languageName, t } from "./i18n.js";
-import { amended, clause } from "./route.js";
-import { chips, panel } from "./widgets.js";
+import { categoryName, languageName, sentimentName, t } from "./i18n.js";
+import { periodClauses, periodOf, periodPicker } from "./period.js";
+import { queryBox } from "./querybox.js";
+import { amended } from "./route.js";
+import { chips } from "./widgets.js";
 
-/** By the name of the field in a query. */
-const fields = () => ({
+/** Wenliu's own labels, by their names in a query. */
+export const labelFields = () => ({
+  sentiment: { title: t("Sentiment"), name: sentimentName },
   category: { title: t("Category"), name: categoryName },
   source: { title: t("Source") },
   entity: { title: t("Names") },
@@ -17,76 +18,66 @@ const fields = () => ({
   language: { title: t("Language"), name: languageName },
 });
 
-export const facetNames = () => Object.keys(fields());
+export function describeField(queryName) {
+  if (Object.hasOwn(labelFields(), queryName)) return { name: String, ...labelFields()[queryName] };
+  return { title: queryName.replace(/^metadata\.|"/g, ""), name: String };
+}
 
-/** The search that a URL stands for, less its period: that is all that a standing query takes. */
+/** Less its period: that is all that a standing query takes. */
 export const standingSearch = (params) => ({
   query: params.get("q") ?? "",
-  match: params.has("any") ? "MATCH_ANY" : "MATCH_ALL",
+  match: params.has("meaning") ? "MATCH_MEANING" : params.has("any") ? "MATCH_ANY" : "MATCH_ALL",
   filter: params.getAll("f").join(" "),
 });
 
-export function searchOf(params) {
-  const search = standingSearch(params);
-  const period = ["after", "before"]
-    .filter((end) => params.has(end))
-    .map((end) => clause(end, params.get(end)));
-  return { ...search, filter: [search.filter, ...period].join(" ").trim() };
-}
+export const searchOf = (params) => ({
+  ...standingSearch(params),
+  filter: [...params.getAll("f"), ...periodClauses(params)].join(" "),
+});
 
-function toggled(params, filter) {
+/** What stories, trends and briefings are asked for. */
+export const scopeOf = (params) => ({
+  query: params.get("q"),
+  filter: params.getAll("f").join(" "),
+  ...periodOf(params),
+});
+
+export function toggled(params, filter) {
   const chosen = params.getAll("f");
   return amended({
     f: chosen.includes(filter) ? chosen.filter((one) => one !== filter) : [...chosen, filter],
   });
 }
 
-export function facetPanels(facets, params) {
-  return facets
-    .filter((facet) => facet.values.length)
-    .map((facet) => {
-      const { title, name = String } = fields()[facet.name];
-      return panel(
-        title,
-        counted(facet.values, (value) => {
-          const filter = clause(facet.name, value);
-          const isChosen = params.getAll("f").includes(filter);
-          return {
-            label: name(value),
-            href: toggled(params, filter),
-            "data-key": filter,
-            "aria-current": isChosen && "true",
-          };
-        }),
-      );
-    });
-}
-
 function filterName(filter) {
-  const [, field, value] = filter.match(/^([a-z]+):["「『](.*).$/s) ?? [];
-  if (!Object.hasOwn(fields(), field)) return filter;
-  const { title, name = String } = fields()[field];
+  const [, field, value] =
+    filter.match(/^([^\s:-][^\s:]*):(?:"([^"]*)"|「([^」]*)」|『([^』]*)』)$/s)?.filter(Boolean) ??
+    [];
+  if (!value) return filter;
+  const { title, name } = describeField(field);
   return [h("span.quiet", title), name(value)];
-}
-
-function timeName(time) {
-  const isMidnight = time.slice(11, 16) === "00:00";
-  return time.length < 19 ? time : bucketName(time, isMidnight ? "INTERVAL_DAY" : "INTERVAL_HOUR");
 }
 
 export function activeFilters(params) {
   const chip = (label, href) =>
     h("a.chip.removable", { href, title: t("Remove this filter") }, label);
-  const ends = Object.entries({ after: t("From"), before: t("Before") }).filter(([end]) =>
-    params.has(end),
-  );
   return chips([
     ...params.getAll("f").map((filter) => chip(filterName(filter), toggled(params, filter))),
-    ...ends.map(([end, name]) =>
-      chip([h("span.quiet", name), timeName(params.get(end))], amended({ [end]: "" })),
-    ),
     ...(params.has("like")
       ? [chip([h("span.quiet", t("More like")), params.get("like")], amended({ like: "" }))]
       : []),
   ]);
 }
+
+export const scopeControls = (params, unset) => [
+  h(
+    "div.period",
+    queryBox(
+      searchOf(params),
+      t("Apply"),
+      t("All documents, or those that match"),
+      periodPicker(params, unset),
+    ),
+  ),
+  activeFilters(params),
+];

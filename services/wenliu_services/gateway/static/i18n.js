@@ -22,6 +22,30 @@ export function t(phrase, values = {}) {
 export const categoryName = (name) =>
   language === "zh" && Object.hasOwn(zh.categories, name) ? zh.categories[name] : name;
 
+export const sentimentName = (name) =>
+  ({ negative: t("Negative"), neutral: t("Neutral"), positive: t("Positive") })[name] ?? name;
+
+const LABEL_CLAUSE =
+  /"[^"]*"|“[^”]*”|(?<![\w.])(category|sentiment|language|lang)[:：](\([^()]*\)|["“「]?\p{sc=Han}+["”」]?)/gu;
+const LABELS = {
+  category: zh.categories,
+  sentiment: zh.sentiments,
+  language: zh.languages,
+  lang: zh.languages,
+};
+
+/** A query may name a label as the Chinese console shows it. A user's own category may be called so too. */
+export const withLabelsInEnglish = (query) =>
+  query.replace(LABEL_CLAUSE, (whole, field, values) => {
+    if (!field) return whole;
+    const either = (value, chinese) => {
+      const english = Object.keys(LABELS[field]).find((name) => LABELS[field][name] === chinese);
+      if (!english || values.includes(english)) return value;
+      return field === "category" ? `(${english} OR ${chinese})` : english;
+    };
+    return `${field}:${values.replace(/["“「]?(\p{sc=Han}+)["”」]?/gu, either)}`;
+  });
+
 export const languageName = (code) => ({ zh: t("Chinese"), en: t("English") })[code] ?? t("Other");
 
 /** For a document's `lang` attribute, which picks its fonts and its line breaks. */

@@ -8,7 +8,7 @@ import { amended, go } from "./route.js";
 const TYPING_MILLISECONDS = 120;
 
 /** Submitting it puts the query in the URL as `q`, with the values of any other `fields`. */
-export function queryBox(query, verb, placeholder, fields = []) {
+export function queryBox({ query, match, filter }, verb, placeholder, fields = []) {
   const list = h("ul.suggestions", {
     id: "suggestions",
     role: "listbox",
@@ -59,11 +59,12 @@ export function queryBox(query, verb, placeholder, fields = []) {
   }
 
   function oninput() {
-    if (!input.value.trim()) return close();
+    // Suggestions are counted in the query language, which a question is not in.
+    if (!input.value.trim() || match !== "MATCH_ALL") return close();
     clearTimeout(timer);
     chosen = -1;
     const own = (timer = setTimeout(async () => {
-      const answer = await call("complete_query", { query: input.value }).catch(() => ({
+      const answer = await call("complete_query", { query: input.value, filter }).catch(() => ({
         suggestions: [],
       }));
       if (own !== timer) return;
@@ -99,8 +100,8 @@ export function queryBox(query, verb, placeholder, fields = []) {
     "form.query",
     { role: "search", onsubmit },
     h("div", input, list),
-    fields,
     h("button.primary", { "data-key": "submit" }, verb),
+    fields,
   );
   return form;
 }

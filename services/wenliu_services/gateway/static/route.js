@@ -5,10 +5,13 @@ export function currentRoute() {
   return { page: page || "search", params: new URLSearchParams(query) };
 }
 
-/** An array gives a parameter several values, and an empty value leaves it out. */
+/** Empty for the default one. */
+export const currentCollection = () => currentRoute().params.get("c") ?? "";
+
+/** An array gives a parameter several values, and an empty value leaves it out. The collection stays. */
 export function link(page, changes = {}, base = "") {
   const params = new URLSearchParams(base);
-  for (const [name, values] of Object.entries(changes)) {
+  for (const [name, values] of Object.entries({ c: currentCollection(), ...changes })) {
     params.delete(name);
     for (const value of [values].flat().filter(Boolean)) params.append(name, value);
   }
@@ -42,6 +45,13 @@ export function quoted(value) {
 
 export const clause = (field, value) => `${field}:${quoted(value)}`;
 
-export const documentLink = (id) => link("document", { id });
+/** With a search, the document's page marks its matches. */
+export const documentLink = (id, { query, match, fuzzy } = {}) =>
+  link("document", {
+    id,
+    q: query,
+    match: query && match !== "MATCH_ALL" && match,
+    near: fuzzy && "1",
+  });
 
 export const searchBy = (field, value) => link("search", { f: clause(field, value) });

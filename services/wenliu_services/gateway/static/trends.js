@@ -3,71 +3,46 @@
 import { call } from "./api.js";
 import { meter, sparkline } from "./charts.js";
 import { h } from "./dom.js";
+import { scopeControls, scopeOf } from "./filters.js";
 import { bucketName, percent } from "./format.js";
 import { entityTypes, number, t } from "./i18n.js";
-import { periodControls, periodOf } from "./period.js";
-import { clause, documentLink, link, quoted } from "./route.js";
+import { growing } from "./paging.js";
+import { documentLink, link } from "./route.js";
 import { badge, columns, empty, heading, later, note, panel, table } from "./widgets.js";
 
-/** Each term's counts on the same buckets as all documents, so that the lines can be compared. */
-function courses(period, trends, signal) {
-  const ends = [
-    ["after", trends.past_after || trends.after],
-    ["before", period.before],
-  ].filter(([, time]) => time);
-  const filter = [
-    period.query && `(${period.query})`,
-    ...ends.map(([end, time]) => clause(end, time)),
-  ].join(" ");
-  const histogram = (query, interval) =>
-    call("search", { query, filter, limit: 0, histogram: interval }, signal);
-  const all = histogram("", "INTERVAL_AUTO");
-  return async (term) => {
-    const { histogram: buckets, interval } = await all;
-    const counts = new Map(
-      (await histogram(quoted(term), interval)).histogram.map(({ start, count }) => [start, count]),
-    );
-    return buckets.length > 0 && sparkline(buckets.map(({ start }) => counts.get(start) ?? 0));
-  };
+const FIRST_TERMS = 20;
+
+/** As a share of all documents, so that a quiet or unfinished day is no fall. */
+function course(counts, buckets) {
+  const shares = buckets.flatMap(({ count }, place) =>
+    count ? [(counts[place] ?? 0) / count] : [],
+  );
+  return shares.length > 0 && sparkline(shares);
 }
 
-function rising(period, trends, signal) {
-  const course = courses(period, trends, signal);
-  const narrowed = {
-    f: period.query && `(${period.query})`,
-    after: trends.after,
-    before: period.before,
-  };
-  const rows = trends.terms.map(({ term, type, score, documents, other_documents }) => [
-    [
-      h("a", { href: link("search", { q: quoted(term), ...narrowed }) }, term),
-      " ",
-      type && badge(entityTypes()[type], type),
-    ],
-    meter(score / trends.terms[0].score),
-    later(course(term)),
-    number(documents),
-    number(other_documents),
+function termTable(terms, trends) {
+  const searchFor = (q, label) => (q ? h("a", { href: link("search", { q }) }, label) : label);
+  const rows = terms.map((one) => [
+    [searchFor(one.query, one.term), " ", one.type && badge(entityTypes()[one.type], one.type)],
+    meter(one.score / terms[0].score),
+    course(one.timeline, trends.timeline),
+    number(one.documents),
+    searchFor(one.other_documents && one.other_query, number(one.other_documents)),
   ]);
-  const heads = [
-    t("Term"),
-    [t("Rise"), "gauge", "wide"],
-    [t("Over time"), "course"],
-    [t("Now"), "figure"],
-    [t("Earlier"), "figure"],
-  ];
-  const compared = trends.past_documents
-    ? t("{n} documents since {day}, against {past} before them.", {
-        n: trends.documents,
-        day: bucketName(trends.after),
-        past: trends.past_documents,
-      })
-    : t("{n} documents, against general language.", { n: trends.documents });
-  return panel(t("Rising words"), note(compared), table(heads, rows));
+  return table(
+    [
+      t("Term"),
+      [t("Rise"), "gauge", "wide"],
+      [t("Share over time"), "course"],
+      [t("Now"), "figure"],
+      [t("Earlier"), "figure"],
+    ],
+    rows,
+  );
 }
 
-async function topics(period, signal) {
-  const answer = await call("list_topics", period, signal);
+async function topics(scope, signal) {
+  const answer = await call("list_topics", scope, signal);
   return h(
     "ol.topics",
     answer.topics.map(({ words, share, examples: [example] }) =>
@@ -81,21 +56,34 @@ async function topics(period, signal) {
   );
 }
 
-async function findings(period, signal) {
-  const trends = await call("list_trends", period, signal);
+async function findings(scope, signal) {
+  let trends;
+  const load = async (limit) =>
+    (trends = await call("list_trends", { ...scope, limit }, signal)).terms;
+  const rising = await growing(FIRST_TERMS, load, (terms) => termTable(terms, trends));
   if (!trends.terms.length)
     return empty(
       t("Nothing rose in this period"),
       note(t("Trends need documents in the period. Try other dates.")),
     );
-  const window = { ...period, after: period.after || trends.after };
-  return columns(rising(period, trends, signal), panel(t("Topics"), later(topics(window, signal))));
+  const { after, before, documents: n, past_documents: past } = trends;
+  const compared = past
+    ? t("{n} documents since {day}, against {past} before them.", {
+        n,
+        day: bucketName(after),
+        past,
+      })
+    : t("{n} documents, against general language.", { n });
+  return columns(
+    panel(t("Rising words"), note(compared), rising),
+    panel(t("Topics"), later(topics({ ...scope, after, before }, signal))),
+  );
 }
 
 export default function trendsPage(params, signal) {
   return [
     heading(t("Trends"), t("The words and names that rose against their past.")),
-    periodControls(params),
-    later(findings(periodOf(params), signal)),
+    scopeControls(params, t("The latest days")),
+    later(findings(scopeOf(params), signal)),
   ];
 }

@@ -1,26 +1,50 @@
-// Why a document has its category and its spam score, and the buttons that correct them.
+// Why a document has its category, sentiment and spam score, and the buttons that correct them.
 
+import { access, writeAction } from "./access.js";
 import { call } from "./api.js";
 import { meter, ranking } from "./charts.js";
 import { toast } from "./dialogs.js";
 import { h } from "./dom.js";
 import { percent } from "./format.js";
-import { categoryName, t } from "./i18n.js";
-import { redraw } from "./route.js";
-import { action, badge, chips, note, select } from "./widgets.js";
+import { categoryName, sentimentName, t } from "./i18n.js";
+import { clause, redraw } from "./route.js";
+import { badge, checkbox, chips, later, note, panel, select } from "./widgets.js";
 
 const MOST_REASONS = 8;
+const MOST_COPIES = 1000;
+// Fewer than the browser's connections, so that the rest of the console still answers.
+const REPORTS_AT_ONCE = 4;
 
-function correction(label, method, request, key) {
-  return action(
-    label,
-    async () => {
-      await call(method, request());
-      toast(t("Saved. The document has its new label."));
-      redraw();
-    },
-    { "data-key": key },
-  );
+async function copyIds({ id, duplicate_group: group }, signal) {
+  if (!group) return [];
+  const request = {
+    filter: `${clause("group", group)} -${clause("id", id)}`,
+    unfold: true,
+    limit: MOST_COPIES,
+  };
+  return (await call("search", request, signal)).hits.map((hit) => hit.id);
+}
+
+/** Makes a panel's buttons. Unless its copies are corrected too, one of them takes a document's place. */
+function corrector({ id }, copies, method) {
+  const choice =
+    copies.length > 0 &&
+    checkbox(t("Also its copy|Also its {n} copies", { n: copies.length }), {
+      checked: true,
+      disabled: !access.may_write,
+    });
+  async function report(request) {
+    const ids = [id, ...(choice?.control?.checked ? copies : [])];
+    for (let at = 0; at < ids.length; at += REPORTS_AT_ONCE)
+      await Promise.all(
+        ids.slice(at, at + REPORTS_AT_ONCE).map((id) => call(method, { id, ...request })),
+      );
+    toast(t("Saved for {n} document.|Saved for {n} documents.", { n: ids.length }));
+    redraw();
+  }
+  const button = (label, request) =>
+    writeAction(label, () => report(request()), { "data-key": method });
+  return { button, choice, undo: button(t("Undo"), () => ({ undo: true })) };
 }
 
 const verdict = (name, isReported, figure) =>
@@ -35,7 +59,7 @@ function reasons(title, words, tone) {
   return words.length > 0 && [note(title), chips(words.slice(0, MOST_REASONS).map(chip))];
 }
 
-export async function categoryVerdict({ id, category, category_score }, signal) {
+async function categoryVerdict({ id, category, category_score }, { button, choice, undo }, signal) {
   const [answer, { categories }] = await Promise.all([
     call("classify", { id }, signal),
     call("list_categories", {}, signal),
@@ -43,7 +67,11 @@ export async function categoryVerdict({ id, category, category_score }, signal) 
   const names = [...new Set([...categories, category])]
     .filter(Boolean)
     .map((name) => [name, categoryName(name)]);
-  const choice = select({ "aria-label": t("The right category") }, names, category);
+  const right = select(
+    { "aria-label": t("The right category"), disabled: !access.may_write },
+    names,
+    category,
+  );
   const rivals = answer.scores
     .filter((rival) => rival.category !== category && rival.score >= 0.01)
     .slice(0, 2);
@@ -61,20 +89,37 @@ export async function categoryVerdict({ id, category, category_score }, signal) 
     reasons(t("The words that weighed most"), answer.reasons, "plain"),
     h(
       "div.actions",
-      choice,
-      correction(
-        t("Correct"),
-        "report_category",
-        () => ({ id, category: choice.value }),
-        "category",
-      ),
-      answer.reported &&
-        correction(t("Undo"), "report_category", () => ({ id, undo: true }), "category"),
+      right,
+      button(t("Correct"), () => ({ category: right.value })),
+      answer.reported && undo,
     ),
+    choice,
   ];
 }
 
-export async function spamVerdict({ id, spam, spam_score }, signal) {
+async function sentimentVerdict({ id, sentiment }, { button, choice, undo }, signal) {
+  const answer = await call("check_sentiment", { id }, signal);
+  const names = ["negative", "neutral", "positive"].map((name) => [name, sentimentName(name)]);
+  const right = select(
+    { "aria-label": t("The right sentiment"), disabled: !access.may_write },
+    names,
+    sentiment,
+  );
+  return [
+    verdict(sentimentName(sentiment), answer.reported),
+    answer.sentiment === sentiment &&
+      reasons(t("The words that weighed most"), answer.reasons, "plain"),
+    h(
+      "div.actions",
+      right,
+      button(t("Correct"), () => ({ sentiment: right.value })),
+      answer.reported && undo,
+    ),
+    choice,
+  ];
+}
+
+async function spamVerdict({ id, spam, spam_score }, { button, choice }, signal) {
   const answer = await call("check_spam", { id }, signal);
   const [label, request] = answer.reported
     ? [t("Undo"), { undo: true }]
@@ -100,7 +145,22 @@ export async function spamVerdict({ id, spam, spam_score }, signal) {
     ),
     h(
       "div.actions",
-      correction(label, "report_spam", () => ({ id, ...request }), "spam"),
+      button(label, () => request),
+      choice,
     ),
+  ];
+}
+
+export function verdictPanels(document, signal) {
+  const copies = copyIds(document, signal);
+  const lazy = (title, draw, method) =>
+    panel(
+      title,
+      later(copies.then((ids) => draw(document, corrector(document, ids, method), signal))),
+    );
+  return [
+    lazy(t("Category"), categoryVerdict, "report_category"),
+    document.sentiment && lazy(t("Sentiment"), sentimentVerdict, "report_sentiment"),
+    lazy(t("Spam filter"), spamVerdict, "report_spam"),
   ];
 }

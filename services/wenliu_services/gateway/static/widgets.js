@@ -1,6 +1,6 @@
 // Small parts that every page uses.
 
-import { toast } from "./dialogs.js";
+import { toastFailure } from "./dialogs.js";
 import { h, swap } from "./dom.js";
 import { t } from "./i18n.js";
 
@@ -21,6 +21,9 @@ export const chips = (parts) => parts.length > 0 && h("div.chips", parts);
 
 export const panel = (title, ...content) =>
   h("section.panel", { "aria-label": title }, h("h2", title), content);
+
+export const tile = (name, figure, remark) =>
+  h("div.panel.tile", h("dt", name), h("dd", figure), remark && h("dd.note", remark));
 
 export const heading = (title, about, ...actions) =>
   h("header.heading", h("div", h("h1", title), about && note(about)), h("div.actions", actions));
@@ -78,7 +81,7 @@ export function action(label, work, attributes = {}) {
     try {
       await work(button);
     } catch (error) {
-      toast(error.message, true);
+      toastFailure(error);
     }
     button.ariaBusy = null;
   }
@@ -88,7 +91,7 @@ export function action(label, work, attributes = {}) {
 export function failure(error) {
   if (error.name === "AbortError") return null;
   if (!error.status) reportError(error);
-  if (error.message.startsWith("no running service")) {
+  if (error.original?.startsWith("no running service")) {
     return note(t("The service that answers this is switched off or not running."));
   }
   return h("p.problem", { role: "alert" }, error.message);
@@ -101,31 +104,5 @@ export function later(content) {
     swap(place, children);
     place.ariaBusy = null;
   });
-  return place;
-}
-
-/** Draws itself again and again while it can be seen. `draw` gets a function that does so at once. */
-export async function refreshing(seconds, signal, draw) {
-  const place = h("div.stack");
-  let turn = 0;
-  let timer;
-  const isInUse = () => document.hidden || place.matches(":active") || !getSelection().isCollapsed;
-
-  async function refresh() {
-    const own = ++turn;
-    clearTimeout(timer);
-    const children = await draw(refresh).catch(failure);
-    if (own !== turn || signal.aborted) return;
-    if (!place.matches(":active") || own === 1) swap(place, children);
-    timer = setTimeout(tick, seconds * 1000);
-  }
-
-  function tick() {
-    if (signal.aborted) return;
-    if (isInUse()) timer = setTimeout(tick, seconds * 1000);
-    else refresh();
-  }
-
-  await refresh();
   return place;
 }
