@@ -1,1 +1,1 @@
-"""The formats in which users bring documents. Each reader streams numbered records."""
+"""Readers of the files that only commands take. Those of documents are in `wenliu.readers`."""
