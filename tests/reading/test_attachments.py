@@ -110,3 +110,8 @@ def test_a_file_that_cannot_be_read_names_the_cause(cause, monkeypatch):
 
 def test_other_content_is_no_attachment():
     assert read_attachment(b"<p>%PDF-1.4 is a header") is None
+
+
+def test_a_browsers_footer_is_left_out():
+    printed = page((12, "明天停水。"), (8, "https://a.test/notice 1/1"))
+    assert read_attachment(pdf(printed)).text == "明天停水。"

@@ -173,3 +173,10 @@ def test_pdf_and_word_files_are_a_document_each(read, tmp_path):
     for name, content in files.items():
         expected = {"id": f"file://{tmp_path / name}", "title": "通知", "text": "明天停水。"}
         assert read(name, content) == [document_from(expected)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("header", ["title,text", "标题,正文"])
+def test_a_stray_nul_does_not_change_the_encoding(read, encoding, header):
+    content = f"{header}\n港口\0复航,受台风影响，港口的渡轮全部停航一天。\n".encode(encoding)
+    assert read("a.csv", content)[0].text == "受台风影响，港口的渡轮全部停航一天。"

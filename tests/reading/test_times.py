@@ -116,3 +116,15 @@ def test_the_first_start_records_the_machines_zone(store, monkeypatch):
 def test_a_files_year_or_month_stands_for_its_first_day(written, day):
     book = {"title": "荒原狼", "publisher": "上海译文出版社，三联书店", "published": written}
     assert Columns().renamed(dict(book)) == book | {"published": day, "original_published": written}
+
+
+def test_wechats_time_in_an_object_of_a_script():
+    script = "<script>window.cgiDataNew = {create_time: JsDecode('2024-04-18 20:45')}</script>"
+    assert extract_page(f"<p>修表铺还开着。{script}").published == "2024-04-18T20:45:00+08:00"
+
+
+def test_neither_of_two_bylines_is_text():
+    text = "The bridge will be closed for forty days while its cables are replaced."
+    bylines = "<p>Updated May 7, 2024, 3 pm ET<p>Published May 6, 2024, 9:05 a.m. ET"
+    page = extract_page(f"<h1>Bridge</h1>{bylines}<p>{text}")
+    assert (page.published[:10], page.text) == ("2024-05-06", text)

@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -33,6 +34,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[BinaryIO], Any]] = {
     b"\x28\xb5\x2f\xfd": zstd.open,
 }
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+# In UTF-16 each ASCII character has a NUL beside it: those of a word, or a line's end.
+_UTF16_TEXT = re.compile(rb"(?:[ -~]\0){3}|\n\0|\0\n")
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5hkscs", "cp1252"]
 
 
@@ -49,8 +52,13 @@ codecs.register_error("gbk_euro", _euro_or_escape)
 def guess_encoding(content: bytes) -> str:
     # Text in another encoding is mostly invalid as UTF-8. A few bad bytes are damaged UTF-8.
     text = content.decode("utf-8", "replace")
-    if 2 * text.count("\ufffd") <= len(content) - len(text) and b"\0" not in content[:64]:
+    saved = len(content) - len(text)
+    is_wide = b"\0" in content and bool(_UTF16_TEXT.search(content))
+    # UTF-8 beyond ASCII does not come about by chance, so a NUL in it is only a NUL.
+    if 2 * text.count("\ufffd") <= saved and (saved or not is_wide):
         return "utf-8"
+    if not is_wide and not content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.replace(b"\0", b"")
     from charset_normalizer import from_bytes
 
     if b"\x80" in content:

@@ -5,7 +5,7 @@ from datetime import UTC
 from functools import lru_cache
 from itertools import accumulate
 
-from wenliu.web.dates import find_time
+from wenliu.web.dates import find_time, has_time_label
 from wenliu.web.layout import Box, Layout, Line
 
 _BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer", "header", "menu", "figcaption", "figure"})
@@ -61,6 +61,9 @@ def main_lines(layout: Layout, headline: int | None) -> list[int]:
     if sum(scores[at] for at in below) > 0.8 * sum(scores[at] for at in kept):
         kept = below
     if len(kept) > 1 and _is_byline(lines[kept[0]]):
+        del kept[0]
+    # There may be one for "Published" and one for "Updated".
+    if len(kept) > 1 and has_time_label(lines[kept[0]].text) and _is_byline(lines[kept[0]]):
         del kept[0]
     # A heading at the end belonged to something that was left out.
     while len(kept) > 1 and lines[kept[-1]].box.tag in _HEADINGS:

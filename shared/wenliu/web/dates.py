@@ -41,6 +41,10 @@ def find_time(text: str, zone: tzinfo) -> StatedTime | None:
     return min(found, key=lambda time: time.is_update, default=None)
 
 
+def has_time_label(text: str) -> bool:
+    return bool(_LABEL.match(text))
+
+
 def is_update_label(text: str) -> bool:
     labels = _LABEL.findall(text)
     return bool(labels and labels[-1])

@@ -16,6 +16,8 @@ _LETTER_SPACED = re.compile(f"(?<!\\S)[{_WIDE}](?: [{_WIDE}](?!\\S))+")
 _PAGE_NUMBER = re.compile(
     r"[-—–\s]*(?:第|page)?\s*\d{1,3}\s*页?\s*(?:(?:/|of|[/，,]?\s*共)\s*\d+\s*页?)?[-—–\s]*", re.I
 )
+# What a browser prints at the foot of each page.
+_PRINTED_ADDRESS = re.compile(r"(?:https?|file)://\S+ \d+/\d+")
 _LIST_ITEM = re.compile(
     r"[•●■◆▪]|[一二三四五六七八九十]+、|[(（][一二三四五六七八九十\d]{1,2}[)）]|\d\d?[.、．](?!\d)"
     r"|第[一二三四五六七八九十百]+[章节条]\s"
@@ -90,7 +92,8 @@ def _without_margins(pages: list[list[str]]) -> list[str]:
         for at, line in enumerate(lines):
             if at < 2 or at >= len(lines) - 2:
                 is_number = at in (0, len(lines) - 1) and _PAGE_NUMBER.fullmatch(line)
-                if is_number or (line in seen and edges[line] > max(2, len(pages) / 2)):
+                is_repeated = line in seen and edges[line] > max(2, len(pages) / 2)
+                if is_number or is_repeated or _PRINTED_ADDRESS.fullmatch(line):
                     continue
                 seen.add(line)
             kept.append(line)

@@ -21,6 +21,7 @@ _SCRIPT_TIME = re.compile(
     r"""\s*=\s*["']?(\d[\d :/T+-]{9,24})""",
     re.IGNORECASE,
 )
+_WECHAT_TIME = re.compile(r"""create_time: ?JsDecode\(["'](\d[\d :-]{9,24})""")
 _LONGEST_LABEL = 20
 
 
@@ -55,7 +56,8 @@ def stated_times(
         is_label = len(line.text) < _LONGEST_LABEL and not any(map(str.isdecimal, line.text))
         label = f"{line.text} " if is_label and is_update_label(line.text) else ""
     for script in document.css("script:not([src])"):
-        yield from _SCRIPT_TIME.findall(script.text())[:3]
+        code = script.text()
+        yield from (_SCRIPT_TIME.findall(code) or _WECHAT_TIME.findall(code))[:3]
 
 
 def _is_update(element: LexborNode) -> bool:

@@ -62,8 +62,8 @@ def find_wall(page: Page) -> Wall | None:
             said.append(kind)
             stock.update(found)
     is_short = len(encoded) < _MAX_TEXT_BESIDE_FORM and not (page.published or page.selected)
-    if is_short and not (titled or said) and (kind := _form_of(page)):
-        return Wall(kind, certain=True)
+    if is_short and not (titled or said) and (form := _form_of(page)):
+        return Wall(form, certain=True)
     if not (titled or said):
         return None
     other = sum(len(one.encode()) for one in sentences if one not in stock)
