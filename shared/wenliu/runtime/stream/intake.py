@@ -164,9 +164,9 @@ class Intake:
             raise Full(shortage)
 
     def _check_capacity(self) -> None:
+        self._check_disk()
         if time.monotonic() < self._next_check:
             return
-        self._check_disk()
         backlog = max(map(entries_between, self.log.finished(), self.log.ends()))
         if backlog >= self._settings.max_backlog:
             raise Overloaded(f"the pipeline is {backlog} batches behind; try again shortly")
