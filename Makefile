@@ -42,7 +42,8 @@ programs:
 	fi
 
 protos: $(INSTALLED)
-	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=shared --pyi_out=shared protos/wenliu/v1/*.proto
+	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=shared --pyi_out=shared \
+	  --include_source_info -o shared/wenliu/v1/descriptors.binpb protos/wenliu/v1/*.proto
 
 lock:
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --group dev pyproject.toml -o requirements.txt

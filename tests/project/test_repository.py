@@ -19,7 +19,9 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 
 def test_the_generated_messages_are_fresh(tmp_path):
     protos = sorted(path.relative_to(ROOT) for path in ROOT.glob("protos/wenliu/v1/*.proto"))
-    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-Iprotos"]
+    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-Iprotos", "--include_source_info"]
+    (tmp_path / "wenliu/v1").mkdir(parents=True)
+    protoc += "-o", tmp_path / "wenliu/v1/descriptors.binpb"
     subprocess.run(
         [*protoc, f"--python_out={tmp_path}", f"--pyi_out={tmp_path}", *protos],
         cwd=ROOT,
@@ -27,7 +29,8 @@ def test_the_generated_messages_are_fresh(tmp_path):
     )
 
     def generated(folder):
-        return {path.name: path.read_text() for path in folder.glob("wenliu/v1/*_pb2.py*")}
+        files = [*folder.glob("wenliu/v1/*_pb2.py*"), folder / "wenliu/v1/descriptors.binpb"]
+        return {path.name: path.read_bytes() for path in files}
 
     assert generated(tmp_path) == generated(ROOT / "shared"), "run `make protos`"
 
