@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -121,7 +122,7 @@ def learner(corpus: Corpus, vectors: Vectors, known: TermVectors, means: F32) ->
 def figures(classifier: Classifier, documents: list[Document]) -> str:
     verdicts = classifier.judge(corpus_features(documents))
     answers = list(zip(classifier.names(verdicts), documents, strict=True))
-    shares = {
+    shares: dict[str, Any] = {
         "right": [answer == d.category.partition("|")[0] for answer, d in answers],
         "or an alternative": [answer in d.category.split("|") for answer, d in answers],
         "other": [answer == OTHER for answer, _ in answers],

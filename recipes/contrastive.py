@@ -13,7 +13,8 @@ TEMPERATURE = 0.085
 
 def unit(vectors: F32) -> F32:
     norms: F32 = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / norms.clip(np.float32(1e-9))
+    scaled: F32 = vectors / norms.clip(np.float32(1e-9))
+    return scaled
 
 
 def tune(vectors: F32, batches: Iterable[csr_array], rate: float, damping: float) -> F32:

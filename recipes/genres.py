@@ -128,7 +128,7 @@ def everyday() -> dict[str, list[Document]]:
 
 def model_labelled(data: Path, file: str) -> dict[tuple[str, str], list[tuple[Record, str]]]:
     """The records that a file of `labels/` names, each with its label, by set and by our split."""
-    found = defaultdict(list)
+    found: dict[tuple[str, str], list[tuple[Record, str]]] = defaultdict(list)
     for name, split, label, ids in table_rows(f"labels/{file}"):
         records = _by_id(data, name)
         found[name, split] += [(records[id], label) for id in ids.split()]

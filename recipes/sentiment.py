@@ -95,7 +95,8 @@ def term_scales(corpus: Corpus, costs: F32) -> F32:
     logs = np.log(1 + counts * counts.sum(1).mean() / counts.sum(1, keepdims=True))
     scales = inverse_document_frequencies(corpus.features, MAX_ROWS) * (np.ptp(logs, 0) + 0.5) / 2
     scales[:CUES], scales[NONE] = CUE_IDF, 1
-    return (np.rint(scales * IDF_STEPS).clip(1, 255) / IDF_STEPS).astype(np.float32)
+    rounded: F32 = (np.rint(scales * IDF_STEPS).clip(1, 255) / IDF_STEPS).astype(np.float32)
+    return rounded
 
 
 def with_cues(known: TermVectors) -> TermVectors:

@@ -70,7 +70,8 @@ def term_vectors(documents: Iterable[Document], extract: Extractor, size: int) -
     owners = np.repeat(list(known.values()), sizes)[order]
     weights = (np.repeat(sizes, sizes)[order, None] ** -3.0).astype(np.float32)
     sums = np.add.reduceat(dequantise(shipped["codes"])[owners] * weights, starts)
-    return TermVectors(rows, sums / np.add.reduceat(weights, starts), size)
+    means = sums / np.add.reduceat(weights, starts)
+    return TermVectors(rows, means.astype(np.float32, copy=False), size)
 
 
 def ridge(examples: Examples, known: TermVectors, means: F32) -> tuple[F32, F32]:

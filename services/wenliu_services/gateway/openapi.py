@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from aiohttp import web
-from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 from wenliu.client.methods import Method, all_methods
@@ -90,7 +90,7 @@ def _operation(method: Method, schemas: Schema) -> Schema:
     } | _described(method.path[1:].replace("/", "."))
 
 
-def _message(message: Descriptor, schemas: Schema) -> Schema:
+def _message(message: Any, schemas: Schema) -> Schema:
     name = message.full_name.removeprefix(f"{message.file.package}.")
     if name not in schemas:
         # Listed before its fields, which may lead back to it.
@@ -101,6 +101,7 @@ def _message(message: Descriptor, schemas: Schema) -> Schema:
 
 
 def _field(field: FieldDescriptor, schemas: Schema) -> Schema:
+    schema: Schema
     if field.message_type and field.message_type.GetOptions().map_entry:
         value = _value(field.message_type.fields_by_name["value"], schemas)
         schema = {"type": "object", "additionalProperties": value}

@@ -107,7 +107,7 @@ def _row(document: Document, own: list[pb.FieldSummary], zone: tzinfo) -> list[o
         "entities": "; ".join(entity.text for entity in document.entities),
         "places": "; ".join(document.places),
     }
-    found: dict[str, list[object]] = {}
+    found: dict[int, list[object]] = {}
     for name, value in _leaves(parse_json(document.metadata or "{}"), ""):
         found.setdefault(_field_of(name), []).append(value)
     *first, last = values.values()

@@ -22,7 +22,9 @@ class Kvrocks(redis.Redis):
             raise reply
         return reply
 
-    def xread(self, streams: Any, count: int | None = None, block: int | None = None) -> Any:
+    def xread(
+        self, streams: Any, count: int | None = None, block: int | None = None, *_: Any, **__: Any
+    ) -> Any:
         """It polls, since a blocked reader may be woken before the writer has committed."""
         deadline, pause = time.monotonic() + (block or 0) / 1000, _FIRST_POLL_SECONDS
         while not (found := super().xread(streams, count)) and time.monotonic() < deadline:
