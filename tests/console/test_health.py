@@ -115,4 +115,4 @@ def test_a_lost_process_is_one_banner_and_its_return_no_flood_on_kafka(open_cons
         # The line holds the last minute's rates, so it would keep a spike.
         points = page.locator("[data-service=segmenter] polyline").get_attribute("points")
         assert len({point.partition(",")[2] for point in points.split()}) == 1
-    cluster.ready().client.delete(*(f"ui/flood{n}" for n in range(50)))
+    cluster.ready().client.delete([f"ui/flood{n}" for n in range(50)])
