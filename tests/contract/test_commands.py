@@ -29,7 +29,8 @@ def test_a_secret_in_the_environment_waits_for_a_webhook(server):
     assert run("edit", "鹮屿", "--digest", "1h")["alert"]["digest_seconds"] == 3600
     # With no secret, one would be made and shown.
     assert run("edit", "鹮屿", "--webhook", "http://127.0.0.1/unused")["secret"] == ""
-    assert "go with --webhook" in server.run("alerts", "edit", "鹮屿", "--secret", "s").stderr
+    run("edit", "鹮屿", "--webhook", "")
+    assert "goes with a URL" in server.run("alerts", "edit", "鹮屿", "--secret", "s").stderr
     server.run("alerts", "remove", "鹮屿")
 
 

@@ -2,6 +2,7 @@
 
 `1` holds the sample, a word, a report and an alert. `1-in-use` adds a trained classifier, a source,
 a grammar, an unsent message, a write that was still in the log, and a backup from before it.
+`2` holds the sample, a second collection with its settings and synonyms, and the like.
 """
 
 import json
@@ -14,6 +15,7 @@ from tests.support.endpoint import Endpoint
 from tests.support.redis_servers import RedisServer
 from tests.support.servers import Up
 from tests.support.waiting import eventually
+from wenliu import Client
 from wenliu.runtime.migration import migrate
 from wenliu.storage.connection import connect
 from wenliu.v1 import alerts_pb2 as alerts
@@ -180,3 +182,35 @@ def test_a_backup_of_format_1_restores(tmp_path):
         assert answer(up, "restore", tmp_path / "backup")["documents"] == 16
         assert matches(up) == {"colon": 0, "story": 0, "unsent": 0}
         check_what_users_stored(up)
+
+
+def test_a_folder_of_format_2_opens_whole(tmp_path):
+    unpack("2", tmp_path / "data")
+    with Endpoint() as endpoint, Up(tmp_path, webhook_hosts=f"127.0.0.1:{endpoint.port}") as up:
+        client, shop = up.client, Client(up.address, collection="shop")
+        assert {one.id for one in client.export()} == {*SAMPLE_1, "late"} - {"sample/en/spam"}
+        assert client.search('"地铁三号线今天"').hits[0].duplicates == 1
+        assert client.search("渡轮公司盈利", match="MATCH_MEANING").hits[0].id == "sample/en/ferry"
+        assert [hit.id for hit in shop.search("lumen necklace", sort_by="-price").hits] == [
+            "sku-2",
+            "sku-1",
+        ]
+        assert {hit.id for hit in shop.search("跑鞋 OR price:99").hits} == {
+            "sku-3",
+            "sku-5",
+            "sku-7",
+        }
+        assert client.reprocess(["sample/en/cup", "sample/en/film"]) == 2
+        assert client.get("sample/en/cup").spam
+        assert client.get("sample/en/film").sentiment == "negative"
+        assert answer(up, "sources")["sources"][0]["state"] == "PAUSED"
+
+        client.ingest(SAMPLE_1["sample/zh/metro"] | {"id": "copy", "published": "2024-03-05 08:00"})
+        copy, metro = client.get("copy"), client.get("sample/zh/metro")
+        assert copy.duplicate_group == metro.duplicate_group
+        assert copy.published == "2024-03-05T08:00:00+08:00"
+        redirect = alerts.UpdateAlertRequest(alert="unsent", destination={"url": endpoint.url})
+        client.call(redirect, alerts.UpdateAlertResponse)
+        eventually(lambda: endpoint.ids() == ["late"])
+        assert answer(up, "restore", tmp_path / "data/backup", "--merge")["documents"] == 26
+        assert not client.status().warnings and "rebuilt" not in up.process.output()
