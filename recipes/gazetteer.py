@@ -72,7 +72,7 @@ def dictionary_names(data: Path) -> Iterator[tuple[str, int, int]]:
             yield word, JIEBA_TYPES[tag], MEDIUM if int(count) >= JIEBA_MEDIUM_MIN_COUNT else LOW
     for name, kind in (("diming", LOC), ("lishimingren", PER)):
         for line in folded_lines(data / f"dict_thuocl/{name}.txt.xz"):
-            yield line.partition("\t")[0], kind, MEDIUM
+            yield line.partition(" ")[0], kind, MEDIUM
     for level in ("provinces", "cities", "areas"):
         for line in folded_lines(data / f"admin_divisions/{level}.csv.xz")[1:]:
             yield line.split('"')[1], LOC, HIGH

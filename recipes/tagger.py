@@ -33,7 +33,7 @@ from wenliu.nlp.tagger.training import ENTITY_TASK, PRUNE, entity_examples, trai
 CORPUS_KEYS, KEYS_A_CORPUS = 1 << 20, 1 << 19
 # How many sentences of each genre the first chain labels.
 UNLABELLED = {"hot topics": 31_000, "news titles": 8000, "headlines": 24_000, "finance": 5000}
-UNLABELLED |= {"news bodies": 4000, "posts": 3000}
+UNLABELLED |= {"news bodies": 4000, "posts": 3000, "chat": 5000}
 # In quantised weights. Its labels are kept if they stand with this much for and against names.
 MARGIN = 14
 
@@ -105,6 +105,18 @@ def self_labelled(arrays: Arrays, texts: list[str]) -> list[Sentence]:
     ]
 
 
+def without_strangers(arrays: Arrays, texts: list[str]) -> list[Sentence]:
+    """As a chain labels them, except that a person who is in no list is taken for a mistake."""
+    tagged = Tagger(model=parse_tagger(arrays)).tag_batch(texts)
+    kept = (
+        [e for e in t.entities if e.type != "PER" or e.text in listed("people")] for t in tagged
+    )
+    return [
+        Sentence(text, [], [Span(*entity[1:]) for entity in entities])
+        for text, entities in zip(texts, kept, strict=True)
+    ]
+
+
 def supervised(data: Path, genres: dict[str, list[str]], names: Substitutes) -> list[Example]:
     own = [s for part in chinese.labelled(genres, "chinese").values() for s in part]
     own += chinese.written()
@@ -115,6 +127,7 @@ def supervised(data: Path, genres: dict[str, list[str]], names: Substitutes) -> 
     with_bodies = [s for s in short if any(name.label == "ORG" for name in s.entities or ())]
     return [
         *examples_of([*daily, *wikipedia, *own, *own, *own, *news, *web, *web]),
+        *examples_of([*chinese.dishes_and_drugs(data)]),
         *examples_of(names.replaced(own * 4 + with_bodies)),
         *examples_of([s for s in own if s.entities], unlisted=True),
         *examples_of(english.sentence_pairs(wikipedia, ""), corpus=1),
@@ -139,7 +152,9 @@ def main(data: Path) -> None:
     genres, names = chinese_genres(data), Substitutes(data, random.Random(0))
     gazetteer.build(data, chinese_clusters(data, genres))
     examples = supervised(data, genres, names)
-    examples += semi_supervised(train_entities(examples, 3), genres, names)
+    first = train_entities(examples, 3)
+    examples += semi_supervised(first, genres, names)
+    examples += examples_of(without_strangers(first, chinese.reviews_of_goods(data)))
     entities = train_entities(examples, 6)
     tags = train_tagger(tagged_sentences(data), "svm", epochs=8, min_count=2)
     save_shipped("tagger", tags | entities)

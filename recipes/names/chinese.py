@@ -1,16 +1,23 @@
 """Chinese sentences with their names: public corpora, and our own labels and sentences."""
 
+import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from recipes.lexicon import folded_lines
 from recipes.names.listed import lines_of
 from recipes.names.peoples_daily import with_entities
-from recipes.names.texts import fingerprint, read_labels, records
+from recipes.names.texts import chinese, fingerprint, read_labels, records
 from wenliu.core.text.folding import fold_text
 from wenliu.nlp.segmenter.corpora import Sentence, Span, read_corpus
 
 SHINGLE = 16
+REVIEWS, THINGS = 7000, 4000
+FRAMES = {
+    "food": "{}的做法 {}、{}都好吃 今天吃了{} {}和{} {}怎么做 一盘{}，配上{} 加入{}拌匀 {}上市了",
+    "medical": "{}、{}等 {}是什么 关于{}的问题 {}和{}的区别 医生提到{}，还有{} {}怎么办 可用{}",
+}
 MARKED = re.compile(r"\[([PLO])(.+?)\]")
 TYPES = {"P": "PER", "L": "LOC", "O": "ORG"}
 
@@ -36,6 +43,23 @@ def written() -> Iterator[Sentence]:
             for earlier, found in enumerate(MARKED.finditer(marked))
         ]
         yield Sentence(MARKED.sub(r"\2", marked), [], names)
+
+
+def reviews_of_goods(data: Path) -> list[str]:
+    """Informal text full of unknown words, hardly any of which names a person."""
+    reviews = records(data, "zh_sentiment_reviews/train")
+    texts = chinese(row["text"] for row in reviews if row["category"] not in ("书籍", "酒店"))
+    return [text for text in texts if len(text) < 60][:REVIEWS]
+
+
+def dishes_and_drugs(data: Path) -> Iterator[Sentence]:
+    """Many look like names: 黄蚬子, 女贞子, 奥美拉唑."""
+    rng = random.Random(0)
+    for file, frames in FRAMES.items():
+        lines = folded_lines(data / f"dict_thuocl/{file}.txt.xz")[:THINGS]
+        things = [word for line in lines if 2 < len(word := line.partition(" ")[0]) < 6]
+        for thing in things:
+            yield Sentence(rng.choice(frames.split()).format(thing, rng.choice(things)), [], [])
 
 
 def cluener(data: Path) -> Iterator[Sentence]:

@@ -24,7 +24,7 @@ def chinese_clusters(data: Path, genres: dict[str, list[str]]) -> list[list[str]
     for name in (
         "zh_news_thucnews/train-1",
         "zh_news_thucnews/train-2",
-        "zh_sentiment_weibo/train",
+        "zh_sentiment_reviews/train",
     ):
         lines += (f"{item.get('title', '')}¶{item['text'][:800]}" for item in records(data, name))
     numbers: dict[str, int] = {}

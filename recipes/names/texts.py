@@ -63,6 +63,7 @@ def chinese_genres(data: Path, held_out: bool = False) -> dict[str, list[str]]:
         "headlines": column("title", "zh_headlines_toutiao", "zh_headlines_nlpcc2017"),
         "finance": column("title", "zh_sentiment_finnews"),
         "posts": column("text", "zh_sentiment_weibo_covid", "zh_sentiment_finfe"),
+        "chat": column("text", "zh_sentiment_weibo"),
         "translations": column("zh", "parallel_wmt"),
     }
 

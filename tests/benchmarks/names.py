@@ -67,7 +67,7 @@ def main(data):
             ):
                 report(kind + title, recent, found, lambda n, t, k=kind, f=fits: t == k and f(n))
         rest = iter(found)
-        for genre, sentences in genres.items():
+        for genre, sentences in filter(lambda item: item[1], genres.items()):
             report(genre, sentences, [next(rest) for _ in sentences], lambda n, _: len(n) > 1)
         for file, model in PUBLIC.items():
             sentences = read_corpus(data / file)
