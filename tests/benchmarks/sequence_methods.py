@@ -1,4 +1,4 @@
-"""Every way to train a segmenter or tagger: the table in docs/segmenter.md.
+"""Every way to train a segmenter or tagger: the table in docs/measurements.md.
 
 python -m tests.benchmarks.sequence_methods DATA_FOLDER
 """

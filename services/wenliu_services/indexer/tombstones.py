@@ -1,4 +1,4 @@
-"""Expiry of the index's tombstones. docs/delivery.md says why it is safe."""
+"""Expiry of the index's tombstones. docs/design/delivery.md says why it is safe."""
 
 import time
 from typing import NamedTuple

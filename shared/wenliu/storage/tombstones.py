@@ -1,4 +1,4 @@
-"""Expiry of the tombstones in a table in memory. docs/delivery.md says why it is safe."""
+"""Expiry of the tombstones in a table in memory. docs/design/delivery.md says why it is safe."""
 
 import time
 

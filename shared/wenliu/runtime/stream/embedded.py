@@ -84,7 +84,7 @@ class Embedded:
         recovery_end: int,
         stopping: threading.Event,
     ) -> None:
-        """The numbers are those of the commit steps in docs/delivery.md."""
+        """The numbers are those of the commit steps in docs/design/delivery.md."""
         stream, position = _stream(partition), self._positions[partition]
         versioner = Versioner(self._store)
         # The position always comes from Redis, so a rollback of Redis also rewinds the reader.

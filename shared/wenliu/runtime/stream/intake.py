@@ -133,7 +133,7 @@ class Intake:
             head = batch_pb2.Batch(id=ids[-1], admitted=now()).SerializeToString()
             payloads.append((partition, head + body))
         try:
-            origins = self.log.append(payloads) if payloads else []  # step 1 of docs/delivery.md
+            origins = self.log.append(payloads) if payloads else []  # commit step 1
         except OUTAGES:
             self._check_disk()
             raise

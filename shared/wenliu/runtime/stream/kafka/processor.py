@@ -1,4 +1,4 @@
-"""One stage between two topics. The numbers are those of the commit steps in docs/delivery.md.
+"""One stage between two topics. The numbers are the commit steps of docs/design/delivery.md.
 
 Each batch names the entries of `documents` that it covers, and each stateful stage stores its
 position with its state. Any loss (a Redis rollback, a recreated or expired topic) is therefore

@@ -140,7 +140,7 @@ class Subscription:
     async def _ack_and_poll(self, finished: list[Any]) -> list[Any]:
         """Acknowledge what is finished, and take all that has come meanwhile."""
         for event in finished:
-            event.ack()  # step 6 of docs/delivery.md
+            event.ack()  # step 6 of docs/design/delivery.md
         try:
             async with asyncio.timeout(0.5):
                 events = [await self._events.get()]
