@@ -46,6 +46,20 @@ def test_a_text_in_pieces_gets_the_marks_of_the_whole(words, query, match_any):
         assert spans(query, "".join(words), match_any=match_any) == whole
 
 
+@settings(deadline=None, max_examples=300)
+@given(
+    st.lists(st.text("北京東东大学。 -%.+#3cﬁかｶﾞが😀\u200b\u0301", max_size=40), max_size=4),
+    st.sampled_from(["北京", "东京 大", '"京 大"', "が", "か京", "😀", "%", "+ 学", "title:京"]),
+    st.booleans(),
+)
+def test_excerpts_get_the_marks_of_the_whole(texts, query, match_any):
+    phrases = phrases_of(Query(query, match_any=match_any))
+    found = [part.tolist() for part in find_marks(phrases, texts, join=True)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(marking, "_FEW_CHARACTERS", 0)
+        assert [part.tolist() for part in find_marks(phrases, texts, join=True)] == found
+
+
 def test_a_stem_that_is_known_is_the_one_that_was_computed(monkeypatch):
     monkeypatch.setattr(marking, "_known_stems", np.zeros((2, 2), np.int64))
     for _ in range(2):

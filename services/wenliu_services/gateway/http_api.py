@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import orjson
 from aiohttp import web
 from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
 from wenliu.client.credentials import check_collection
@@ -24,6 +25,11 @@ from wenliu.v1.ingest_pb2 import IngestRequest, IngestResponse, UpdateRequest
 from wenliu.v1.search_pb2 import SearchResponse
 
 Request = TypeVar("Request", bound=Message)
+_PLAIN_TYPES = {
+    FieldDescriptor.TYPE_STRING: str,
+    FieldDescriptor.TYPE_BOOL: bool,
+    FieldDescriptor.TYPE_UINT32: int,
+}
 
 
 def api_routes(peers: Peers) -> list[web.RouteDef]:
@@ -118,7 +124,23 @@ def _fields(body: bytes) -> dict[str, Any]:
 
 
 def _message(fields: dict[str, Any], kind: type[Request]) -> Request:
+    # The constructor is many times faster, but laxer about types, and its errors name no field.
+    plain = _plain_fields(kind.DESCRIPTOR)
+    if all(plain.get(name) is type(value) for name, value in fields.items()):
+        with suppress(ValueError):
+            return kind(**fields)
     try:
         return json_format.ParseDict(fields, kind())
     except json_format.ParseError as error:
         raise InvalidInput(" ".join(str(error).split())) from None
+
+
+@cache
+def _plain_fields(descriptor: Descriptor) -> dict[str, type]:
+    """The type of each field that JSON gives as the constructor takes it."""
+    return {
+        field.name: _PLAIN_TYPES[field.type]
+        for field in descriptor.fields
+        if field.type in _PLAIN_TYPES and not field.is_repeated
+        if not field.containing_oneof or len(field.containing_oneof.fields) == 1
+    }

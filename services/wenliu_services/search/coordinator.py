@@ -62,8 +62,10 @@ class Coordinator:
         ranked, page, more = self._choose_page(shard_query, query)
         token.statistics = shard_query.statistics
         response = pb.SearchResponse(total=sum(answer.total for answer in ranked))
-        response.notices.extend(check_names(request, query, ranked, self._context))
-        response.corrections.extend(token.expansion.corrections)
+        if notices := check_names(request, query, ranked, self._context):
+            response.notices.extend(notices)
+        if token.HasField("expansion"):
+            response.corrections.extend(token.expansion.corrections)
         if more:
             response.next_page_token = write_token(token)
         if request.histogram:
@@ -101,7 +103,7 @@ class Coordinator:
             depth *= 2
         page = top[shown : shown + limit]
         if len(page):
-            token.value, token.identity = page[["value", "identity"]][-1].tolist()
+            token.value, token.identity = page["value"].item(-1), page["identity"].item(-1)
             token.shown = shown + len(page)
             token.sort_key = self._sort_keys[token.shown - 1] if self._sort_keys else b""
         return ranked, page, len(top) > shown + limit

@@ -56,19 +56,28 @@ class Facets:
 
     def name(self, described: Sequence[shard.DescribeHitsResponse], store: Store) -> None:
         """Fill `values`. A value has no text only if it was merged away since it was counted."""
+        if not self._chosen:
+            return
         found = map(max, zip(*(answer.values for answer in described), strict=True))
         for name, rows in self._chosen.items():
             texts = [next(found) for _ in rows]
             if _is_story(name):
                 with suppress(*OUTAGES):
                     texts = current_stories(store, texts)
-            values: dict[object, Value] = {}
-            for at, (text, row) in enumerate(zip(texts, rows, strict=True)):
-                same = text if _is_story(name) else at
-                _, total, keys = values.get(same, (text, 0, []))
-                values[same] = Value(text, total + row[COUNT], [*keys, row[:COUNT]])
-            named = (value for value in values.values() if value.text)
-            self.values[name] = sorted(named, key=lambda v: (-v.total, v.text))[: self._limit]
+            pairs = zip(texts, rows, strict=True)
+            values = [Value(text, row[COUNT], [row[:COUNT]]) for text, row in pairs if text]
+            if _is_story(name):
+                values = _merged(values)
+            self.values[name] = sorted(values, key=lambda v: (-v.total, v.text))[: self._limit]
+
+
+def _merged(values: list[Value]) -> list[Value]:
+    """One for each text."""
+    merged: dict[str, Value] = {}
+    for text, total, keys in values:
+        _, earlier, others = merged.get(text, (text, 0, []))
+        merged[text] = Value(text, earlier + total, others + keys)
+    return [*merged.values()]
 
 
 def _is_story(name: str) -> bool:

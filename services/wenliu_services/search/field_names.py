@@ -97,9 +97,8 @@ class FieldNames:
             probe.page_token = request.page_token
             request = probe
         _, response = self._attempt(request, answer, as_text)
-        response.notices.extend(
-            f"{name} is no field, so it was searched as text" for name in as_text
-        )
+        for name in as_text:
+            response.notices.append(f"{name} is no field, so it was searched as text")
         return response
 
     def _may_be_rewritten(self, request: pb.SearchRequest) -> bool:

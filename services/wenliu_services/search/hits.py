@@ -6,25 +6,23 @@ from collections.abc import Container
 import numpy as np
 
 from wenliu.engine.expansion.prefixes import highlight_expanded
-from wenliu.engine.index.stored import split_record
+from wenliu.engine.index.stored import read_into
 from wenliu.engine.meaning.explanation import explain_meaning, marked_wordings
 from wenliu.engine.meaning.relevant import RelevantSnapshot
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.explanation import explain
+from wenliu.engine.query.group_sizes import count_postings
 from wenliu.engine.query.highlights import highlight_phrases, phrases_of
 from wenliu.engine.query.marking import PIECE
 from wenliu.engine.query.matching import list_matches
 from wenliu.engine.query.passages import best_passages
-from wenliu.engine.query.program import Program, with_label_filter
+from wenliu.engine.query.program import with_label_filter
 from wenliu.engine.query.snapshot import Snapshot, check_statistics
-from wenliu.engine.query.term_dictionary import END, START, find_terms
 from wenliu.native.deadlines import check_deadline, needs_thread
 from wenliu.native.jit import Records
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
-from wenliu_services.search.requests import (
-    unpacked,
-)
+from wenliu_services.search.requests import unpacked
 
 # Where each hit of the page is: its segment, and its number there.
 Located = dict[int, tuple[int, int]]
@@ -45,15 +43,14 @@ def describe(
         if not (record := snapshot.readers[segment].core.records[number]):
             del located[place]
             continue
-        document, text = split_record(record)
+        hits.append(hit := all_hits[place])
+        text = read_into(record, document := hit.document)
         if with_text:
             document.text = text
         else:
             document.ClearField("text")
             document.ClearField("links")
         document.rank = ranks[place]
-        hits.append(hit := all_hits[place])
-        hit.document.CopyFrom(document)
         texts.append(text)
         # Long texts are let go as soon as they are marked.
         if (size := size + len(text)) > 4 * PIECE:
@@ -98,16 +95,15 @@ def _explain(
 
 def locate(snapshot: Snapshot, page: Records) -> Located:
     """The segment and number of each hit that is here. The index may have changed since ranking."""
-    located, moved = {}, []
-    for place, (stamp, segment, number) in enumerate(
-        page[["stamp", "segment", "document"]].tolist()
-    ):
-        core = snapshot.readers[segment].core if segment < len(snapshot.readers) else None
-        if core and number < core.segment.size and core.segment.columns.stamps[number] == stamp:
+    located, moved, readers = {}, [], snapshot.readers
+    columns = page["stamp"].tolist(), page["segment"].tolist(), page["document"].tolist()
+    for place, (stamp, segment, number) in enumerate(zip(*columns, strict=True)):
+        stamps = readers[segment].core.segment.columns.stamps if segment < len(readers) else None
+        if stamps is not None and number < len(stamps) and stamps.item(number) == stamp:
             located[place] = segment, number
         else:
             moved.append(place)
-    for segment, reader in enumerate(snapshot.readers if moved else ()):
+    for segment, reader in enumerate(readers if moved else ()):
         for place, number in zip(
             moved, reader.core.stamps.find(page["stamp"][moved]).tolist(), strict=True
         ):
@@ -117,16 +113,15 @@ def locate(snapshot: Snapshot, page: Records) -> Located:
 
 
 def count_copies(
-    snapshot: Snapshot, program: Program, page: Records, located: Container[int]
+    snapshot: Snapshot, query: Query, page: Records, located: Container[int]
 ) -> list[int]:
     """For each hit, the matches in its group."""
     groups = np.ascontiguousarray(page["group"])
-    infos = find_terms(snapshot.table, groups)
-    group_sizes: list[int] = (infos[:, :, END] - infos[:, :, START]).sum(axis=0).tolist()
+    group_sizes: list[int] = count_postings(snapshot.table, groups).tolist()
     # Usually each hit is alone in its group, and the query need not be run again.
-    if all(count == (place in located) for place, count in enumerate(group_sizes)):
+    if group_sizes == [place in located for place in range(len(page))]:
         return group_sizes
     counts = Counter(
-        list_matches(snapshot.table, with_label_filter(program, groups))["group"].tolist()
+        list_matches(snapshot.table, with_label_filter(query.program, groups))["group"].tolist()
     )
     return [counts[group] for group in groups.tolist()]

@@ -96,9 +96,8 @@ class Shard:
         request, snapshot = call.query.request, self._snapshot(call)
         table, query = snapshot.table, self._query(request, call.query.expansion, snapshot)
         answer, ordering = shard.RankMatchesResponse(), ordering_of(request)
-        answer.own_fields.extend(
-            filter(snapshot.fields.has, names_in(request, query, self._context))
-        )
+        if names := names_in(request, query, self._context):
+            answer.own_fields.extend(filter(snapshot.fields.has, names))
         if ordering:
             answer.statistics = snapshot.term_statistics(query)
         else:
@@ -143,10 +142,10 @@ class Shard:
         page = unpacked(call.candidates, CANDIDATE)
         answer = shard.DescribeHitsResponse()
         located = locate(snapshot, page)
-        ranks = self._follower.ranks.ranks(page["identity"].astype(np.uint64)).tolist()
+        ranks = self._follower.ranks.ranks(page["identity"].view(np.uint64)).tolist()
         describe(snapshot, query, call.query, located, ranks, answer)
         if len(page) and not request.unfold:
-            answer.copies.extend(count_copies(snapshot, query.program, page, located))
+            answer.copies.extend(count_copies(snapshot, query, page, located))
         if call.values:
             answer.values.extend(snapshot.fields.texts(unpacked(call.values).reshape(-1, COUNT)))
         return answer

@@ -85,8 +85,9 @@ class Ranks:
     def ranks(self, keys: U64) -> F64:
         """PageRank proper: over all stored and linked pages it sums to 1."""
         with self._lock:
-            weights, total = self._weights[self._index.find(keys)], self.total
-        return weights.astype(np.float64) / total if total else np.zeros(len(keys))
+            if not self.total:
+                return np.zeros(len(keys))
+            return self._weights[self._index.find(keys)].astype(np.float64) / self.total
 
     def _reset(self) -> None:
         self.total = 0.0

@@ -92,31 +92,33 @@ def stamp_of(record: bytes | None) -> bytes:
     return record[VERSION.size : VERSION.size + 8] if record else b""
 
 
-def _split(record: bytes) -> tuple[Document, memoryview | None]:
-    """The document, and its text if that is stored in UTF-16."""
+def _split(record: bytes, document: Document) -> memoryview | None:
+    """Fill the document, and return its text if that is stored in UTF-16."""
     marked = _HEAD.unpack_from(record)[2]
     end = len(record) - (_CHECKSUM_BYTES if marked & _HAS_CHECKSUM else 0)
     if not (size := marked & ~_HAS_CHECKSUM):
-        return Document.FromString(_codec.decompress(record[_HEAD.size : end])), None
+        document.MergeFromString(_codec.decompress(record[_HEAD.size : end]))
+        return None
     middle = _HEAD.size + size
-    return Document.FromString(record[_HEAD.size : middle]), memoryview(record)[middle:end]
+    document.MergeFromString(record[_HEAD.size : middle])
+    return memoryview(record)[middle:end]
 
 
-def split_record(record: bytes) -> tuple[Document, str]:
-    """The document, which may lack its text, and the text."""
-    document, utf16 = _split(record)
-    return document, from_utf16(utf16) if utf16 else document.text
+def read_into(record: bytes, document: Document) -> str:
+    """Fill an empty document, perhaps without its text, and return the text."""
+    utf16 = _split(record, document)
+    return from_utf16(utf16) if utf16 else document.text
 
 
 def document_of(record: bytes) -> Document:
-    document, text = split_record(record)
-    document.text = text
+    document = Document()
+    document.text = read_into(record, document)
     return document
 
 
 def utf16_texts(record: bytes) -> tuple[bytes, bytes | memoryview]:
     """Its title and its body."""
-    document, utf16 = _split(record)
+    utf16 = _split(record, document := Document())
     return to_utf16(document.title), utf16 or to_utf16(document.text)
 
 

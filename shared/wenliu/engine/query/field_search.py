@@ -54,8 +54,8 @@ class FieldSearch:
         if not self._readers:
             return [""] * len(keys)
         found = find_values(self._table, keys)
-        segments = (found >= 0).argmax(axis=0)
-        places = zip(segments.tolist(), found[segments, np.arange(len(keys))].tolist(), strict=True)
+        segments = (found >= 0).argmax(axis=0).tolist()
+        places = [(segment, found.item(segment, key)) for key, segment in enumerate(segments)]
         return [self._readers[segment].text(at) if at >= 0 else "" for segment, at in places]
 
     def top(
@@ -96,9 +96,10 @@ class FieldSearch:
         # Numbers compare across segments, so they make one list. Text makes one for each segment.
         flip = -1 if descending else 0
         order = np.lexsort((identities, minors ^ flip, majors ^ flip, ordinals < 0))
-        lists = [order[is_text[order] == 0].tolist()]
-        if len(lists[0]) < len(rows):
-            texts = np.flatnonzero(is_text)
+        if not len(texts := is_text.nonzero()[0]):
+            lists = [order.tolist()]
+        else:
+            lists = [order[is_text[order] == 0].tolist()]
             spans, listed = pairwise(texts.searchsorted(bounds).tolist()), texts.tolist()
             lists += (listed[first:end] for first, end in spans if first < end)
         top = sorting.merge_sorted(map(keyed, lists), depth)

@@ -86,7 +86,8 @@ def _serialize(marks: I64, example: U8, into: U8) -> int:
 
 
 def warm_highlights() -> None:
-    highlight(Query("word"), [Hit()], ["word " * 100])
+    for word in "word", "词":
+        highlight(Query(word), [Hit()], [f"{word} " * 100])
 
 
 @lru_cache(256)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.core.text.folding import fold, stored_span
+from wenliu.core.text.folding import code_points, fold, fold_table, stored_span
 from wenliu.core.text.hashing import span_hash
-from wenliu.engine.index.tokens import FORM_BITS, WORD, cut_tokens, set_stems, stem_hashes
+from wenliu.engine.index.tokens import BREAK, FORM_BITS, WORD, cut_tokens, set_stems, stem_hashes
+from wenliu.engine.query.excerpts import fold_excerpts
 from wenliu.native.deadlines import check_deadline, needs_thread
 from wenliu.native.jit import I32, I64, U32, as_int64, kernel, noalloc_inline
 from wenliu.native.overdue import is_overdue
@@ -18,6 +19,8 @@ MAX_HIGHLIGHTS = 200
 PIECE = 1 << 16
 # A piece is read with this many characters before it, and as many for each token of a phrase after.
 _MARGIN = 64
+# With more, too much of a text is near one of them for excerpts to save time.
+_FEW_CHARACTERS = 10
 # The columns of a phrase's row, and of a mark's.
 _FIRST, _LAST, _IGNORED_BITS, _TITLE_ONLY, _FALLBACK = range(5)
 _START, _END, _PHRASE = range(3)
@@ -82,13 +85,29 @@ def _find_in_pieces(phrases: Phrases, text: str, field: int, join: bool) -> list
 def _find_within(
     phrases: Phrases, texts: Sequence[str], join: bool, low: int, high: int
 ) -> tuple[I64, I64]:
+    wanted = phrases.ids.tolist()
+    has_words = max(wanted) >= WORD
+    if not has_words and BREAK not in wanted and len(wanted) <= _FEW_CHARACTERS:
+        stored, sizes = code_points("".join(texts)), np.array([*map(len, texts)], np.int32)
+        return _mark_excerpts(stored, sizes, fold_table(), *phrases[:2], join, low, high)
     chars, kinds, sources, bounds, lengths = fold(texts)
     ids, starts, ends, token_bounds, letters = cut_tokens(chars, kinds, bounds)
     # Without stems, a word matches nothing, as it should if the query has no word.
-    if len(letters) and phrases.ids.max() >= WORD:
+    if len(letters) and has_words:
         set_stems(ids, _stems(letters))
     tokens = ids, starts, ends, token_bounds
     return _mark(*tokens, sources, bounds, lengths, phrases.ids, phrases.rows, join, low, high)
+
+
+@kernel
+def _mark_excerpts(
+    stored: U32, lengths: I32, table: U32, query: I64, phrases: I64, join: bool, low: int, high: int
+) -> tuple[I64, I64]:
+    chars, kinds, sources, bounds = fold_excerpts(stored, lengths, table, query)
+    ids, starts, ends, token_bounds, _ = cut_tokens(chars, kinds, bounds)
+    return _mark(
+        ids, starts, ends, token_bounds, sources, bounds, lengths, query, phrases, join, low, high
+    )
 
 
 def _stems(letters: U32) -> I64:

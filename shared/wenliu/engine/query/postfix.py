@@ -44,6 +44,10 @@ def _label_key(field: str, value: str) -> int:
     return label_key(FILTERS[field], value)
 
 
+# Many queries share one filter. An expansion may change its tree, so it parses its own.
+_parsed_filter = lru_cache(256)(parse)
+
+
 class Postfix:
     # If so, it must be compiled again when stories merge.
     names_story = False
@@ -60,7 +64,7 @@ class Postfix:
         rewrite: Rewrite | None = None,
     ) -> None:
         self._root = Text(check_length(text)) if question else parse(text, zone)
-        self._filter = parse(filter, zone) if filter else None
+        self._filter = (parse if rewrite else _parsed_filter)(filter, zone) if filter else None
         if rewrite:
             self._root, self._filter = rewrite(self._root, self._filter, question)
         self._story_ids = story_ids

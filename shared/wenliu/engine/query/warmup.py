@@ -15,6 +15,7 @@ from wenliu.engine.query.field_counts import (
     match_times,
 )
 from wenliu.engine.query.field_sorting import Ordering
+from wenliu.engine.query.group_sizes import count_postings
 from wenliu.engine.query.highlights import warm_highlights
 from wenliu.engine.query.matching import list_matches
 from wenliu.engine.query.rescore import rescore_window, window_suffices
@@ -30,6 +31,7 @@ def warm_search() -> None:
     top_k = np.frombuffer(bytearray(snapshot.rank(query, 1)[0]), CANDIDATE)
     window_suffices(merge_top(top_k, rescore_window(1), True), 1)
     list_matches(snapshot.table, query.program)
+    count_postings(snapshot.table, top_k["group"].copy())
     _warm_fields(snapshot, query)
     explain(snapshot, query, statistics, False, 0, 0)
     warm_highlights()
