@@ -12,6 +12,7 @@ from tests.embedded.test_supervisor import redis_of
 from tests.support.clusters import Cluster
 from tests.support.console import region
 from tests.support.waiting import eventually
+from wenliu import WenliuError
 from wenliu.runtime.stream.dead_letters import DeadLetters
 from wenliu.storage.connection import connect
 from wenliu.v1.batch_pb2 import Write
@@ -52,7 +53,7 @@ def pipeline(open_console, deployment):
         page.goto("/#/pipeline")
         expect(page.locator(".tiles")).to_be_visible()
         yield page
-    eventually(lambda: deployment.client.status().ready)
+    eventually(lambda: deployment.client.status().ready, ignoring=WenliuError)
 
 
 def test_dead_letters_and_a_full_or_hung_redis_show_though_text_is_selected(pipeline, deployment):
@@ -88,7 +89,8 @@ def test_dead_letters_and_a_full_or_hung_redis_show_though_text_is_selected(pipe
 def test_a_hung_gateway_times_out_and_the_page_says_its_age(pipeline, deployment):
     pipeline.clock.install()
     pipeline.reload()
-    expect(pipeline.locator(".health:visible")).to_be_visible()
+    for drawn in (".tiles", ".health:visible"):
+        expect(pipeline.locator(drawn)).to_be_visible()
     with hung(gateway_of(deployment)):
         # Once to begin the next requests, and once to make them late.
         for _ in range(2):
