@@ -4,6 +4,7 @@ from tests.search.engine import put, segmented
 from wenliu.core.batch import Batch, cached_on_batch
 from wenliu.core.columns import ENTITIES, ENTITY_LABELS, WORDS
 from wenliu.engine.index.labels import FILTERS, batch_labels, label_key, labels_of
+from wenliu.nlp.features.terms import KNOWN, whole_terms
 from wenliu.nlp.tagger.tagger import Tagger
 from wenliu.v1.document_pb2 import Document, Entity
 from wenliu_services.tagger.names import describe_documents
@@ -16,7 +17,7 @@ TEXTS = [
 ]
 
 
-def test_the_taggers_columns_give_the_same_labels_as_the_documents():
+def test_the_taggers_columns_give_the_same_labels_and_terms_as_the_documents():
     batch = segmented([put(f"d{n}", 1, title=t[:6], text=t) for n, t in enumerate(TEXTS)])
     batch[ENTITIES] = Tagger().entities(batch.folded, batch[WORDS])
     describe_documents(batch)
@@ -25,6 +26,10 @@ def test_the_taggers_columns_give_the_same_labels_as_the_documents():
     for own in batch, survivors, batch.single(2), batch.emptied():
         assert ENTITY_LABELS in own
         assert all(map(np.array_equal, batch_labels(own), labels_of(own.documents)))
+        bare = Batch(own.writes)
+        bare[WORDS] = own[WORDS]
+        for column in WORDS, KNOWN:
+            assert all(map(np.array_equal, whole_terms(own)[column], whole_terms(bare)[column]))
 
 
 def test_only_a_location_is_a_place():

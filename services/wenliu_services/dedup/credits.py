@@ -32,7 +32,8 @@ _AGO = r"\d+ ?(?:分钟|小时|天)前|\d+ (?:min|minute|hour|day)s? ago"
 _TIME = re.compile(
     rf"(?:{_DATE})(?:(?:[ ,t]{{0,3}}| at ){_CLOCK})?|{_CLOCK}(?:,? (?:{_DATE}))?|{_AGO}"
 )
-_TIME_START = re.compile(r"[0-9jfmasond](?:(?<=\d)\d*|[a-z]*)")
+# A number before a unit or a separator, or a word that may be a month.
+_TIME_START = re.compile(r"[0-9jfmasond](?:(?<=\d)\d*+(?=[-/.: 年月分小天mhd])|(?<!\d)[a-z]*)")
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}[.,]? )?"
 _CREDIT = rf"(?:{'|'.join(_CREDITS)}) ?[:/|]"

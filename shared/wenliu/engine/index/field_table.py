@@ -48,14 +48,14 @@ def build_field_table(own: OwnValues, labels: Labels) -> FieldTable:
     keys, own_firsts = keys.take(firsts, axis=0), firsts[firsts < first_label]
     starts = _section_starts(keys)
 
-    shown = [*map(texts.__getitem__, text_of[own_firsts].tolist())]
+    own_shown = _encoded([*map(texts.__getitem__, text_of[own_firsts].tolist())])
     spans = labels.spans[counted[firsts[len(own_firsts) :] - first_label]]
-    shown += [labels.text[start:end] for start, end in spans.tolist()]
+    shown = _concatenated([own_shown, _encoded_spans(labels.text, spans)])
     titles = [names[name_of[at]] if at < first_label else "" for at in firsts[starts[:-1]].tolist()]
     label_owners = np.repeat(np.arange(size), np.diff(labels.bounds))[counted]
     owned = np.sort(np.concatenate([own.owners, label_owners]) << 32 | ordinals)
     bounds = np.searchsorted(owned, np.arange(size + 1) << 32)
-    return _table(keys, starts, _encoded(titles), _encoded(shown), owned, bounds)
+    return _table(keys, starts, _encoded(titles), shown, owned, bounds)
 
 
 def merge_field_tables(tables: Sequence[FieldTable], keep: Sequence[Bools]) -> FieldTable:
@@ -103,10 +103,22 @@ def _encoded(texts: list[str]) -> Ragged:
     return Ragged.of(np.frombuffer(bytearray().join(encoded), np.uint8), [*map(len, encoded)])
 
 
+def _encoded_spans(text: str, spans: I64) -> Ragged:
+    """These spans of the text's characters in UTF-8, with no Python string for each."""
+    encoded = np.frombuffer(bytearray(text + " ", "utf-8"), np.uint8)
+    # A character starts at each byte that is not a continuation byte. The space marks the end.
+    offsets = np.flatnonzero(encoded & 0xC0 != 0x80)
+    return Ragged(*gather_bytes(encoded, offsets[spans[:, 0]], offsets[spans[:, 1]]))
+
+
+def _concatenated(parts: Sequence[Ragged]) -> Ragged:
+    sizes = np.concatenate([np.diff(part.bounds) for part in parts])
+    return Ragged.of(np.concatenate([part.items for part in parts]), sizes)
+
+
 def _gather(parts: Sequence[Ragged], rows: I64) -> Ragged:
     """These rows of the parts' concatenation."""
-    sizes = np.concatenate([np.diff(part.bounds) for part in parts])
-    items, bounds = Ragged.of(np.concatenate([part.items for part in parts]), sizes)
+    items, bounds = _concatenated(parts)
     return Ragged(*gather_bytes(items, bounds[rows], bounds[rows + 1]))
 
 

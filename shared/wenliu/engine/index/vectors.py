@@ -15,7 +15,8 @@ from wenliu.core.text.folding import fold
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.engine.index.tokens import BREAK, FORM_BITS, WORD, Tokens, tokenize
 from wenliu.native.intrinsics import prefetch
-from wenliu.native.jit import F32, I32, I64, U8, U32, U64, as_int64, kernel, noalloc
+from wenliu.native.jit import F32, I32, I64, U8, U16, U32, U64, as_int64, kernel, noalloc
+from wenliu.native.memory import borrowed
 from wenliu.native.perfect_hash import aligned_zeros, build_table, look_up, look_up_all
 from wenliu.native.ragged import Ragged
 
@@ -25,6 +26,8 @@ VECTOR_BYTES = DIMENSIONS // 2
 STEP, ZERO = DIMENSIONS**-0.5 / 3, 8
 # A vector is made from this many tokens, the title's first. That bounds its cost.
 MAX_TOKENS = 400
+# So many weighted vectors can be summed in 16 bits, which is faster than in 32.
+_NARROW_SUMS = 0xFFFF // (0xFF * 15)
 
 
 class WordVectors(NamedTuple):
@@ -91,6 +94,7 @@ def vocabulary_rows(ids: I64, sizes: U8, bounds: I32, table: U64) -> tuple[U32, 
     Each Latin token is a word, and is left out if it has no row. A Chinese word that has none is
     split into the longest pieces that have.
     """
+    ids, sizes, table = borrowed((ids, sizes, table))
     rows, row_bounds = np.empty(len(ids) + 1, np.uint32), np.zeros(len(bounds), np.int64)
     hashes, found = np.empty(MAX_TOKENS, np.uint64), np.empty(MAX_TOKENS, np.uint32)
     starts, count = np.empty(MAX_TOKENS + 1, np.int64), as_int64(0)
@@ -129,10 +133,9 @@ def _add_pieces(word: I64, table: U64, rows: U32, count: int) -> int:
 @kernel
 def sum_vectors(rows: U32, bounds: I64, model: WordVectors) -> F32:
     """For each text, the weighted sum of the vectors of its `rows`, at unit length or all zero."""
-    vectors, sums = (
-        np.empty((len(bounds) - 1, DIMENSIONS), np.float32),
-        np.empty(DIMENSIONS, np.int32),
-    )
+    rows, model = borrowed((rows, model))
+    vectors = np.empty((len(bounds) - 1, DIMENSIONS), np.float32)
+    sums, narrow = np.empty(DIMENSIONS, np.int32), np.zeros(DIMENSIONS, np.uint16)
     for text in range(len(vectors)):
         own, total = rows[bounds[text] : bounds[text + 1]], 0
         for row in own:
@@ -140,9 +143,13 @@ def sum_vectors(rows: U32, bounds: I64, model: WordVectors) -> F32:
             prefetch(model.codes, row * VECTOR_BYTES)
             prefetch(model.codes, row * VECTOR_BYTES + 64)
         sums[:] = 0
-        for row in own:
-            _add_vector(model.codes[row * VECTOR_BYTES :], as_int64(model.weights[row]), sums)
-            total += model.weights[row]
+        for first in range(0, len(own), _NARROW_SUMS):
+            for row in own[first : first + _NARROW_SUMS]:
+                _add_vector(model.codes[row * VECTOR_BYTES :], as_int64(model.weights[row]), narrow)
+                total += model.weights[row]
+            for at in range(DIMENSIONS):
+                sums[at] += narrow[at]
+                narrow[at] = 0
         squares = 0
         for at in range(DIMENSIONS):
             sums[at] -= ZERO * total
@@ -154,7 +161,7 @@ def sum_vectors(rows: U32, bounds: I64, model: WordVectors) -> F32:
 
 
 @noalloc
-def _add_vector(codes: U8, weight: int, sums: I32) -> None:
+def _add_vector(codes: U8, weight: int, sums: U16) -> None:
     for at in range(VECTOR_BYTES):
         sums[at] += np.uint16(np.uint16(weight) * (codes[at] & 15))
         sums[VECTOR_BYTES + at] += np.uint16(np.uint16(weight) * (codes[at] >> 4))
