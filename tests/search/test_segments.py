@@ -12,6 +12,7 @@ from wenliu.engine.index.labels import FILTERS, SHORT_PLACES, label_key, labels_
 from wenliu.engine.index.postings import invert
 from wenliu.engine.index.terms import KEY_BITS, count_terms, run_key
 from wenliu.engine.index.tokens import BREAK, tokenize
+from wenliu.engine.index.vectors import VECTOR_BYTES, WordVectors, dequantise, sum_vectors
 from wenliu.engine.index.weights import AS_WORD, OCCURRENCES, TITLED
 from wenliu.v1.document_pb2 import Document, Entity, Event
 
@@ -107,3 +108,11 @@ def test_labels_are_read_from_every_field():
         [], group="乙", id="乙", entity="paris", place="paris"
     )
     assert text[slice(*spans[keys == label_key(FILTERS["source"], "WIRE")][0])] == "Wire"
+
+
+def test_the_heaviest_word_vectors_do_not_overflow():
+    codes = np.arange(256 - VECTOR_BYTES, 256, dtype=np.uint8)
+    model = WordVectors(np.zeros(0, np.uint64), codes, np.array([255], np.uint8))
+    bounds = np.cumsum([0, 1, 17, 18, 400])
+    expected = dequantise(codes) / np.linalg.norm(dequantise(codes))
+    assert np.allclose(sum_vectors(np.zeros(bounds[-1], np.uint32), bounds, model), expected)
