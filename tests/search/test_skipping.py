@@ -9,8 +9,10 @@ from tests.search.engine import put, segmented
 from wenliu.engine.index.segment import build_segment
 from wenliu.engine.query.collector import CANDIDATE
 from wenliu.engine.query.compiler import Query
+from wenliu.engine.query.scoring import FIRST_TERM
 from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader, forward_index
 from wenliu.engine.query.snapshot import Snapshot
+from wenliu.errors import InvalidInput
 
 WORDS = ["市场", "酸奶", "价格", "银行", "者", "fox", "利率", "球队", "青禾", "天气", "考试"]
 QUERIES = [
@@ -73,7 +75,7 @@ def test_the_top_is_that_of_all_matches(segments, live, boosted, options):
 
 
 @pytest.mark.parametrize("value", [-(1 << 63), -1, 0, 1, (1 << 63) - 1])
-def test_statistics_of_a_damaged_page_token_only_spoil_the_order(segments, value):
+def test_statistics_of_a_damaged_page_token_are_refused_or_only_spoil_the_order(segments, value):
     snapshot = Snapshot(
         [SegmentReader(one, np.ones(one.segment.size, np.bool_)) for one in segments]
     )
@@ -82,4 +84,9 @@ def test_statistics_of_a_damaged_page_token_only_spoil_the_order(segments, value
         for place in range(len(own) // 8):
             statistics = np.frombuffer(own, np.int64).copy()
             statistics[place] = value
-            assert snapshot.rank(query, 10, statistics=statistics.tobytes())[1] == total
+            try:
+                assert snapshot.rank(query, 10, statistics=statistics.tobytes())[1] == total
+            except InvalidInput:
+                assert value not in (0, 1) or place < FIRST_TERM
+            else:
+                assert value >= 0
