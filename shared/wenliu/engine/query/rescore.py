@@ -15,7 +15,7 @@ from wenliu.engine.query.threshold import collect_competitive
 from wenliu.native.jit import I64, U64, Records, kernel, noalloc
 
 # The first pass takes terms until they have this share of the query's weight, and this many
-# postings for each document and query term. docs/index.md has its recall of the exact top 10.
+# postings for each document and query term. Its recall is in docs/measurements.md.
 FIRST_PASS_WEIGHT = 0.72
 FIRST_PASS_POSTINGS = 0.004
 # This many postings are always allowed, which makes the first pass exact in a small index.

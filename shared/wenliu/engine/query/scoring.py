@@ -23,7 +23,7 @@ from wenliu.native.jit import F32, I64, U8, U16, U64, as_int64, inline, kernel, 
 from wenliu.native.memory import array_at, reused_scratch
 from wenliu.native.overdue import is_overdue
 
-# One setting for every corpus: docs/index.md has its scores.
+# One setting for every corpus: docs/measurements.md has its scores.
 K1 = 1.0
 B = 0.6
 # A term in the title counts as this many more occurrences.
