@@ -3,7 +3,8 @@ import subprocess
 import sys
 
 
-def test_each_mode_keeps_its_own_compiled_code(tmp_path):
+def test_each_mode_keeps_its_own_compiled_code(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "")
     (tmp_path / "wenliu_example.py").write_text(
         "from wenliu.native.jit import kernel\n@kernel\ndef third(values):\n    return values[2]\n"
     )
