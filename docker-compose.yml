@@ -72,7 +72,7 @@ services:
     image: redis:8.8
     restart: unless-stopped
     command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "",
-              --auto-aof-rewrite-min-size, 256mb,
+              --auto-aof-rewrite-min-size, 1gb, --auto-aof-rewrite-percentage, "200",
               --maxmemory, "${REDIS_MAXMEMORY:-4gb}", --maxmemory-policy, noeviction]
     volumes:
       - redis:/data

@@ -49,7 +49,7 @@ def running(runner):
             wenliu.parts = {"supervisor": supervisor} | {_label(child): child for child in children}
         else:
             kafka = broker()
-            redis = RedisServer(folder / "redis", "--auto-aof-rewrite-min-size", "256mb")
+            redis = RedisServer(folder / "redis", "--auto-aof-rewrite-min-size", "1gb")
             stack.callback(redis.kill)
             wenliu = stack.enter_context(
                 Cluster(folder, kafka, redis.url, kafka_session_seconds=10)

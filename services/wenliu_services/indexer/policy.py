@@ -8,10 +8,11 @@ from wenliu.engine.index.postings import MAX_DOCUMENTS, MAX_MERGE_SEGMENTS
 
 # Bounds the memory and the time of one merge, however long the documents are.
 MAX_POSTINGS = 80_000_000
-# Segments merge once they total this many times the largest of them. A busy partition favours
-# few rewrites, and an idle one few segments.
-BUSY_GROWTH = 15.0
-IDLE_GROWTH = 1.5
+# Segments merge once they total this many times the largest of them. An idle partition merges its
+# small ones sooner, as they are uncompressed. Rewriting the others would save a search very little.
+GROWTH, IDLE_GROWTH = 15.0, 1.5
+# As a share of the largest size.
+SMALL = 1 / 32
 # A segment is rewritten once this share of its documents is deleted.
 BUSY_DELETED_SHARE = 0.5
 IDLE_DELETED_SHARE = 0.1
@@ -44,7 +45,6 @@ def _choose_within(
         return fully_deleted[:MAX_MERGE_SEGMENTS]
 
     ascending = sorted(segments, key=relative_size)
-    growth = IDLE_GROWTH if idle else BUSY_GROWTH
     total, due = 0.0, 0
     for count, name in enumerate(ascending[:MAX_MERGE_SEGMENTS], 1):
         total += relative_size(name)
@@ -53,6 +53,7 @@ def _choose_within(
             if count > 2 and total - relative_size(name) >= 4 * relative_size(ascending[count - 2]):
                 due = count - 1
             break
+        growth = IDLE_GROWTH if idle and relative_size(name) < SMALL else GROWTH
         if total >= growth * relative_size(name) or count == MAX_MERGE_SEGMENTS:
             due = count
     if due:

@@ -4,21 +4,38 @@ Redis starts without complaint on a file that was cut short, or whose values wer
 """
 
 import os
-import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import orjson
+import xxhash
 
-_BLOCK_BYTES = 1 << 20
+# Small enough to stay in the processor's cache between reading and hashing.
+_BLOCK_BYTES = 1 << 18
 
 
 class Prefix(NamedTuple):
     """The part of a file that is known to have been synced."""
 
-    size: int = 0
-    crc: int = 0
+    size: int
+    checksum: int  # XXH3
+
+
+class _Digest:
+    """The checksum of the start of a file, which can be extended as the file grows."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._state, self.size = path, xxhash.xxh3_64(), 0
+
+    def extend(self, end: int) -> Prefix:
+        if self.size < end:
+            with self._path.open("rb", buffering=0) as file:
+                file.seek(self.size)
+                while block := file.read(min(end - self.size, _BLOCK_BYTES)):
+                    self._state.update(block)
+                    self.size += len(block)
+        return Prefix(self.size, self._state.intdigest())
 
 
 class Findings(NamedTuple):
@@ -31,6 +48,7 @@ class AppendOnlyFiles:
         self._files = folder / "appendonlydir"
         self._record = folder / "checksums.json"
         self._known: dict[str, Prefix] = {}
+        self._digests: dict[str, _Digest] = {}
         # A power failure may leave it empty.
         with suppress(FileNotFoundError, ValueError):
             stored = orjson.loads(self._record.read_bytes())
@@ -48,41 +66,34 @@ class AppendOnlyFiles:
         for file in self._files.glob("*.incr.aof"):
             _cut_zero_tail(file)
         sizes, missing, changed = self.sizes(), 0, False
-        for name, known in list(self._known.items()):
+        for name, known in self._known.items():
             # A rewrite replaces files with others.
             if sizes and name not in sizes:
                 continue
             if (size := sizes.get(name, 0)) < known.size:
                 missing += known.size - size
-            elif self._extended(name, Prefix(), known.size) != known:
+            elif (digest := _Digest(self._files / name)).extend(known.size) != known:
                 changed = True
             else:
-                continue
-            del self._known[name]
+                self._digests[name] = digest
         return Findings(missing, changed)
 
     def record(self, synced: dict[str, int], most_bytes: int) -> None:
         """Extend the checksums towards these sizes, reading at most so much of each file."""
         # Another rewrite, or a full disk. The last record still holds for the files that it names.
         with suppress(OSError):
-            known = {}
-            for name, size in synced.items():
-                prefix = self._known.get(name, Prefix())
-                known[name] = self._extended(name, prefix, min(size, prefix.size + most_bytes))
+            self._digests = {
+                name: self._digests.get(name) or _Digest(self._files / name) for name in synced
+            }
+            known = {
+                name: digest.extend(min(synced[name], digest.size + most_bytes))
+                for name, digest in self._digests.items()
+            }
             if known != self._known:
                 draft = self._record.with_suffix(".draft")
                 draft.write_bytes(orjson.dumps(known, default=list))
                 draft.replace(self._record)
                 self._known = known
-
-    def _extended(self, name: str, prefix: Prefix, end: int) -> Prefix:
-        size, crc = prefix
-        if size < end:
-            with (self._files / name).open("rb") as file:
-                file.seek(size)
-                while block := file.read(min(end - size, _BLOCK_BYTES)):
-                    size, crc = size + len(block), zlib.crc32(block, crc)
-        return Prefix(size, crc)
 
 
 def _cut_zero_tail(log: Path) -> None:

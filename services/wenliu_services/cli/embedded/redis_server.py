@@ -34,6 +34,8 @@ SHARE_OF_MEMORY = 0.25
 CHECK_SECONDS = 0.5
 # Read for checksums at one check, so that a large file does not hold up restarts.
 _CHECKSUM_BYTES = 128 << 20
+# In percent. A load logs each byte about twice, so at Redis's 100 it would mostly be rewriting.
+_REWRITE_GROWTH = 200
 
 
 def find_redis() -> Path:
@@ -57,7 +59,7 @@ def redis_command(folder: Path, socket: Path, max_memory: int | None) -> list[st
         "save": "",
         # Plain commands, which an older Redis reads too.
         "aof-use-rdb-preamble": "no",
-        "auto-aof-rewrite-min-size": "256mb",
+        "auto-aof-rewrite-min-size": "1gb",
     }
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]
     return [str(find_redis()), *flags]
@@ -112,7 +114,7 @@ class OwnRedis:
         rewrites = has_room_to_rewrite(self.folder, self._client.info("memory")["used_memory"])
         # It has no replicas, so this refuses every write.
         self._client.config_set("min-replicas-to-write", int(full))
-        self._client.config_set("auto-aof-rewrite-percentage", 100 if rewrites else 0)
+        self._client.config_set("auto-aof-rewrite-percentage", _REWRITE_GROWTH if rewrites else 0)
 
     def _report(self, findings: Findings) -> None:
         # It fails while Redis loads its data, and so nothing is logged twice.

@@ -31,8 +31,13 @@ from wenliu_services.cli.resources import return_freed_memory
 PROCESSES = {"pipeline": STAGES, "gateway": ("search", "gateway")}
 DEFAULT_PROCESS = "background"
 
-# The processes already fill the cores, and idle BLAS threads spin.
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_ENVIRONMENT = {
+    # The processes already fill the cores, and idle BLAS threads spin.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    # Huge pages make no stage faster, and keep freed memory from going back.
+    "NUMPY_MADVISE_HUGEPAGE": "0",
+}
 
 
 def supervise(data: Path, settings: Settings, on_ready: Callable[[int, int], None]) -> None:
@@ -41,7 +46,7 @@ def supervise(data: Path, settings: Settings, on_ready: Callable[[int, int], Non
     signal.signal(signal.SIGINT, _interrupt_once)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, _interrupt_once)
-    os.environ.update(_ONE_THREAD | dict(os.environ))
+    os.environ.update(_ENVIRONMENT | dict(os.environ))
     with suppress(KeyboardInterrupt), locked_folder(data) as folder:
         supervisor = _Supervisor(folder, settings)
         try:

@@ -1,7 +1,11 @@
-"""A segment as bytes: its arrays in the narrowest types that hold them, and maybe compressed."""
+"""A segment as bytes: each array split into byte planes, as Blosc's shuffle does it.
+
+A plane is the same byte of every item. Ascending arrays are delta-coded first, and high planes of
+only zeros are left out.
+"""
 
 import itertools
-from collections.abc import Iterator
+import struct
 
 import numpy as np
 import zstandard
@@ -9,13 +13,10 @@ import zstandard
 from wenliu.engine.index.columns import Columns, FieldTable
 from wenliu.engine.index.segment import Segment
 from wenliu.native.checks import dtype_of
-from wenliu.native.jit import Records
+from wenliu.native.jit import U8, Records, kernel, noalloc
 
-# Each stored array's type in memory, and whether it is ascending and so delta-coded. The keys are
-# stored as two arrays, their high and low halves.
-_POSTINGS = [("i8", True), ("u4", False), ("u4", True), ("u2", False), ("u1", False)]
-# The postings' documents ascend only within a term, so they are delta-coded only for compression.
-_DOCUMENTS = 3
+# Each array's type, and whether it is ascending.
+_POSTINGS = [("i8", True), ("u4", True), ("u2", False), ("u1", False)]
 _COLUMNS = [(dtype_of(annotation).str, False) for annotation in Columns.__annotations__.values()]
 _BYTE_ROWS = [("u1", False), ("i8", True)]
 _FIELDS = [
@@ -23,67 +24,91 @@ _FIELDS = [
     for name, annotation in FieldTable.__annotations__.items()
 ]
 _LAYOUT = [*_POSTINGS, *_COLUMNS, *_BYTE_ROWS, *_FIELDS, *_BYTE_ROWS, *_BYTE_ROWS]
+# The postings' documents ascend only within a term, so they are delta-coded only for compression.
+_DOCUMENTS = 2
+# Before each array: its items, the bytes that follow, and whether it is delta-coded and compressed.
+_HEAD = struct.Struct(">QQ??")
 # Byte planes have few long matches: nearly all the gain is from the Huffman code.
 _COMPRESSION = zstandard.ZstdCompressionParameters(
     strategy=zstandard.STRATEGY_FAST, hash_log=6, min_match=7, window_log=17
 )
+# So many items stay in the first cache while all their planes are done.
+_BLOCK = 2048
 
 
 def pack_segment(segment: Segment, compress: bool) -> bytes:
-    """A byte for `compress`, a byte for each array's item size, then length-prefixed pieces.
-
-    A piece is a whole array or, if compressed, one byte plane of it: the same byte of every item.
-    """
-    keys = segment.postings.keys
-    others = [array for part in segment for array in part][1:]
-    arrays: list[Records] = [keys >> 32, keys.astype(np.uint32), *others]
-    for number, (_, ascending) in enumerate(_LAYOUT):
-        array = arrays[number]
-        if ascending or (compress and number == _DOCUMENTS):
-            arrays[number] = np.empty_like(array)
-            arrays[number][:1] = array[:1]
-            np.subtract(array[1:], array[:-1], out=arrays[number][1:])
-        if ascending or number == _DOCUMENTS:
-            narrowest = np.min_scalar_type(arrays[number].max())
-            arrays[number] = arrays[number].astype(narrowest, copy=False)
-    pieces: list[bytes | memoryview] = [bytes([compress, *(array.itemsize for array in arrays)])]
-    for piece in _planes(arrays) if compress else (array.view(np.uint8).data for array in arrays):
-        pieces += len(piece).to_bytes(8), piece
+    compressor = zstandard.ZstdCompressor(compression_params=_COMPRESSION) if compress else None
+    pieces: list[bytes | memoryview] = []
+    for number, array in enumerate(itertools.chain(*segment)):
+        deltas = _LAYOUT[number][1] or (compress and number == _DOCUMENTS)
+        items = array.view(f"u{array.itemsize}")
+        planes = (items if array.itemsize == 1 else _split(items, deltas)).data
+        piece = compressor.compress(planes) if compressor else planes
+        pieces += _HEAD.pack(len(array), len(piece), deltas, compress), piece
     return b"".join(pieces)
 
 
 def unpack_segment(content: bytes) -> Segment:
-    compressed, *widths = content[: 1 + len(_LAYOUT)]
-    pieces = _pieces(memoryview(content)[1 + len(_LAYOUT) :])
-    arrays = []
-    for number, (width, (dtype, ascending)) in enumerate(zip(widths, _LAYOUT, strict=True)):
-        if compressed:
-            planes = (zstandard.decompress(piece) for piece in itertools.islice(pieces, width))
-            stored = np.stack([np.frombuffer(plane, np.uint8) for plane in planes], axis=1).ravel()
-        else:
-            stored = np.frombuffer(next(pieces), np.uint8)
-        narrowed = ascending or number == _DOCUMENTS
-        array = stored.view(f"u{width}" if narrowed else dtype).astype(dtype)
-        if ascending or (compressed and number == _DOCUMENTS):
-            np.cumsum(array, dtype=dtype, out=array)
-        arrays.append(array)
-    keys, low, *others = arrays
-    keys <<= 32
-    keys |= low
-    rest = iter([keys, *others])
-    kinds = Segment.__annotations__.values()
+    arrays, end = [], 0
+    for dtype, _ in _LAYOUT:
+        count, size, deltas, compressed = _HEAD.unpack_from(content, end)
+        end += _HEAD.size + size
+        piece = memoryview(content)[end - size : end]
+        planes = np.frombuffer(zstandard.decompress(piece) if compressed else piece, np.uint8)
+        arrays.append(array := np.empty(count, dtype))
+        if array.itemsize == 1:
+            array.view(np.uint8)[:] = planes
+        elif count:
+            _join(planes.reshape(-1, count), deltas, array.view(f"u{array.itemsize}"))
+    rest, kinds = iter(arrays), Segment.__annotations__.values()
     return Segment(*(kind(*itertools.islice(rest, len(kind._fields))) for kind in kinds))
 
 
-def _planes(arrays: list[Records]) -> Iterator[bytes]:
-    compressor = zstandard.ZstdCompressor(compression_params=_COMPRESSION)
-    for array in arrays:
-        for plane in array.view(np.uint8).reshape(-1, array.itemsize).T:
-            yield compressor.compress(np.ascontiguousarray(plane).data)
+@kernel
+def _split(items: Records, deltas: bool) -> U8:
+    """The planes of unsigned items, or of their differences, the lowest plane first."""
+    block, used = np.empty(_BLOCK, items.dtype), np.uint64(0)
+    # The system allocates only the memory pages that are written.
+    planes = np.empty((items.itemsize, len(items)), np.uint8)
+    for first in range(0, len(items), _BLOCK):
+        for item in _code_block(items, first, deltas, block):
+            used |= item
+    width = 1
+    while width < items.itemsize and used >> np.uint64(8 * width):
+        width += 1
+    for first in range(0, len(items), _BLOCK):
+        coded = _code_block(items, first, deltas, block)
+        for plane in range(width):
+            into, shift = planes[plane, first:], np.uint8(8 * plane)
+            for at in range(len(coded)):
+                into[at] = coded[at] >> shift
+    return planes[:width].ravel()
 
 
-def _pieces(content: memoryview) -> Iterator[memoryview]:
-    while content:
-        end = 8 + int.from_bytes(content[:8])
-        yield content[8:end]
-        content = content[end:]
+@kernel
+def _code_block(items: Records, first: int, deltas: bool, block: Records) -> Records:
+    """Up to _BLOCK items from `first` on, or their differences, which are written to `block`."""
+    own = items[first : first + _BLOCK]
+    if not deltas:
+        return own
+    block[0] = own[0] - items[first - 1] if first else own[0]
+    for at in range(len(own) - 1):
+        block[at + 1] = own[at + 1] - own[at]
+    return block[: len(own)]
+
+
+@noalloc
+def _join(planes: U8, deltas: bool, items: Records) -> None:
+    """The inverse of `_split`. `planes` has a row for each plane, and at least one."""
+    total = np.uint64(0)
+    for first in range(0, len(items), _BLOCK):
+        own = items[first : first + _BLOCK]
+        for at in range(len(own)):
+            own[at] = 0
+        for plane in range(len(planes)):
+            source, shift = planes[plane, first:], np.uint64(8 * plane)
+            for at in range(len(own)):
+                own[at] |= np.uint64(source[at]) << shift
+        if deltas:
+            for at in range(len(own)):
+                own[at] = total = total + own[at]

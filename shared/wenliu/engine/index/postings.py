@@ -1,18 +1,23 @@
 """Postings lists: building them from documents' terms, and merging them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from wenliu.engine.index.terms import KEY_BITS
+from wenliu.native import simd
+from wenliu.native.checks import data_address
 from wenliu.native.jit import I64, U8, U16, U32, U64, Bools, as_int64, kernel, noalloc
+from wenliu.native.memory import array_at
 
 # So that a document's number in its segment takes 16 bits.
 MAX_DOCUMENTS = 65_535
 _SEGMENT_BITS = 6
 MAX_MERGE_SEGMENTS = 1 << _SEGMENT_BITS
-_STRIDE = 4
+_STRIDE = 16
+# The columns of a merge's sources: three addresses and two sizes.
+_STARTS, _DOCUMENTS, _PAYLOADS, _TERMS, _POSTINGS = range(5)
 # While it is sorted, an entry is the low bits of a key above a document and a payload.
 _LOW_BITS, _POSTING_BITS = 40, 24
 _BIN_BITS = 13
@@ -37,30 +42,26 @@ def merge_postings(segments: Sequence[Postings], keep: Sequence[Bools]) -> Posti
     segments = [
         _without_deleted(segment, mask) for segment, mask in zip(segments, keep, strict=True)
     ]
-    # For each segment, where its terms and its postings begin in the concatenated arrays.
-    offsets = np.zeros((len(segments) + 1, 2), np.int64)
-    np.cumsum(
-        [(len(segment.starts), len(segment.documents)) for segment in segments],
-        axis=0,
-        out=offsets[1:],
+    # The kernel reads the segments in place, as concatenating them would cost as much again.
+    sources = np.array(
+        [
+            (
+                data_address(one.starts, U32),
+                data_address(one.documents, U16),
+                data_address(one.payloads, U8),
+                len(one.keys),
+                len(one.documents),
+            )
+            for one in segments
+        ]
     )
-    _, starts, documents, payloads = zip(*segments, strict=True)
-    order = np.concatenate([segment.keys for segment in segments])
-    order <<= _SEGMENT_BITS
-    for number, keys in enumerate(
-        np.split(order, np.cumsum([len(segment.keys) for segment in segments]))
-    ):
+    order = np.empty(sources[:, _TERMS].sum(), np.int64)
+    for number, keys in enumerate(np.split(order, sources[:-1, _TERMS].cumsum())):
+        np.left_shift(segments[number].keys, _SEGMENT_BITS, out=keys)
         keys |= number
     order.sort()
     counts = np.array([np.count_nonzero(mask) for mask in keep])
-    padding = np.zeros(_STRIDE, np.uint8)
-    joined: tuple[Any, Any] = (
-        np.concatenate([*documents, padding]),
-        np.concatenate([*payloads, padding]),
-    )
-    return Postings(
-        *_merge(order, np.concatenate(starts), *joined, offsets, counts.cumsum() - counts)
-    )
+    return Postings(*_merge(order, sources, counts.cumsum() - counts))
 
 
 def _without_deleted(segment: Postings, keep: Bools) -> Postings:
@@ -143,19 +144,16 @@ def _sort_bucket(entries: U64, ordered: U64, bins: U32) -> None:
 
 
 @kernel
-def _merge(
-    order: I64, starts: U32, documents: U16, payloads: U8, offsets: I64, doc_bases: I64
-) -> tuple[I64, U32, U16, U8]:
+def _merge(order: I64, sources: I64, doc_bases: I64) -> tuple[I64, U32, U16, U8]:
     """Concatenate each term's postings lists in segment order. Returns the fields of `Postings`.
 
     `order` is `key << _SEGMENT_BITS | segment` for every term, ascending; the new keys overwrite
-    it. `starts`, `documents` and `payloads` are concatenated over segments, the last two with
-    _STRIDE items of padding. `offsets[s]` has segment s's offsets in `starts` (advanced as a
-    cursor) and in `documents`. `doc_bases[s]` is the new number of its first document.
+    it. `sources[s]` has the addresses and sizes of segment s's arrays, and `doc_bases[s]` is the
+    new number of its first document.
     """
-    new_starts = np.empty(len(order) + 1, np.uint32)
-    new_documents = np.empty(len(documents), np.uint16)
-    new_payloads = np.empty(len(documents), np.uint8)
+    capacity = sources[:, _POSTINGS].sum() + _STRIDE
+    new_starts, cursors = np.empty(len(order) + 1, np.uint32), np.zeros(len(sources), np.uint64)
+    new_documents, new_payloads = np.empty(capacity, np.uint16), np.empty(capacity, np.uint8)
     terms = count = 0
     previous = -1
     for at in range(len(order)):
@@ -163,19 +161,23 @@ def _merge(
         order[np.uint64(terms)], new_starts[np.uint64(terms)] = key, count
         terms += key != previous
         previous = key
-        term = np.uint64(offsets[segment, 0])
-        offsets[segment, 0] += 1
-        source, size = (
-            offsets[segment, 1] + starts[term],
-            as_int64(starts[term + np.uint64(1)]) - starts[term],
-        )
-        # Copy whole strides even past the list's end. The next list overwrites the excess.
-        done, doc_base = 0, doc_bases[segment]
-        while done < size:
-            for step in range(_STRIDE):
-                old, new = np.uint64(source + done + step), np.uint64(count + done + step)
-                new_documents[new], new_payloads[new] = documents[old] + doc_base, payloads[old]
-            done += _STRIDE
-        count += size
+        size, doc_base, term = sources[segment, _POSTINGS], doc_bases[segment], cursors[segment]
+        starts = array_at(sources[segment, _STARTS], sources[segment, _TERMS] + 1, np.uint32)
+        documents = array_at(sources[segment, _DOCUMENTS], size, np.uint16)
+        payloads = array_at(sources[segment, _PAYLOADS], size, np.uint8)
+        cursors[segment] = following = term + np.uint64(1)
+        old, end = as_int64(starts[term]), as_int64(starts[following])
+        new, count = count, count + end - old
+        if end + _STRIDE <= size:
+            # Copy whole strides even past the list's end. The next list overwrites the excess.
+            while old < end:
+                lanes = simd.load(documents, old, _STRIDE, np.uint16)
+                simd.store(new_documents, new, simd.add(lanes, doc_base))
+                simd.store(new_payloads, new, simd.load(payloads, old, _STRIDE, np.uint8))
+                old, new = old + _STRIDE, new + _STRIDE
+        else:
+            for step in range(end - old):
+                new_documents[new + step] = documents[old + step] + doc_base
+                new_payloads[new + step] = payloads[old + step]
     new_starts[terms] = count
     return order[:terms], new_starts[: terms + 1], new_documents[:count], new_payloads[:count]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wenliu.core.batch import Batch
+from wenliu.engine.index.packing import pack_segment, unpack_segment
 from wenliu.engine.query.collector import CANDIDATE, merge_top
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.explanation import explain
@@ -27,6 +28,7 @@ from wenliu.v1.document_pb2 import Document
 def warm_search() -> None:
     document = Document(text="one two three")
     snapshot, query = snapshot_of(Batch.of([document])), Query(document.text)
+    unpack_segment(pack_segment(snapshot.readers[0].core.segment, False))
     statistics = np.frombuffer(bytearray(snapshot.term_statistics(query)), np.int64)
     top_k = np.frombuffer(bytearray(snapshot.rank(query, 1)[0]), CANDIDATE)
     window_suffices(merge_top(top_k, rescore_window(1), True), 1)
