@@ -61,8 +61,11 @@ class Coordinator:
 
         ranked, page, more = self._choose_page(shard_query, query)
         token.statistics = shard_query.statistics
-        response = pb.SearchResponse(total=sum(answer.total for answer in ranked))
-        if notices := check_names(request, query, ranked, self._context):
+        notices = check_names(request, query, ranked, self._context)
+        facets = Facets(request, ranked, request.facet_limit or DEFAULT_LIMIT)
+        response = self._fetch(shard_query, page, facets)
+        response.total = sum(answer.total for answer in ranked)
+        if notices:
             response.notices.extend(notices)
         if token.HasField("expansion"):
             response.corrections.extend(token.expansion.corrections)
@@ -73,8 +76,6 @@ class Coordinator:
             add_histogram(response, quarters, request.histogram, zone_of(request, self._context))
         if request.explain and not request.like:
             response.understood = understood(request, token.expansion, query)
-        facets = Facets(request, ranked, request.facet_limit or DEFAULT_LIMIT)
-        self._fetch(shard_query, page, facets, response)
         if wants_tables(request):
             add_tables(self._router, self._route, shard_query, facets, response)
         return response
@@ -126,31 +127,34 @@ class Coordinator:
         return ranked, candidates[[candidate.row for candidate in top]]
 
     def _fetch(
-        self,
-        shard_query: shard.ShardQuery,
-        page: Records,
-        facets: Facets,
-        response: pb.SearchResponse,
-    ) -> None:
+        self, shard_query: shard.ShardQuery, page: Records, facets: Facets
+    ) -> pb.SearchResponse:
+        """A response with the page's hits and the facets."""
         if not (len(page) or self._request.facets or self._request.breakdown):
-            return
+            return pb.SearchResponse()
         call = shard.DescribeHitsRequest(
             query=shard_query, candidates=page.tobytes(), values=facets.keys()
         )
         described = self._router.ask(self._route, call, shard.DescribeHitsResponse)
-        hits, copies = described[0].hits, described[0].copies[:] or [0] * len(page)
-        for answer in described[1:]:
-            hits.MergeFrom(answer.hits)
-            for place, count in enumerate(answer.copies):
-                copies[place] += count
-        add = response.hits.add
-        for place, score in enumerate(page["score"].tolist()):
-            # Missing only if it was deleted and merged away since it was ranked.
-            if hit := hits.get(place):
-                hit.score, hit.duplicates = score, max(copies[place] - 1, 0)
-                add().CopyFrom(hit)
+        whole = described[0] if len(described) == 1 else _merge_described(described)
+        response, copies = whole.page, whole.copies[:]
+        if max(copies, default=0) > 1:
+            for place, hit in zip(whole.places, response.hits, strict=True):
+                hit.duplicates = max(copies[place] - 1, 0)
         facets.name(described, self._context.store)
         for name in dict.fromkeys(self._request.facets):
             add_value = response.facets.add(name=name).values.add
             for text, total, _ in facets.values[name]:
                 add_value(value=text, count=total)
+        return response
+
+
+def _merge_described(answers: list[shard.DescribeHitsResponse]) -> shard.DescribeHitsResponse:
+    """A hit is missing only if it was deleted and merged away since it was ranked."""
+    hits: dict[int, pb.Hit] = {}
+    for answer in answers:
+        hits.update(zip(answer.places, answer.page.hits, strict=True))
+    copies = map(sum, zip(*(answer.copies for answer in answers), strict=True))
+    merged = shard.DescribeHitsResponse(places=sorted(hits), copies=copies)
+    merged.page.hits.extend(hits[place] for place in merged.places)
+    return merged

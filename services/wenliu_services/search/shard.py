@@ -13,6 +13,7 @@ from wenliu.engine.expansion.tiers import rank_in_tiers
 from wenliu.engine.query.collector import BY_SCORE, CANDIDATE, NEWEST, OLDEST
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.field_counts import COUNT, count_values, find_matches, match_times
+from wenliu.engine.query.group_sizes import count_copies
 from wenliu.engine.query.matching import list_matches
 from wenliu.engine.query.snapshot import Snapshot
 from wenliu.errors import InvalidInput
@@ -24,7 +25,7 @@ from wenliu_services.search.checks import check_call
 from wenliu_services.search.field_names import MAX_LISTED, names_in
 from wenliu_services.search.field_requests import counted_fields, ordering_of, time_order
 from wenliu_services.search.follower import Follower
-from wenliu_services.search.hits import count_copies, describe, locate
+from wenliu_services.search.hits import describe
 from wenliu_services.search.meaning import measure_meaning, narrowed
 from wenliu_services.search.requests import (
     QUARTER_HOUR,
@@ -140,12 +141,11 @@ class Shard:
         request, snapshot = call.query.request, self._snapshot(call)
         query = self._query(request, call.query.expansion, snapshot)
         page = unpacked(call.candidates, CANDIDATE)
-        answer = shard.DescribeHitsResponse()
-        located = locate(snapshot, page)
         ranks = self._follower.ranks.ranks(page["identity"].view(np.uint64)).tolist()
-        describe(snapshot, query, call.query, located, ranks, answer)
+        answer = describe(snapshot, query, call.query, page, ranks)
         if len(page) and not request.unfold:
-            answer.copies.extend(count_copies(snapshot, query, page, located))
+            copies = count_copies(snapshot.table, query.packed, call.candidates)
+            answer.copies.extend(copies.tolist())
         if call.values:
             answer.values.extend(snapshot.fields.texts(unpacked(call.values).reshape(-1, COUNT)))
         return answer

@@ -85,8 +85,8 @@ class Ranks:
     def ranks(self, keys: U64) -> F64:
         """PageRank proper: over all stored and linked pages it sums to 1."""
         with self._lock:
-            if not self.total:
-                return np.zeros(len(keys))
+            if self.flat or not self.total:
+                return np.full(len(keys), self.total and 1 / self.total)
             return self._weights[self._index.find(keys)].astype(np.float64) / self.total
 
     def _reset(self) -> None:

@@ -219,21 +219,16 @@ class DescribeHitsRequest(_message.Message):
     def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., candidates: _Optional[bytes] = ..., values: _Optional[bytes] = ...) -> None: ...
 
 class DescribeHitsResponse(_message.Message):
-    __slots__ = ("hits", "copies", "values")
-    class HitsEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: int
-        value: _search_pb2.Hit
-        def __init__(self, key: _Optional[int] = ..., value: _Optional[_Union[_search_pb2.Hit, _Mapping]] = ...) -> None: ...
-    HITS_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("page", "places", "copies", "values")
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    PLACES_FIELD_NUMBER: _ClassVar[int]
     COPIES_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
-    hits: _containers.MessageMap[int, _search_pb2.Hit]
+    page: _search_pb2.SearchResponse
+    places: _containers.RepeatedScalarFieldContainer[int]
     copies: _containers.RepeatedScalarFieldContainer[int]
     values: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, hits: _Optional[_Mapping[int, _search_pb2.Hit]] = ..., copies: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, page: _Optional[_Union[_search_pb2.SearchResponse, _Mapping]] = ..., places: _Optional[_Iterable[int]] = ..., copies: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class TabulateMatchesRequest(_message.Message):
     __slots__ = ("partitions", "query", "facets", "breakdown", "buckets")

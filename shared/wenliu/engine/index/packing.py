@@ -6,6 +6,7 @@ only zeros are left out.
 
 import itertools
 import struct
+from typing import Any
 
 import numpy as np
 import zstandard
@@ -39,7 +40,8 @@ _BLOCK = 2048
 def pack_segment(segment: Segment, compress: bool) -> bytes:
     compressor = zstandard.ZstdCompressor(compression_params=_COMPRESSION) if compress else None
     pieces: list[bytes | memoryview] = []
-    for number, array in enumerate(itertools.chain(*segment)):
+    arrays: list[Any] = [*itertools.chain(*segment)]
+    for number, array in enumerate(arrays):
         deltas = _LAYOUT[number][1] or (compress and number == _DOCUMENTS)
         items = array.view(f"u{array.itemsize}")
         planes = (items if array.itemsize == 1 else _split(items, deltas)).data

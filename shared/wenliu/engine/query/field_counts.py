@@ -3,11 +3,13 @@
 import numpy as np
 
 from wenliu.engine.index.field_values import MAJOR, MINOR, NUMBER, OBJECT, SECTION, TYPE_MASK
+from wenliu.engine.query.arrays import PADDING, indices_at_least
 from wenliu.engine.query.field_matching import first_ordinal, ordinal_bounds, section_index
 from wenliu.engine.query.matching import match_set
 from wenliu.engine.query.program import open_program
 from wenliu.engine.query.segment_view import open_view
 from wenliu.engine.query.term_dictionary import find_terms
+from wenliu.engine.query.value_columns import column_of
 from wenliu.native.intrinsics import trailing_zeros
 from wenliu.native.jit import I64, U16, as_int64, kernel, noalloc
 from wenliu.native.memory import from_bytes
@@ -18,6 +20,8 @@ from wenliu.native.rows import sum_rows
 COUNT = 3
 # Reading a document's values costs about as much as this many postings.
 _POSTINGS_A_DOCUMENT = 16
+# `indices_at_least` gives 16-bit indices.
+_MOST_PLACES = 1 << 15
 # Documents and bounds: segment `s` has `documents[bounds[s] : bounds[s + 1]]`. A match is known by
 # its index in `documents`.
 Matches = tuple[U16, I64]
@@ -64,29 +68,38 @@ def count_values(table: I64, documents: U16, bounds: I64, field: int) -> I64:
     rows, count = np.empty((capacity, COUNT + 1), np.int64), 0
     for segment in range(len(table)):
         fields = open_view(table, segment).fields
-        low, high = ordinal_bounds(fields, field, field + OBJECT)
         own = documents[bounds[segment] : bounds[segment + 1]]
-        if low == high or not len(own) or is_overdue():
-            continue
-        counts, starts = np.zeros(high - low, np.uint16), open_view(table, segment).value_starts
-        if as_int64(starts[high] - starts[low]) + high - low < _POSTINGS_A_DOCUMENT * len(own):
-            _count_by_value(table, segment, own, low, counts)
-        else:
-            _count_by_document(table, segment, own, low, counts)
-        section = section_index(fields, field)
-        for ordinal in range(low, high):
-            section += ordinal == fields.section_starts[section + 1]
-            if counts[np.uint64(ordinal - low)]:
-                rows[count, SECTION], rows[count, COUNT] = (
-                    fields.sections[section],
-                    counts[ordinal - low],
-                )
-                rows[count, MAJOR], rows[count, MINOR] = (
-                    fields.majors[ordinal],
-                    fields.minors[ordinal],
-                )
-                count += 1
+        for index in range(section_index(fields, field), section_index(fields, field + OBJECT)):
+            if not len(own) or is_overdue():
+                break
+            counts, low = _count_section(table, segment, own, index), fields.section_starts[index]
+            places = np.empty(len(counts) + PADDING, np.uint16)
+            for first in range(0, len(counts), _MOST_PLACES):
+                some = counts[first : first + _MOST_PLACES]
+                for place in places[: indices_at_least(some, np.uint16(1), places)]:
+                    row, ordinal = rows[count], low + first + place
+                    row[SECTION], row[COUNT] = fields.sections[index], some[place]
+                    row[MAJOR], row[MINOR] = fields.majors[ordinal], fields.minors[ordinal]
+                    count += 1
     return sum_rows(rows[:count])
+
+
+@kernel
+def _count_section(table: I64, segment: int, documents: U16, index: int) -> U16:
+    """How many of the documents have each value of the section with this index."""
+    view, column = open_view(table, segment), column_of(table, segment, index)
+    low, high = view.fields.section_starts[index], view.fields.section_starts[index + 1]
+    postings = as_int64(view.value_starts[high] - view.value_starts[low])
+    # The first item counts the documents that have none.
+    counts = np.zeros(1 + high - low, np.uint16)
+    if len(column):
+        for document in documents:
+            counts[column[document]] += 1
+    elif postings + high - low < _POSTINGS_A_DOCUMENT * len(documents):
+        _count_by_value(table, segment, documents, low, counts[1:])
+    else:
+        _count_by_document(table, segment, documents, low, counts[1:])
+    return counts[1:]
 
 
 @kernel

@@ -4,12 +4,14 @@ import numpy as np
 
 from wenliu.engine.index.columns import FieldTable
 from wenliu.engine.query.segment_view import open_view
+from wenliu.engine.query.value_columns import column_of
 from wenliu.native.intrinsics import popcount, trailing_zeros
 from wenliu.native.jit import I64, U16, U32, U64, Records, as_int64, kernel, noalloc, noalloc_inline
 
 _ONE = np.uint64(1)
-# Reading one document's values costs about as much as setting the bits of this many postings.
-_POSTINGS_PER_CHECK = 24
+# Reading one document's values costs about as much as setting the bits of this many postings,
+# or of that many if they are in a column.
+_POSTINGS_PER_CHECK, _POSTINGS_PER_ITEM = 24, 3
 
 
 @kernel
@@ -71,28 +73,36 @@ def push_field_range(table: I64, segment: int, step: Records, sets: U64, unverif
     """
     view, possible, sure = open_view(table, segment), sets[0], sets[1]
     fields, section, minors = view.fields, as_int64(step["flags"]), as_int64(step["slop"])
-    low, high = ordinal_bounds(fields, section, section + 1)
-    low = first_ordinal(fields, low, high, as_int64(step["first"]), minors >> 32)
+    first, high = ordinal_bounds(fields, section, section + 1)
+    low = first_ordinal(fields, first, high, as_int64(step["first"]), minors >> 32)
     high = first_ordinal(fields, low, high, as_int64(step["last"]), (minors << 32 >> 32) + 1)
     documents = view.value_documents[view.value_starts[low] : view.value_starts[high]]
     if not len(documents):
         return
-    checks = 0
+    column, checks = column_of(table, segment, section_index(fields, section)), 0
     for word in range(len(sure)):
         checks += popcount(unverified[word])
-    if len(documents) <= _POSTINGS_PER_CHECK * checks + 4 * len(sure):
+    cost = _POSTINGS_PER_ITEM if len(column) else _POSTINGS_PER_CHECK
+    if len(documents) <= cost * checks + 4 * len(sure):
         for document in documents:
             sure[np.uint64(document) >> np.uint64(6)] |= _ONE << np.uint64(document & 63)
         for word in range(len(sure)):
             possible[word] = sure[word]
         return
-    for word in range(len(sure)):
-        bits = unverified[word]
+    least, span = np.uint64(low - first + 1), np.uint64(high - low)
+    for word in range(len(sure) if checks else 0):
+        bits, matches = unverified[word], np.uint64(0)
         while bits:
-            place = trailing_zeros(bits)
+            place = np.uint64(trailing_zeros(bits))
             bits &= bits - _ONE
-            document, found = 64 * word + place, False
-            for ordinal in fields.ordinals[fields.bounds[document] : fields.bounds[document + 1]]:
-                found |= (ordinal >= low) & (ordinal < high)
-            sure[word] |= np.uint64(found) << np.uint64(place)
+            document, found = np.uint64(64 * word) + place, False
+            if len(column):
+                found = column[document] - least < span
+            else:
+                for at in range(fields.bounds[document], fields.bounds[document + _ONE]):
+                    ordinal = fields.ordinals[np.uint64(at)]
+                    found |= (ordinal >= low) & (ordinal < high)
+            matches |= np.uint64(found) << place
+        sure[word] = matches
+    for word in range(len(sure)):
         possible[word] = sure[word] | ~unverified[word]

@@ -12,15 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from wenliu.engine.query.collector import BY_VALUE, CANDIDATE, collect, new_top_k
-from wenliu.engine.query.field_matching import ordinal_bounds
+from wenliu.engine.query.field_matching import ordinal_bounds, section_index
 from wenliu.engine.query.field_reader import FIRST_TEXT, UNORDERED
 from wenliu.engine.query.segment_view import open_view
+from wenliu.engine.query.value_columns import column_of
 from wenliu.native.jit import I64, U16, Records, as_int64, kernel, noalloc_inline
 from wenliu.native.memory import from_bytes
 
 _NUMBER_KEY, _IDENTITY = struct.Struct(">BQQ").pack, struct.Struct(">Q").pack
 _SIGN = 1 << 63
 _INVERTED = bytes(range(255, -1, -1))
+# Of a field's ordinals in a segment: the first, the first that is text, and the end.
+Span = tuple[int, int, int]
 
 
 class Ordering(NamedTuple):
@@ -89,15 +92,18 @@ def top_by_field(
         if len(own) and depth > 0:
             low, high = ordinal_bounds(fields, field, field + UNORDERED)
             text = ordinal_bounds(fields, field + FIRST_TEXT, field + UNORDERED)[0]
-            merits = np.empty(len(own), np.float32)
+            index, column = section_index(fields, field), own[:0]
+            if low < high and high == fields.section_starts[index + 1]:
+                column = column_of(table, segment, index)
+            merits, span = np.empty(len(own), np.float32), (low, text, high)
             for at in range(len(own)):
-                merits[at] = _best(table, segment, own[at], low, text, high, descending)[0]
+                merits[at] = _best(table, segment, own[at], column, span, descending)[0]
             top_k = new_top_k(depth, BY_VALUE, collapse, from_bytes(excluded, np.int64))
             collect(table, segment, own, merits, top_k)
             for place in range(top_k.used[0]):
                 rows[count] = top_k.rows[place]
                 document, rows[count]["score"] = rows[count]["document"], 0
-                ordinal = _best(table, segment, document, low, text, high, descending)[1]
+                ordinal = _best(table, segment, document, column, span, descending)[1]
                 values[count, 0], values[count, 1] = ordinal, ordinal >= text
                 if ordinal >= 0:
                     values[count, 2] = fields.majors[ordinal]
@@ -109,22 +115,31 @@ def top_by_field(
 
 @noalloc_inline
 def _best(
-    table: I64, segment: int, document: np.uint16, low: int, text: int, high: int, descending: bool
+    table: I64, segment: int, document: np.uint16, column: U16, span: Span, descending: bool
 ) -> tuple[int, int]:
     """The merit and ordinal of the document's first value in the order, or 0 and -1.
 
-    The field has the ordinals from `low` until `high`, and those from `text` on are text.
+    `column` is empty unless it holds all the field's values.
     """
     view, best, chosen = open_view(table, segment), 0, -1
+    low, _, high = span
+    if len(column):
+        if not column[document]:
+            return best, chosen
+        chosen = low + column[document] - 1
+        return _merit(table, segment, chosen, span, descending), chosen
     for at in range(view.fields.bounds[document], view.fields.bounds[document + 1]):
         ordinal = as_int64(view.fields.ordinals[np.uint64(at)])
         if ordinal >= high:
             break
-        if ordinal >= low:
-            rank = as_int64(view.value_ranks[np.uint64(ordinal)])
-            merit = (rank + 1 if descending else high - low - rank) + (high - low) * (
-                ordinal < text
-            )
-            if merit > best:
-                best, chosen = merit, ordinal
+        merit = _merit(table, segment, ordinal, span, descending) if ordinal >= low else 0
+        if merit > best:
+            best, chosen = merit, ordinal
     return best, chosen
+
+
+@noalloc_inline
+def _merit(table: I64, segment: int, ordinal: int, span: Span, descending: bool) -> int:
+    low, text, high = span
+    rank = as_int64(open_view(table, segment).value_ranks[np.uint64(ordinal)])
+    return (rank + 1 if descending else high - low - rank) + (high - low) * (ordinal < text)

@@ -160,7 +160,14 @@ def _evaluate(
 @kernel
 def match_set(table: I64, segment: int, steps: Records, infos: I64, codes: U16) -> U64:
     """The bitset of the live documents that match. `steps` must leave one set on the stack."""
-    live_docs = open_view(table, segment).live_docs
+    return match_within(table, segment, steps, infos, codes, open_view(table, segment).live_docs)
+
+
+@kernel
+def match_within(
+    table: I64, segment: int, steps: Records, infos: I64, codes: U16, live_docs: U64
+) -> U64:
+    """The same, of only these documents."""
     height = depth = longest = 0
     for at in range(len(steps)):
         op = steps[at]["op"]

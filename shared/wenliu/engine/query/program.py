@@ -68,15 +68,6 @@ def stack_change(op: int) -> int:
     return 1 if op <= TIME_RANGE else -1 if op >= AND else 0
 
 
-def with_label_filter(program: Program, labels: I64) -> Program:
-    """The program with a filter added: a match must have one of these labels."""
-    first = len(program.keys)
-    more = np.zeros(2, STEP)
-    more["op"], more["first"], more["last"] = (ANY_TERM, AND), first, first + len(labels)
-    steps, keys = np.concatenate([program.steps, more]), np.concatenate([program.keys, labels])
-    return program._replace(steps=steps, keys=keys)
-
-
 def join_programs(programs: list[Program]) -> tuple[Program, I64]:
     """Concatenate programs, for matching only. Also returns the bounds of each one's steps."""
     steps = np.concatenate([program.steps for program in programs])

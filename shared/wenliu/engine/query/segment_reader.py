@@ -13,6 +13,7 @@ from wenliu.engine.query.field_matching import invert_values
 from wenliu.engine.query.field_reader import FieldReader
 from wenliu.engine.query.segment_view import SegmentView, address_row
 from wenliu.engine.query.term_dictionary import DENSE_SHARE, build_dense_rows
+from wenliu.engine.query.value_columns import build_columns
 from wenliu.engine.query.vocabulary import NO_WORDS, Vocabulary
 from wenliu.native.jit import F32, I64, U8, U16, U32, U64, Bools, Records
 from wenliu.native.ragged import Ragged
@@ -44,6 +45,8 @@ class Derived(NamedTuple):
     dense_sets: U64
     value_starts: U32
     value_documents: U16
+    column_numbers: I64
+    value_columns: U16
 
 
 def derive(segment: Segment) -> Derived:
@@ -53,7 +56,8 @@ def derive(segment: Segment) -> Derived:
         terms = np.flatnonzero(np.diff(starts) >= -(-segment.size // DENSE_SHARE))
     rows = build_dense_rows(starts, documents, payloads, terms, segment.size)
     values = invert_values(fields.ordinals, fields.bounds, len(fields.majors))
-    return Derived(terms, rows, _as_bitsets(rows), *values)
+    columns = build_columns(fields.section_starts, *values, segment.size)
+    return Derived(terms, rows, _as_bitsets(rows), *values, *columns)
 
 
 class StoredRecords:
@@ -124,6 +128,8 @@ class SegmentReader:
             value_starts=core.fields.starts,
             value_documents=core.fields.documents,
             value_ranks=core.fields.ranks,
+            column_numbers=core.derived.column_numbers,
+            value_columns=core.derived.value_columns,
             forward=core.forward.items,
             forward_bounds=core.forward.bounds,
             live_docs=_as_bitsets(live_docs[None]),

@@ -33,6 +33,8 @@ class SegmentView(NamedTuple):
     value_starts: U32
     value_documents: U16
     value_ranks: U32
+    column_numbers: I64  # by section: see value_columns.py
+    value_columns: U16
     forward: U16  # the forward index: the token codes of each document's title and body
     forward_bounds: I64
     live_docs: U64  # a bitset

@@ -16,7 +16,7 @@ from wenliu.engine.query.field_counts import (
     match_times,
 )
 from wenliu.engine.query.field_sorting import Ordering
-from wenliu.engine.query.group_sizes import count_postings
+from wenliu.engine.query.group_sizes import count_copies
 from wenliu.engine.query.highlights import warm_highlights
 from wenliu.engine.query.matching import list_matches
 from wenliu.engine.query.rescore import rescore_window, window_suffices
@@ -33,7 +33,7 @@ def warm_search() -> None:
     top_k = np.frombuffer(bytearray(snapshot.rank(query, 1)[0]), CANDIDATE)
     window_suffices(merge_top(top_k, rescore_window(1), True), 1)
     list_matches(snapshot.table, query.program)
-    count_postings(snapshot.table, top_k["group"].copy())
+    count_copies(snapshot.table, query.packed, top_k.tobytes())
     _warm_fields(snapshot, query)
     explain(snapshot, query, statistics, False, 0, 0)
     warm_highlights()
