@@ -4,8 +4,8 @@ INSTALLED := .venv/.installed
 # The tests that give kernels random input and compare the result with a simple reference.
 KERNEL_TESTS := tests/native tests/labels/test_vectors.py tests/labels/test_sentiment.py \
 	tests/insights/test_algorithms.py \
-	$(patsubst %,tests/search/test_%.py,brute_force forgiving full_segment malformed_calls marking \
-		segments skipping) \
+	$(patsubst %,tests/search/test_%.py,brute_force fields_brute_force forgiving full_segment \
+		malformed_calls marking segments skipping) \
 	$(patsubst %,tests/text/test_%.py,chain segmenter tagger)
 
 # These need no Kafka and no browser, and start no `wenliu up`.

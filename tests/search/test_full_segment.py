@@ -1,5 +1,7 @@
 """A segment with as many documents as 16-bit document ids allow."""
 
+import json
+
 from tests.search.engine import put, segmented
 from wenliu.engine.index.postings import MAX_DOCUMENTS
 from wenliu.v1 import search_pb2 as pb
@@ -47,3 +49,20 @@ def test_every_kind_of_query_reaches_the_last_document(engine):
             assert found <= expected and len(found) == min(10, len(expected)), query
         assert engine.ids(query, limit=10, skip_total=True) == engine.ids(query)[:10], query
     assert engine.found("考试") == {"0", str(LAST)}
+
+
+def test_a_field_may_differ_in_every_document(engine):
+    """`serial` has one value in each document, and `pair` has more values than 16 bits count."""
+    fields = ({"serial": n, "pair": [n, -min(n, LAST - 1) - 1]} for n in range(MAX_DOCUMENTS))
+    writes = [put(str(n), 1, text="市场", metadata=json.dumps(own)) for n, own in enumerate(fields)]
+    engine.stage.handle(segmented(writes))
+    last = [str(LAST), str(LAST - 1)]
+    for name in "serial", "pair":
+        assert engine.ids("市场", sort_by=f"-{name}", limit=2) == last
+        assert engine.search(f"市场 {name}:>=2", limit=0).total == MAX_DOCUMENTS - 2
+    serials, pairs = engine.search(f"serial:>={LAST - 1}", facets=["serial", "pair"]).facets
+    assert {one.value: one.count for one in serials.values} == dict.fromkeys(last, 1)
+    assert {one.value: one.count for one in pairs.values} == {
+        **dict.fromkeys(last, 1),
+        f"-{LAST}": 2,
+    }

@@ -98,6 +98,15 @@ def test_copies_fold_among_the_matches_only(engine):
     assert len(engine.export("地铁", fold=True)) == 2
 
 
+def test_copies_are_counted_across_segments_and_not_once_deleted(engine):
+    for name, text in ("a", "地铁开通"), ("b", "地铁开通"), ("c", "地铁开通了"), ("cut", "开通"):
+        engine.add({"id": name, "text": text, "duplicate_group": "g"})
+    assert [hit.duplicates for hit in engine.search("地铁").hits] == [2]
+    engine.delete("b")
+    assert [hit.duplicates for hit in engine.search("地铁").hits] == [1]
+    assert [hit.duplicates for hit in engine.search('"地铁开通了"').hits] == [0]
+
+
 def test_facets_count_every_match_once(engine):
     person, city = {"text": "姚明", "type": "PER"}, {"text": "London", "type": "LOC"}
     engine.add(

@@ -43,6 +43,8 @@ def check_names(
 ) -> list[str]:
     """Returns notices of what may not do what was meant. Call it inside `FieldNames.resolved`."""
     required, labels = _names(request, query, context)
+    if not (required or labels or query.postfix):
+        return []
     present = {name for answer in ranked for name in answer.own_fields}
     if unknown := required - present:
         raise _UnknownNames(sorted(unknown))

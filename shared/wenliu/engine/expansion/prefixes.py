@@ -25,7 +25,7 @@ def with_words(query: Query, lexicon: Lexicon, highlights: bool = False) -> Quer
 
 def highlight_expanded(query: Query, hits: Sequence[Hit], texts: Sequence[str]) -> None:
     """`highlight`, which also marks those words of a prefix that do not score."""
-    if hits and findings_of(query).prefixes:
+    if hits and query.rewrite and findings_of(query).prefixes:
         lexicon = Lexicon.of_texts(fold([*texts, *(hit.document.title for hit in hits)]))
         query = with_words(query, lexicon, highlights=True)
     highlight(query, hits, texts)

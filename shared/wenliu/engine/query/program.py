@@ -57,10 +57,10 @@ def open_program(packed: I64) -> Program:
 
 
 def open_analysis(packed: I64) -> Analysis:
-    phrases = len(packed) - 4 * packed[5]
-    ids, *others = packed[phrases - 4 * packed[4] : phrases].reshape(-1, 4).T
-    sizes, starts, ends = (column.tolist() for column in others)
-    return Analysis(ids.copy(), sizes, starts, ends, packed[phrases:].reshape(-1, 4).tolist())
+    phrases = len(packed) - 4 * packed.item(5)
+    tokens = packed[phrases - 4 * packed.item(4) : phrases].reshape(-1, 4).T
+    _, sizes, starts, ends = tokens.tolist()
+    return Analysis(tokens[0].copy(), sizes, starts, ends, packed[phrases:].reshape(-1, 4).tolist())
 
 
 @inline
