@@ -228,6 +228,18 @@ def test_one_name_holds_a_story_together_only_for_a_few_days(stage, context):
     assert first == second != later
 
 
+def test_in_a_busy_stream_articles_must_share_more_than_a_name(stage, context):
+    handle(stage, *(put(f"other{n}", about(f"o{n}")) for n in range(SLOTS // 4)))
+
+    def article(id, subject):
+        words = about(subject, f"own{id}")
+        return put(id, f"{'Halvorsen Brightwater said. ' * 6}{words}")
+
+    writes = article("a", "bid"), article("b", "dividend"), article("c", "bid")
+    bid, dividend, again = tagged(stage, context, *writes)
+    assert bid == again != dividend
+
+
 def test_words_that_many_stories_have_count_for_little(stage):
     def report(number):
         return " ".join([about("form"), *(f"zqfirm{number}w{word}" for word in range(4))])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wenliu.native.jit import U32, noalloc
+from wenliu.native.jit import U32, noalloc, noalloc_inline
 from wenliu_services.stories.centroids import TERMS, Record
 from wenliu_services.stories.entries import NAME, TERM, WEIGHT
 
@@ -16,39 +16,59 @@ MIN_COMMON_WORDS = 0.08
 # Within so many days, reports of one name are mostly of one happening. Then two terms are enough,
 # and at this cosine one is.
 BURST_DAYS, SURE_COSINE = 2, 0.65
+# Texts of this many terms say what happened. In a full table, two of them must share so many words
+# that are no names, or beyond those of one name. Else a company's news of a day would be a story.
+ARTICLE_TERMS, ARTICLE_WORDS, ONE_NAME_WORDS = 16, 3, 2
 # The cosine of their names alone, if both have any. Another company's results are another story.
 MIN_NAME_COSINE = 0.08
 
 
 @noalloc
-def similarity(story: Record, query: Record, scattered: U32, threshold: float) -> float:
-    """Their cosine, discounted by time. It is 0 if it fails the threshold or any other test.
-
-    `scattered` holds the query's entries, by their top 12 bits.
-    """
+def similarity(story: Record, query: Record, scattered: U32) -> float:
+    """Their cosine, discounted by time. `scattered` has the query's entries by their top bits."""
     if max(story.first_day - query.last_day, query.first_day - story.last_day) > MAX_GAP_DAYS:
         return 0.0
-    product, named, shared, strongest = 0, 0, 0, 0
+    product = 0
+    for at in range(TERMS):
+        product += _product(story.entries[at], scattered[np.uint32(story.entries[at] >> 20)])
+    return product / WEIGHT**2 / (1 + _days(story, query) * DAY_DISCOUNT)
+
+
+@noalloc
+def is_one_happening(story: Record, query: Record, scattered: U32, fullness: float) -> bool:
+    """Whether what two similar centroids share is more than a name or a template.
+
+    `fullness` rises from 0 among a few stories, which are broad, to 1 in a full table.
+    """
+    product, named, shared, common, strongest = 0, 0, 0, 0, 0
     for at in range(TERMS):
         entry = story.entries[at]
         other = scattered[np.uint32(entry >> 20)]
-        # Branch-free: the product is 0 unless the two terms are equal.
-        part = (other & WEIGHT) * (entry & WEIGHT) * ((other ^ entry) & TERM == 0)
+        part, is_name = _product(entry, other), (other | entry) & NAME > 0
         product += part
-        named += part * ((other | entry) & NAME > 0)
+        named += part * is_name
         shared += part > 0
+        common += (part > 0) & ~is_name
         strongest = max(strongest, part)
-    days = max(story.last_day, query.last_day) - min(story.first_day, query.first_day)
-    cosine = product / WEIGHT**2
-    score: float = cosine / (1 + days * DAY_DISCOUNT)
     broad = strongest <= MAX_ONE_TERM * product
-    if days <= BURST_DAYS:
-        alike = broad or cosine >= SURE_COSINE
+    if _days(story, query) <= BURST_DAYS:
+        alike = broad or product >= SURE_COSINE * WEIGHT**2
     else:
         alike = broad and shared >= MIN_SHARED_TERMS and named <= (1 - MIN_COMMON_WORDS) * product
-    if score <= threshold or not alike:
-        return 0.0
-    return score if named >= MIN_NAME_COSINE * _name_length(story) * _name_length(query) else 0.0
+    if story.entries[ARTICLE_TERMS - 1] and query.entries[ARTICLE_TERMS - 1]:
+        alike &= max(common, shared - ONE_NAME_WORDS) >= int(ARTICLE_WORDS * fullness + 0.5)
+    return alike and named >= MIN_NAME_COSINE * _name_length(story) * _name_length(query)
+
+
+@noalloc_inline
+def _product(entry: np.uint32, other: np.uint32) -> int:
+    """Branch-free: it is 0 unless the two terms are equal."""
+    return int((other & WEIGHT) * (entry & WEIGHT) * ((other ^ entry) & TERM == 0))
+
+
+@noalloc_inline
+def _days(story: Record, other: Record) -> int:
+    return int(max(story.last_day, other.last_day) - min(story.first_day, other.first_day))
 
 
 @noalloc

@@ -27,7 +27,7 @@ from wenliu_services.stories.centroids import (
     merge_centroids,
 )
 from wenliu_services.stories.entries import TERM, WEIGHT
-from wenliu_services.stories.similarity import similarity
+from wenliu_services.stories.similarity import is_one_happening, similarity
 from wenliu_services.stories.story_frequency import BITS, count_terms, reweigh
 
 SLOTS = 1 << 14
@@ -37,6 +37,8 @@ INDEXED_TERMS = 24
 BUCKETS, BUCKET_SIZE = 1 << 16, 8
 # How many of the best candidates are rescored by their exact cosine.
 RESCORED = 8
+# A candidate needs this share of the threshold from its postings alone.
+CANDIDATE_SHARE = 0.3
 # The cosine that a document needs to join a story. The nearest of many stories is closer by chance
 # than the nearest of a few, so it rises with the logarithm of their number.
 MIN_THRESHOLD, MAX_THRESHOLD, FEW_STORIES = 0.10, 0.35, 32
@@ -132,7 +134,7 @@ def cluster_document(table: Table, document: Record) -> np.uint64:
     fullness = np.log(max(counters[LIVE] / FEW_STORIES, 1)) / np.log(SLOTS / FEW_STORIES)
     threshold = MIN_THRESHOLD + fullness * (MAX_THRESHOLD - MIN_THRESHOLD)
     reweigh(table.frequencies, counters[LIVE], document, workspace)
-    slot = _nearest(table, document, threshold)
+    slot = _nearest(table, document, threshold, fullness)
     if slot < 0:
         slot = _allocate_slot(table)
         _touch(table, slot)
@@ -143,7 +145,7 @@ def cluster_document(table: Table, document: Record) -> np.uint64:
     joined: np.uint64 = stories[slot].id
     # Agglomerative step: merge with stories that are now close. The larger keeps its id.
     while stories[slot].size > 1 and counters[MERGED] < len(table.merges):
-        other = _nearest(table, stories[slot], threshold + MERGE_MARGIN)
+        other = _nearest(table, stories[slot], threshold + MERGE_MARGIN, fullness)
         if other < 0:
             break
         if _touch(table, other).size > stories[slot].size:
@@ -248,21 +250,23 @@ def _index_story(table: Table, slot: int) -> None:
 
 
 @noalloc
-def _nearest(table: Table, query: Record, threshold: float) -> int:
+def _nearest(table: Table, query: Record, threshold: float, fullness: float) -> int:
     """The slot of the most similar other story, or -1 if none passes.
 
     Candidates are rescored exactly. The query is scattered into `scratch` by hash, where the
     heavier of two colliding terms wins.
     """
     stories, scratch, candidates = table.stories, table.scratch, table.candidates
-    count, nearest = _top_candidates(table, query), -1
+    count, nearest = _top_candidates(table, query, CANDIDATE_SHARE * threshold), -1
+    if not count:
+        return nearest
     for entry in query.entries[::-1]:
         scratch[np.uint32(entry >> 20)] = entry
     for slot in candidates[:count]:
         if stories[slot].id == query.id:
             continue
-        score = similarity(stories[slot], query, scratch, threshold)
-        if score > threshold:
+        score = similarity(stories[slot], query, scratch)
+        if score > threshold and is_one_happening(stories[slot], query, scratch, fullness):
             nearest, threshold = as_int64(slot), score
     for entry in query.entries:
         scratch[np.uint32(entry >> 20)] = 0
@@ -270,7 +274,7 @@ def _nearest(table: Table, query: Record, threshold: float) -> int:
 
 
 @inline
-def _top_candidates(table: Table, query: Record) -> int:
+def _top_candidates(table: Table, query: Record, least: float) -> int:
     """Put the top candidates' slots at the start of `candidates`, and return how many.
 
     Scores the postings term at a time into `accumulators`, then selects the best by repeated
@@ -286,10 +290,13 @@ def _top_candidates(table: Table, query: Record) -> int:
             slot = candidates[np.uint64(count)] = np.uint32(posting >> 16)
             count += (accumulators[slot] == 0) & (score > 0)
             accumulators[slot] += score
-    for at in range(count):
-        # Pack the score above the slot, so that one comparison orders both.
+    found, count, floor = count, 0, np.int32(least * WEIGHT**2)
+    for at in range(found):
         slot = np.uint32(candidates[at])
-        candidates[at], accumulators[slot] = min(accumulators[slot], 0xFFFF) * SLOTS + slot, 0
+        score, accumulators[slot] = accumulators[slot], 0
+        # Pack the score above the slot, so that one comparison orders both.
+        candidates[np.uint64(count)] = min(score, 0xFFFF) * SLOTS + slot
+        count += score >= floor
     ranked, below = table.workspaces[0].order, np.int32(2**31 - 1)
     for rank in range(min(count, RESCORED)):
         best = np.int32(0)
