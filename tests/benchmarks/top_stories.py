@@ -14,11 +14,13 @@ from wenliu.v1 import stories_pb2 as pb
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.insights.service import build
 
-# No constant was chosen on these weeks.
+# No constant was chosen on these weeks, but one joining rule was corrected on that of 1 June.
 WEEKS = {
-    ("en_stream_reuters",): "1987-03-23 1987-03-30 1987-04-13 1987-06-01 1987-10-19",
+    ("en_stream_reuters",): (
+        "1987-03-23 1987-03-30 1987-04-13 1987-06-01 1987-06-15 1987-06-29 1987-10-19"
+    ),
     ("zh_stream_weibo_hot", "zh_stream_xinwenlianbo"): (
-        "2025-02-17 2025-03-03 2025-03-17 2025-04-07 2025-04-21"
+        "2025-02-24 2025-03-10 2025-03-24 2025-03-31 2025-04-14"
     ),
 }
 SHOWN_TITLES = 5

@@ -140,7 +140,7 @@ def test_a_story_follows_the_period_and_the_query_and_pages_to_its_end(site):
 def test_what_is_new_outranks_what_comes_every_week_and_spam(site):
     for day in ("1987-03-02", "1987-03-09"):
         site.add("lottery tips", day=day, times=20, story=day[-2:], keywords=["lottery", "tips"])
-    site.add("ferry sinks", day="1987-03-09", times=6, story="ferry", keywords=["ferry"])
+    site.add("ferry sinks", day="1987-03-09", times=6, story="ferry", keywords=["ferry", "sinks"])
     site.add("pills", day="1987-03-09", times=9, story="ad", keywords=["pills"], spam=True)
     assert [story.id for story in site.stories(after="1987-03-08")] == ["ferry", "09", "ad"]
 
@@ -148,8 +148,32 @@ def test_what_is_new_outranks_what_comes_every_week_and_spam(site):
 def test_bad_news_comes_first_and_tables_of_figures_last(site):
     site.add("hogs 48.50 49.25 50.00", times=9, story="prices")
     site.add("a fair opens", times=4, story="fair")
-    site.add("a ferry sinks", times=3, story="ferry", sentiment="negative")
+    site.add("a ferry sinks", times=3, story="ferry", sentiment_score=-0.9)
     assert [story.id for story in site.stories()] == ["ferry", "fair", "prices"]
+
+
+def test_reports_with_no_names_rank_below_news_of_people(site):
+    text = "prices were steady to firm in quiet trade, with little interest from buyers. " * 3
+    named = [{"text": name, "type": "PER"} for name in ("Craxi", "Cossiga", "Natta", "Fanfani")]
+    site.add(text, times=8, story="market", keywords=["steady", "trade"])
+    site.add(text, times=3, story="crisis", keywords=["cabinet", "resigns"], entities=named)
+    assert [story.id for story in site.stories()] == ["crisis", "market"]
+
+
+def test_reports_that_share_only_a_name_rank_below_an_event(site):
+    for word in ("haircut", "concert", "holiday", "film", "puppy"):
+        site.add(f"mara {word}", story="person", keywords=["mara", word])
+    site.add("dam bursts flood", times=3, story="flood", keywords=["dam", "bursts", "flood"])
+    assert [story.id for story in site.stories()] == ["flood", "person"]
+
+
+def test_a_story_loses_nothing_by_breaking_late_or_by_going_on_after_the_period(site):
+    site.add("a fair", day="1987-03-02", times=5, story="fair", keywords=["fair"])
+    site.add("other news", day="1987-03-04", times=30)
+    site.add("a quake", day="1987-03-08", times=3, story="quake", keywords=["quake"])
+    site.add("a quake", day="1987-03-10", times=20, story="quake", keywords=["quake"])
+    week = site.stories(after="1987-03-02", before="1987-03-09")
+    assert [story.id for story in week] == ["quake", "fair"]
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Ranks a period's stories by how new and how widely reported they are in it."""
 
+import re
 from collections import Counter
 from datetime import UTC
 from functools import cached_property
@@ -8,24 +9,31 @@ from statistics import fmean
 
 from wenliu.v1.search_pb2 import Hit, SearchResponse
 from wenliu_services.insights.archive import MAX_HITS, Archive
-from wenliu_services.insights.periods import latest_days, past_of
+from wenliu_services.insights.periods import DAY, latest_days, moment_of, past_of
 from wenliu_services.insights.scope import Scope, quoted, time_of
 
-# So many of the largest stories are ranked, or three times as many as are wanted.
-CANDIDATES = 60
+# So many of the largest stories are read, or three times as many as are wanted. The better half
+# of them are compared with the past.
+CANDIDATES = 120
 # A story is judged and described from so many of its documents.
 SAMPLED_DOCUMENTS = 30
 # Its novelty is that of so many keywords, against so many days.
 SUBJECTS, PAST_DAYS = 5, 28
 # A past needs so many documents, or as many as the period.
 PAST_DOCUMENTS = 2000
-# The novelty of a keyword that is no commoner than in the past.
-MIN_NOVELTY = 0.2
-# A keyword in only a few documents may be new by chance.
+# The novelty of keywords that are no commoner than in the past.
+MIN_NOVELTY = 0.1
+# Keywords in only a few documents may be new by chance.
 PRIOR_DOCUMENTS = 3
-# A story's rank is halved if this share of its text is digits, as in prices and results.
-HALF_DIGITS = 0.06
-# What is left for each higher story with the same first keyword.
+# A story's rank is halved if this share of its text is digits and the gaps between columns.
+HALF_FIGURES = 0.06
+_FIGURES = re.compile(r"\d|(?<=\S)[ \t]{2,}")
+# News says who and where: its opening has a name in so many characters. Market reports have few.
+CHARACTERS_A_NAME = 60
+# A story gets most of its reports within this share of the period. One that broke later has had
+# less time, and its reach is projected, by at most this factor.
+LIFE_SHARE, MAX_PROJECTION = 1 / 3, 3
+# What is left for each higher story whose first keyword is among its own.
 REPEAT_DISCOUNT = 0.5
 
 
@@ -58,10 +66,16 @@ class Reports:
         return sorted(self.hits, key=typicality, reverse=True)
 
     @cached_property
-    def subjects(self) -> dict[str, int]:
-        """Queries for what it is about, each with its weight."""
+    def subjects(self) -> list[str]:
+        """Its commonest keywords: those that several hits have, if there are any."""
         common = self.keywords.most_common(SUBJECTS)
-        return {quoted(word): uses for word, uses in common} or {f"story:{self.story}": 1}
+        return [word for word, uses in common if uses > 1] or [word for word, _ in common]
+
+    @cached_property
+    def queries(self) -> list[str]:
+        """Its first subject with each other one. Ecuador is no news, but with a quake it is."""
+        first, *others = [*map(quoted, self.subjects)] or [f"story:{self.story}"]
+        return [f"{first} {other}" for other in others] or [first]
 
     @property
     def reach(self) -> float:
@@ -79,47 +93,80 @@ class Reports:
 
     @property
     def cohesion(self) -> float:
-        """The share of the hits that have the commonest name or keyword."""
+        """Low unless the hits share a name or keyword, and more keywords than that one."""
         names = Counter(one.text.lower() for hit in self.hits for one in hit.document.entities)
-        return max((names | self.keywords).values(), default=1) / len(self.hits)
+        commonest = max((names | self.keywords).values(), default=1)
+        # Half a use is added, since a lone report has no other to agree with.
+        repeats = 0.5 + sum(uses - 1 for _, uses in self.keywords.most_common(SUBJECTS)[1:])
+        return commonest / len(self.hits) * sqrt(repeats / (SUBJECTS - 1) / len(self.hits))
+
+    @property
+    def prose(self) -> float:
+        """Low for routine reports, which have many figures and few names."""
+        text = "".join(hit.snippet for hit in self.hits)
+        figures = sum(map(len, _FIGURES.findall(text))) / max(len(text), 1)
+        sizes = ((len(hit.document.entities), len(hit.snippet)) for hit in self.hits)
+        named = fmean(min((n + 0.5) / (size / CHARACTERS_A_NAME + 0.5), 1) for n, size in sizes)
+        return named**2 / (1 + (figures / HALF_FIGURES) ** 2)
 
     @property
     def newsworthiness(self) -> float:
-        """High for one sudden happening, higher for a bad one, and low for tables of figures."""
-        text = "".join(hit.snippet for hit in self.hits)
-        digits = sum(map(str.isdigit, text)) / max(len(text), 1)
-        negative = fmean(hit.document.sentiment == "negative" for hit in self.hits)
-        return self.cohesion * sqrt(self.burst) * (1 + negative) / (1 + (digits / HALF_DIGITS) ** 2)
+        """High for one sudden happening, and up to eight times as high for a bad one."""
+        # A neutral report is added, or any one grim headline would lead.
+        negative = fmean([0, *(max(-hit.document.sentiment_score, 0) for hit in self.hits)])
+        return self.cohesion * sqrt(self.burst) * self.prose * (1 + negative) ** 3
 
 
 def top_stories(archive: Archive, scope: Scope, limit: int) -> list[Reports]:
-    found = archive.search(scope, limit=0, facets=["story"], facet_limit=max(3 * limit, CANDIDATES))
+    read = max(3 * limit, CANDIDATES)
+    found = archive.search(scope, limit=0, facets=["story"], facet_limit=read)
     largest = (Reports(archive, one.value, scope) for facet in found.facets for one in facet.values)
     stories = [story for story in largest if story.hits]
-    subjects = list({subject for story in stories for subject in story.subjects})
-    novelties = dict(zip(subjects, _novelties(archive, scope.everything(), subjects), strict=True))
-    ranks: dict[Reports, float] = {}
+    ranks = {
+        story: story.reach * projection * story.newsworthiness
+        for story, projection in zip(stories, _projections(archive, scope, stories), strict=True)
+    }
+    stories = _best_first(stories, ranks)[: read // 2]
+    queries = list({query for story in stories for query in story.queries})
+    novelties = dict(zip(queries, _novelties(archive, scope.everything(), queries), strict=True))
     for story in stories:
-        novelty = fmean([novelties[one] for one in story.subjects], story.subjects.values())
-        ranks[story] = story.reach * story.newsworthiness * novelty**2
-    repeats = Counter[str]()
-    for story in sorted(stories, key=ranks.__getitem__, reverse=True):
-        subject = next(iter(story.subjects))
-        ranks[story] *= REPEAT_DISCOUNT ** repeats[subject]
-        repeats[subject] += 1
-    return sorted(stories, key=ranks.__getitem__, reverse=True)[:limit]
+        ranks[story] *= fmean(novelties[query] for query in story.queries)
+    told = Counter[str]()
+    for story in _best_first(stories, ranks):
+        ranks[story] *= REPEAT_DISCOUNT ** sum(told[subject] for subject in story.subjects)
+        told.update(story.subjects[:1])
+    return _best_first(stories, ranks)[:limit]
 
 
-def _novelties(archive: Archive, period: Scope, subjects: list[str]) -> list[float]:
-    """The share of each subject's documents that its share of the past would not predict."""
-    size, counts = archive.total(period), archive.counts(period, subjects)
+def _best_first(stories: list[Reports], ranks: dict[Reports, float]) -> list[Reports]:
+    return sorted(stories, key=ranks.__getitem__, reverse=True)
+
+
+def _projections(archive: Archive, scope: Scope, stories: list[Reports]) -> list[float]:
+    """Time is measured in the period's documents, as little is published at night or on Sunday."""
+    starts = (min(time_of(hit.document, UTC) for hit in story.hits) for story in stories)
+    period = scope.everything()
+    since = archive.counts(period, [f"after:{quoted(start.isoformat())}" for start in starts])
+    life = LIFE_SHARE * archive.total(period)
+    return [min(max(life / max(documents, 1), 1), MAX_PROJECTION) for documents in since]
+
+
+def _novelties(archive: Archive, period: Scope, queries: list[str]) -> list[float]:
+    """The share of each query's documents that its share of the past would not predict."""
+    size, counts = archive.total(period), archive.counts(period, queries)
     past = latest_days(archive, past_of(period), 1, PAST_DAYS)
     if period.after and (usual_size := archive.total(past)) >= min(size, PAST_DOCUMENTS):
-        usual = archive.counts(past, subjects)
+        usual = archive.counts(past, queries)
     else:
-        # The collection has barely begun, so all its other documents stand in for the past.
-        usual_size, overall = archive.total(Scope()) - size, archive.counts(Scope(), subjects)
-        usual = [everywhere - now for everywhere, now in zip(overall, counts, strict=True)]
+        # The collection has barely begun, so its later documents stand in too. Not those of the
+        # next weeks, in which a story that goes on would make itself look old.
+        others = [past_of(period)] if period.after else []
+        if period.before:
+            end = moment_of(period.before, archive.zone(period)) + PAST_DAYS * DAY
+            others.append(period._replace(after=end.isoformat(), before=""))
+        usual_size = sum(map(archive.total, others))
+        rows = [archive.counts(other, queries) for other in others]
+        usual = [sum(row[at] for row in rows) for at in range(len(queries))]
     growth = size / max(usual_size, 1)
     return [
         max((now - growth * before) / (now + PRIOR_DOCUMENTS), MIN_NOVELTY)
