@@ -86,19 +86,51 @@ def test_highlights_and_explanations_name_the_word_that_was_asked(news):
         assert sum(part.score for part in hit.explanation) == pytest.approx(hit.score, rel=1e-4)
 
 
+def weight(engine, question, wording):
+    understood = engine.search(question, explain=True, **MEANING).understood
+    return float(understood.partition(f" {wording}^")[2][:4] or 0)
+
+
 def test_the_other_words_choose_among_translations(engine):
     for number in range(12):
         engine.add(
             {"id": f"stock{number}", "text": f"苹果的股票今天上涨了{number}美元。"},
             {"id": f"photo{number}", "text": f"他和朋友分享了{number}张照片。"},
         )
+    engine.add(harvest="果农们分享了苹果丰收的喜悦。")
+    assert weight(engine, "Apple shares", "股票") > 3 * weight(engine, "Apple shares", "分享")
+    assert weight(engine, "share photos", "分享") > 3 * weight(engine, "share photos", "股票")
+    assert {id[:5] for id in engine.ids("Apple shares", **MEANING)[:12]} == {"stock"}
+    assert engine.ids("apple harvest", **MEANING)[0] == "harvest"
 
-    def weight(question, wording):
-        understood = engine.search(question, explain=True, **MEANING).understood
-        return float(understood.partition(f" {wording}^")[2][:4] or 0)
 
-    assert weight("Apple shares", "股票") > 1.5 * weight("Apple shares", "分享")
-    assert weight("share photos", "分享") > 1.5 * weight("share photos", "股票")
+def test_the_documents_overrule_the_usual_sense(engine):
+    for number in range(12):
+        engine.add({"id": f"a{number}", "text": f"在苹果手机上分享第{number}首歌。"})
+        engine.add({"id": f"b{number}", "text": f"银行的股票上涨了{number}元。"})
+    assert weight(engine, "Apple shares", "分享") > 3 * weight(engine, "Apple shares", "股票")
+
+
+def test_vectors_choose_where_the_documents_do_not(engine):
+    engine.add(a="他是一位歌手。", b="风扇坏了。", c="她有很多粉丝。")
+    assert weight(engine, "singer fan", "粉丝") > weight(engine, "singer fan", "风扇")
+
+
+def test_the_word_that_was_asked_beats_its_translation(engine):
+    texts = {"asked": "今年的 festival 很热闹", "translated": "今年的节日很热闹"}
+    engine.add(*({"id": id, "text": text, "language": "zh"} for id, text in texts.items()))
+    asked, translated = engine.search("festival", explain=True, **MEANING).hits
+    assert asked.id == "asked" and asked.score > translated.score + 0.03
+    assert sum(part.score for part in asked.explanation) == pytest.approx(asked.score, rel=1e-4)
+
+
+def test_frequent_words_are_counted_as_rare_ones_are(engine, monkeypatch):
+    texts = "苹果的股票上涨。", "分享照片。", "苹果手机。", "苹果的股份。", "分享苹果。"
+    engine.add(**{f"n{number}": texts[number % 5] for number in range(400)})
+    sparse = engine.search("Apple shares", explain=True, **MEANING).understood
+    monkeypatch.setattr("wenliu.engine.query.segment_reader.DENSE_DOCUMENTS", 1)
+    engine.restart_search()
+    assert engine.search("Apple shares", explain=True, **MEANING).understood == sparse
 
 
 def test_like_finds_the_event_in_the_other_language(news):

@@ -48,8 +48,11 @@ TERMS_SHARE = 0.8
 # It may have only other words, so `terms` is at least this much of `words`, over the root of their
 # number: a long question is better served by its own terms.
 TERMS_FLOOR = 0.7
-# In the other language `words` stands alone, at a weight that ranks both languages alike.
+# In the other language `words` has a weight that ranks both languages alike. `terms` has the rest,
+# so that the very word that was asked, such as a name in Latin letters, beats its translations.
 FOREIGN_WORDS = 0.85
+# Coverage is at least this many times `terms`, which is well below 1 if each term occurs once.
+TERMS_COVERAGE = 1.5
 # The cosine weighs COSINE over the number of words, since a short question has few to match.
 COSINE, MOST_COSINE, LEAST_FOREIGN_COSINE = 1.2, 0.9, 0.4
 # The cosine counts as at least the lexical score and at most this. So it tells weak matches apart,
@@ -151,9 +154,9 @@ def _score_segment(
 @kernel
 def _choose_candidates(table: I64, coverage: F32, terms: F32, mix: Mix) -> U16:
     """It raises the coverage of documents that have parts of words, and clears that of the dead."""
-    view, scale = open_view(table, 0), np.float32(mix.terms_scale)
+    view, scale = open_view(table, 0), np.float32(TERMS_COVERAGE * mix.terms_scale)
     for at in range(len(coverage)):
-        coverage[at] = max(coverage[at], scale * terms[at])
+        coverage[at] = max(coverage[at], min(scale * terms[at], np.float32(1)))
     for at in range(len(coverage) if view.num_docs < view.max_doc else 0):
         coverage[at] *= has_bit(view.live_docs, np.uint16(at))
     high = estimate_threshold(coverage, as_int64(COVERAGE_PLACE))
@@ -167,7 +170,8 @@ def _set_score(row: Records, foreign: bool, mix: Mix) -> None:
     by_words, by_terms = 1 - TERMS_SHARE, TERMS_SHARE
     by_cosine, floor = min(COSINE / mix.words, MOST_COSINE), TERMS_FLOOR / np.sqrt(mix.words)
     if foreign or mix.is_passage:
-        by_words, by_terms, by_cosine = FOREIGN_WORDS, 0, max(by_cosine, LEAST_FOREIGN_COSINE)
+        by_words, by_cosine = FOREIGN_WORDS, max(by_cosine, LEAST_FOREIGN_COSINE)
+        by_terms = 1 - FOREIGN_WORDS if row["terms"] else 0
     elif row["terms"] < floor * row["words"]:
         by_words, by_terms = by_words + by_terms * floor, 0
     lexical = by_words * row["words"] + by_terms * row["terms"]

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from wenliu.engine.index.vectors import sum_vectors, vocabulary_rows, word_vectors
 from wenliu.engine.meaning.question import Question
 from wenliu.engine.meaning.wordings import count_wordings
 from wenliu.engine.query.scoring import DOCUMENTS, FIRST_TERM
@@ -15,9 +16,10 @@ from wenliu.native.jit import F32, F64, I64
 MAX_CONTEXTS = 6
 # A document has a context word if it has a wording of at least this weight.
 STRONG = 0.4
-# A wording's weight is multiplied by its mutual information, as a ratio, to this power.
-MUTUAL_INFORMATION = 0.5
-MAX_GAIN = 2  # over its weight in the table
+# What a translation's cosine with the other words counts, beside its mutual information with them.
+# It decides where the documents are too few to.
+NEARNESS = 2
+MAX_GAIN = 4  # over its weight in the table
 MIN_WEIGHT = 0.1
 # A word that no document has in any wording keeps this share of its weight.
 ABSENT = 0.5
@@ -62,8 +64,9 @@ def weigh(question: Question, measured: I64) -> Weights:
     weights = question.priors * (doc_freqs > 0)
     is_latin = np.array([text.isascii() for text in question.texts], np.bool_)
     translated = is_latin != is_latin[is_own][words]
+    company = _information(question, counts) + NEARNESS * _nearness(question)
+    weights[translated] *= np.exp(company[translated])
     # A word's likeliest translation here counts as much as the word, unless it is a poor one.
-    weights[translated] *= _company(question, counts)[translated] ** MUTUAL_INFORMATION
     best, prior = np.full((2, len(question.words)), 1e-9)
     np.maximum.at(best, words, weights * translated)
     np.maximum.at(prior, words, question.priors * translated * (doc_freqs > 0))
@@ -81,18 +84,31 @@ def weigh(question: Question, measured: I64) -> Weights:
     return Weights(statistics, weights, (word_weights / word_weights.sum()).astype(np.float32))
 
 
-def _company(question: Question, counts: I64) -> F64:
-    """How much more often than by chance each wording is found with the other words.
+def _information(question: Question, counts: I64) -> F64:
+    """The sum of each wording's pointwise mutual information with the other words.
 
-    It is the exponential of the sum of their pointwise mutual information, which is smoothed, and
-    damped since those words are not independent.
+    It is smoothed, and damped since those words are not independent.
     """
     contexts, together = _contexts(question), counts[:-1, 1:]
     expected = counts[:-1, :1] * (counts[-1, 1:] / max(counts[-1, 0], 1))
     others = question.word_of[:, None] != contexts
     information = (np.log((together + 1) / (expected + 1)) * others).sum(axis=1)
-    ratios: F64 = np.exp(information / np.sqrt(others.sum(axis=1).clip(1)))
-    return ratios
+    damped: F64 = information / np.sqrt(others.sum(axis=1).clip(1))
+    return damped
+
+
+def _nearness(question: Question) -> F32:
+    """The cosine of each wording's vector with that of the other words."""
+    tokens, model = question.tokens, word_vectors()
+    sizes = np.zeros(len(tokens.ids) + 1, np.uint8)
+    sizes[tokens.bounds[:-1]] = np.diff(tokens.bounds).clip(0, 255)
+    vectors = sum_vectors(*vocabulary_rows(tokens.ids, sizes, tokens.bounds, model.table), model)
+    salience = np.array([word.salience for word in question.words], np.float32)
+    own = vectors[question.wordings.word_bounds[:-1]] * salience[:, None]
+    others = own.sum(axis=0) - own
+    others /= np.linalg.norm(others, axis=1, keepdims=True).clip(1e-9)
+    cosines: F32 = (vectors * others[question.word_of]).sum(axis=1)
+    return cosines
 
 
 def _contexts(question: Question) -> I64:

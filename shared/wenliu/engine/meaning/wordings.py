@@ -15,7 +15,7 @@ from wenliu.engine.index.weights import AS_WORD, OCCURRENCES, TITLED
 from wenliu.engine.query.phrases import has_phrase
 from wenliu.engine.query.scoring import TITLE_BONUS, gather_payloads
 from wenliu.engine.query.segment_view import open_view
-from wenliu.engine.query.term_dictionary import END, START, doc_freq, find_terms
+from wenliu.engine.query.term_dictionary import DENSE, END, START, doc_freq, find_terms
 from wenliu.native.intrinsics import popcount
 from wenliu.native.jit import F32, I32, I64, U8, U16, U64, Bools, as_bool, as_int64, kernel, noalloc
 
@@ -113,7 +113,9 @@ def count_wordings(table: I64, wordings: Wordings, strong: Bools, contexts: I64)
             own = infos[segment, key_bounds[wording] : key_bounds[wording + 1]]
             documents, _ = wording_postings(table, segment, own, phrases[wording])
             found[wording] = len(documents)
-            if len(contexts):
+            if len(own) == 1 and own[0, DENSE] >= 0:
+                _add_set(view.dense_sets[own[0, DENSE] * sets.shape[1] :], sets[wording])
+            elif len(contexts):
                 _set_bits(documents, sets[wording])
         counts[-1, 0] += view.max_doc
         for column, word in enumerate(contexts):
