@@ -38,7 +38,7 @@ def test_it_counts_the_latest_week_against_the_one_before_and_quotes(crisis):
     assert (crisis.total(now.query), crisis.total(before.query)) == (25, 10)
     assert [one.tally.documents for one in now.timeline] == [2, 0, 0, 0, 3, 0, 20]
     assert "25 documents, against 10 in the period before." in found.content
-    assert "Negative: 23 (92%), against 0%." in found.content
+    assert "Negative: 23 (92%), against 0% before." in found.content
     (story,) = found.briefing.stories
     assert story.reports[0].sentence == (
         "Qinghe recalled its yoghurt on Tuesday after tests found mould in three batches."
@@ -58,6 +58,40 @@ def test_growth_is_stated_only_if_the_collection_covers_the_period_before(crisis
     crisis.add("older", day="2025-01-01")
     assert "25 documents, 2.5 times the 10 of the period before." in brief(crisis).content
     assert "是上期（10 篇）的 2.5 倍" in brief(crisis, language="zh").content
+
+
+def test_a_share_is_not_compared_with_that_of_a_few_documents(site):
+    site.add("Qinghe", day="2025-03-03", times=3, sentiment="neutral")
+    site.add("Qinghe", day="2025-03-14", times=2, sentiment="negative")
+    assert "Negative: 2 (100%). The busiest day was 2025-03-14, with 2.**" in (
+        brief(site, format="MARKDOWN").content
+    )
+
+
+def test_a_passing_mention_is_no_story_unless_there_is_no_other(site):
+    site.add("Fish was dear. " * 20 + "Qinghe bought none.", title="Fish market", story="fish")
+    assert [one.story.id for one in brief(site).briefing.stories] == ["fish"]
+    site.add("A fine.", title="Qinghe is fined", story="fine", sentiment="negative")
+    site.add("Qinghe opens a shop", times=2, story="shop")
+    found = brief(site)
+    assert [one.story.id for one in found.briefing.stories] == ["shop", "fine"]
+    assert "1987-03-01 · negative" in found.content
+
+
+def test_a_story_ends_with_its_latest_report_and_nothing_is_said_twice(site):
+    bad = {"sentiment": "negative", "padded": False}
+    for day, title in enumerate(["缅甸地震已致50人死亡", "缅甸地震已致694人死亡", "缅甸地震救援"]):
+        text, keywords = f"{title}，目前如此。救援队已经抵达曼德勒并开始搜寻幸存者。", ["缅甸"]
+        site.add(text, day=f"2025-03-1{day}", title=title, story="a", keywords=keywords, **bad)
+    site.add("", day="2025-03-14", title="地震搜救结束", story="a", **bad)
+    site.add("", day="2025-03-11", title="缅甸地震已致144人死亡", **bad)
+    site.add("", day="2025-03-11", title="地震导致曼谷高楼倒塌", **bad)
+    found = brief(site, "地震").briefing
+    lead, earlier, latest = found.stories[0].reports
+    assert earlier.time < latest.time and latest.title == "地震搜救结束"
+    assert lead.sentence == "救援队已经抵达曼德勒并开始搜寻幸存者。"
+    titles = [one.title for one in found.negative]
+    assert "地震导致曼谷高楼倒塌" in titles and "缅甸地震已致144人死亡" not in titles
 
 
 def test_with_no_match_in_the_latest_week_it_ends_with_the_latest_match(crisis):

@@ -11,7 +11,7 @@ from wenliu_services.insights.briefing.wording import Wording, percent
 
 SENTIMENTS = "Negative", "Neutral", "Positive"
 MAX_SUBJECT = 120
-# From fewer documents than this, a change in percent would mislead.
+# From fewer documents than this, a change or a share in percent would mislead.
 MIN_BASE = 10
 
 
@@ -86,9 +86,9 @@ def _summary(briefing: pb.Briefing, say: Wording) -> Iterator[str]:
     if briefing.previous.partial:
         yield say("The collection does not cover all of the period before.")
     share = percent(now.negative, now.documents)
-    if _is_judged(now) and _is_judged(before):
+    if _is_judged(now) and _is_judged(before) and before.documents >= MIN_BASE:
         earlier = percent(before.negative, before.documents)
-        words = "Negative: {n:,} ({share}), against {before}."
+        words = "Negative: {n:,} ({share}), against {before} before."
         yield say(words, n=now.negative, share=share, before=earlier)
     elif _is_judged(now):
         yield say("Negative: {n:,} ({share}).", n=now.negative, share=share)
@@ -158,5 +158,5 @@ def _story(told: pb.BriefingStory, say: Wording) -> Item:
     if told.story.sources > 1:
         facts.append(say("{n:,} source|{n:,} sources", n=told.story.sources))
     if told.tally.negative:
-        facts.append(say("{n:,} negative", n=told.tally.negative))
+        facts.append(say("{n:,} negative" if facts else "negative", n=told.tally.negative))
     return Item(_link(lead, *facts), lead.sentence, [_link(one) for one in more])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import tzinfo
+from itertools import pairwise
 
 from wenliu.core.urls import resolve_url
 from wenliu.engine.query.passages import sentences
@@ -17,6 +18,9 @@ MIN_SENTENCE_BYTES = 40
 READ_CHARACTERS = 20_000
 # News puts what matters first. A sentence's score is halved this many sentences in.
 HALF_SCORE_POSITION = 3
+# A text repeats another that has more than this share of its pairs of words or characters.
+REPEATED_SHARE = 0.6
+_TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W\d\u3400-\u9fff]+")
 # A line break inside an English sentence, as in plain-text wires and e-mail.
 _WRAPPED = re.compile(r"(?<=[ -~])\n(?=[!-~])")
 # Tables, headings and captions do not end as sentences do.
@@ -36,6 +40,12 @@ def quotation_of(hit: Hit, zone: tzinfo) -> Quotation:
     )
 
 
+def repeats(text: str, other: str) -> bool:
+    """Figures are ignored, so a death toll repeats that of the day before."""
+    own, others = ({*pairwise(_TOKEN.findall(one.lower()))} for one in (text, other))
+    return len(own & others) > REPEATED_SHARE * len(own)
+
+
 def telling_sentence(hit: Hit, text: str, keywords: Mapping[str, int]) -> str:
     """The early sentence with most of the keywords. One with the query's words comes first.
 
@@ -44,17 +54,17 @@ def telling_sentence(hit: Hit, text: str, keywords: Mapping[str, int]) -> str:
     fields = {"title": hit.title, "text": text}
     asked = {fields[mark.field][mark.start : mark.end].lower() for mark in hit.highlights}
     text, title = _WRAPPED.sub(" ", text[:READ_CHARACTERS]), title_of(hit).lower()
+    # If the title has a word of the query, the sentence need not show why the document matches.
+    asked = set() if any(word in title for word in asked) else asked
     best, chosen = (False, 0.0), ""
     for position, (start, end) in enumerate(sentences(text, READ_CHARACTERS)):
         sentence = " ".join(text[start:end].split())
         folded = sentence.lower()
         fits = len(sentence.encode()) >= MIN_SENTENCE_BYTES and len(sentence) <= MAX_SENTENCE
-        if not fits or not _WHOLE.search(sentence) or folded[:-1] in title:
+        if not fits or not _WHOLE.search(sentence) or repeats(sentence, title):
             continue
         weight = 1 + sum(uses for word, uses in keywords.items() if word in folded)
-        # If the title has the query's words, the sentence need not show why the document matches.
-        shows_match = any(word in folded and word not in title for word in asked)
-        score = shows_match, weight / (HALF_SCORE_POSITION + position)
+        score = any(word in folded for word in asked), weight / (HALF_SCORE_POSITION + position)
         if score > best:
             best, chosen = score, sentence
     return chosen

@@ -11,10 +11,10 @@ from wenliu.v1 import briefing_pb2 as pb
 from wenliu.v1 import search_pb2 as search
 from wenliu.v1.insights_pb2 import WeighedTerm
 from wenliu_services.insights.archive import MAX_HITS, Archive
-from wenliu_services.insights.briefing.quotations import quotation_of, telling_sentence
+from wenliu_services.insights.briefing.quotations import quotation_of, repeats, telling_sentence
 from wenliu_services.insights.periods import DAY, earlier, midnight, moment_of, without_strays
-from wenliu_services.insights.scope import Scope, quoted
-from wenliu_services.insights.stories import describe
+from wenliu_services.insights.scope import Scope, quoted, time_of
+from wenliu_services.insights.stories import describe, title_of
 from wenliu_services.insights.story_ranking import Reports, top_stories
 from wenliu_services.insights.trends import risen_terms
 
@@ -22,6 +22,8 @@ WEEK = 7 * DAY
 STORIES, REPORTS, NEGATIVE_ITEMS, SOURCES, TERMS = 5, 3, 5, 6, 10
 # A rising term has at least so many more documents than before, and this many times as many.
 MIN_TERM_GAIN, MIN_TERM_RATIO = 4, 2
+# A document is about the query if that is in its title or in so many characters of its opening.
+OPENING = 200
 # The chart's interval, by the longest period that has it.
 _INTERVALS = {
     2 * DAY: search.INTERVAL_HOUR,
@@ -41,7 +43,7 @@ def research(archive: Archive, asked: Scope, language: str) -> pb.Briefing:
     scope = _between(asked, start, end)
     previous = _between(asked, earlier(start, shift), earlier(end, shift))
     interval = next(one for longest, one in _INTERVALS.items() if end - start <= longest)
-    stories = [one for one in top_stories(archive, scope, STORIES) if one.reach]
+    stories = [_story(archive, one) for one in _chosen_stories(archive, scope)]
     return pb.Briefing(
         query=asked.query,
         filter=asked.filter,
@@ -49,7 +51,7 @@ def research(archive: Archive, asked: Scope, language: str) -> pb.Briefing:
         period=_coverage(archive, scope, interval),
         previous=_coverage(archive, previous, interval),
         interval=interval,
-        stories=(_story(archive, one) for one in stories),
+        stories=stories,
         negative=_most_negative(archive, scope, stories),
         sources=_sources(archive, scope, previous),
         terms=_terms(archive, scope, previous),
@@ -110,17 +112,35 @@ def _coverage(archive: Archive, scope: Scope, interval: search.Interval) -> pb.C
     )
 
 
+def _chosen_stories(archive: Archive, scope: Scope) -> list[Reports]:
+    """Lone reports come last, and one that mentions the query in passing only if nothing else."""
+    stories = [one for one in top_stories(archive, scope, 3 * STORIES) if one.reach]
+    several = [one for one in stories if one.found.total > 1]
+    lone = [one for one in stories if one.found.total == 1 and _is_about(one.hits[0])]
+    return (several + lone or stories)[:STORIES]
+
+
+def _is_about(hit: search.Hit) -> bool:
+    starts = (0 if mark.field == "title" else mark.start for mark in hit.highlights)
+    return min(starts, default=0) < OPENING
+
+
 def _story(archive: Archive, reports: Reports) -> pb.BriefingStory:
     scope, zone = reports.scope, archive.zone(reports.scope)
     lead, *others = [hit for hit in reports.typical if not hit.document.spam]
     # One report from each source comes before a second from any.
     firsts = {hit.document.source: hit for hit in reversed([lead, *others])}
     others.sort(key=lambda hit: firsts[hit.document.source] is not hit)
+    # A typical report may be out of date, so the latest is among them.
+    found = archive.search(scope, limit=1, sort=search.SORT_NEWEST, breakdown="sentiment")
+    for hit in found.hits:
+        if not hit.document.spam:
+            others.insert(min(len(firsts) - 1, REPORTS - 2), hit)
     distinct = {hit.title or hit.snippet: hit for hit in reversed([lead, *others])}
     chosen = [hit for hit in (lead, *others) if distinct[hit.title or hit.snippet] is hit]
-    quotations = [quotation_of(hit, zone) for hit in chosen[:REPORTS]]
+    further = sorted(chosen[1:REPORTS], key=lambda hit: time_of(hit.document, zone))
+    quotations = [quotation_of(hit, zone) for hit in (lead, *further)]
     quotations[0].sentence = telling_sentence(lead, archive.text_of(lead.id), reports.keywords)
-    found = archive.search(scope, limit=0, breakdown="sentiment")
     return pb.BriefingStory(
         story=describe(archive, reports),
         tally=_tally(found.total, found.breakdown),
@@ -128,16 +148,21 @@ def _story(archive: Archive, reports: Reports) -> pb.BriefingStory:
     )
 
 
-def _most_negative(archive: Archive, scope: Scope, told: list[Reports]) -> list[pb.Quotation]:
+def _most_negative(
+    archive: Archive, scope: Scope, told: list[pb.BriefingStory]
+) -> list[pb.Quotation]:
     """Of the most relevant negative matches, as search does not sort by the score."""
     hits = archive.search(scope.narrowed("sentiment:negative -is:spam"), limit=MAX_HITS).hits
-    shown = {hit.id for story in told for hit in story.typical[:REPORTS]}
+    shown = {one.id: one.title for story in told for one in story.reports}
     chosen: dict[str, search.Hit] = {}
     for hit in sorted(hits, key=lambda hit: hit.document.sentiment_score):
-        if hit.id not in shown:
-            chosen.setdefault(hit.document.story or hit.id, hit)
+        story, title = hit.document.story or hit.id, title_of(hit)
+        if len(chosen) == NEGATIVE_ITEMS or story in chosen or hit.id in shown:
+            continue
+        if not any(repeats(title, other) for other in shown.values()):
+            chosen[story], shown[hit.id] = hit, title
     quotations = []
-    for hit in list(chosen.values())[:NEGATIVE_ITEMS]:
+    for hit in chosen.values():
         quotations.append(quotation := quotation_of(hit, archive.zone(scope)))
         keywords = {word.lower(): 1 for word in hit.document.keywords}
         quotation.sentence = telling_sentence(hit, archive.text_of(hit.id), keywords)
@@ -146,12 +171,13 @@ def _most_negative(archive: Archive, scope: Scope, told: list[Reports]) -> list[
 
 def _terms(archive: Archive, scope: Scope, previous: Scope) -> list[WeighedTerm]:
     risen = risen_terms(archive, scope, previous, 4 * TERMS)
-    return [
+    terms = [
         term
         for term in (risen.terms if risen.past_documents else ())
         if term.documents >= term.other_documents + MIN_TERM_GAIN
         and term.documents >= term.other_documents * MIN_TERM_RATIO
     ][:TERMS]
+    return sorted(terms, key=lambda term: term.other_documents - term.documents)
 
 
 def _sources(archive: Archive, scope: Scope, previous: Scope) -> list[pb.BriefingSource]:

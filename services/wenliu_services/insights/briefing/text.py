@@ -11,7 +11,8 @@ from wenliu_services.insights.briefing.page import Block, Item, Link, Page, Tabl
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 # Inline markup, and what would begin a list.
-_MARKUP = re.compile(r"[\\`*_\[\]<>&~|$#]|^[-+=]|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&~|$#]|^[-+=]")
+_NUMBERING = re.compile(r"^\d+(?=[.)](?: |$))")
 
 
 def as_text(page: Page) -> str:
@@ -93,4 +94,4 @@ def _markdown_link(link: Link) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return _NUMBERING.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text))

@@ -13,6 +13,7 @@ _CHINESE = {
     "No documents in this period.": "本期没有相关文档。",
     "{n:,} document|{n:,} documents": "{n:,} 篇",
     "{n:,} source|{n:,} sources": "{n:,} 个来源",
+    "negative": "负面",
     "{n:,} negative": "负面 {n:,} 篇",
     "{count}, against none in the period before.": "本期共 {count}，上期没有。",
     "{count}, as many as in the period before.": "本期共 {count}，与上期持平。",
@@ -27,7 +28,9 @@ _CHINESE = {
         "本期共 {count}，是上期（{before:,} 篇）的 {times} 倍。"
     ),
     "The period before had {count}.": "上期有 {count}。",
-    "Negative: {n:,} ({share}), against {before}.": "负面 {n:,} 篇，占 {share}，上期为 {before}。",
+    "Negative: {n:,} ({share}), against {before} before.": (
+        "负面 {n:,} 篇，占 {share}，上期为 {before}。"
+    ),
     "Negative: {n:,} ({share}).": "负面 {n:,} 篇，占 {share}。",
     "The busiest day was {day}, with {n:,}.": "{day} 最多，有 {n:,} 篇。",
     "The collection does not cover all of the period before.": "库中数据未覆盖整个上期。",
