@@ -6,6 +6,8 @@ gets a slot to itself. A slot holds the value above the key's low 32 bits, which
 fingerprint. The table is one array: all the slots, and then all the pilots.
 """
 
+import mmap
+
 import numpy as np
 
 from wenliu.native.intrinsics import prefetch, select
@@ -16,18 +18,16 @@ from wenliu.native.memory import unchecked
 GROUP_SLOTS, GROUP_PILOTS = 16, 4
 LOAD_FACTORS = (0.85, 0.6, 0.3)
 HALF = np.uint64(32)
-CACHE_LINE, HUGE_PAGE = 64, 1 << 21
+CACHE_LINE, _MAPPED_BYTES = 64, 1 << 20
 
 
 def aligned_zeros(count: int, dtype: type[np.generic]) -> Records:
-    """Zeros aligned to a cache line, or to a huge page if the array is large.
-
-    NumPy asks for huge pages for an allocation of two or more of them.
-    """
+    """Zeros aligned to a cache line. A large array takes memory only where it is written."""
     size = count * np.dtype(dtype).itemsize
-    unit = HUGE_PAGE if size > HUGE_PAGE // 4 else CACHE_LINE
-    room = np.zeros((size // unit + 2) * unit, np.uint8)
-    return room[-room.ctypes.data % unit :][:size].view(dtype)
+    if size >= _MAPPED_BYTES:
+        return np.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), dtype)
+    room = np.zeros(size + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][:size].view(dtype)
 
 
 def build_table(hashes: U64, values: U32) -> U64:
