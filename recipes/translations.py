@@ -3,12 +3,14 @@
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import Stemmer
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import coo_array, csr_array, diags_array, vstack
 
 from recipes.bilingual import Pair, dictionary_pairs, jieba_counts, listed_pairs, sentence_pairs
 from recipes.contrastive import unit
@@ -16,7 +18,7 @@ from wenliu.core.models.files import Arrays, load_shipped, save_shipped
 from wenliu.core.text.folding import fold_text
 from wenliu.engine.index.vectors import dequantise, phrase_hashes, read_phrases
 from wenliu.engine.meaning.translations import WEIGHT_STEPS, stop_words
-from wenliu.native.jit import F32, F64, I64
+from wenliu.native.jit import F32, F64, I64, U8
 from wenliu.nlp.segmenter.segmenter import Segmenter
 
 ITERATIONS = 6
@@ -29,6 +31,9 @@ MIN_WEIGHT, MIN_SHARE, MIN_COSINE = 0.12, 0.02, 0.15
 # In each language, so many words get neighbours: those of a cosine above NEAR.
 COMMON_WORDS = {False: 35_000, True: 20_000}  # Chinese, English
 NEAR, NEIGHBOUR_WEIGHT = 0.45, 0.8
+# A word's own counts are smoothed with this many of its stem's. It gets its own translations if
+# this share of them then differs from the stem's, as those of "earnings" do from "earn".
+STEM_COUNTS, MIN_DIFFERENCE = 4, 0.15
 _ENGLISH_WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -40,6 +45,7 @@ class Phrases:
         self._spellings: dict[int, Counter[str]] = defaultdict(Counter)
         self._known: dict[str, int] = {}
         self._stemmer = Stemmer.Stemmer("english")
+        self.forms = {"": 0}  # English words as they are inflected
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -51,8 +57,22 @@ class Phrases:
         self._spellings[self._known[text]][text] += 1
         return self._known[text]
 
+    def form(self, text: str) -> int:
+        """0 unless it is one English word."""
+        word = text.lower() if text.isascii() and text.isalpha() else ""
+        return self.forms.setdefault(word, len(self.forms))
+
     def spelling(self, number: int) -> str:
         return self._spellings[number].most_common(1)[0][0]
+
+
+class Links(NamedTuple):
+    """How often a Chinese phrase translates an English one, in one of its forms."""
+
+    counts: F64
+    chinese: I64
+    english: I64
+    forms: I64
 
 
 def english_words(text: str) -> list[str]:
@@ -77,15 +97,17 @@ def model_one(sources: I64, targets: I64, groups: I64, pairs: I64, weights: F64)
     return links
 
 
-def aligned_counts(texts: list[Pair], weights: list[float], phrases: Phrases) -> csr_array:
-    """How often each Chinese word translates each English one, where both directions agree."""
+def aligned_links(texts: list[Pair], weights: list[float], phrases: Phrases) -> Links:
+    """Of the words that both directions align."""
     chinese = Segmenter().cut_batch(fold_text(pair.chinese) for pair in texts)
     words: tuple[list[int], list[int]] = [], []
+    forms: list[int] = []
     sizes = np.zeros((2, len(texts)), np.int64)
     for number, (own, pair) in enumerate(zip(chinese, texts, strict=True)):
         for side, sentence in enumerate((own, english_words(pair.english))):
-            known = [phrases.number(word) for word in sentence[:LONGEST_SENTENCE] if word.isalpha()]
-            words[side].extend([0, *known])
+            known = [word for word in sentence[:LONGEST_SENTENCE] if word.isalpha()]
+            words[side].extend([0, *map(phrases.number, known)])
+            forms += [0, *map(phrases.form, known)] if side else []
             sizes[side, number] = 1 + len(known)
     starts, links = sizes.cumsum(1) - sizes, sizes.prod(0)
     text = np.repeat(np.arange(len(texts)), links)
@@ -96,11 +118,11 @@ def aligned_counts(texts: list[Pair], weights: list[float], phrases: Phrases) ->
     both = model_one(zh, en, at_en, pairs, weight) * model_one(en, zh, at_zh, pairs, weight)
     kept = both > 1e-4
     counts = np.sqrt(both[kept]) * weight[kept]
-    return coo_array((counts, (zh[kept], en[kept])), (len(phrases),) * 2).tocsr()
+    return Links(counts, zh[kept], en[kept], np.array(forms)[at_en[kept]])
 
 
-def joint_counts(data: Path) -> tuple[list[str], csr_array, csr_array]:
-    """The phrases, and how often two translate each other: by alignment, and as whole entries."""
+def all_links(data: Path) -> tuple[Phrases, Links]:
+    """By alignment, and as whole entries."""
     common, phrases = jieba_counts(data), Phrases()
     # A dictionary entry counts for more if its word is common, and its gloss comes early.
     entries = [
@@ -109,21 +131,40 @@ def joint_counts(data: Path) -> tuple[list[str], csr_array, csr_array]:
     ]
     entries += [(pair, LISTED_WEIGHT) for pair in listed_pairs()]
     texts, weights = zip(*entries, *((pair, 1.0) for pair in sentence_pairs(data)), strict=True)
-    aligned = aligned_counts(list(texts), list(weights), phrases)
+    aligned = aligned_links(list(texts), list(weights), phrases)
     whole = [
-        (weight, phrases.number(pair.chinese), phrases.number(pair.english))
+        (weight, *map(phrases.number, pair), phrases.form(pair.english))
         for pair, weight in entries
         if weight == LISTED_WEIGHT or len(english_words(pair.english)) <= LONGEST_GLOSS
     ]
-    counts, *places = zip(*whole, strict=True)
-    aligned.resize(len(phrases), len(phrases))
-    spellings = ["", *map(phrases.spelling, range(1, len(phrases)))]
-    return spellings, aligned, coo_array((counts, places), aligned.shape).tocsr()
+    return phrases, Links._make(map(np.append, aligned, zip(*whole, strict=True)))
 
 
-def translations(counts: csr_array, rows: I64, vectors: F32) -> csr_array:
-    """Each phrase's translations, with weights of at most 1. `rows` index `vectors`, or are -1."""
-    both = (counts + counts.T).tocoo()
+def distinct_forms(links: Links, counts: csr_array) -> tuple[I64, I64, F64, csr_array]:
+    """The forms that differ from their stems, those stems, the share of translations that the two
+    have in common, and the forms' counts on the stems' scale."""
+    shape = links.forms.max() + 1, counts.shape[1]
+    own = coo_array((links.counts, (links.forms, links.chinese)), shape).tocsr()
+    stems = np.zeros(shape[0], np.int64)
+    stems[links.forms] = links.english
+    totals = counts.sum(1)[stems].clip(1e-9)
+    usual = diags_array(1 / totals) @ counts[stems]
+    smoothed = diags_array(1 / (own.sum(1) + STEM_COUNTS)) @ (own + STEM_COUNTS * usual)
+    differences = abs(smoothed - usual).sum(1) / 2
+    forms = np.flatnonzero(differences[1:] >= MIN_DIFFERENCE) + 1
+    return (
+        forms,
+        stems[forms],
+        1 - differences[forms],
+        (diags_array(totals) @ smoothed).tocsr()[forms],
+    )
+
+
+def translations(both: coo_array, rows: I64, vectors: F32) -> csr_array:
+    """Each source's translations, with weights of at most 1. `rows` index `vectors`, or are -1.
+
+    `both` has a row of counts for each phrase, and then for each form.
+    """
     (sources, targets), totals = both.coords, both.sum(1)
     parts = np.array_split(rows[np.array(both.coords)], 100, axis=1)
     cosines = np.concatenate([np.einsum("ij,ij->i", *vectors[part]) for part in parts])
@@ -152,39 +193,57 @@ def neighbours(words: list[str], vectors: F32) -> Iterator[tuple[int, int, float
                     yield rows[first + source], rows[target], NEIGHBOUR_WEIGHT * nearness
 
 
-def build(spellings: list[str], aligned: csr_array, whole: csr_array) -> Arrays:
+def build(numbered: Phrases, links: Links) -> Arrays:
     model = load_shipped("vectors")
     words, vectors = read_phrases(model["words"]), unit(dequantise(model["codes"]))
     # Phrases are numbered again by their hashes, since words with vectors join them.
-    phrases = words + spellings
+    phrases = [*words, "", *map(numbered.spelling, range(1, len(numbered)))]
     hashes = phrase_hashes(phrases)
     _, firsts, places = np.unique(hashes, return_index=True, return_inverse=True)
-    numbers = firsts[places]
-    own = numbers[len(words) :]
-    table = translations(aligned + whole, np.where(own < len(words), own, -1), vectors).tocoo()
-    found = zip(
-        own[table.coords[0]].tolist(), own[table.coords[1]].tolist(), table.data, strict=True
-    )
+    own = firsts[places][len(words) :]
+    counts = coo_array((links.counts, (links.chinese, links.english)), (len(own),) * 2)
+    counts = (counts + counts.T).tocsr()
+    forms, stems, overlaps, form_counts = distinct_forms(links, counts)
+    rows = np.append(own, own[stems])
+    rows[rows >= len(words)] = -1
+    table = translations(vstack([counts, form_counts]).tocoo(), rows, vectors).tocoo()
+    # Forms are numbered after all phrases.
+    sources = np.append(own, len(phrases) + np.arange(len(forms)))[table.coords[0]]
+    found = zip(sources.tolist(), own[table.coords[1]].tolist(), table.data, strict=True)
     # Both kinds have their own limit, so that neighbours do not displace translations.
     choices: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
-    unusable = np.isin(hashes, [*stop_words(), *phrase_hashes([""])]).tolist()
+    unusable = np.isin(
+        np.append(hashes, hashes[own[stems]]), [*stop_words(), *phrase_hashes([""])]
+    ).tolist()
     for most, triples in (MAX_TRANSLATIONS, found), (MAX_NEIGHBOURS, neighbours(words, vectors)):
         for source, target, weight in triples:
             if source != target and weight > 0.08 and not (unusable[source] or unusable[target]):
                 choices[source, most][target] = weight
+    spelled, form_numbers = list(numbered.forms), {}
+    for number, form, stem, overlap in zip(count(len(phrases)), forms, own[stems], overlaps):
+        if (number, MAX_TRANSLATIONS) in choices:
+            form_numbers[spelled[form]] = number
+            # The neighbours of "good" are hardly those of "goods".
+            near = choices.get((stem, MAX_NEIGHBOURS), {}).items()
+            choices[number, MAX_NEIGHBOURS] = {one: weight * overlap for one, weight in near}
     entries: dict[int, dict[int, float]] = defaultdict(dict)
     for (source, most), targets in choices.items():
         entries[source] |= Counter(targets).most_common(most)
     used = sorted({*entries, *(target for own in entries.values() for target in own)})
     renumbered = {number: place for place, number in enumerate(used)}
-    rows = [sorted(entries[number].items(), key=lambda pair: -pair[1]) for number in used]
+    listed = [sorted(entries[number].items(), key=lambda pair: -pair[1]) for number in used]
     return {
-        "phrases": np.frombuffer("\n".join(phrases[number] for number in used).encode(), np.uint8),
-        "counts": np.array([*map(len, rows)], np.uint8),
-        "targets": np.array([renumbered[target] for row in rows for target, _ in row], np.uint32),
-        "weights": np.array([round(w * WEIGHT_STEPS) for row in rows for _, w in row], np.uint8),
+        "phrases": _lines(phrases[number] for number in used if number < len(phrases)),
+        "forms": _lines(form_numbers),
+        "counts": np.array([*map(len, listed)], np.uint8),
+        "targets": np.array([renumbered[target] for row in listed for target, _ in row], np.uint32),
+        "weights": np.array([round(w * WEIGHT_STEPS) for row in listed for _, w in row], np.uint8),
     }
 
 
+def _lines(texts: Iterable[str]) -> U8:
+    return np.frombuffer("\n".join(texts).encode(), np.uint8)
+
+
 if __name__ == "__main__":
-    save_shipped("translations", build(*joint_counts(Path(sys.argv[1]))))
+    save_shipped("translations", build(*all_links(Path(sys.argv[1]))))

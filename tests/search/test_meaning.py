@@ -104,6 +104,20 @@ def test_the_other_words_choose_among_translations(engine):
     assert engine.ids("apple harvest", **MEANING)[0] == "harvest"
 
 
+@pytest.mark.parametrize(
+    ("form", "own", "stem", "usual"),
+    [
+        ("shares", "股票", "share", "分享"),
+        ("securities", "证券", "security", "安全"),
+        ("goods", "货物", "good", "很好"),
+    ],
+)
+def test_a_form_has_its_own_senses(engine, form, own, stem, usual):
+    engine.add(own=f"{own}。", usual=f"{usual}。")
+    assert engine.ids(form, **MEANING)[0] == "own"
+    assert engine.ids(stem, **MEANING)[0] == "usual"
+
+
 def test_the_documents_overrule_the_usual_sense(engine):
     for number in range(12):
         engine.add({"id": f"a{number}", "text": f"在苹果手机上分享第{number}首歌。"})

@@ -58,7 +58,7 @@ def propose_aliases(
 
 def _translated(name: str) -> list[str]:
     def across(text: str, least: float) -> list[str]:
-        found = translations().of(int(phrase_hashes([text])[0]))
+        found = translations().of(int(phrase_hashes([text])[0]), text.lower())
         return [t for t, weight in found if weight >= least and t.isascii() != text.isascii()]
 
     def whole(texts: list[str]) -> list[str]:

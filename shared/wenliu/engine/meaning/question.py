@@ -112,7 +112,8 @@ class Question:
 
     def _alternatives(self, span: Span) -> list[tuple[str, float]]:
         hashed = self._hash(span)
-        return [(text, 1.0) for text in self._synonyms.get(hashed, ())] + translations().of(hashed)
+        synonyms = [(text, 1.0) for text in self._synonyms.get(hashed, ())]
+        return synonyms + translations().of(hashed, self.query.text_of(span))
 
     def _hash(self, span: Span) -> int:
         return int(phrase_hash(self._ids, span[0], span[1] - span[0]))

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from wenliu.core.models.files import load_shipped
-from wenliu.engine.index.vectors import phrase_hashes, phrase_table
+from wenliu.engine.index.vectors import phrase_hashes, phrase_table, read_phrases
 from wenliu.native.perfect_hash import look_up
 from wenliu.native.ragged import Ragged
 
@@ -32,12 +32,18 @@ class Translations:
         self._text: bytes = arrays["phrases"].tobytes() + b"\n"
         self._starts = np.append(0, np.flatnonzero(np.frombuffer(self._text, np.uint8) == 10) + 1)
         self._table = phrase_table(self._text.decode().split("\n")[:-1])
+        # Their rows follow those of the phrases.
+        forms = enumerate(read_phrases(arrays["forms"]), len(self._starts))
+        self._forms = {form: number for number, form in forms}
         self._targets = Ragged.of(arrays["targets"], arrays["counts"])
         self._weights = Ragged(arrays["weights"], self._targets.bounds)
 
-    def of(self, hashed: int) -> list[tuple[str, float]]:
-        """For a `phrase_hash`, each phrase and its weight, the highest first. That is at most 1."""
-        if not (found := look_up(self._table, np.uint64(hashed))):
+    def of(self, hashed: int, folded: str = "") -> list[tuple[str, float]]:
+        """For a `phrase_hash`, each phrase and its weight, the highest first. That is at most 1.
+
+        The hash is of stems. With its `folded` text, a word such as "earnings" has its own senses.
+        """
+        if not (found := self._forms.get(folded) or look_up(self._table, np.uint64(hashed))):
             return []
         targets, weights = self._targets.row(found - 1), self._weights.row(found - 1) / WEIGHT_STEPS
         spans = zip(self._starts[targets].tolist(), self._starts[targets + 1].tolist(), strict=True)
