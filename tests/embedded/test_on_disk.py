@@ -3,6 +3,7 @@
 import resource
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -74,7 +75,7 @@ def test_a_kvrocks_that_does_not_sync_is_refused(tmp_path_factory):
         check_durability(server.client)
 
 
-def test_a_url_may_name_a_kvrocks_but_the_flag_is_not_for_redis(
+def test_a_kvrocks_by_url_may_be_killed_and_the_flag_is_not_for_redis(
     tmp_path_factory, tmp_path, redis_server
 ):
     with (
@@ -82,9 +83,16 @@ def test_a_url_may_name_a_kvrocks_but_the_flag_is_not_for_redis(
         Up(tmp_path, redis_url=server.url, without=LEAN) as up,
     ):
         model = Model(up.client, seed=2)
-        for _ in range(20):
-            model.step()
+        with ThreadPoolExecutor(1) as pool:
+            for _ in range(3):
+                before = model.writes
+                writing = pool.submit(lambda: [model.step() for _ in range(40)])
+                eventually(lambda before=before: model.writes > before + 400)
+                server.kill()
+                server.start()
+                writing.result()
         model.check()
+        assert up.client.status().dead_letters == 0
     assert "needs Kvrocks" in refusal(tmp_path, "--on-disk", redis_url=redis_server.url)
     (tmp_path / "data/redis/appendonlydir").mkdir(parents=True)
     assert "was made without --on-disk" in refusal(tmp_path, "--on-disk")
