@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.archive DATA_FOLDER [DOCUMENTS] [STEPS]
 
-At the full 2,000,000 documents it needs about 60 GB of disk and half an hour. Linux only.
+At the full 2,000,000 documents it needs about 40 GB of disk and a quarter of an hour. Linux only.
 """
 
 import sys
@@ -22,7 +22,7 @@ from wenliu.errors import WenliuError
 
 # For the last merges, and for freed memory to go back.
 REST_SECONDS = 15
-QUERIES = 500
+QUERIES = 400
 
 
 def private_mb(process):
@@ -36,12 +36,15 @@ def disk_mb(folder):
 
 
 def report(up, words):
-    took = []
-    for word in words:
-        start = time.perf_counter()
-        up.client.search(word)
-        took.append(1000 * (time.perf_counter() - start))
-    print("  one word: median {:.1f} ms, 99th {:.1f} ms".format(*np.percentile(took, [50, 99])))
+    """The first words after a load read the index from disk. No word is asked twice."""
+    for label, some in ("first", words[:QUERIES]), ("next", words[QUERIES : 2 * QUERIES]):
+        took = []
+        for word in some:
+            start = time.perf_counter()
+            up.client.search(word)
+            took.append(1000 * (time.perf_counter() - start))
+        median, slow = np.percentile(took, [50, 99])
+        print(f"  the {label} words: median {median:.1f} ms, 99th {slow:.1f} ms")
     time.sleep(5)
     memory = {name: private_mb(part) for name, part in up.parts.items()}
     disk = {name: disk_mb(up.data / name) for name in ("kvrocks", "cache")}
@@ -60,11 +63,11 @@ def restart(up):
 
 def main(data, count=2_000_000, steps=4):
     news = read_news(data)
-    documents, words = endless(news), sample_queries(news)["one word"][:QUERIES]
+    documents, words = endless(news), [*dict.fromkeys(sample_queries(news)["one word"])]
     with tempfile.TemporaryDirectory() as folder, Up(Path(folder), "--on-disk") as up:
         up.parts = {process.name(): process for process in up.process.family()}
         print("empty")
-        report(up, words[:10])
+        report(up, words)
         restart(up)
         for step in range(1, steps + 1):
             before = settled_cpu(up)

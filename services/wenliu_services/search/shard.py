@@ -144,7 +144,9 @@ class Shard:
         ranks = self._follower.ranks.ranks(page["identity"].view(np.uint64)).tolist()
         answer = describe(snapshot, query, call.query, page, ranks)
         if len(page) and not request.unfold:
-            copies = count_copies(snapshot.table, query.packed, call.candidates)
+            copies = count_copies(
+                snapshot.table, snapshot.group_table, query.packed, call.candidates
+            )
             answer.copies.extend(copies.tolist())
         if call.values:
             answer.values.extend(snapshot.fields.texts(unpacked(call.values).reshape(-1, COUNT)))

@@ -77,6 +77,7 @@ class RelevantSnapshot(Snapshot):
         self, whole: Snapshot, relevance: Relevance, score: float, coverage: float = 0.0
     ) -> None:
         self.relevance, self.readers, self.table = relevance, whole.readers, whole.table.copy()
+        self.group_table = whole.group_table
         self._candidates = [relevance.candidates(reader) for reader in self.readers]
         # The table holds their addresses.
         self._live_docs = [np.zeros(size, np.uint64) for size in self.table[:, _LIVE_DOCS + 1]]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenliu.engine.index.postings import Postings
 from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import document_of
@@ -47,6 +48,10 @@ class Derived(NamedTuple):
     value_documents: U16
     column_numbers: I64
     value_columns: U16
+    # The postings of the duplicate groups alone: see `SegmentReader.group_row`.
+    groups: I64
+    group_starts: U32
+    group_documents: U16
 
 
 def derive(segment: Segment) -> Derived:
@@ -57,7 +62,15 @@ def derive(segment: Segment) -> Derived:
     rows = build_dense_rows(starts, documents, payloads, terms, segment.size)
     values = invert_values(fields.ordinals, fields.bounds, len(fields.majors))
     columns = build_columns(fields.section_starts, *values, segment.size)
-    return Derived(terms, rows, _as_bitsets(rows), *values, *columns)
+    groups = _invert_groups(segment.columns.groups)
+    derived: list[Records] = [terms, rows, _as_bitsets(rows), *values, *columns, *groups]
+    return Derived(*derived)
+
+
+def _invert_groups(column: I64) -> tuple[I64, U32, U16]:
+    documents = column.argsort(kind="stable")
+    groups, starts = np.unique(column[documents], return_index=True)
+    return groups, np.append(starts, len(column)).astype(np.uint32), documents.astype(np.uint16)
 
 
 class StoredRecords:
@@ -140,3 +153,10 @@ class SegmentReader:
             total_tokens=core.total_tokens,
         )
         self.row = address_row(self._view)
+        # Each hit's group is looked up in every segment. Unlike the whole term dictionary, this
+        # one is small enough to stay in memory.
+        own, payloads = core.derived, core.segment.postings.payloads
+        groups = Postings(own.groups, own.group_starts, own.group_documents, payloads[:0])
+        self.group_row = address_row(
+            self._view._replace(postings=groups, dense_terms=own.dense_terms[:0])
+        )

@@ -22,8 +22,8 @@ class Snapshot:
     def __init__(self, readers: Sequence[SegmentReader]) -> None:
         # The largest first: its hits raise the threshold, which saves work in the others.
         self.readers = sorted(readers, key=lambda reader: -reader.num_docs)
-        rows = [reader.row for reader in self.readers]
-        self.table: I64 = np.array(rows, np.int64).reshape(-1, ROW_SIZE)
+        self.table = _table([reader.row for reader in self.readers])
+        self.group_table = _table([reader.group_row for reader in self.readers])
         self.fields = FieldSearch(self.table, [reader.core.fields for reader in self.readers])
 
     def term_statistics(self, query: Query) -> bytes:
@@ -62,6 +62,10 @@ class Snapshot:
             statistics,
             excluded,
         )
+
+
+def _table(rows: list[I64]) -> I64:
+    return np.array(rows, np.int64).reshape(-1, ROW_SIZE)
 
 
 def check_statistics(packed: bytes, terms: int) -> None:

@@ -33,7 +33,7 @@ def warm_search() -> None:
     top_k = np.frombuffer(bytearray(snapshot.rank(query, 1)[0]), CANDIDATE)
     window_suffices(merge_top(top_k, rescore_window(1), True), 1)
     list_matches(snapshot.table, query.program)
-    count_copies(snapshot.table, query.packed, top_k.tobytes())
+    count_copies(snapshot.table, snapshot.group_table, query.packed, top_k.tobytes())
     _warm_fields(snapshot, query)
     explain(snapshot, query, statistics, False, 0, 0)
     warm_highlights()
