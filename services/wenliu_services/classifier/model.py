@@ -18,8 +18,7 @@ from wenliu_services.classifier.features import EXTRA_WEIGHT, SHORT_TERMS, Featu
 OTHER = "other"
 MAX_NAME = 64
 
-ROWS = 1 << 18  # of a user's model; a shipped one may have up to MAX_ROWS
-MAX_ROWS = 1 << 20
+ROWS, MAX_ROWS = 1 << 18, 1 << 20  # the fewest rows of a model, and the most
 # SIMD lanes. A row is padded to NARROW, to WIDE, or to a multiple of WIDEST.
 NARROW, WIDE, WIDEST = 4, 16, 32
 WEIGHT_STEPS = 1000  # a model holds integers up to this, which compress well

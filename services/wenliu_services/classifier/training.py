@@ -15,7 +15,7 @@ from wenliu.nlp.features.tfidf import IDF_STEPS
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.features import Features, corpus_features
 from wenliu_services.classifier.methods import METHODS, Method
-from wenliu_services.classifier.model import FLOOR, OTHER, ROWS, SHARPNESS, Classifier
+from wenliu_services.classifier.model import FLOOR, OTHER, ROWS, SHARPNESS, WIDEST, Classifier
 from wenliu_services.classifier.word_vectors import with_word_vectors
 
 VECTORS = "vectors"  # the method that needs the documents as well as their terms
@@ -49,6 +49,7 @@ class _Corpus(NamedTuple):
     labels: Records  # -1 if unlabelled
     folds: Records  # -1 if unlabelled
     costs: F32
+    rows: int  # of the model
 
 
 class _OutOfFold(NamedTuple):
@@ -76,8 +77,9 @@ def train_classifier(
     def accuracy(name: str) -> float:
         return float(np.mean(results[name].scores[evaluated].argmax(1) == columns[evaluated]))
 
+    texts = [*documents, *unlabelled]
     learners = {
-        name: METHODS.get(name) or with_word_vectors([*documents, *unlabelled], corpus.vectors)
+        name: METHODS.get(name) or with_word_vectors(texts, corpus.vectors, corpus.rows)
         for name in methods
     }
     results = {name: _cross_validate(learner, corpus, folds) for name, learner in learners.items()}
@@ -88,7 +90,7 @@ def train_classifier(
         results = {name: _cross_validate(learners[name], corpus, folds), **results}
     best = max(results, key=accuracy)
 
-    table, bias = learners[best](_examples(corpus, corpus.costs))
+    table, bias = learners[best](_examples(corpus, corpus.costs), corpus.rows)
     calibration = _calibrate(results[best], corpus, held_out, np.array(categories) != OTHER)
     return Training(
         Classifier.of(categories, idf, table, bias, calibration),
@@ -112,7 +114,8 @@ def _prepare(
     titled = [at for at, document in enumerate(documents) if document.title and document.text]
     headlines = [Document(title=documents[at].title) for at in titled]
     features = corpus_features([*documents, *headlines, *unlabelled])
-    idf = inverse_document_frequencies(features, ROWS)
+    rows = _rows_for(features, columns.max() + 1)
+    idf = inverse_document_frequencies(features, rows)
     folds = stratified_folds(columns)
     costs, unknown = np.ones(len(documents)), np.full(len(unlabelled), -1)
     corpus = _Corpus(
@@ -121,8 +124,15 @@ def _prepare(
         np.concatenate([columns, columns[titled], unknown]),
         np.concatenate([folds, folds[titled], unknown]),
         np.concatenate([costs, HEADLINE_WEIGHT * costs[titled], 0 * unknown], dtype=np.float32),
+        rows,
     )
     return corpus, idf
+
+
+def _rows_for(features: Features, categories: int) -> int:
+    """Twice the rows for a large vocabulary, whose terms would collide, unless rows are long."""
+    used = np.count_nonzero(np.bincount(features.words.terms & (ROWS - 1)))
+    return 2 * ROWS if used > ROWS // 4 and categories < WIDEST else ROWS
 
 
 def inverse_document_frequencies(features: Features, rows: int) -> F32:
@@ -147,15 +157,15 @@ def _cross_validate(method: Method, corpus: _Corpus, folds: int) -> _OutOfFold:
     result = _OutOfFold(np.zeros(shape, np.float32), np.zeros(shape, np.float32))
     for fold in range(folds):
         held_out = corpus.folds == fold
-        table, bias = method(_examples(corpus, corpus.costs * ~held_out))
+        table, bias = method(_examples(corpus, corpus.costs * ~held_out), corpus.rows)
         result.evidence[held_out] = score(corpus.vectors, table)[held_out]
         result.scores[held_out] = result.evidence[held_out] + bias
     return result
 
 
 def _self_training(method: Method, unlabelled: Bools) -> Method:
-    def learn(examples: Examples) -> tuple[F32, F32]:
-        table, bias = method(examples)
+    def learn(examples: Examples, rows: int) -> tuple[F32, F32]:
+        table, bias = method(examples, rows)
         for share in PSEUDO_LABEL_SHARES:
             scores = score(examples.vectors, table) + bias
             # Centre the scores, or the largest category would gain more examples in each round.
@@ -169,7 +179,7 @@ def _self_training(method: Method, unlabelled: Bools) -> Method:
                 ]
                 costs[confident] = PSEUDO_LABEL_WEIGHT
             signs = np.where(unlabelled[:, None], signs_of(predictions, len(bias)), examples.signs)
-            table, bias = method(Examples(examples.vectors, signs, costs))
+            table, bias = method(Examples(examples.vectors, signs, costs), rows)
         return table, bias
 
     return learn

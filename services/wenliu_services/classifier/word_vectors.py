@@ -15,16 +15,15 @@ from wenliu.core.models.files import load_shipped
 from wenliu.engine.index.vectors import dequantise, read_phrases
 from wenliu.native.jit import F32, I64
 from wenliu.nlp.features.fitting import Examples, fit
-from wenliu.nlp.features.linear import score
+from wenliu.nlp.features.linear import contributions, score
 from wenliu.nlp.features.sparse import Vectors
 from wenliu.v1.document_pb2 import Document
 from wenliu_services.classifier.features import Extractor, Features, corpus_features
-from wenliu_services.classifier.methods import Method, naive_bayes
-from wenliu_services.classifier.model import ROWS
+from wenliu_services.classifier.methods import Method, entropy_weights, naive_bayes
 
 RIDGE_PENALTY = 30.0
 PASSES = 8
-SVM_COST, BAYES_SHARE = 0.5, 0.04
+SVM_COST, RIDGE_SHARE, BAYES_SHARE = 0.2, 0.5, 0.03
 
 
 class TermVectors(NamedTuple):
@@ -39,15 +38,16 @@ class TermVectors(NamedTuple):
         return table
 
 
-def with_word_vectors(documents: Iterable[Document], vectors: Vectors) -> Method:
+def with_word_vectors(documents: Iterable[Document], vectors: Vectors, rows: int) -> Method:
     """The method for examples with these vectors. Naive Bayes is mixed in, for rare terms."""
-    known = term_vectors(documents, Features.of, ROWS)
+    known = term_vectors(documents, Features.of, rows)
     means = score(vectors, known.table(known.vectors))
 
-    def learn(examples: Examples) -> tuple[F32, F32]:
-        first = ridge(examples, known, means)
-        table, bias = refined(examples._replace(costs=examples.costs * SVM_COST), *first)
-        return table + BAYES_SHARE * naive_bayes(examples)[0], bias
+    def learn(examples: Examples, rows: int) -> tuple[F32, F32]:
+        table, bias = ridge(examples, known, means)
+        softer = examples._replace(costs=examples.costs * SVM_COST)
+        table, bias = refined(softer, RIDGE_SHARE * table, bias, entropy_weights(examples, rows))
+        return table + BAYES_SHARE * naive_bayes(examples, rows)[0], bias
 
     return learn
 
@@ -84,8 +84,15 @@ def ridge(examples: Examples, known: TermVectors, means: F32) -> tuple[F32, F32]
     return known.table(known.vectors @ weights), target - centre @ weights
 
 
-def refined(examples: Examples, table: F32, bias: F32) -> tuple[F32, F32]:
-    """This model, plus an SVM over the terms that learns what it gets wrong."""
-    scores = score(examples.vectors, table) + bias
+def refined(
+    examples: Examples, table: F32, bias: F32, scales: F32 | None = None
+) -> tuple[F32, F32]:
+    """This model, plus an SVM over the terms that learns what it gets wrong.
+
+    The SVM sees each row's terms times its entry in `scales`, and so relies most on the largest.
+    """
+    scales = np.ones(len(table), np.float32) if scales is None else scales
+    scores, vectors = score(examples.vectors, table) + bias, examples.vectors
+    examples = examples._replace(vectors=vectors._replace(weights=contributions(vectors, scales)))
     update, _ = fit(examples, len(table), logistic=False, passes=PASSES, base_scores=scores)
-    return table + update, bias
+    return table + update * scales[:, None], bias
