@@ -57,24 +57,15 @@ def open_program(packed: I64) -> Program:
 
 
 def open_analysis(packed: I64) -> Analysis:
-    phrases = len(packed) - 4 * packed[5]
-    ids, *others = packed[phrases - 4 * packed[4] : phrases].reshape(-1, 4).T
-    sizes, starts, ends = (column.tolist() for column in others)
-    return Analysis(ids.copy(), sizes, starts, ends, packed[phrases:].reshape(-1, 4).tolist())
+    phrases = len(packed) - 4 * packed.item(5)
+    tokens = packed[phrases - 4 * packed.item(4) : phrases].reshape(-1, 4).T
+    _, sizes, starts, ends = tokens.tolist()
+    return Analysis(tokens[0].copy(), sizes, starts, ends, packed[phrases:].reshape(-1, 4).tolist())
 
 
 @inline
 def stack_change(op: int) -> int:
     return 1 if op <= TIME_RANGE else -1 if op >= AND else 0
-
-
-def with_label_filter(program: Program, labels: I64) -> Program:
-    """The program with a filter added: a match must have one of these labels."""
-    first = len(program.keys)
-    more = np.zeros(2, STEP)
-    more["op"], more["first"], more["last"] = (ANY_TERM, AND), first, first + len(labels)
-    steps, keys = np.concatenate([program.steps, more]), np.concatenate([program.keys, labels])
-    return program._replace(steps=steps, keys=keys)
 
 
 def join_programs(programs: list[Program]) -> tuple[Program, I64]:
