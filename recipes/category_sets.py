@@ -1,6 +1,7 @@
 """The labelled texts that the classifier learns from and is scored on, under our categories."""
 
 import random
+import re
 from pathlib import Path
 
 from recipes.genres import (
@@ -34,10 +35,15 @@ _NAMES = {
     " environment=science|society|politics religion=culture|society media= family=",
 }
 _FINANCE_SETS = {
-    "zh_sentiment_finnews": "stocks|finance",
+    "zh_sentiment_finnews": "finance|stocks",
     "zh_sentiment_finfe": "stocks",
-    "en_sentiment_sentfin": "stocks|finance",
+    "en_sentiment_sentfin": "finance|stocks",
 }
+# Company news is `stocks` only if it speaks of shares. Otherwise even a product recall would be.
+_SHARES = re.compile(
+    r"股[价票权东市]|\d股|[涨跌]停|[增减]持|[停复]牌|回购|上市|退市|定增|市值|证监|交所"
+    r"|(?i:stock|share|sensex|nifty|[ld]cap|target|\b(?:buy|sell|bse|nse|ipo)\b)"
+)
 MOST_OF_A_FINANCE_SET = 1500
 _THUOCL = {"car": "auto", "food": "food", "medical": "health", "IT": "tech", "poem": "culture"}
 COMMONEST_WORDS, RUNS_OF_A_LIST = 2000, 200
@@ -51,9 +57,10 @@ def category_sets(data: Path) -> dict[str, Genre]:
         sets[name] = Genre(*(relabelled(part, names) for part in split_set(data, name)))
     for name, label in _FINANCE_SETS.items():
         documents = sample(split_set(data, name).train, MOST_OF_A_FINANCE_SET)
-        sets[name] = Genre(
-            [Document(title=d.title, text=d.text, category=label) for d in documents], []
-        )
+        for document in documents:
+            of_shares = "|" in label and _SHARES.search(document.title or document.text)
+            document.category = "stocks|finance" if of_shares else label
+        sets[name] = Genre(documents, [])
     for (name, split), labelled in model_labelled(data, "categories.tsv").items():
         for record, label in labelled:
             for form, documents in _forms(name, record).items():
@@ -61,9 +68,10 @@ def category_sets(data: Path) -> dict[str, Genre]:
                     document.category = label
                 getattr(sets.setdefault(form, Genre([], [])), split).extend(documents)
     sets["written"] = Genre(written("categories.tsv"), [])
-    for document in written("categories_dev.tsv"):
-        language = "en" if document.text.isascii() else "zh"
-        sets.setdefault(f"{language} written sentences", Genre([], [])).dev.append(document)
+    for file in ("categories_dev.tsv", "categories_test.tsv"):
+        for document in written(file):
+            language = "en" if document.text.isascii() else "zh"
+            sets.setdefault(f"{language} {file}", Genre([], [])).dev.append(document)
     return sets | {"listed words": Genre(_listed_words(), []), "THUOCL": Genre(_thuocl(data), [])}
 
 

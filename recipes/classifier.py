@@ -9,6 +9,7 @@ import numpy as np
 from recipes.category_sets import category_sets
 from recipes.genres import Genre, everyday, honest_genres, read_set, sample, sentences
 from recipes.linear import Corpus, Learner, Part, calibration, corpus_of
+from recipes.sentence_labels import teacher_labelled
 from wenliu.core.models.files import save_shipped
 from wenliu.native.jit import F32
 from wenliu.nlp.features.fitting import Examples
@@ -45,6 +46,7 @@ WEIGHTS = {
 # Of a set's weight, for its titles alone, and for some of its sentences and passages.
 TITLE_SHARE, SENTENCE_SHARE = 0.15, 0.1
 MOST_SENTENCES, PASSAGE = 6000, slice(100, 500)
+TEACHER_WEIGHT = 0.3
 # Text with no subject, or with one that no category covers.
 NO_SUBJECT = {"zh addresses": 0.2, "zh microblog": 0.15, "en text messages": 0.15, "en mail": 0.03}
 MOST_OF_A_GENRE, EVERYDAY_WEIGHT, SMALL_TALK_WEIGHT = 1000, 1.5, 0.1
@@ -87,7 +89,7 @@ def training_parts(data: Path, sets: dict[str, Genre], genres: dict[str, Genre])
     )
     for genre, label in (("note", OTHER), ("manual", OTHER), ("recipe", "food")):
         add([*everyday()[genre], *sentences(everyday()[genre])], label, EVERYDAY_WEIGHT)
-    return parts
+    return [*parts, Part("teacher", teacher_labelled(data), TEACHER_WEIGHT)]
 
 
 def with_better_categories(

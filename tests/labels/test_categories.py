@@ -52,6 +52,7 @@ def test_the_shipped_model_names_subjects_in_both_languages(service):
         "Honda shows a hybrid SUV with a longer range": "auto",
         "故宫举办宋代书画展": "culture",
         "Museum opens an exhibition of Dutch paintings": "culture",
+        "厂家召回一批儿童推车 家长可申请退款": "society",
         "记得明天带伞": "other",
         "？！": "other",
     }
