@@ -4,8 +4,9 @@ import random
 import re
 import string
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import product, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,16 +31,28 @@ from wenliu_services.spam.training import corpus_terms, train_filter
 
 SPAM_SETS = ("zh_spam_ccert", "en_spam_spamassassin", "en_spam_sms")
 MOST_OF_A_GENRE = 3000
-LARGER_GENRES = ("zh news", "en small talk", "en tweets")  # three times as many
+# Three times as many of these, most of which are informal, as social spam is.
+LARGER_GENRES = (
+    *("zh news", "zh posts", "zh posts of 2020", "zh reviews", "zh stock forum", "zh small talk"),
+    *("en small talk", "en tweets"),
+)
 MOST_SENTENCES_OF_A_GENRE = 1000
-EVERYDAY_IMPORTANCE = 3.0
+EVERYDAY_IMPORTANCE, LONE_WORD_IMPORTANCE = 3.0, 0.5
 ALTERED_OF_A_GENRE = 300
-WRITTEN_IMPORTANCE, COMPOSED_IMPORTANCE = 4.0, 1.0
-COMPOSED, HONEST_CALLS = 8000, 1000  # in each language
+REAL_IMPORTANCE, WRITTEN_IMPORTANCE, COMPOSED_IMPORTANCE = 4.0, 15.0, 1.0
+THINNED, DROPPED = 12, 0.3  # copies of each written text, and the share of words that each lacks
+COMPOSED, HONEST_CALLS = 8000, 3000  # in each language
 REWORDED = 0.15  # the share of a composed text's words that are replaced
-# Ham outnumbers spam here, which leaves the filter more lenient than it need be.
-PRIOR_LOG_ODDS = 0.15
+# Spam is commoner among the examples than in use, and an unseen genre needs a margin.
+PRIOR_LOG_ODDS = -0.2
 
+POSTS = {"zh": "zh posts", "en": "en tweets"}
+MAILS_OF_A_GENRE = 1200
+MAILED_GENRES = ("en web text", "en AG news", "en BBC news", "en tweets", "en encyclopedia")
+# What a mailing list or a mail provider appends to every message, after a rule.
+_FOOTER = re.compile(r"\n(?:-- ?|[-_]{20,})\n(?=.{0,400}(?:listinfo|subscription)).{0,500}$", re.S)
+_MARKUP = re.compile(r"<[^<>]+>|https?://\S+|\S+@\S+")
+_WORD = re.compile("[A-Za-z]+ ?|[一-鿿]{2}|.")
 _LOOK_ALIKES = str.maketrans("aeios", "@310$")
 # Each ? stands for a letter and each # for a digit.
 _CONTACTS = (
@@ -90,6 +103,12 @@ def disguised(document: Document, chance: random.Random) -> Document:
     return Document(title=title, text=text)
 
 
+def thinned(document: Document, chance: random.Random) -> Document:
+    """Without some of its words, so that the filter does not rely on one word of each text."""
+    words = _WORD.findall(document.text)
+    return Document(text="".join(w for w in words if len(w) < 2 or chance.random() > DROPPED))
+
+
 def with_contacts(document: Document, language: str, chance: random.Random) -> Document:
     """With links and phone numbers, of which most honest sets were stripped."""
     lines = [
@@ -98,6 +117,33 @@ def with_contacts(document: Document, language: str, chance: random.Random) -> D
     ]
     text = "\n".join([document.text, *(filled(line, chance) for line in lines)])
     return Document(title=document.title, text=text)
+
+
+def as_mail(
+    documents: list[Document], spam: list[Document], chance: random.Random
+) -> Iterator[Document]:
+    """With quotes, footers, links and markup, the last three taken from spam mail.
+
+    Otherwise the filter takes these marks for spam's in any kind of mail that it has not seen.
+    """
+    lines = written("mail.tsv")
+    subjects, openings, closings = (
+        [d.text for d in lines if d.category == kind] for kind in ("subject", "opening", "closing")
+    )
+    footers = [found[0] for d in spam if (found := _FOOTER.search(d.text))]
+    markup = [found for d in spam if (found := _MARKUP.findall(d.text))]
+    for document in documents:
+        body = textwrap.wrap(document.text[: chance.choice((100, 300, 1000))], 72)
+        quote = chance.choice(("", "> "))
+        title, opening, closing = (
+            filled(" ".join(chance.sample(own, chance.randint(0, most))), chance)
+            for own, most in ((subjects, 1), (openings, 2), (closings, 2))
+        )
+        marks, count = chance.choice(markup), chance.choice((0, 1, 3, 12))
+        head, tail = marks[: max(count - 1, 0)], marks[len(marks) - count :]
+        footer = chance.choice(("", chance.choice(footers)))
+        text = [opening, *head, *(quote + line for line in body), closing, *tail, footer]
+        yield Document(title=f"{title} {document.title}", text="\n".join(text))
 
 
 def filled(template: str, chance: random.Random) -> str:
@@ -144,24 +190,31 @@ def composed(language: str, posts: list[Document], chance: random.Random) -> Ite
 def training_set(data: Path, genres: dict[str, Genre]) -> TrainingSet:
     chance = random.Random(0)
     spam = [document for name in SPAM_SETS for document in split_set(data, name, "spam").train]
+    mails = split_set(data, "en_spam_spamassassin", "spam").train
     notes = [document for documents in everyday().values() for document in documents]
     parts = [
-        ("spam", spam, 1.0),
+        ("spam", spam, REAL_IMPORTANCE),
         ("spam", [disguised(document, chance) for document in spam], 0.3),
         # Or shortness itself would speak for ham.
         ("spam", [Document(text=document.text[:150]) for document in spam], 0.3),
         ("everyday", [*notes, *sentences(notes)], EVERYDAY_IMPORTANCE),
     ]
-    posts = [
-        document
-        for language in ("zh", "en")
-        for document in composed(language, genres[f"{language} small talk"].train, chance)
-    ]
+    # What is made from a genre's texts bears its name, and so is left out with it.
+    for language, name in POSTS.items():
+        posts = list(composed(language, genres[name].train, chance))
+        for label, part in (("spam", "spam"), ("ham", name)):
+            parts.append((part, [d for d in posts if d.category == label], COMPOSED_IMPORTANCE))
+    for name in MAILED_GENRES:
+        letters = as_mail(sample(genres[name].train, MAILS_OF_A_GENRE), mails, chance)
+        parts.append((name, list(letters), 1.0))
     for label in ("spam", "ham"):
         texts = written_texts("spam.tsv", label, chance)
         parts.append((label, texts, WRITTEN_IMPORTANCE))
-        parts.append((label, [d for d in posts if d.category == label], COMPOSED_IMPORTANCE))
         parts.append((label, [disguised(document, chance) for document in texts], 1.0))
+        parts.append((label, [thinned(document, chance) for document in texts * THINNED], 1.0))
+    # One word is no spam, however common it is there.
+    words = (word for d in written("spam.tsv") for word in _WORD.findall(d.text) if len(word) > 1)
+    parts.append(("words", [Document(text=word) for word in words], LONE_WORD_IMPORTANCE))
     for name, genre in genres.items():
         documents = sample(genre.train, MOST_OF_A_GENRE * (3 if name in LARGER_GENRES else 1))
         parts.append((name, documents, 1.0))
@@ -200,11 +253,11 @@ def main(data: Path, left_out: Sequence[str]) -> None:
         spam = split_set(data, name, "spam").dev
         plain, tricky = flagged(model, spam), flagged(model, [disguised(d, chance) for d in spam])
         print(f"{name:28} caught {plain:.1%}, disguised {tricky:.1%}")
-    for label in ("spam", "ham"):
-        texts = written_texts("spam_dev.tsv", label, chance)
+    for file, label in product(("spam_dev.tsv", "spam_test.tsv"), ("spam", "ham")):
+        texts = written_texts(file, label, chance)
         for language in ("zh", "en"):
             own = [d for d in texts if d.text.isascii() == (language == "en")]
-            print(f"{language} written {label:17} flagged {flagged(model, own):.1%} of {len(own)}")
+            print(f"{file} {language} {label:4} flagged {flagged(model, own):.1%} of {len(own)}")
     # The languages share few terms, so a genre of each is left out at once.
     for pair in zip_longest(
         *([name for name in left_out or genres if name[:2] == own] for own in ("zh", "en"))
