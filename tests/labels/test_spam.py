@@ -65,7 +65,7 @@ def test_the_reasons_are_words_of_the_text(context):
     answer = build(context).servicers["Spam"].check_spam(CheckSpamRequest(text=INVOICES))
     assert answer.spam
     assert all(reason.word in INVOICES for reason in answer.reasons)
-    assert "发票" in [reason.word for reason in answer.reasons if reason.weight > 0]
+    assert "代开" in [reason.word for reason in answer.reasons if reason.weight > 0]
 
 
 def test_a_report_teaches_its_variants_and_spares_the_rest(shipped):
