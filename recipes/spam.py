@@ -130,7 +130,7 @@ def as_mail(
     subjects, openings, closings = (
         [d.text for d in lines if d.category == kind] for kind in ("subject", "opening", "closing")
     )
-    footers = [found[0] for d in spam if (found := _FOOTER.search(d.text))]
+    footers = [footer for d in spam for footer in _FOOTER.findall(d.text)[:1]]
     markup = [found for d in spam if (found := _MARKUP.findall(d.text))]
     for document in documents:
         body = textwrap.wrap(document.text[: chance.choice((100, 300, 1000))], 72)
