@@ -27,6 +27,7 @@ from wenliu.v1.search_pb2 import SearchResponse
 Request = TypeVar("Request", bound=Message)
 _PLAIN_TYPES = {
     FieldDescriptor.TYPE_STRING: str,
+    FieldDescriptor.TYPE_ENUM: str,
     FieldDescriptor.TYPE_BOOL: bool,
     FieldDescriptor.TYPE_UINT32: int,
 }
@@ -127,7 +128,7 @@ def _message(fields: dict[str, Any], kind: type[Request]) -> Request:
     # The constructor is many times faster, but laxer about types, and its errors name no field.
     plain = _plain_fields(kind.DESCRIPTOR)
     if all(plain.get(name) is type(value) for name, value in fields.items()):
-        with suppress(ValueError):
+        with suppress(TypeError, ValueError):
             return kind(**fields)
     try:
         return json_format.ParseDict(fields, kind())
@@ -139,8 +140,8 @@ def _message(fields: dict[str, Any], kind: type[Request]) -> Request:
 def _plain_fields(descriptor: Descriptor) -> dict[str, type]:
     """The type of each field that JSON gives as the constructor takes it."""
     return {
-        field.name: _PLAIN_TYPES[field.type]
+        field.name: list if field.is_repeated else _PLAIN_TYPES[field.type]
         for field in descriptor.fields
-        if field.type in _PLAIN_TYPES and not field.is_repeated
+        if field.type in ([field.TYPE_STRING] if field.is_repeated else _PLAIN_TYPES)
         if not field.containing_oneof or len(field.containing_oneof.fields) == 1
     }

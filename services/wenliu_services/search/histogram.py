@@ -15,6 +15,9 @@ from wenliu_services.search.requests import QUARTER_HOUR
 AUTO_BUCKETS = 100
 # An interval that would give more is lengthened.
 MAX_BUCKETS = 5000
+# A calendar of more buckets is not made on the event loop.
+_BRIEF_CALENDAR = 500
+_YEAR_HOURS = 24 * 365
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _QUARTER = timedelta(milliseconds=QUARTER_HOUR)
 # In quarters. Far enough inside the years 1 to 9999 that any bucket around them has a date.
@@ -32,17 +35,17 @@ def add_histogram(
     first, last = values.item(0), values.item(-1)
     response.interval = interval = _interval(first, last, asked)
     # Rounded outward, so that searches share a calendar.
-    size = 4 * INTERVAL_HOURS.get(interval, 24 * 365)
-    if last - first > 4 * AUTO_BUCKETS * size:
-        needs_thread()
+    size = 4 * INTERVAL_HOURS.get(interval, _YEAR_HOURS)
     step = 64 * size
     span = max(first - first % step, _EARLIEST), min(last + -last % step, _LATEST)
-    edges, starts = _calendar(*span, interval, zone)
+    edges, empty = _calendar(*span, interval, zone)
     places = edges.searchsorted(values, "right") - 1
-    counts = np.bincount(places, quarters["count"]).astype(np.int64).tolist()
-    add = response.histogram.add
-    for place in range(places.item(0), len(counts)):
-        add(start=starts[place], count=counts[place])
+    counts = np.bincount(places - places[0], quarters["count"]).astype(np.int64)
+    # One stray date makes most buckets empty, and merging those beats adding each.
+    response.MergeFromString(b"".join(empty[places.item(0) : places.item(-1) + 1]))
+    buckets, (filled,) = response.histogram, counts.nonzero()
+    for place, count in zip(filled.tolist(), counts[filled].tolist(), strict=True):
+        buckets[place].count = count
 
 
 def _interval(first: int, last: int, asked: pb.Interval) -> pb.Interval:
@@ -56,10 +59,15 @@ def _interval(first: int, last: int, asked: pb.Interval) -> pb.Interval:
 
 
 @lru_cache(32)
-def _calendar(first: int, last: int, interval: pb.Interval, zone: tzinfo) -> tuple[I64, list[str]]:
-    """The start of each bucket between these quarters, as a quarter and as text."""
+def _calendar(
+    first: int, last: int, interval: pb.Interval, zone: tzinfo
+) -> tuple[I64, list[bytes]]:
+    """Each bucket between these quarters: its start, and a serialized response with it alone."""
+    if last - first > 4 * _BRIEF_CALENDAR * INTERVAL_HOURS.get(interval, _YEAR_HOURS):
+        needs_thread()
     starts = list(bucket_starts(_time(first).astimezone(zone), _time(last), interval))
-    return np.array([*map(_quarter, starts)]), [start.isoformat() for start in starts]
+    empty = (pb.SearchResponse(histogram=[pb.Bucket(start=one.isoformat())]) for one in starts)
+    return np.array([*map(_quarter, starts)]), [one.SerializeToString() for one in empty]
 
 
 def _time(quarter: int) -> datetime:
