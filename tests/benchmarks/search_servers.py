@@ -41,6 +41,10 @@ class Server:
         connection.request(method, path, text.encode(), {"Content-Type": "application/json"})
         reply = connection.getresponse()
         content = reply.read()
+        # OpenSearch's circuit breaker, until its next garbage collection.
+        if reply.status == 429:
+            time.sleep(1)
+            return self.call(path, body, method, over)
         if reply.status not in (200, 202):
             raise OSError(f"{path}: {reply.status} {content[:300]!r}")
         return content
