@@ -34,7 +34,7 @@ def field_named(written: str) -> int:
 
 
 def counted_names(request: pb.SearchRequest) -> list[str]:
-    return [*dict.fromkeys(filter(None, [*request.facets[:], request.breakdown]))]
+    return [*dict.fromkeys(filter(None, [*request.facets, request.breakdown]))]
 
 
 def counted_fields(request: pb.SearchRequest) -> list[int]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.engine.index.postings import Postings
+from wenliu.engine.index.postings import Postings, invert
 from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import document_of
@@ -62,15 +62,10 @@ def derive(segment: Segment) -> Derived:
     rows = build_dense_rows(starts, documents, payloads, terms, segment.size)
     values = invert_values(fields.ordinals, fields.bounds, len(fields.majors))
     columns = build_columns(fields.section_starts, *values, segment.size)
-    groups = _invert_groups(segment.columns.groups)
+    one_each = np.zeros(segment.size, np.uint8), np.arange(segment.size + 1)
+    groups = invert(segment.columns.groups, *one_each)[:3]
     derived: list[Records] = [terms, rows, _as_bitsets(rows), *values, *columns, *groups]
     return Derived(*derived)
-
-
-def _invert_groups(column: I64) -> tuple[I64, U32, U16]:
-    documents = column.argsort(kind="stable")
-    groups, starts = np.unique(column[documents], return_index=True)
-    return groups, np.append(starts, len(column)).astype(np.uint32), documents.astype(np.uint16)
 
 
 class StoredRecords:
