@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from tests.search.engine import Engine
+from tests.search.engine import Engine, search
 from tests.support.redis_servers import RedisServer
 from wenliu.core.text.folding import fold_text
 from wenliu.engine.expansion.warmup import warm_expansion
@@ -28,7 +28,6 @@ from wenliu.nlp.spelling.pinyin import pinyin
 from wenliu.runtime.host import open_context
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.embedded import Embedded
-from wenliu.v1.search_pb2 import SearchRequest
 
 TITLES, LONGEST = 150, 24
 
@@ -102,9 +101,8 @@ def main(data, size, seed):
         took, found = defaultdict(list), defaultdict(list)
         for kind, text, title in typings(books, random.Random(seed)):
             for end in range(1, len(text) + 1):
-                request = SearchRequest(query=text[:end], prefix=True, fuzzy=True)
                 start = time.thread_time()
-                response = engine.index.search(request)
+                response = search(engine.index, query=text[:end], prefix=True, fuzzy=True)
                 took[kind].append(1000 * (time.thread_time() - start))
             found[kind].append(any(title.lower() in hit.title.lower() for hit in response.hits))
     took["all"], found["all"] = ([*np.concatenate([*own.values()])] for own in (took, found))

@@ -16,7 +16,7 @@ RESPONSES = {method.response.__name__: method.response for method in all_methods
 
 
 def assert_same_json(message):
-    line = to_json_line(message)
+    line = to_json_line(type(message), message.SerializeToString())
     assert json.loads(line) == json.loads(orjson.dumps(to_json(message)))
     assert line.index(b"\n") == len(line) - 1
 
@@ -41,4 +41,4 @@ def test_json_that_is_far_longer_than_its_message():
 
 
 def test_a_whole_float_keeps_its_point():
-    assert b'"score":3.0,' in to_json_line(Hit(score=2.9999998))
+    assert b'"score":3.0,' in to_json_line(Hit, Hit(score=2.9999998).SerializeToString())

@@ -24,6 +24,10 @@ def segmented(writes, partition=0, origin=0):
     return batch
 
 
+def search(index, **options):
+    return pb.SearchResponse.FromString(index.search(pb.SearchRequest(**options)))
+
+
 def put(id, version, reprocess=False, **fields):
     return Write(document=Document(id=id, **fields), version=version, reprocess=reprocess)
 
@@ -75,7 +79,7 @@ class Engine(Indexer):
 
     def search(self, query="", **options):
         self.follower.refresh()
-        return self.index.search(pb.SearchRequest(query=query, **options))
+        return search(self.index, query=query, **options)
 
     def ids(self, query="", **options):
         return [hit.id for hit in self.search(query, **{"limit": 1000, **options}).hits]

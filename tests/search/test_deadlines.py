@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from tests.search.engine import search
 from wenliu.client.connection import Connection, Unreachable
 from wenliu.client.methods import all_methods
 from wenliu.engine.query.compiler import Query
@@ -46,7 +47,7 @@ def test_kernels_outside_a_time_limit_go_on_when_the_caller_has_left(engine):
 
 def test_the_event_loop_keeps_only_searches_that_neither_wait_nor_run_long(engine, monkeypatch):
     def on_loop(**options):
-        return Caller(on_event_loop=True).run(engine.index.search, pb.SearchRequest(**options))
+        return Caller(on_event_loop=True).run(lambda: search(engine.index, **options))
 
     engine.add(short="绿茶", long="红茶" * 200_000)
     monkeypatch.setattr("wenliu.storage.reloadable.CHECK_SECONDS", 600)

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.search.engine import Engine
+from tests.search.engine import Engine, search
 from tests.search.test_shards import start_shard  # noqa: F401
 from wenliu.v1 import search_pb2 as pb
 
@@ -182,7 +182,7 @@ def test_filters_counts_and_sorts_equal_plain_python(context, start_shard, seed)
             check(engine.search, living, rng)
     *_, (_, index) = [start_shard(f"{number}/3") for number in range(3)]
     for _ in range(20):
-        check(lambda **options: index.search(pb.SearchRequest(**options)), living, rng)
+        check(lambda **options: search(index, **options), living, rng)
     listed = {field.name: field.count for field in index.list_fields(pb.ListFieldsRequest()).fields}
     counts = {n: sum(bool(values_of(d["record"], n)) for d in living.values()) for n in NAMES}
     assert listed == counts | {"o": counts["o.k"]}

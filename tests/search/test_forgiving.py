@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from tests.search.engine import search
 from wenliu.core.times import format_time
 from wenliu.errors import InvalidInput
 from wenliu.v1 import synonyms_pb2 as pb
-from wenliu.v1.search_pb2 import SearchRequest
 from wenliu_services.cli.readers.solr_synonyms import format_rule, parse_rule, read_rules
 from wenliu_services.search.synonyms import SynonymsServicer
 
@@ -94,7 +94,7 @@ def test_synonyms_stand_while_redis_hangs(engine, redis_server):
     time.sleep(0.3)
     redis_server.popen.send_signal(signal.SIGSTOP)
     try:
-        assert engine.index.search(SearchRequest(query="sofa")).total == 1
+        assert search(engine.index, query="sofa").total == 1
     finally:
         redis_server.popen.send_signal(signal.SIGCONT)
 

@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 from redis.exceptions import ConnectionError
 
-from tests.search.engine import Engine, Indexer, put, removal, segmented
+from tests.search.engine import Engine, Indexer, put, removal, search, segmented
 from tests.support.waiting import eventually
 from wenliu.engine.index.manifest import SegmentMeta, chunk_names, keys_of, read_manifest
 from wenliu.engine.index.postings import MAX_DOCUMENTS
@@ -245,7 +245,7 @@ def test_workers_follow_and_merge_by_themselves_across_lost_connections(engine, 
         if version == 20:
             context.store.client_kill_filter(_type="pubsub")
     eventually(lambda: engine.index.await_origins(pb.AwaitOriginsRequest(origins={0: 40})).reached)
-    assert engine.index.search(pb.SearchRequest(query="甲文")).total == 40
+    assert search(engine.index, query="甲文").total == 40
     eventually(lambda: len(read_manifest(context.store, 0).segments) < 16)
 
 

@@ -9,6 +9,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.search.engine import search
 from tests.support.messages import values
 from wenliu.client.methods import method_of
 from wenliu.errors import InvalidInput, NotFound, Unavailable
@@ -40,16 +41,16 @@ def recorded(engine, monkeypatch):
     )
     engine.delete("d0")
     local, calls, tokens = engine.context.peers.local, {}, []
-    answer = local._answer
+    answer = local.answer
 
     def record(call):
         calls[call.SerializeToString()] = type(call)
         return answer(call)
 
     with monkeypatch.context() as patch:
-        patch.setattr(local, "_answer", record)
-        for search in SEARCHES:
-            tokens.append((search, engine.search(limit=2, **search).next_page_token))
+        patch.setattr(local, "answer", record)
+        for options in SEARCHES:
+            tokens.append((options, engine.search(limit=2, **options).next_page_token))
         engine.export("绿茶", match=pb.MATCH_MEANING)
     assert all(token for _, token in tokens)
     return [*calls.items()], tokens
@@ -106,11 +107,11 @@ def test_a_changed_call(engine, recorded, data):
 @examples(300)
 @given(data=st.data())
 def test_a_changed_page_token_shows_no_deleted_document(engine, recorded, data):
-    search, text = data.draw(st.sampled_from(recorded[1]))
+    options, text = data.draw(st.sampled_from(recorded[1]))
     change(data, token := shard.PageToken.FromString(base64.urlsafe_b64decode(text)))
     text = base64.urlsafe_b64encode(token.SerializeToString()).decode()
     with suppress(*REFUSALS):
-        response = engine.index.search(pb.SearchRequest(limit=50, page_token=text, **search))
+        response = search(engine.index, limit=50, page_token=text, **options)
         assert response.total < 40
         assert all(hit.id != "d0" and hit.score >= 0 for hit in response.hits)
 

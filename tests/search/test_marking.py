@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wenliu.core.text.utf16 import Unfolded
 from wenliu.engine.query import marking
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.highlights import phrases_of
@@ -13,7 +14,7 @@ from wenliu.native.deadlines import TimeLimit
 
 
 def spans(query, text, **options):
-    marks, _ = find_marks(phrases_of(Query(query, **options)), ["", text], join=True)
+    marks, _ = find_marks(phrases_of(Query(query, **options)), Unfolded.of(["", text]), join=True)
     return [(start, end) for start, end, _ in marks.tolist()]
 
 
@@ -53,7 +54,7 @@ def test_a_text_in_pieces_gets_the_marks_of_the_whole(words, query, match_any):
     st.booleans(),
 )
 def test_excerpts_get_the_marks_of_the_whole(texts, query, match_any):
-    phrases = phrases_of(Query(query, match_any=match_any))
+    phrases, texts = phrases_of(Query(query, match_any=match_any)), Unfolded.of(texts)
     found = [part.tolist() for part in find_marks(phrases, texts, join=True)]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(marking, "_FEW_CHARACTERS", 0)
@@ -77,11 +78,12 @@ def test_a_long_phrase_in_a_long_repetition(ending, marks):
 def test_a_long_text_has_its_first_marks_and_takes_little_memory():
     text = "茶叶 green tea。" * 10 + "其他的话 other words。" * 200_000 + "茶叶。" * 500
     spans("tea", "tea")
+    texts = Unfolded.of(["", text])
     tracemalloc.start()
     try:
-        marks = spans("茶叶 tea", text)
+        marks, _ = find_marks(phrases_of(Query("茶叶 tea")), texts, join=True)
         assert tracemalloc.get_traced_memory()[1] < 8 << 20
     finally:
         tracemalloc.stop()
     assert len(marks) == MAX_HIGHLIGHTS
-    assert {text[start:end] for start, end in marks} == {"茶叶", "tea"}
+    assert {text[start:end] for start, end, _ in marks} == {"茶叶", "tea"}

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.search.engine import Engine
+from tests.search.engine import Engine, search
 from tests.search.test_results import filler
 from wenliu.client.credentials import Credentials
 from wenliu.client.methods import all_methods
@@ -74,9 +74,9 @@ def test_shards_answer_exactly_as_one(context, start_shard):
         {"query": "nekclet", "fuzzy": True, "facets": ["source"]},
     ]:
         first = whole.search(**options)
-        assert len(first.hits) == 10 and index.search(pb.SearchRequest(**options)) == first
+        assert len(first.hits) == 10 and search(index, **options) == first
         options["page_token"] = first.next_page_token
-        assert index.search(pb.SearchRequest(**options)) == whole.search(**options)
+        assert search(index, **options) == whole.search(**options)
     assert index.count_documents(pb.CountDocumentsRequest()).documents == 2158
     for sample, expected in (0, 2158), (100, 100):
         pages = index.export(pb.ExportRequest(sample=sample))
@@ -86,10 +86,10 @@ def test_shards_answer_exactly_as_one(context, start_shard):
 def test_a_missing_shard_is_an_error_until_another_takes_over(context, start_shard):
     Engine(context).add(*filler(40))
     (_, index), (other, _) = start_shard("0/2"), start_shard("1/2")
-    assert index.search(pb.SearchRequest()).total == 40
+    assert search(index).total == 40
     other.stop()
     for call in [
-        lambda: index.search(pb.SearchRequest()),
+        lambda: search(index),
         lambda: list(index.export(pb.ExportRequest())),
         lambda: index.count_documents(pb.CountDocumentsRequest()),
         lambda: index.await_origins(pb.AwaitOriginsRequest()),
@@ -97,7 +97,7 @@ def test_a_missing_shard_is_an_error_until_another_takes_over(context, start_sha
         with pytest.raises(Unavailable, match="partitions 1, 3"):
             call()
     start_shard("0/1")
-    assert index.search(pb.SearchRequest()).total == 40
+    assert search(index).total == 40
 
 
 @pytest.mark.parametrize("shard", ["2/2", "0/6", "one"])

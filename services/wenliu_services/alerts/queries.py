@@ -7,13 +7,17 @@ from collections.abc import Sequence
 from datetime import tzinfo
 from typing import NamedTuple
 
-from wenliu.engine.expansion.prefixes import highlight_expanded
+import numpy as np
+
+from wenliu.engine.expansion.prefixes import phrases_among
 from wenliu.engine.expansion.rewriter import Rewriter, may_expand
 from wenliu.engine.expansion.synonyms import NO_SYNONYMS, Synonyms, synonyms_of
+from wenliu.engine.index.record_texts import record_texts
 from wenliu.engine.index.stored import read_stored
 from wenliu.engine.query.compiler import Query, compile_query
 from wenliu.engine.query.postfix import StoryIds
 from wenliu.engine.query.relative_times import parse_zone
+from wenliu.engine.query.serialized_hits import serialized_hits
 from wenliu.errors import InvalidInput
 from wenliu.runtime.service import Context
 from wenliu.storage.connection import Store
@@ -137,17 +141,14 @@ def show_matches(context: Context, alert: Alert, found: Sequence[Found]) -> dict
     numbers = {entry.document_id: entry.number for entry in found}
     writes = read_stored(context.store, context.partitions, numbers, alert.collection)
     documents = [write.document for write in writes]
-    hits, texts = [Hit() for _ in documents], [document.text for document in documents]
+    if not documents:
+        return {}
     resolve_stories(context.store, documents)
-    for hit, document in zip(hits, documents, strict=True):
-        document.ClearField("text")
-        document.ClearField("links")
-        hit.document.CopyFrom(document)
-    if hits:
-        synonyms = synonyms_of(context.store, alert.collection)
-        highlight_expanded(query_of(alert, context.settings.timezone, synonyms), hits, texts)
-    shown = {}
-    for hit in hits:
+    records = record_texts([part for one in documents for part in (one.SerializeToString(), b"")])
+    query = query_of(alert, context.settings.timezone, synonyms_of(context.store, alert.collection))
+    zeros, shown = np.zeros(len(documents)), {}
+    hits = serialized_hits(phrases_among(query, records.texts), records, zeros, zeros)
+    for hit in map(Hit.FromString, hits):
         number = numbers[hit.id]
         shown[number] = AlertMatch(
             hit=hit, time=time_of(number), cursor=cursor_at(alert.id, number)

@@ -34,7 +34,7 @@ _PLAIN_TYPES = {
 
 
 def api_routes(peers: Peers) -> list[web.RouteDef]:
-    to_json_line(SearchResponse())  # loads the kernel
+    to_json_line(SearchResponse, b"")  # loads the kernel
     return [
         web.post(f"/v1/{method.snake_name}", partial(_answer, peers, method))
         for method in all_methods()
@@ -68,12 +68,12 @@ def _call(
     peers: Peers, method: Method, body: bytes, allowed: frozenset[str] | None
 ) -> web.Response:
     if method.request is IngestRequest:
-        return json_response(to_json_line(_ingest(peers, _fields(body))))
+        return json_response(_line(_ingest(peers, _fields(body))))
     fields = _fields(body)
     if method.request is UpdateRequest:
         fields["fields"] = encode_json(fields.get("fields"))
     check_collection(request := _message(fields, method.request), allowed)
-    return json_response(to_json_line(peers.call(request, method.response)))
+    return json_response(to_json_line(method.response, peers.call_serialized(request, method)))
 
 
 def _ingest(peers: Peers, fields: dict[str, Any]) -> IngestResponse:
@@ -94,9 +94,13 @@ def _ingest(peers: Peers, fields: dict[str, Any]) -> IngestResponse:
     return response
 
 
+def _line(answer: Message) -> bytes:
+    return to_json_line(type(answer), answer.SerializeToString())
+
+
 def _lines(answers: Iterator[Message]) -> Iterator[bytes]:
     with only_wenliu_errors():
-        yield from map(to_json_line, answers)
+        yield from map(_line, answers)
 
 
 async def _stream(request: web.Request, lines: AsyncIterator[bytes]) -> web.StreamResponse:

@@ -41,7 +41,8 @@ class Coordinator:
         self._token = read_token(request)
         self._token.excluded = self._token.excluded or excluded
 
-    def answer(self) -> pb.SearchResponse:
+    def answer(self) -> bytes:
+        """A serialized SearchResponse."""
         request, token = self._request, self._token
         if not request.page_token and (
             expansion := expand(request, self._context, self._router, self._route)
@@ -63,7 +64,7 @@ class Coordinator:
         token.statistics = shard_query.statistics
         notices = check_names(request, query, ranked, self._context)
         facets = Facets(request, ranked, request.facet_limit or DEFAULT_LIMIT)
-        response = self._fetch(shard_query, page, facets)
+        hits, response = self._fetch(shard_query, page, facets)
         response.total = sum(answer.total for answer in ranked)
         if notices:
             response.notices.extend(notices)
@@ -78,7 +79,7 @@ class Coordinator:
             response.understood = understood(request, token.expansion, query)
         if wants_tables(request):
             add_tables(self._router, self._route, shard_query, facets, response)
-        return response
+        return hits + response.SerializeToString()
 
     def _choose_page(
         self, shard_query: shard.ShardQuery, query: Query
@@ -128,30 +129,31 @@ class Coordinator:
 
     def _fetch(
         self, shard_query: shard.ShardQuery, page: Records, facets: Facets
-    ) -> pb.SearchResponse:
-        """A response with the page's hits and the facets."""
+    ) -> tuple[bytes, pb.SearchResponse]:
+        """A serialized response with the page's hits, and one with the facets."""
         if not (len(page) or self._request.facets or self._request.breakdown):
-            return pb.SearchResponse()
+            return b"", pb.SearchResponse()
         call = shard.DescribeHitsRequest(
             query=shard_query, candidates=page.tobytes(), values=facets.keys()
         )
         described = self._router.ask(self._route, call, shard.DescribeHitsResponse)
         whole = described[0] if len(described) == 1 else _merge_described(described)
-        response, copies = whole.page, whole.copies[:]
+        response, copies = pb.SearchResponse(), whole.copies[:]
         if max(copies, default=0) > 1:
-            for place, hit in zip(whole.places, response.hits, strict=True):
-                hit.duplicates = max(copies[place] - 1, 0)
+            for at, place in enumerate(whole.places):
+                if copies[place] > 1:
+                    whole.page.hits[at] += pb.Hit(duplicates=copies[place] - 1).SerializeToString()
         facets.name(described, self._context.store)
         for name in dict.fromkeys(self._request.facets):
             add_value = response.facets.add(name=name).values.add
             for text, total, _ in facets.values[name]:
                 add_value(value=text, count=total)
-        return response
+        return whole.page.SerializeToString(), response
 
 
 def _merge_described(answers: list[shard.DescribeHitsResponse]) -> shard.DescribeHitsResponse:
     """A hit is missing only if it was deleted and merged away since it was ranked."""
-    hits: dict[int, pb.Hit] = {}
+    hits: dict[int, bytes] = {}
     for answer in answers:
         hits.update(zip(answer.places, answer.page.hits, strict=True))
     copies = map(sum, zip(*(answer.copies for answer in answers), strict=True))

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenliu.core.text.utf16 import read_utf16
+from wenliu.engine.index.record_texts import record_texts
 from wenliu.engine.index.searched import append_searched
 from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import StampIndex
-from wenliu.engine.index.stored import read_records, stamp_of, utf16_texts
+from wenliu.engine.index.stored import parts_of, read_records, stamp_of
 from wenliu.engine.index.tokens import tokenize
 from wenliu.engine.query.segment_reader import (
     NO_RECORDS,
@@ -117,9 +117,9 @@ class CoreBuilder:
         stamps = segment.columns.stamps[places].tobytes()
         current = [stamp_of(record) == stamps[8 * n : 8 * n + 8] for n, record in enumerate(stored)]
         records = [record for record, same in zip(stored, current, strict=True) if record and same]
-        texts = [*chain.from_iterable(map(utf16_texts, records))]
-        append_searched(texts, segment.searched, places[current])
-        tokens = tokenize(folded := read_utf16(texts).fold())
+        parts = [*chain.from_iterable(parts_of(memoryview(record)) for record in records)]
+        append_searched(parts, segment.searched, places[current])
+        tokens = tokenize(folded := record_texts(parts).texts.fold())
         self._vocabularies.append(vocabulary_of(folded, tokens))
         joined = Ragged.of(np.frombuffer(b"".join(records), np.uint8), [*map(len, records)])
         self._add(places[current], np.arange(len(records)), forward_index(tokens), joined)

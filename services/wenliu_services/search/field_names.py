@@ -21,7 +21,8 @@ MAX_LISTED = 1000
 # A colon that becomes text can bring the next one to light.
 _REWRITES = 4
 
-_Answer = Callable[[pb.SearchRequest], pb.SearchResponse]
+# It returns a serialized SearchResponse.
+_Answer = Callable[[pb.SearchRequest], bytes]
 
 
 class _UnknownNames(Exception):
@@ -87,7 +88,7 @@ class FieldNames:
     def __init__(self, router: Router, route: Route, context: Context) -> None:
         self._router, self._route, self._zone = router, route, context.settings.timezone
 
-    def resolved(self, request: pb.SearchRequest, answer: _Answer) -> pb.SearchResponse:
+    def resolved(self, request: pb.SearchRequest, answer: _Answer) -> bytes:
         """The answer, after any name that is no field and may be text has been made text."""
         as_text: list[str] = []
         if request.page_token and self._may_be_rewritten(request):
@@ -100,7 +101,8 @@ class FieldNames:
             request = probe
         _, response = self._attempt(request, answer, as_text)
         for name in as_text:
-            response.notices.append(f"{name} is no field, so it was searched as text")
+            notice = f"{name} is no field, so it was searched as text"
+            response += pb.SearchResponse(notices=[notice]).SerializeToString()
         return response
 
     def _may_be_rewritten(self, request: pb.SearchRequest) -> bool:
@@ -109,7 +111,7 @@ class FieldNames:
 
     def _attempt(
         self, request: pb.SearchRequest, answer: _Answer, as_text: list[str]
-    ) -> tuple[pb.SearchRequest, pb.SearchResponse]:
+    ) -> tuple[pb.SearchRequest, bytes]:
         attempts = count()
         while True:
             try:

@@ -39,13 +39,14 @@ class Index:
         self._router = router
         self._ranks = ranks
 
-    def search(self, request: pb.SearchRequest) -> pb.SearchResponse:
+    def search(self, request: pb.SearchRequest) -> bytes:
+        """A serialized SearchResponse, since most callers only send it on."""
         check_request(request)
         if not _is_light(request):
             needs_thread()
         request, excluded = self._like(request) if request.like else (while_typing(request), b"")
 
-        def answer(route: Route) -> pb.SearchResponse:
+        def answer(route: Route) -> bytes:
             names = FieldNames(self._router, route, self._context)
             return names.resolved(
                 request,
@@ -56,7 +57,10 @@ class Index:
             return self._router.routed(answer)
 
     def propose_aliases(self, request: pb.ProposeAliasesRequest) -> pb.ProposeAliasesResponse:
-        return pb.ProposeAliasesResponse(aliases=propose_aliases(request, self.search))
+        aliases = propose_aliases(
+            request, lambda own: pb.SearchResponse.FromString(self.search(own))
+        )
+        return pb.ProposeAliasesResponse(aliases=aliases)
 
     def list_fields(self, request: pb.ListFieldsRequest) -> pb.ListFieldsResponse:
         response = self._router.routed(lambda route: list_fields(self._router, route, request))
@@ -86,7 +90,7 @@ class Index:
         def count(route: Route) -> tuple[Route, list[int]]:
             totals: list[int] = []
 
-            def ask(own: pb.SearchRequest) -> pb.SearchResponse:
+            def ask(own: pb.SearchRequest) -> bytes:
                 expansion.CopyFrom(
                     expand(own, self._context, self._router, route) or shard.Expansion()
                 )
@@ -98,7 +102,7 @@ class Index:
                 check_names(own, query, ranked, self._context)
                 request.query, request.filter = own.query, own.filter
                 totals[:] = (answer.total for answer in ranked)
-                return pb.SearchResponse()
+                return b""
 
             FieldNames(self._router, route, self._context).resolved(counting, ask)
             return route, totals

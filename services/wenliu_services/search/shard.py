@@ -141,7 +141,7 @@ class Shard:
         request, snapshot = call.query.request, self._snapshot(call)
         query = self._query(request, call.query.expansion, snapshot)
         page = unpacked(call.candidates, CANDIDATE)
-        ranks = self._follower.ranks.ranks(page["identity"].view(np.uint64)).tolist()
+        ranks = self._follower.ranks.ranks(page["identity"].view(np.uint64))
         answer = describe(snapshot, query, call.query, page, ranks)
         if len(page) and not request.unfold:
             copies = count_copies(

@@ -6,13 +6,12 @@ from wenliu.core.columns import ENTITY_TYPES
 from wenliu.core.text.folding import Folded, stored_span
 from wenliu.core.text.kinds import SPACE
 from wenliu.native.jit import I32, U8, U32, inline, kernel
+from wenliu.native.protobuf import LENGTH_BYTES, write_length, write_utf8
 from wenliu.v1.document_pb2 import Document, Entity
 
 # A name's row: its text, a span of that text's folded characters, and an index of ENTITY_TYPES.
 TEXT, START, END, KIND = range(4)
 
-# Lengths are varints padded to one size, so that they can be filled in afterwards.
-LENGTH_BYTES = 4
 _ENTITY_TAG = Document(entities=[Entity()]).SerializeToString()[:-1]
 _TEXT_TAG = Entity(text=" ").SerializeToString()[:-2]
 _GAP = bytes(LENGTH_BYTES)
@@ -56,14 +55,14 @@ def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[
                 following = sources[first + at + 1] if at + 1 < end else last
                 if kinds[first + at] != SPACE:
                     for place in range(origin + source, origin + following):
-                        size = _write_utf8(message, size, stored[place])
+                        size = write_utf8(message, size, stored[place])
                         chars[count], count = stored[place], count + 1
                 elif message[size - 1] != ord(" "):
-                    size = _write_utf8(message, size, ord(" "))
+                    size = write_utf8(message, size, ord(" "))
                     chars[count], count = ord(" "), count + 1
                 source = following
-            _write_length(message, header + ENTITY_STARTS, size)
-            _write_length(message, header + HEADER_BYTES, size)
+            write_length(message, header + ENTITY_STARTS, size)
+            write_length(message, header + HEADER_BYTES, size)
             char_bounds[name + 1] = count
         title += lengths[2 * document] + lengths[2 * document + 1]
         ends[document + 1] = size
@@ -74,21 +73,3 @@ def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[
 def _stored_span(folded: Folded, text: int, start: int, end: int) -> tuple[int, int]:
     sources = folded.sources[folded.bounds[text] : folded.bounds[text + 1]]
     return stored_span(sources, folded.lengths[text], start, end)
-
-
-@inline
-def _write_length(message: U8, start: int, end: int) -> None:
-    """Write `end - start` as a padded varint, in the LENGTH_BYTES before `start`."""
-    for at in range(LENGTH_BYTES):
-        continuation_bit = at < LENGTH_BYTES - 1
-        message[start - LENGTH_BYTES + at] = end - start >> 7 * at & 0x7F | continuation_bit << 7
-
-
-@inline
-def _write_utf8(message: U8, size: int, code: int) -> int:
-    """Append one code point as UTF-8 at `message[size]`, and return the new size."""
-    trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
-    message[size] = (0xFF80 >> trailing if trailing else 0) & 0xFF | code >> 6 * trailing
-    for at in range(trailing):
-        message[size + trailing - at] = 0x80 | code >> 6 * at & 0x3F
-    return size + trailing + 1

@@ -218,17 +218,23 @@ class DescribeHitsRequest(_message.Message):
     values: bytes
     def __init__(self, partitions: _Optional[_Iterable[int]] = ..., query: _Optional[_Union[ShardQuery, _Mapping]] = ..., candidates: _Optional[bytes] = ..., values: _Optional[bytes] = ...) -> None: ...
 
+class SerializedHits(_message.Message):
+    __slots__ = ("hits",)
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    hits: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, hits: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
 class DescribeHitsResponse(_message.Message):
     __slots__ = ("page", "places", "copies", "values")
     PAGE_FIELD_NUMBER: _ClassVar[int]
     PLACES_FIELD_NUMBER: _ClassVar[int]
     COPIES_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
-    page: _search_pb2.SearchResponse
+    page: SerializedHits
     places: _containers.RepeatedScalarFieldContainer[int]
     copies: _containers.RepeatedScalarFieldContainer[int]
     values: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, page: _Optional[_Union[_search_pb2.SearchResponse, _Mapping]] = ..., places: _Optional[_Iterable[int]] = ..., copies: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, page: _Optional[_Union[SerializedHits, _Mapping]] = ..., places: _Optional[_Iterable[int]] = ..., copies: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class TabulateMatchesRequest(_message.Message):
     __slots__ = ("partitions", "query", "facets", "breakdown", "buckets")

@@ -1,15 +1,14 @@
 """A query's prefixes over texts that are at hand: a page of hits, or a batch for alerts."""
 
 import weakref
-from collections.abc import Sequence
 from dataclasses import replace
 
-from wenliu.core.text.folding import fold
+from wenliu.core.text.utf16 import Unfolded
 from wenliu.engine.expansion.lexicon import Lexicon
 from wenliu.engine.expansion.rewriter import Rewriter, findings_of
 from wenliu.engine.query.compiler import Query
-from wenliu.engine.query.highlights import highlight
-from wenliu.v1.search_pb2 import Hit
+from wenliu.engine.query.highlights import phrases_of
+from wenliu.engine.query.marking import Phrases
 
 
 def with_words(query: Query, lexicon: Lexicon, highlights: bool = False) -> Query:
@@ -23,9 +22,8 @@ def with_words(query: Query, lexicon: Lexicon, highlights: bool = False) -> Quer
     return query.rewritten(replace(query.rewrite, lexicon=own, highlights=highlights))
 
 
-def highlight_expanded(query: Query, hits: Sequence[Hit], texts: Sequence[str]) -> None:
-    """`highlight`, which also marks those words of a prefix that do not score."""
-    if hits and query.rewrite and findings_of(query).prefixes:
-        lexicon = Lexicon.of_texts(fold([*texts, *(hit.document.title for hit in hits)]))
-        query = with_words(query, lexicon, highlights=True)
-    highlight(query, hits, texts)
+def phrases_among(query: Query, texts: Unfolded) -> Phrases:
+    """`phrases_of`, with those words of a prefix that are in the texts and do not score."""
+    if query.rewrite and findings_of(query).prefixes:
+        return phrases_of(with_words(query, Lexicon.of_texts(texts.fold()), highlights=True))
+    return phrases_of(query)

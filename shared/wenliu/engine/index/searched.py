@@ -56,11 +56,11 @@ def indexed_text(batch: Batch, own: OwnValues, weights: Weights) -> IndexedText:
     return IndexedText(fold(texts), weighted, searched)
 
 
-def append_searched(texts: list[bytes | memoryview], searched: Ragged, documents: I64) -> None:
-    """`texts` has each document's title and body in UTF-16. Extend the bodies as when indexed."""
+def append_searched(parts: list[bytes | memoryview], searched: Ragged, documents: I64) -> None:
+    """`parts` are those of each document's record. Extend the bodies as when they were indexed."""
     if len(searched.items):
         for at, document in enumerate(documents.tolist()):
-            texts[2 * at + 1] = b"".join([texts[2 * at + 1], searched.row(document).data])
+            parts[2 * at + 1] = b"".join([parts[2 * at + 1], searched.row(document).data])
 
 
 def indexed_word_sizes(batch: Batch, text: IndexedText, tokens: Tokens) -> U8:

@@ -17,7 +17,7 @@ import zstandard
 from google.protobuf.message import DecodeError
 
 from wenliu.core.ids import qualified_id, split_id
-from wenliu.core.text.utf16 import from_utf16, to_utf16
+from wenliu.core.text.utf16 import from_utf16
 from wenliu.core.versions import partition_of
 from wenliu.storage.connection import Store, key, partition_tag
 from wenliu.storage.reindexing import request_scan
@@ -92,34 +92,22 @@ def stamp_of(record: bytes | None) -> bytes:
     return record[VERSION.size : VERSION.size + 8] if record else b""
 
 
-def _split(record: bytes, document: Document) -> memoryview | None:
-    """Fill the document, and return its text if that is stored in UTF-16."""
+def parts_of(record: bytes | memoryview) -> tuple[bytes | memoryview, bytes | memoryview]:
+    """Its serialized document, and its text if that is stored in UTF-16."""
     marked = _HEAD.unpack_from(record)[2]
     end = len(record) - (_CHECKSUM_BYTES if marked & _HAS_CHECKSUM else 0)
     if not (size := marked & ~_HAS_CHECKSUM):
-        document.MergeFromString(_codec.decompress(record[_HEAD.size : end]))
-        return None
+        return _codec.decompress(record[_HEAD.size : end]), b""
     middle = _HEAD.size + size
-    document.MergeFromString(record[_HEAD.size : middle])
-    return memoryview(record)[middle:end]
+    return record[_HEAD.size : middle], record[middle:end]
 
 
-def read_into(record: bytes, document: Document) -> str:
-    """Fill an empty document, perhaps without its text, and return the text."""
-    utf16 = _split(record, document)
-    return from_utf16(utf16) if utf16 else document.text
-
-
-def document_of(record: bytes) -> Document:
-    document = Document()
-    document.text = read_into(record, document)
+def document_of(record: bytes | memoryview) -> Document:
+    serialized, utf16 = parts_of(record)
+    document = Document.FromString(bytes(serialized))
+    if utf16:
+        document.text = from_utf16(utf16)
     return document
-
-
-def utf16_texts(record: bytes) -> tuple[bytes, bytes | memoryview]:
-    """Its title and its body."""
-    utf16 = _split(record, document := Document())
-    return to_utf16(document.title), utf16 or to_utf16(document.text)
 
 
 def read_records(store: Store, partition: int, ids: Sequence[str | bytes]) -> list[bytes | None]:

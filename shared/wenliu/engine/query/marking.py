@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenliu.core.text.folding import code_points, fold, fold_table, stored_span
+from wenliu.core.text.folding import fold_table, stored_span
 from wenliu.core.text.hashing import span_hash
+from wenliu.core.text.utf16 import Unfolded
 from wenliu.engine.index.tokens import BREAK, FORM_BITS, WORD, cut_tokens, set_stems, stem_hashes
 from wenliu.engine.query.excerpts import fold_excerpts
 from wenliu.native.deadlines import check_deadline, needs_thread
@@ -39,7 +40,7 @@ class Phrases(NamedTuple):
     stands_for: Sequence[str] = ()
 
 
-def find_marks(phrases: Phrases, texts: Sequence[str], join: bool) -> tuple[I64, I64]:
+def find_marks(phrases: Phrases, texts: Unfolded, join: bool) -> tuple[I64, I64]:
     """Find the phrases in texts, which alternate between title and body.
 
     Fallback phrases count only in a text with no other match. Returns rows of (start, end, phrase)
@@ -47,29 +48,31 @@ def find_marks(phrases: Phrases, texts: Sequence[str], join: bool) -> tuple[I64,
     with `join` those that touch.
     """
     if not len(phrases.rows):
-        return np.empty((0, 3), np.int64), np.zeros(len(texts) + 1, np.int64)
-    if (size := sum(map(len, texts))) <= PIECE:
-        return _find_within(phrases, texts, join, 0, size)
+        return np.empty((0, 3), np.int64), np.zeros(len(texts.lengths) + 1, np.int64)
+    if len(texts.chars) <= PIECE:
+        return _find_within(phrases, texts, join, 0, len(texts.chars))
     check_deadline()
-    if len(texts) > 2:
-        middle = (len(texts) + 2) // 4 * 2
-        marks, bounds = find_marks(phrases, texts[:middle], join)
-        more, later = find_marks(phrases, texts[middle:], join)
+    if len(texts.lengths) > 2:
+        halves = texts.split((len(texts.lengths) + 2) // 4 * 2)
+        (marks, bounds), (more, later) = (find_marks(phrases, half, join) for half in halves)
         return np.concatenate([marks, more]), np.concatenate([bounds, later[1:] + len(marks)])
     needs_thread()
-    title, body = (_find_in_pieces(phrases, texts[at], at, join) for at in range(2))
+    title, body = (
+        _find_in_pieces(phrases, own.chars, field, join) for field, own in enumerate(texts.split(1))
+    )
     bounds = np.cumsum([0, len(title), len(body)])
     return np.array(title + body, np.int64).reshape(-1, 3), bounds
 
 
-def _find_in_pieces(phrases: Phrases, text: str, field: int, join: bool) -> list[list[int]]:
+def _find_in_pieces(phrases: Phrases, text: U32, field: int, join: bool) -> list[list[int]]:
     after = _MARGIN * int(np.max(phrases.rows[:, _LAST] - phrases.rows[:, _FIRST]))
     step = max(PIECE, after // 8)
     by_fallback: tuple[list[list[int]], list[list[int]]] = [], []
     for first in range(0, len(text), step):
         check_deadline()
         offset = max(first - _MARGIN, 0)
-        texts = [""] * field + [text[offset : first + step + min(after, 2 * step)]]
+        piece = text[offset : first + step + min(after, 2 * step)]
+        texts = Unfolded(piece, np.array([0] * field + [len(piece)], np.int32))
         found, _ = _find_within(phrases, texts, join, first - offset, first - offset + step)
         for start, end, phrase in (found + np.array([offset, offset, 0])).tolist():
             marks = by_fallback[phrases.rows[phrase, _FALLBACK]]
@@ -83,14 +86,13 @@ def _find_in_pieces(phrases: Phrases, text: str, field: int, join: bool) -> list
 
 
 def _find_within(
-    phrases: Phrases, texts: Sequence[str], join: bool, low: int, high: int
+    phrases: Phrases, texts: Unfolded, join: bool, low: int, high: int
 ) -> tuple[I64, I64]:
     wanted = phrases.ids.tolist()
     has_words = max(wanted) >= WORD
     if not has_words and BREAK not in wanted and len(wanted) <= _FEW_CHARACTERS:
-        stored, sizes = code_points("".join(texts)), np.array([*map(len, texts)], np.int32)
-        return _mark_excerpts(stored, sizes, fold_table(), *phrases[:2], join, low, high)
-    chars, kinds, sources, bounds, lengths = fold(texts)
+        return _mark_excerpts(*texts, fold_table(), *phrases[:2], join, low, high)
+    chars, kinds, sources, bounds, lengths = texts.fold()
     ids, starts, ends, token_bounds, letters = cut_tokens(chars, kinds, bounds)
     # Without stems, a word matches nothing, as it should if the query has no word.
     if len(letters) and has_words:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenliu.core.text.utf16 import Unfolded
 from wenliu.engine.query.marking import Phrases, find_marks
 from wenliu.errors import InvalidInput
 from wenliu.native.jit import F32, I64
@@ -97,7 +98,7 @@ def _word_frequencies(
     importance = importance or Importance(np.arange(len(sizes)), counts, np.sqrt(sizes))
     # Each sentence is marked as a body, after an empty title.
     texts = [part for a, b in zip(starts, ends, strict=True) for part in ("", text[a:b])]
-    marks, bounds = find_marks(phrases, texts, join=False)
+    marks, bounds = find_marks(phrases, Unfolded.of(texts), join=False)
     rows, sentence = marks[:, 2], np.repeat(np.arange(len(starts)), np.diff(bounds[::2]))
     kept = importance.frequencies[rows] > 0
     rows, sentence = rows[kept], sentence[kept]

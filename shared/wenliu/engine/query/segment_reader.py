@@ -76,8 +76,8 @@ class StoredRecords:
         # Faster to index than arrays.
         self._items, self._bounds = rows.items.data, rows.bounds.data
 
-    def __getitem__(self, number: int) -> bytes:
-        return self._items[self._bounds[number] : self._bounds[number + 1]].tobytes()
+    def __getitem__(self, number: int) -> memoryview:
+        return self._items[self._bounds[number] : self._bounds[number + 1]]
 
 
 class SegmentCore:

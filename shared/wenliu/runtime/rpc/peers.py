@@ -45,13 +45,14 @@ class Local:
     def call(
         self, request: Message, response: type[Response], timeout: float | None = None
     ) -> Response:
-        answer: Response = self._answer(request)
-        return answer
+        answer: Response | bytes = self.answer(request)
+        return response.FromString(answer) if isinstance(answer, bytes) else answer
 
     def stream(self, request: Message, response: type[Response]) -> Iterator[Response]:
-        yield from self._answer(request)
+        yield from self.answer(request)
 
-    def _answer(self, request: Message) -> Any:
+    def answer(self, request: Message) -> Any:
+        """What the servicer returns: a message, the same serialized, or a stream of messages."""
         method = method_of(request.DESCRIPTOR)
         if getattr(request, "collection", ""):
             self._check_collection(method, request)
@@ -111,6 +112,12 @@ class Peers:
             with suppress(Unreachable):
                 return replica.call(request, response)
         return last.call(request, response)
+
+    def call_serialized(self, request: Message, method: Method) -> bytes:
+        """As `call`, for an answer that is to be sent on."""
+        is_local = method.service in self.local.servicers
+        answer = self.local.answer(request) if is_local else self.call(request, method.response)
+        return answer if isinstance(answer, bytes) else answer.SerializeToString()
 
     def stream(self, request: Message, response: type[Response]) -> Iterator[Response]:
         return self._choose(method_of(request.DESCRIPTOR).service)[0].stream(request, response)

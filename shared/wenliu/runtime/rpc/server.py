@@ -105,7 +105,7 @@ class Server:
     async def _call(self, method: Method, payload: bytes, call: Any) -> bytes | None:
         def work() -> bytes:
             request = self._authorized(method, payload, metadata)
-            return self._peers.call(request, method.response).SerializeToString()
+            return self._peers.call_serialized(request, method)
 
         metadata = call.invocation_metadata()
         try:

@@ -14,6 +14,7 @@ from google.protobuf.message import Message
 from wenliu.client.json_format import JSON_TEXT_FIELD, to_json
 from wenliu.native.jit import F64, I64, U8, as_int64, kernel, noalloc, noalloc_inline
 from wenliu.native.memory import from_bytes, to_bytes
+from wenliu.native.protobuf import read_entry, read_varint
 
 # The first three are length-delimited.
 _MESSAGE, _STRING, _JSON_TEXT, _FLOAT, _DOUBLE, _UNSIGNED, _SIGNED, _NAMED = range(8)
@@ -51,10 +52,11 @@ class _Table(NamedTuple):
     bounds: I64
 
 
-def to_json_line(message: Message) -> bytes:
-    if not (table := _table(message.DESCRIPTOR)):
-        return orjson.dumps(to_json(message), option=orjson.OPT_APPEND_NEWLINE)
-    template, floats = _transcode(message.SerializeToString(), *table)
+def to_json_line(kind: type[Message], serialized: bytes) -> bytes:
+    """`serialized` must be valid, and must not repeat a singular field."""
+    if not (table := _table(kind.DESCRIPTOR)):
+        return orjson.dumps(to_json(kind.FromString(serialized)), option=orjson.OPT_APPEND_NEWLINE)
+    template, floats = _transcode(serialized, *table)
     return template % tuple(floats.tolist())
 
 
@@ -148,7 +150,7 @@ def _write(wire: U8, table: _Table, state: I64, out: U8, floats: F64) -> tuple[i
             parent = state[row, _PARENT]
             row = parent if row + 1 == rows[parent, _LAST] else row + 1
             continue
-        number, start, end = _entry(wire, at)
+        number, start, end = read_entry(wire, at)
         state[row, _NEXT] = end
         if number != rows[row, _NUMBER]:
             continue
@@ -167,7 +169,7 @@ def _write(wire: U8, table: _Table, state: I64, out: U8, floats: F64) -> tuple[i
                     floats[count], text, start = _read_float(wire, start, kind)
                     size, count = _put(table, text, out, size), count + (text != _NULL)
                 else:
-                    value, start = _varint(wire, start)
+                    value, start = read_varint(wire, start)
                     size = _put_integer(value, table, row, out, size)
                 out[size] = _COMMA
                 size += start < end
@@ -183,7 +185,7 @@ def _enter(wire: U8, at: int, end: int, rows: I64, parent: int, state: I64) -> i
         state[row, _PARENT] = parent
     row = first
     while at < end:
-        number, _, after = _entry(wire, at)
+        number, _, after = read_entry(wire, at)
         for _ in range(last - first):
             if rows[row, _NUMBER] == number:
                 state[row, _NEXT] = state[row, _NEXT] if state[row, _END] else at
@@ -192,24 +194,6 @@ def _enter(wire: U8, at: int, end: int, rows: I64, parent: int, state: I64) -> i
             row = row + 1 if row + 1 < last else first
         at = after
     return as_int64(first)
-
-
-@noalloc_inline
-def _varint(wire: U8, at: int) -> tuple[int, int]:
-    value = shift = 0
-    while wire[np.uint64(at)] >= 0x80:
-        value, shift, at = value | as_int64(wire[np.uint64(at)] & 0x7F) << shift, shift + 7, at + 1
-    return value | as_int64(wire[np.uint64(at)]) << shift, at + 1
-
-
-@noalloc_inline
-def _entry(wire: U8, at: int) -> tuple[int, int, int]:
-    """The field's number, and the start and end of its value."""
-    tag, start = _varint(wire, at)
-    if tag & 1:
-        return tag >> 3, start, start + (4 if tag & 4 else 8)
-    size, after = _varint(wire, start)
-    return (tag >> 3, after, after + size) if tag & 2 else (tag >> 3, start, after)
 
 
 @noalloc_inline
