@@ -12,9 +12,11 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
 from wenliu.client.json_format import JSON_TEXT_FIELD, to_json
+from wenliu.native.intrinsics import mask_at_least, trailing_zeros
 from wenliu.native.jit import F64, I64, U8, as_int64, kernel, noalloc, noalloc_inline
 from wenliu.native.memory import from_bytes, to_bytes
 from wenliu.native.protobuf import read_entry, read_varint
+from wenliu.native.simd import load, store
 
 # The first three are length-delimited.
 _MESSAGE, _STRING, _JSON_TEXT, _FLOAT, _DOUBLE, _UNSIGNED, _SIGNED, _NAMED = range(8)
@@ -34,16 +36,18 @@ _DEFAULTS = {_STRING: '""', _JSON_TEXT: "{}", _FLOAT: "0.0", _DOUBLE: "0.0"}
 # A row of the table is a field, or the name of an enum's value. A message's fields, or an enum's
 # names, are the rows from FIRST until LAST. BEFORE, AFTER and ABSENT are numbers of texts.
 _NUMBER, _KIND, _FIRST, _LAST, _BEFORE, _AFTER, _ABSENT = range(7)
-# Python formats the floats, so the kernel writes a template. These are the first texts.
-_FORMATS = ("%r", "%.7g", "%.1f", "null")
-_SHORTEST, _SEVEN_DIGITS, _WHOLE, _NULL = range(4)
-_QUOTE, _BACKSLASH, _PERCENT, _COMMA, _MINUS, _ZERO = b'"\\%,-0'
+# Python formats doubles and exponents, so the kernel writes a template. These are the first texts.
+_FORMATS = ("%r", "%.7g", "null")
+_SHORTEST, _SEVEN_DIGITS, _NULL = range(3)
+_QUOTE, _BACKSLASH, _PERCENT, _COMMA, _MINUS, _POINT, _ZERO = b'"\\%,-.0'
 # By byte: 0, or what follows the backslash that escapes it.
 _ESCAPES = np.array([orjson.dumps(chr(byte))[2] * (byte < 32) for byte in range(256)], np.uint8)
 _ESCAPES[[_QUOTE, _BACKSLASH, _PERCENT]] = _QUOTE, _BACKSLASH, _PERCENT
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 # More than the texts and the number that one step writes.
 _STEP_BYTES = 512
+# Texts are copied in blocks of this size, and scanned in larger ones.
+_BLOCK, _SCANNED = 32, 64
 
 
 class _Table(NamedTuple):
@@ -96,7 +100,7 @@ def _table(descriptor: Descriptor) -> _Table | None:
         rows[0] = row(0, _MESSAGE, add_message(descriptor, ()), "", "\n", "")
     except KeyError:
         return None
-    joined = np.frombuffer(bytearray("".join(texts), "ascii"), np.uint8)
+    joined = np.frombuffer(bytearray("".join(texts) + " " * _BLOCK, "ascii"), np.uint8)
     return _Table(np.array(rows), joined, np.cumsum([0, *map(len, texts)]))
 
 
@@ -161,13 +165,14 @@ def _write(wire: U8, table: _Table, state: I64, out: U8, floats: F64) -> tuple[i
         elif size + 6 * (end - start) + _STEP_BYTES > len(out):
             return -1, 0
         elif kind < _FLOAT:
-            size = _put_text(wire[start:end], kind == _STRING, out, size)
+            size = _put_text(wire, start, end, kind == _STRING, out, size)
         else:
             # Repeated numbers are packed into one entry.
             while start < end and size + _STEP_BYTES <= len(out):
                 if kind <= _DOUBLE:
-                    floats[count], text, start = _read_float(wire, start, kind)
-                    size, count = _put(table, text, out, size), count + (text != _NULL)
+                    floats[count], start = _read_float(wire, start, kind)
+                    size, is_left = _put_float(floats[count], kind, table, out, size)
+                    count += is_left
                 else:
                     value, start = read_varint(wire, start)
                     size = _put_integer(value, table, row, out, size)
@@ -197,34 +202,58 @@ def _enter(wire: U8, at: int, end: int, rows: I64, parent: int, state: I64) -> i
 
 
 @noalloc_inline
-def _read_float(wire: U8, at: int, kind: int) -> tuple[float, int, int]:
-    """The number, its format, and where it ends."""
+def _read_float(wire: U8, at: int, kind: int) -> tuple[float, int]:
+    """The number, and where it ends."""
     bits, size = 0, 4 if kind == _FLOAT else 8
     for byte in range(size):
         bits |= as_int64(wire[at + byte]) << 8 * byte
     single, double = np.uint32(bits).view(np.float32), np.int64(bits).view(np.float64)
-    value, text = np.float64(single) if kind == _FLOAT else double, _SHORTEST
-    if kind == _FLOAT and value:
-        # Seven digits may make a whole number, which still gets its point.
-        scale = 10.0 ** (6 - np.floor(np.log10(abs(value))))
-        whole = np.rint(value * scale) / scale
-        value, text = (whole, _WHOLE) if whole % 1 == 0 and scale >= 1 else (value, _SEVEN_DIGITS)
-    return value, text if np.isfinite(value) else _NULL, at + size
+    return np.float64(single) if kind == _FLOAT else double, at + size
+
+
+@noalloc
+def _put_float(value: float, kind: int, table: _Table, out: U8, size: int) -> tuple[int, bool]:
+    """Also returns whether it is left to Python. A single has seven digits, and a point."""
+    if not np.isfinite(value):
+        return _put(table, _NULL, out, size), False
+    if value and (kind == _DOUBLE or not 1e-4 <= abs(value) < 1e7):
+        return _put(table, _SHORTEST if kind == _DOUBLE else _SEVEN_DIGITS, out, size), True
+    scale = 1
+    while value and abs(value) * scale < 1e6:
+        scale *= 10
+    whole, fraction = divmod(as_int64(np.rint(abs(value) * scale)), scale)
+    out[size] = _MINUS
+    point = _put_digits(np.uint64(whole), out, size + (value < 0))
+    # The point replaces a leading 1, which keeps the zeros after it.
+    size = _put_digits(np.uint64(10 * (scale + fraction)), out, point)
+    out[point] = _POINT
+    while size > point + 2 and out[size - 1] == _ZERO:
+        size -= 1
+    return size, False
 
 
 @noalloc_inline
 def _put(table: _Table, text: int, out: U8, size: int) -> int:
-    start, length = np.uint64(table.bounds[text]), table.bounds[text + 1] - table.bounds[text]
-    for at in range(np.uint64(length)):
-        out[np.uint64(size) + at] = table.texts[start + at]
-    return as_int64(size + length)
+    start, end = table.bounds[np.uint64(text)], table.bounds[np.uint64(text + 1)]
+    store(out, size, load(table.texts, start, _BLOCK, np.uint8))
+    for at in range(start + _BLOCK, end):
+        out[size + at - start] = table.texts[at]
+    return as_int64(size + end - start)
 
 
-@noalloc
-def _put_text(text: U8, quoted: bool, out: U8, size: int) -> int:
-    out[size] = _QUOTE
+@noalloc_inline
+def _put_text(wire: U8, at: int, end: int, quoted: bool, out: U8, size: int) -> int:
+    out[np.uint64(size)] = _QUOTE
     size += quoted
-    for byte in text:
+    while at < end:
+        if at + _SCANNED <= len(wire):
+            store(out, size, load(wire, at, _SCANNED, np.uint8))
+            special = _escaped_bytes(wire, at)
+            plain = min(trailing_zeros(special) if special else _SCANNED, end - at)
+            at, size = at + plain, size + plain
+            if at == end or not special:
+                continue
+        byte, at = wire[at], at + 1
         escape = _ESCAPES[byte]
         if escape and (quoted or byte == _PERCENT):
             out[size], out[size + 1] = _PERCENT if byte == _PERCENT else _BACKSLASH, escape
@@ -232,10 +261,19 @@ def _put_text(text: U8, quoted: bool, out: U8, size: int) -> int:
             out[size + 4], out[size + 5] = _HEX[byte >> 4], _HEX[byte & 15]
             size += 6 if escape == ord("u") else 2
         else:
-            out[np.uint64(size)] = byte
-            size += 1
-    out[size] = _QUOTE
+            out[size], size = byte, size + 1
+    out[np.uint64(size)] = _QUOTE
     return size + quoted
+
+
+@noalloc_inline
+def _escaped_bytes(wire: U8, at: int) -> np.uint64:
+    """A bit for each of the next 64 bytes, set if it has an escape."""
+    bits: np.uint64 = ~mask_at_least(wire, at, np.uint8(32))
+    for byte in _QUOTE, _BACKSLASH, _PERCENT:
+        from_it = mask_at_least(wire, at, np.uint8(byte))
+        bits |= from_it & ~mask_at_least(wire, at, np.uint8(byte + 1))
+    return bits
 
 
 @noalloc_inline
@@ -244,12 +282,14 @@ def _put_integer(value: int, table: _Table, row: int, out: U8, size: int) -> int
         if table.rows[name, _NUMBER] == value:
             return _put(table, table.rows[name, _BEFORE], out, size)
     is_negative, out[size] = value < 0 and table.rows[row, _KIND] != _UNSIGNED, _MINUS
-    left = rest = np.uint64(-value if is_negative else value)
-    size += is_negative + 1
+    return _put_digits(np.uint64(-value if is_negative else value), out, size + is_negative)
+
+
+@noalloc_inline
+def _put_digits(value: np.uint64, out: U8, size: int) -> int:
+    left, end = value, size + 1
     while left >= 10:
-        left, size = left // np.uint64(10), size + 1
-    at = size - 1
-    out[at] = _ZERO
-    while rest:
-        out[at], rest, at = np.uint64(_ZERO) + rest % np.uint64(10), rest // np.uint64(10), at - 1
-    return size
+        left, end = left // np.uint64(10), end + 1
+    for at in range(end - 1, size - 1, -1):
+        out[at], value = np.uint64(_ZERO) + value % np.uint64(10), value // np.uint64(10)
+    return end
