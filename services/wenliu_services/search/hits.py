@@ -10,34 +10,37 @@ from wenliu.engine.index.record_texts import RecordTexts, record_texts
 from wenliu.engine.index.stored import parts_of
 from wenliu.engine.meaning.explanation import explain_meaning, marked_wordings
 from wenliu.engine.meaning.relevant import RelevantSnapshot
+from wenliu.engine.query.collector import CANDIDATE
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.explanation import explain
+from wenliu.engine.query.fetching import locate
 from wenliu.engine.query.highlights import phrases_of
 from wenliu.engine.query.marking import PIECE
 from wenliu.engine.query.passages import best_passages
 from wenliu.engine.query.serialized_hits import serialized_hits
 from wenliu.engine.query.snapshot import Snapshot, check_statistics
 from wenliu.native.deadlines import check_deadline, needs_thread
-from wenliu.native.jit import F64, Records
+from wenliu.native.jit import F64
+from wenliu.storage.ranks import Ranks
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.requests import unpacked
 
-# Where each hit of the page is: its place there, its segment, and its number in that.
-Located = list[tuple[int, int, int]]
 _Parts = list[bytes | memoryview]
 
 
 def describe(
-    snapshot: Snapshot, query: Query, asked: shard.ShardQuery, page: Records, ranks: F64
+    snapshot: Snapshot, query: Query, call: shard.DescribeHitsRequest, page_ranks: Ranks
 ) -> shard.DescribeHitsResponse:
     """Those hits of the page that are here, and still have their records."""
-    request, answer, readers = asked.request, shard.DescribeHitsResponse(), snapshot.readers
-    scores, hits = page["score"].astype(np.float64), list[bytes]()
-    located = [one for one in _locate(snapshot, page) if readers[one[1]].core.records[one[2]]]
+    asked, candidates, answer = call.query, call.candidates, shard.DescribeHitsResponse()
+    request, page = asked.request, np.frombuffer(candidates, CANDIDATE)
+    located, hits = locate(snapshot, candidates), list[bytes]()
     for places, parts in _portions(snapshot, located):
-        records = record_texts(parts)
-        hits += _marked(snapshot, query, request, records, scores.take(places), ranks.take(places))
+        own = page if len(places) == len(page) else page[places]
+        ranks = page_ranks.ranks(own["identity"].astype(np.uint64))
+        scores = own["score"].astype(np.float64)
+        hits += _marked(snapshot, query, request, record_texts(parts), scores, ranks)
         answer.places.extend(places)
     for at, (_, segment, number) in enumerate(located if request.explain else ()):
         check_deadline()
@@ -47,7 +50,7 @@ def describe(
     return answer
 
 
-def _portions(snapshot: Snapshot, located: Located) -> Iterator[tuple[list[int], _Parts]]:
+def _portions(snapshot: Snapshot, located: list[list[int]]) -> Iterator[tuple[list[int], _Parts]]:
     """Hits' places and the parts of their records, in portions, so that long texts are let go."""
     places, parts, size = list[int](), _Parts(), 0
     for place, segment, number in located:
@@ -95,20 +98,3 @@ def _explain(
     check_statistics(asked.statistics, len(query.program.payloads))
     cosine = asked.request.scoring == pb.SCORING_TFIDF
     return explain(snapshot, query, unpacked(asked.statistics), cosine, segment, number)
-
-
-def _locate(snapshot: Snapshot, page: Records) -> Located:
-    """The index may have changed since the page was ranked."""
-    located, moved, readers = Located(), [], snapshot.readers
-    columns = page["stamp"].tolist(), page["segment"].tolist(), page["document"].tolist()
-    for place, (stamp, segment, number) in enumerate(zip(*columns, strict=True)):
-        stamps = readers[segment].core.segment.columns.stamps if segment < len(readers) else None
-        if stamps is not None and number < len(stamps) and stamps.item(number) == stamp:
-            located.append((place, segment, number))
-        else:
-            moved.append(place)
-    for segment, reader in enumerate(readers if moved else ()):
-        numbers = reader.core.stamps.find(page["stamp"][moved]).tolist()
-        pairs = zip(moved, numbers, strict=True)
-        located += ((place, segment, number) for place, number in pairs if number >= 0)
-    return sorted(located)

@@ -10,7 +10,7 @@ import numpy as np
 from wenliu.engine.expansion.candidates import propose
 from wenliu.engine.expansion.rewriter import Choices
 from wenliu.engine.expansion.tiers import rank_in_tiers
-from wenliu.engine.query.collector import BY_SCORE, CANDIDATE, NEWEST, OLDEST
+from wenliu.engine.query.collector import BY_SCORE, NEWEST, OLDEST
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.field_counts import COUNT, count_values, find_matches, match_times
 from wenliu.engine.query.group_sizes import count_copies
@@ -140,10 +140,8 @@ class Shard:
     def describe_hits(self, call: shard.DescribeHitsRequest) -> shard.DescribeHitsResponse:
         request, snapshot = call.query.request, self._snapshot(call)
         query = self._query(request, call.query.expansion, snapshot)
-        page = unpacked(call.candidates, CANDIDATE)
-        ranks = self._follower.ranks.ranks(page["identity"].view(np.uint64))
-        answer = describe(snapshot, query, call.query, page, ranks)
-        if len(page) and not request.unfold:
+        answer = describe(snapshot, query, call, self._follower.ranks)
+        if call.candidates and not request.unfold:
             copies = count_copies(
                 snapshot.table, snapshot.group_table, query.packed, call.candidates
             )

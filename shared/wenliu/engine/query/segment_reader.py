@@ -140,6 +140,8 @@ class SegmentReader:
             value_columns=core.derived.value_columns,
             forward=core.forward.items,
             forward_bounds=core.forward.bounds,
+            records=core.records.rows.items,
+            record_bounds=core.records.rows.bounds,
             live_docs=_as_bitsets(live_docs[None]),
             boosts=self.boosts,
             max_boost=float(self.boosts.max()),

@@ -7,6 +7,7 @@ from wenliu.engine.index.packing import pack_segment, unpack_segment
 from wenliu.engine.query.collector import CANDIDATE, merge_top
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.explanation import explain
+from wenliu.engine.query.fetching import locate
 from wenliu.engine.query.field_counts import (
     COUNT,
     count_values,
@@ -34,6 +35,7 @@ def warm_search() -> None:
     window_suffices(merge_top(top_k, rescore_window(1), True), 1)
     list_matches(snapshot.table, query.program)
     count_copies(snapshot.table, snapshot.group_table, query.packed, top_k.tobytes())
+    locate(snapshot, top_k.tobytes())
     _warm_fields(snapshot, query)
     explain(snapshot, query, statistics, False, 0, 0)
     warm_highlights()
