@@ -30,8 +30,8 @@ def test_any_response_gives_the_json_of_the_plain_converter(name, data):
     assert_same_json(data.draw(strategy))
 
 
-@settings(deadline=None)
-@given(st.text(), st.floats(width=32), st.floats())
+@settings(deadline=None, max_examples=500)
+@given(st.text() | st.text('a"\\%\n茶', min_size=60), st.floats(width=32), st.floats())
 def test_any_text_and_float(text, single, double):
     assert_same_json(Hit(title=text, score=single, document={"rank": double}))
 

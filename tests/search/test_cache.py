@@ -131,7 +131,9 @@ def test_deleted_text_leaves_the_files(cached, while_stopped):
     assert not cached.holds(SECRET) and not cached.found("酸奶") and cached.holds("照常开航")
     # An export that began before the delete still reads all that it matched.
     texts = [
-        one.core.document(n).text for one in earlier.readers for n in range(one.core.segment.size)
+        one.core.stored.document(n).text
+        for one in earlier.readers
+        for n in range(one.core.segment.size)
     ]
     assert SECRET * 9 in texts
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wenliu.core.text.utf16 import to_utf16
-from wenliu.engine.index.record_texts import record_texts
+from wenliu.engine.index.stored_fields import StoredFields
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.highlights import phrases_of
 from wenliu.engine.query.serialized_hits import serialized_hits
@@ -15,9 +15,11 @@ TEXTS = st.text() | st.text("茶叶 。\n😀é", min_size=200, max_size=600)
 
 
 def hits_of(parts, with_text=False):
-    scores, ranks = np.full((2, len(parts) // 2), [[2.5], [1e-9]])
-    phrases = phrases_of(Query("茶叶 OR tea"))
-    serialized = serialized_hits(phrases, record_texts(parts), scores, ranks, with_text)
+    scores, ranks = np.full(len(parts), 2.5, np.float32), np.full(len(parts), 1e-9)
+    phrases, stored = phrases_of(Query("茶叶 OR tea")), StoredFields.of(parts)
+    serialized = serialized_hits(
+        phrases, stored.documents, stored.texts(), scores, ranks, with_text
+    )
     return [*map(Hit.FromString, serialized)]
 
 
@@ -28,7 +30,7 @@ def test_hits_hold_their_documents_whole(records, with_text):
     for id, title, text, in_utf16 in records:
         document = Document(id=id, title=title, rank=3, links=["https://a.example/"], source="s")
         document.text = "" if in_utf16 else text
-        parts += document.SerializeToString(), to_utf16(text) if in_utf16 else b""
+        parts.append((document.SerializeToString(), to_utf16(text) if in_utf16 else b""))
         document.text, document.rank = text, 1e-9
         documents.append(document)
     for hit, document in zip(hits_of(parts, with_text), documents, strict=True):
@@ -54,9 +56,9 @@ def test_hits_hold_their_documents_whole(records, with_text):
     ],
 )
 def test_a_snippet_begins_with_a_sentence_or_a_word(text, snippet):
-    assert hits_of([b"", to_utf16(text)])[0].snippet == snippet
+    assert hits_of([(b"", to_utf16(text))])[0].snippet == snippet
 
 
 def test_half_of_a_surrogate_pair_is_replaced():
-    [hit] = hits_of([b"", b"\x00\xd8" + to_utf16("茶叶")], with_text=True)
+    [hit] = hits_of([(b"", b"\x00\xd8" + to_utf16("茶叶"))], with_text=True)
     assert hit.snippet == hit.document.text == "\ufffd茶叶"

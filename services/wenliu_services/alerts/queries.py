@@ -12,8 +12,8 @@ import numpy as np
 from wenliu.engine.expansion.prefixes import phrases_among
 from wenliu.engine.expansion.rewriter import Rewriter, may_expand
 from wenliu.engine.expansion.synonyms import NO_SYNONYMS, Synonyms, synonyms_of
-from wenliu.engine.index.record_texts import record_texts
 from wenliu.engine.index.stored import read_stored
+from wenliu.engine.index.stored_fields import StoredFields
 from wenliu.engine.query.compiler import Query, compile_query
 from wenliu.engine.query.postfix import StoryIds
 from wenliu.engine.query.relative_times import parse_zone
@@ -144,10 +144,11 @@ def show_matches(context: Context, alert: Alert, found: Sequence[Found]) -> dict
     if not documents:
         return {}
     resolve_stories(context.store, documents)
-    records = record_texts([part for one in documents for part in (one.SerializeToString(), b"")])
+    stored = StoredFields.of([(one.SerializeToString(), b"") for one in documents])
     query = query_of(alert, context.settings.timezone, synonyms_of(context.store, alert.collection))
-    zeros, shown = np.zeros(len(documents)), {}
-    hits = serialized_hits(phrases_among(query, records.texts), records, zeros, zeros)
+    texts, ranks, shown = stored.texts(), np.zeros(len(documents)), {}
+    phrases = phrases_among(query, texts)
+    hits = serialized_hits(phrases, stored.documents, texts, ranks.astype(np.float32), ranks)
     for hit in map(Hit.FromString, hits):
         number = numbers[hit.id]
         shown[number] = AlertMatch(

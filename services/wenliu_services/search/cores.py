@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenliu.engine.index.record_texts import record_texts
-from wenliu.engine.index.searched import append_searched
+from wenliu.engine.index.searched import with_searched
 from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import StampIndex
 from wenliu.engine.index.stored import parts_of, read_records, stamp_of
+from wenliu.engine.index.stored_fields import StoredFields
 from wenliu.engine.index.tokens import tokenize
 from wenliu.engine.query.segment_reader import (
-    NO_RECORDS,
+    NOT_STORED,
     Derived,
     SegmentCore,
     derive,
@@ -36,7 +36,7 @@ class _FileLayout(NamedTuple):
 
     segment: Segment
     forward: Ragged
-    records: Ragged
+    stored: StoredFields
     vocabulary: Vocabulary
     derived: Derived
 
@@ -52,9 +52,8 @@ class CoreBuilder:
 
     def __init__(self, segment: Segment, live_docs: Bools, sources: Sequence[SegmentCore]) -> None:
         self._segment, self._live_docs = segment, live_docs
-        # Source 0 is one empty row, for deleted documents.
-        self._forward = [Ragged(np.zeros(0, np.uint16), NO_RECORDS.bounds)]
-        self._records = [NO_RECORDS]
+        # Of each source, its forward index and stored fields. The first is for deleted documents.
+        self._sources = [(Ragged.of(np.zeros(0, np.uint16), [0]), *NOT_STORED)]
         self._vocabularies: list[Vocabulary] = []
         self._source_of, self._rows = np.zeros((2, segment.size), np.int64)
         self._derived: Derived | None = None
@@ -65,7 +64,7 @@ class CoreBuilder:
             if source.segment is segment:
                 self._derived = source.derived
             if len(present):
-                self._add(places[present], present, source.forward, source.records.rows)
+                self._add(places[present], present, source.forward, source.stored)
                 # With a second part, the words of the documents that a merge dropped are left out.
                 self._vocabularies += source.vocabulary, NO_WORDS
 
@@ -77,17 +76,17 @@ class CoreBuilder:
         return bool(self._source_of[self._live_docs].all())
 
     def in_memory(self) -> SegmentCore:
-        forward, records = (
-            take_rows(own, self._source_of, self._rows) for own in (self._forward, self._records)
-        )
-        return SegmentCore(self._segment, forward, records, self._vocabulary(), self._derived)
+        columns = zip(*self._sources, strict=True)
+        forward, *stored = (take_rows(own, self._source_of, self._rows) for own in columns)
+        fields = StoredFields(*stored)
+        return SegmentCore(self._segment, forward, fields, self._vocabulary(), self._derived)
 
     def in_file(self, folder: CacheFolder, name: str) -> MappedCore | None:
         self._derived = self._derived or derive(self._segment)
         before: list[Any] = [*chain(*self._segment)]
         after: list[Any] = [*self._vocabulary(), *self._derived]
         size, texts = sum(array.nbytes for array in before + after), []
-        for sources in self._forward, self._records:
+        for sources in zip(*self._sources, strict=True):
             sizes = [np.diff(source.bounds) for source in sources]
             firsts = np.cumsum([0, *map(len, sizes)])
             chosen = np.concatenate(sizes)[firsts[self._source_of] + self._rows]
@@ -96,7 +95,7 @@ class CoreBuilder:
         file = folder.write(name, [*before, *texts, *after], size)
         return MappedCore(file) if file else None
 
-    def _pieces(self, sources: list[Ragged]) -> Any:
+    def _pieces(self, sources: Sequence[Ragged]) -> Any:
         for first in range(0, self._segment.size, _ROWS_A_WRITE):
             some = slice(first, first + _ROWS_A_WRITE)
             yield take_rows(sources, self._source_of[some], self._rows[some]).items
@@ -104,10 +103,9 @@ class CoreBuilder:
     def _vocabulary(self) -> Vocabulary:
         return merge_vocabularies(self._vocabularies, self._segment.postings.keys)
 
-    def _add(self, places: I64, rows: I64, forward: Ragged, records: Ragged) -> None:
-        self._source_of[places], self._rows[places] = len(self._forward), rows
-        self._forward.append(forward)
-        self._records.append(records)
+    def _add(self, places: I64, rows: I64, forward: Ragged, stored: StoredFields) -> None:
+        self._source_of[places], self._rows[places] = len(self._sources), rows
+        self._sources.append((forward, *stored))
 
     def _fetch(self, store: Store, partition: int, places: I64) -> None:
         segment = self._segment
@@ -117,12 +115,11 @@ class CoreBuilder:
         stamps = segment.columns.stamps[places].tobytes()
         current = [stamp_of(record) == stamps[8 * n : 8 * n + 8] for n, record in enumerate(stored)]
         records = [record for record, same in zip(stored, current, strict=True) if record and same]
-        parts = [*chain.from_iterable(parts_of(memoryview(record)) for record in records)]
-        append_searched(parts, segment.searched, places[current])
-        tokens = tokenize(folded := record_texts(parts).texts.fold())
+        fields = StoredFields.of([parts_of(memoryview(record)) for record in records])
+        indexed = with_searched(fields, segment.searched, places[current])
+        tokens = tokenize(folded := indexed.texts().fold())
         self._vocabularies.append(vocabulary_of(folded, tokens))
-        joined = Ragged.of(np.frombuffer(b"".join(records), np.uint8), [*map(len, records)])
-        self._add(places[current], np.arange(len(records)), forward_index(tokens), joined)
+        self._add(places[current], np.arange(len(records)), forward_index(tokens), fields)
 
 
 def _nested(kind: Any, arrays: Iterator[Any]) -> Any:

@@ -166,9 +166,9 @@ class Shard:
         places = zip(matches["segment"].tolist(), matches["document"].tolist(), ranks, strict=True)
         for segment, number, page_rank in places:
             core = snapshot.readers[segment].core
-            answer.page.documents.append(core.document(number))
+            answer.page.documents.append(core.stored.document(number))
             answer.page.documents[-1].rank = page_rank
-            size += max(len(core.records[number]), len(core.forward.row(number)))
+            size += sum(len(rows.row(number)) for rows in core.stored)
             if size >= EXPORT_PAGE_BYTES:
                 yield answer
                 answer, size = shard.ExportShardResponse(), 0

@@ -20,6 +20,10 @@ class Ragged(NamedTuple):
         np.cumsum(sizes, out=bounds[1:])
         return cls(items, bounds)
 
+    @classmethod
+    def of_bytes(cls, rows: Sequence[bytes | memoryview]) -> Self:
+        return cls.of(np.frombuffer(bytearray().join(rows), np.uint8), [*map(len, rows)])
+
     def row(self, number: int) -> Records:
         return self.items[self.bounds[number] : self.bounds[number + 1]]
 

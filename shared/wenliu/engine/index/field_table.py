@@ -100,7 +100,7 @@ def _section_starts(keys: I64) -> I64:
 
 def _encoded(texts: list[str]) -> Ragged:
     encoded = [*map(str.encode, texts)]
-    return Ragged.of(np.frombuffer(bytearray().join(encoded), np.uint8), [*map(len, encoded)])
+    return Ragged.of_bytes(encoded)
 
 
 def _encoded_spans(text: str, spans: I64) -> Ragged:

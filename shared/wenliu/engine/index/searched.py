@@ -15,6 +15,7 @@ from wenliu.core.text.folding import Folded, fold
 from wenliu.core.text.utf16 import to_utf16
 from wenliu.engine.index.field_values import field_of, fields_of
 from wenliu.engine.index.metadata import HOLDS_FIELDS, OwnValues
+from wenliu.engine.index.stored_fields import StoredFields
 from wenliu.engine.index.terms import word_sizes
 from wenliu.engine.index.tokens import Tokens
 from wenliu.native.jit import I64, U8
@@ -50,17 +51,18 @@ def indexed_text(batch: Batch, own: OwnValues, weights: Weights) -> IndexedText:
         if own.texts[at] != HOLDS_FIELDS:
             once[owner] += _SEPARATOR + own.texts[at]
             weighted[owner] += (_SEPARATOR + own.texts[at]) * weight
-    texts, encoded = batch.texts.copy(), [*map(to_utf16, once)]
+    texts = batch.texts.copy()
     texts[1::2] = map(str.__add__, texts[1::2], weighted)
-    searched = Ragged.of(np.frombuffer(b"".join(encoded), np.uint8), [*map(len, encoded)])
-    return IndexedText(fold(texts), weighted, searched)
+    return IndexedText(fold(texts), weighted, Ragged.of_bytes([*map(to_utf16, once)]))
 
 
-def append_searched(parts: list[bytes | memoryview], searched: Ragged, documents: I64) -> None:
-    """`parts` are those of each document's record. Extend the bodies as when they were indexed."""
-    if len(searched.items):
-        for at, document in enumerate(documents.tolist()):
-            parts[2 * at + 1] = b"".join([parts[2 * at + 1], searched.row(document).data])
+def with_searched(stored: StoredFields, searched: Ragged, documents: I64) -> StoredFields:
+    """The stored fields of these documents, with each body extended as when it was indexed."""
+    if not len(searched.items):
+        return stored
+    own = enumerate(documents.tolist())
+    bodies = [b"".join([stored.bodies.row(at).data, searched.row(n).data]) for at, n in own]
+    return stored._replace(bodies=Ragged.of_bytes(bodies))
 
 
 def indexed_word_sizes(batch: Batch, text: IndexedText, tokens: Tokens) -> U8:

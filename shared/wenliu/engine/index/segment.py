@@ -73,7 +73,7 @@ def build_segment(batch: Batch, weights: Weights, scored: bool = True) -> Indexe
     segment = Segment(
         invert(keys, payloads, bounds),
         columns,
-        Ragged.of(np.frombuffer(b"".join(ids), np.uint8), list(map(len, ids))),
+        Ragged.of_bytes(ids),
         build_field_table(own, labels),
         text.searched,
         document_vectors(tokens, sizes) if scored else no_vectors(len(documents)),

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from wenliu.core.text.utf16 import to_utf16
-from wenliu.engine.index.record_texts import record_texts
+from wenliu.engine.index.stored_fields import StoredFields
 from wenliu.engine.index.tokens import FORM_BITS, WORD
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.marking import Phrases
@@ -18,8 +18,11 @@ _STOP_WORDS = re.compile("an?|and|are|as|at|be|by|for|from|in|is|it|of|on|or|tha
 
 def warm_highlights() -> None:
     for word in "word", "词":
-        records = record_texts([b"", to_utf16(f"{word} " * 100)])
-        serialized_hits(phrases_of(Query(word)), records, np.zeros(1), np.zeros(1))
+        stored, phrases = (
+            StoredFields.of([(b"", to_utf16(f"{word} " * 100))]),
+            phrases_of(Query(word)),
+        )
+        serialized_hits(phrases, stored.documents, stored.texts(), np.zeros(1, "f"), np.zeros(1))
 
 
 @lru_cache(256)

@@ -8,7 +8,7 @@ import numpy as np
 from wenliu.engine.index.postings import Postings, invert
 from wenliu.engine.index.segment import Segment
 from wenliu.engine.index.stamps import StampIndex
-from wenliu.engine.index.stored import document_of
+from wenliu.engine.index.stored_fields import StoredFields
 from wenliu.engine.index.tokens import Tokens, encode_forward
 from wenliu.engine.query.field_matching import invert_values
 from wenliu.engine.query.field_reader import FieldReader
@@ -18,11 +18,11 @@ from wenliu.engine.query.value_columns import build_columns
 from wenliu.engine.query.vocabulary import NO_WORDS, Vocabulary
 from wenliu.native.jit import F32, I64, U8, U16, U32, U64, Bools, Records
 from wenliu.native.ragged import Ragged
-from wenliu.v1.document_pb2 import Document
 
 # A smaller segment gets no dense rows: its postings are short enough.
 DENSE_DOCUMENTS = 512
-NO_RECORDS = Ragged(np.zeros(0, np.uint8), np.zeros(2, np.int64))
+# One empty row.
+NOT_STORED = StoredFields.of([(b"", b"")])
 
 
 def forward_index(tokens: Tokens) -> Ragged:
@@ -68,20 +68,8 @@ def derive(segment: Segment) -> Derived:
     return Derived(*derived)
 
 
-class StoredRecords:
-    """Each document's record, by its number."""
-
-    def __init__(self, rows: Ragged) -> None:
-        self.rows = rows
-        # Faster to index than arrays.
-        self._items, self._bounds = rows.items.data, rows.bounds.data
-
-    def __getitem__(self, number: int) -> memoryview:
-        return self._items[self._bounds[number] : self._bounds[number + 1]]
-
-
 class SegmentCore:
-    """A segment with its forward index and stored records, which all its readers share.
+    """A segment with its forward index and stored fields, which all its readers share.
 
     Both are empty for a document that was already deleted when the core was built.
     """
@@ -90,11 +78,11 @@ class SegmentCore:
         self,
         segment: Segment,
         forward: Ragged,
-        records: Ragged = NO_RECORDS,
+        stored: StoredFields = NOT_STORED,
         vocabulary: Vocabulary = NO_WORDS,
         derived: Derived | None = None,
     ) -> None:
-        self.segment, self.forward, self.records = segment, forward, StoredRecords(records)
+        self.segment, self.forward, self.stored = segment, forward, stored
         self.vocabulary = vocabulary
         self.derived = derived = derived or derive(segment)
         self.fields = FieldReader(segment.fields, derived.value_starts, derived.value_documents)
@@ -114,9 +102,6 @@ class SegmentCore:
 
     def has(self, documents: Bools) -> bool:
         return bool(self.loaded_docs[documents].all())
-
-    def document(self, number: int) -> Document:
-        return document_of(self.records[number])
 
 
 class SegmentReader:
@@ -140,8 +125,10 @@ class SegmentReader:
             value_columns=core.derived.value_columns,
             forward=core.forward.items,
             forward_bounds=core.forward.bounds,
-            records=core.records.rows.items,
-            record_bounds=core.records.rows.bounds,
+            documents=core.stored.documents.items,
+            document_bounds=core.stored.documents.bounds,
+            bodies=core.stored.bodies.items,
+            body_bounds=core.stored.bodies.bounds,
             live_docs=_as_bitsets(live_docs[None]),
             boosts=self.boosts,
             max_boost=float(self.boosts.max()),

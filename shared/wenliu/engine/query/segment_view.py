@@ -37,8 +37,10 @@ class SegmentView(NamedTuple):
     value_columns: U16
     forward: U16  # the forward index: the token codes of each document's title and body
     forward_bounds: I64
-    records: U8  # as they are stored
-    record_bounds: I64
+    documents: U8  # these four are its `StoredFields`
+    document_bounds: I64
+    bodies: U8
+    body_bounds: I64
     live_docs: U64  # a bitset
     boosts: F32
     max_boost: float

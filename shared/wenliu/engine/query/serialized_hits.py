@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from wenliu.engine.index.record_texts import RecordTexts
+from wenliu.core.text.utf16 import Unfolded
 from wenliu.engine.query.marking import Phrases, find_marks
 from wenliu.engine.query.snippets import OTHER_CHARACTERS, find_snippet
-from wenliu.native.jit import F64, I32, I64, U8, U32, as_int64, inline, kernel, noalloc
-from wenliu.native.memory import from_bytes, to_bytes
+from wenliu.native.jit import F32, F64, I32, I64, U8, U32, as_int64, inline, kernel, noalloc
+from wenliu.native.memory import to_bytes
 from wenliu.native.protobuf import (
     DELIMITED,
     FIXED32,
@@ -44,48 +44,50 @@ _HIT_BYTES, _HIGHLIGHT_BYTES = 4 * OTHER_CHARACTERS + 64, 32
 
 
 def serialized_hits(
-    phrases: Phrases, records: RecordTexts, scores: F64, ranks: F64, with_text: bool = False
+    phrases: Phrases,
+    documents: Ragged,
+    texts: Unfolded,
+    scores: F32,
+    ranks: F64,
+    with_text: bool = False,
 ) -> list[bytes]:
-    """A Hit for each record. Its document has text and links only `with_text`."""
-    marked = find_marks(phrases, records.texts, join=not phrases.stands_for)
-    documents, sizes, texts = records
+    """A Hit for each serialized document, which keeps its text and links only `with_text`."""
+    marked = find_marks(phrases, texts, join=not phrases.stands_for)
     words = _stands_for(tuple(phrases.stands_for))
-    content, bounds = _write(documents, sizes, *texts, *marked, *words, scores, ranks, with_text)
+    content, bounds = _write(*documents, *texts, *marked, *words, scores, ranks, with_text)
     return [content[start:end] for start, end in pairwise(bounds.tolist())]
 
 
 @lru_cache(8)
 def _stands_for(words: Sequence[str]) -> Ragged:
-    fields = [Highlight(stands_for=word).SerializeToString() for word in words]
-    return Ragged.of(np.frombuffer(bytearray().join(fields), np.uint8), [*map(len, fields)])
+    return Ragged.of_bytes([Highlight(stands_for=word).SerializeToString() for word in words])
 
 
 @kernel
 def _write(
-    documents: bytes,
-    sizes: I32,
+    wire: U8,
+    wire_bounds: I64,
     chars: U32,
     lengths: I32,
     marks: I64,
     mark_bounds: I64,
     words: U8,
     word_bounds: I64,
-    scores: F64,
+    scores: F32,
     ranks: F64,
     with_text: bool,
 ) -> tuple[bytes, I64]:
     """The hits, and their bounds. `words` is empty, or has each phrase's `stands_for` field."""
-    wire, bounds = from_bytes(documents, np.uint8), np.zeros(len(scores) + 1, np.int64)
+    bounds = np.zeros(len(scores) + 1, np.int64)
     room = 2 * len(wire) + len(scores) * _HIT_BYTES + 4 * len(chars) * with_text
     for mark in range(len(marks)):
         room += _HIGHLIGHT_BYTES + len(_row(words, word_bounds, marks[mark, 2]))
     out = np.empty(room, np.uint8)
-    at = first = size = as_int64(0)
+    first = size = as_int64(0)
     for hit in range(len(scores)):
         middle = first + lengths[2 * hit]
         title, text = chars[first:middle], chars[middle : middle + lengths[2 * hit + 1]]
-        document = wire[at : at + sizes[2 * hit]]
-        at, first = at + len(document), middle + len(text)
+        document, first = _row(wire, wire_bounds, hit), middle + len(text)
         size = write_string(out, size, _TITLE, title)
         size = _write_document(out, size, document, text, ranks[hit], with_text)
         bits = as_int64(np.float32(scores[hit]).view(np.uint32))

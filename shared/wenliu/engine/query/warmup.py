@@ -4,10 +4,11 @@ import numpy as np
 
 from wenliu.core.batch import Batch
 from wenliu.engine.index.packing import pack_segment, unpack_segment
+from wenliu.engine.index.stored_fields import StoredFields
 from wenliu.engine.query.collector import CANDIDATE, merge_top
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.explanation import explain
-from wenliu.engine.query.fetching import locate
+from wenliu.engine.query.fetching import fetch
 from wenliu.engine.query.field_counts import (
     COUNT,
     count_values,
@@ -21,6 +22,7 @@ from wenliu.engine.query.group_sizes import count_copies
 from wenliu.engine.query.highlights import warm_highlights
 from wenliu.engine.query.matching import list_matches
 from wenliu.engine.query.rescore import rescore_window, window_suffices
+from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader
 from wenliu.engine.query.snapshot import Snapshot, snapshot_of
 from wenliu.native.rows import sum_rows
 from wenliu.v1.document_pb2 import Document
@@ -35,10 +37,19 @@ def warm_search() -> None:
     window_suffices(merge_top(top_k, rescore_window(1), True), 1)
     list_matches(snapshot.table, query.program)
     count_copies(snapshot.table, snapshot.group_table, query.packed, top_k.tobytes())
-    locate(snapshot, top_k.tobytes())
+    _warm_fetch(snapshot, top_k.tobytes())
     _warm_fields(snapshot, query)
     explain(snapshot, query, statistics, False, 0, 0)
     warm_highlights()
+
+
+def _warm_fetch(snapshot: Snapshot, candidates: bytes) -> None:
+    [reader], stored = (
+        snapshot.readers,
+        StoredFields.of([(Document(id="1").SerializeToString(), b"")]),
+    )
+    core = SegmentCore(reader.core.segment, reader.core.forward, stored)
+    list(fetch(Snapshot([SegmentReader(core, reader.live_docs)]), candidates))
 
 
 def _warm_fields(snapshot: Snapshot, query: Query) -> None:

@@ -36,9 +36,8 @@ _DEFAULTS = {_STRING: '""', _JSON_TEXT: "{}", _FLOAT: "0.0", _DOUBLE: "0.0"}
 # A row of the table is a field, or the name of an enum's value. A message's fields, or an enum's
 # names, are the rows from FIRST until LAST. BEFORE, AFTER and ABSENT are numbers of texts.
 _NUMBER, _KIND, _FIRST, _LAST, _BEFORE, _AFTER, _ABSENT = range(7)
-# Python formats doubles and exponents, so the kernel writes a template. These are the first texts.
-_FORMATS = ("%r", "%.7g", "null")
-_SHORTEST, _SEVEN_DIGITS, _NULL = range(3)
+# orjson formats the doubles, so the kernel writes a template. This is the first text.
+_FORMAT = "%b"
 _QUOTE, _BACKSLASH, _PERCENT, _COMMA, _MINUS, _POINT, _ZERO = b'"\\%,-.0'
 # By byte: 0, or what follows the backslash that escapes it.
 _ESCAPES = np.array([orjson.dumps(chr(byte))[2] * (byte < 32) for byte in range(256)], np.uint8)
@@ -60,15 +59,15 @@ def to_json_line(kind: type[Message], serialized: bytes) -> bytes:
     """`serialized` must be valid, and must not repeat a singular field."""
     if not (table := _table(kind.DESCRIPTOR)):
         return orjson.dumps(to_json(kind.FromString(serialized)), option=orjson.OPT_APPEND_NEWLINE)
-    template, floats = _transcode(serialized, *table)
-    return template % tuple(floats.tolist())
+    template, doubles = _transcode(serialized, *table)
+    return template % tuple(orjson.dumps(doubles.tolist())[1:-1].split(b",")[: len(doubles)])
 
 
 @cache
 def _table(descriptor: Descriptor) -> _Table | None:
     """None if it holds bytes or another rare type, or can hold itself."""
     rows: list[list[int]] = [[]]
-    texts = {text: number for number, text in enumerate(_FORMATS)}
+    texts = {_FORMAT: 0}
 
     def row(number: int, kind: int, span: tuple[int, int], *own: str) -> list[int]:
         return [number, kind, *span, *(texts.setdefault(text, len(texts)) for text in own)]
@@ -123,15 +122,15 @@ def _punctuation(field: Any, at: int) -> tuple[str, str]:
 
 @kernel
 def _transcode(serialized: bytes, rows: I64, texts: U8, bounds: I64) -> tuple[bytes, F64]:
-    """A template for `%`, and its floats. `serialized` must come from the table's message."""
+    """A template for `%`, and its doubles. `serialized` must come from the table's message."""
     wire = from_bytes(serialized, np.uint8)
-    floats, state = np.empty(len(wire) // 4, np.float64), np.zeros((len(rows), 4), np.int64)
+    doubles, state = np.empty(len(wire) // 4, np.float64), np.zeros((len(rows), 4), np.int64)
     capacity = 8 * len(wire) + 16 * _STEP_BYTES
     while True:
         out = np.empty(capacity, np.uint8)
-        size, count = _write(wire, _Table(rows, texts, bounds), state, out, floats)
+        size, count = _write(wire, _Table(rows, texts, bounds), state, out, doubles)
         if size >= 0:
-            return to_bytes(out[:size]), floats[:count]
+            return to_bytes(out[:size]), doubles[:count]
         capacity *= 4
 
 
@@ -141,8 +140,8 @@ _NEXT, _END, _PARENT, _WRITTEN = range(4)
 
 
 @noalloc
-def _write(wire: U8, table: _Table, state: I64, out: U8, floats: F64) -> tuple[int, int]:
-    """A depth-first walk. Returns the bytes and the floats written, or -1 if `out` is too short."""
+def _write(wire: U8, table: _Table, state: I64, out: U8, doubles: F64) -> tuple[int, int]:
+    """A depth-first walk. Returns the bytes and doubles written, or -1 if `out` is too short."""
     rows, size, count = table.rows, as_int64(0), as_int64(0)
     row = _enter(wire, as_int64(0), len(wire), rows, as_int64(0), state)
     while row:
@@ -170,9 +169,11 @@ def _write(wire: U8, table: _Table, state: I64, out: U8, floats: F64) -> tuple[i
             # Repeated numbers are packed into one entry.
             while start < end and size + _STEP_BYTES <= len(out):
                 if kind <= _DOUBLE:
-                    floats[count], start = _read_float(wire, start, kind)
-                    size, is_left = _put_float(floats[count], kind, table, out, size)
-                    count += is_left
+                    doubles[count], start = _read_float(wire, start, kind)
+                    if kind == _FLOAT and np.isfinite(doubles[count]):
+                        size = _put_single(doubles[count], out, size)
+                    else:
+                        size, count = _put(table, as_int64(0), out, size), count + 1
                 else:
                     value, start = read_varint(wire, start)
                     size = _put_integer(value, table, row, out, size)
@@ -212,24 +213,25 @@ def _read_float(wire: U8, at: int, kind: int) -> tuple[float, int]:
 
 
 @noalloc
-def _put_float(value: float, kind: int, table: _Table, out: U8, size: int) -> tuple[int, bool]:
-    """Also returns whether it is left to Python. A single has seven digits, and a point."""
-    if not np.isfinite(value):
-        return _put(table, _NULL, out, size), False
-    if value and (kind == _DOUBLE or not 1e-4 <= abs(value) < 1e7):
-        return _put(table, _SHORTEST if kind == _DOUBLE else _SEVEN_DIGITS, out, size), True
-    scale = 1
-    while value and abs(value) * scale < 1e6:
-        scale *= 10
-    whole, fraction = divmod(as_int64(np.rint(abs(value) * scale)), scale)
+def _put_single(value: float, out: U8, size: int) -> int:
+    """With seven digits and a point, and if it is very large or small, an exponent."""
     out[size] = _MINUS
-    point = _put_digits(np.uint64(whole), out, size + (value < 0))
+    size, value = size + (value < 0), abs(value)
+    power = as_int64(np.floor(np.log10(value))) if value else 0
+    digits = np.rint(value * 10.0 ** (6 - power) if power < 6 else value / 10.0 ** (power - 6))
+    exponent = 0 if -5 < power < 7 else power
+    scale = 10 ** (6 - power + exponent)
+    whole, fraction = divmod(as_int64(digits), scale)
+    point = _put_digits(np.uint64(whole), out, size)
     # The point replaces a leading 1, which keeps the zeros after it.
     size = _put_digits(np.uint64(10 * (scale + fraction)), out, point)
     out[point] = _POINT
     while size > point + 2 and out[size - 1] == _ZERO:
         size -= 1
-    return size, False
+    if not exponent:
+        return size
+    out[size], out[size + 1] = ord("e"), _MINUS
+    return _put_digits(np.uint64(abs(exponent)), out, size + 1 + (exponent < 0))
 
 
 @noalloc_inline
