@@ -21,6 +21,13 @@ def builder_of(name: str) -> Callable[[Context], Service]:
     return build
 
 
+def set_up_process(label: str) -> None:
+    faulthandler.enable()
+    start_logging(label)
+    manage_freed_memory()
+    allow_many_files()
+
+
 def serve(
     label: str,
     names: list[str],
@@ -29,10 +36,7 @@ def serve(
     on_ready: Callable[[Ports], None],
     private_socket: Path | None = None,
 ) -> NoReturn:
-    faulthandler.enable()
-    start_logging(label)
-    manage_freed_memory()
-    allow_many_files()
+    set_up_process(label)
     context, runner = open_context(settings, open_runner)
     builders = {name: builder_of(name) for name in names}
     Host(context, runner, builders).run(private_socket, on_ready)

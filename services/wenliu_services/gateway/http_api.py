@@ -16,7 +16,7 @@ from wenliu.client.json_format import encode_json
 from wenliu.client.methods import Method, all_methods
 from wenliu.core.documents import document_from, parse_json
 from wenliu.errors import Forbidden, InvalidInput, WenliuError
-from wenliu.runtime.rpc.dispatch import dispatch, dispatch_stream
+from wenliu.runtime.rpc.dispatch import Allowed, Dispatcher, dispatch_stream
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.runtime.rpc.server import only_wenliu_errors
 from wenliu.runtime.rpc.transcoding import to_json_line
@@ -35,14 +35,17 @@ _PLAIN_TYPES = {
 
 def api_routes(peers: Peers) -> list[web.RouteDef]:
     to_json_line(SearchResponse, b"")  # loads the kernel
+    dispatcher = Dispatcher(peers)
     return [
-        web.post(f"/v1/{method.snake_name}", partial(_answer, peers, method))
+        web.post(f"/v1/{method.snake_name}", partial(_answer, peers, dispatcher, method))
         for method in all_methods()
         if method.public
     ]
 
 
-async def _answer(peers: Peers, method: Method, request: web.Request) -> web.StreamResponse:
+async def _answer(
+    peers: Peers, dispatcher: Dispatcher, method: Method, request: web.Request
+) -> web.StreamResponse:
     allowed = peers.credentials.authorize(request.headers.get("Authorization", ""), method)
     if is_cross_origin(request) and not method.reads_documents:
         raise Forbidden("a page of another origin may only read documents")
@@ -51,7 +54,7 @@ async def _answer(peers: Peers, method: Method, request: web.Request) -> web.Str
         check_collection(message := _message(_fields(body), method.request), allowed)
         lines = _lines(peers.stream(message, method.response))
         return await _stream(request, dispatch_stream(method, lines))
-    return await dispatch(method, len(body), partial(_call, peers, method, body, allowed))
+    return json_response(await dispatcher.call(method, _call, body, allowed))
 
 
 async def _read_body(request: web.Request) -> bytes:
@@ -64,16 +67,14 @@ async def _read_body(request: web.Request) -> bytes:
     return b"".join(chunks)
 
 
-def _call(
-    peers: Peers, method: Method, body: bytes, allowed: frozenset[str] | None
-) -> web.Response:
+def _call(peers: Peers, method: Method, body: bytes, allowed: Allowed) -> bytes:
     if method.request is IngestRequest:
-        return json_response(_line(_ingest(peers, _fields(body))))
+        return _line(_ingest(peers, _fields(body)))
     fields = _fields(body)
     if method.request is UpdateRequest:
         fields["fields"] = encode_json(fields.get("fields"))
     check_collection(request := _message(fields, method.request), allowed)
-    return json_response(to_json_line(method.response, peers.call_serialized(request, method)))
+    return to_json_line(method.response, peers.call_serialized(request, method))
 
 
 def _ingest(peers: Peers, fields: dict[str, Any]) -> IngestResponse:

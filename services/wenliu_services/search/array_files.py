@@ -11,6 +11,7 @@ import signal
 import sys
 import weakref
 from collections.abc import Iterable
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -55,18 +56,13 @@ class MappedFile:
         weakref.finalize(self, os.close, self._descriptor)
         self._leased = _take_lease(self._descriptor)
         self.status = os.fstat(self._descriptor)
-        # Nothing writes to it, but Numba would compile each kernel again for read-only arrays.
-        content = memoryview(mmap.mmap(self._descriptor, 0, access=mmap.ACCESS_COPY))
-        digest = xxhash.xxh3_64(seed=seed)
+        content, digest = _mapped(self._descriptor), xxhash.xxh3_64(seed=seed)
         digest.update(content[:-_NUMBER_BYTES])
         if digest.digest() != content[-_NUMBER_BYTES:]:
             raise ValueError("it fails its checksum")
-        end = len(content) - 2 * _NUMBER_BYTES
-        table = orjson.loads(content[end - int.from_bytes(content[end:-_NUMBER_BYTES]) : end])
-        self.arrays: list[Records] = [
-            np.frombuffer(content, dtype, np.prod(shape), offset).reshape(shape)
-            for dtype, shape, offset in table
-        ]
+        # A number, if the file has no name.
+        self.name: str | int = file.name
+        self.arrays = _arrays_in(content)
 
     def is_disturbed(self) -> bool:
         """Whether another program has changed the file, or is waiting to."""
@@ -74,6 +70,28 @@ class MappedFile:
             return fcntl.fcntl(self._descriptor, fcntl.F_GETLEASE) != fcntl.F_RDLCK
         now = os.fstat(self._descriptor)
         return (now.st_size, now.st_mtime_ns) != (self.status.st_size, self.status.st_mtime_ns)
+
+
+def map_verified(name: str, status: os.stat_result) -> list[Records]:
+    """The arrays of another process's `MappedFile`. Raises OSError if the file was replaced."""
+    with Path(name).open("rb") as file:
+        if not os.path.samestat(os.fstat(file.fileno()), status):
+            raise FileNotFoundError(name)
+        return _arrays_in(_mapped(file.fileno()))
+
+
+def _mapped(descriptor: int) -> memoryview:
+    # Nothing writes to it, but Numba would compile each kernel again for read-only arrays.
+    return memoryview(mmap.mmap(descriptor, 0, access=mmap.ACCESS_COPY))
+
+
+def _arrays_in(content: memoryview) -> list[Records]:
+    end = len(content) - 2 * _NUMBER_BYTES
+    table = orjson.loads(content[end - int.from_bytes(content[end:-_NUMBER_BYTES]) : end])
+    return [
+        np.frombuffer(content, dtype, np.prod(shape), offset).reshape(shape)
+        for dtype, shape, offset in table
+    ]
 
 
 def _take_lease(descriptor: int) -> bool:

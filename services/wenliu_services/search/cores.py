@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from wenliu.engine.query.segment_reader import (
     forward_index,
 )
 from wenliu.engine.query.vocabulary import NO_WORDS, Vocabulary, merge_vocabularies, vocabulary_of
-from wenliu.native.jit import I64, Bools
+from wenliu.native.jit import I64, Bools, Records
 from wenliu.native.ragged import Ragged, take_rows
 from wenliu.storage.connection import Store
 from wenliu_services.search.array_files import MappedFile
@@ -31,8 +31,8 @@ _DOCUMENTS_AT_ONCE = 128
 _ROWS_A_WRITE = 512
 
 
-class _FileLayout(NamedTuple):
-    """The arguments of a `SegmentCore`."""
+class Layout(NamedTuple):
+    """The arguments of a `SegmentCore`, in the order of a file's arrays."""
 
     segment: Segment
     forward: Ragged
@@ -40,10 +40,15 @@ class _FileLayout(NamedTuple):
     vocabulary: Vocabulary
     derived: Derived
 
+    @classmethod
+    def of(cls, arrays: list[Records]) -> Self:
+        layout: Self = _nested(cls, iter(arrays))
+        return layout
+
 
 class MappedCore(SegmentCore):
     def __init__(self, file: MappedFile) -> None:
-        super().__init__(*_nested(_FileLayout, iter(file.arrays)))
+        super().__init__(*Layout.of(file.arrays))
         self.file = file
 
 

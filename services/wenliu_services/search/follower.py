@@ -1,10 +1,9 @@
-"""Refreshes the segment readers when the index or PageRank changes, and hands out snapshots."""
+"""Refreshes the segment readers when the index or PageRank changes."""
 
 import random
 import threading
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -15,24 +14,23 @@ from wenliu.errors import Unavailable
 from wenliu.native.jit import F32
 from wenliu.runtime.storage_settings import StorageSettings
 from wenliu.storage.connection import Store
-from wenliu.storage.ranks import Ranks
 from wenliu.storage.reindexing import count_pending, rebuilding
 from wenliu_services.search.cache_folder import CacheFolder
 from wenliu_services.search.loading import PartitionLoader
+from wenliu_services.search.snapshots import Snapshots
 
 # A score is multiplied by 1 + this * the logarithm of the page's PageRank weight.
 RANK_WEIGHT = 0.02
 # Hints can be lost, so every partition is also read this often, or more rarely if there are many.
 POLL_SECONDS = 1.0
 POLLS_A_SECOND = 16
-AWAIT_SECONDS = 1.0
 # A file with deleted text is written again. The more documents, the longer it may wait for that.
 PURGE_SECONDS_PER_DOCUMENT, MAX_PURGE_SECONDS = 0.0005, 1800
 # New segments wait while files are written, so no further file is begun after this long.
 WRITE_SECONDS = 0.25
 
 
-class Follower:
+class Follower(Snapshots):
     def __init__(
         self,
         store: Store,
@@ -40,7 +38,7 @@ class Follower:
         stopping: threading.Event,
         folder: CacheFolder | None = None,
     ) -> None:
-        self.ranks = Ranks(store)
+        super().__init__(store, partitions)
         self._store = store
         self._stopping = stopping
         self._folder = folder or CacheFolder()
@@ -51,46 +49,15 @@ class Follower:
             number: PartitionLoader(store, number, self._boosts, self._folder)
             for number in partitions
         }
-        self._changed = threading.Condition()
-        self._pending = self._count_pending()
-        self._origins = dict.fromkeys(partitions, 0)
-        self._snapshots: dict[tuple[str, tuple[int, ...]], Snapshot] = {}
+        # How many documents wait to be indexed again.
+        self.pending = self._count_pending()
 
     def snapshot(self, partitions: Iterable[int], collection: str = "") -> Snapshot:
-        if self._pending:
-            self._pending = pending = self._count_pending()
+        if self.pending:
+            self.pending = pending = self._count_pending()
             if pending:
                 raise Unavailable(rebuilding(pending))
-        numbers = tuple(partitions)
-        with self._changed:
-            if not (snapshot := self._snapshots.get((collection, numbers))):
-                if foreign := set(numbers) - self._loaders.keys():
-                    raise Unavailable(f"this shard does not hold partitions {sorted(foreign)}")
-                held = (self._loaders[n].by_collection.get(collection, ()) for n in numbers)
-                snapshot = self._snapshots[collection, numbers] = Snapshot([*chain(*held)])
-            return snapshot
-
-    def collection_counts(self, partition: int) -> dict[str, int]:
-        return {
-            collection: sum(reader.num_docs for reader in readers)
-            for collection, readers in self._loaders[partition].by_collection.items()
-        }
-
-    def counts(self) -> dict[int, int]:
-        return {
-            number: sum(reader.num_docs for reader in loader.readers.values())
-            for number, loader in self._loaders.items()
-        }
-
-    def await_origins(self, origins: Mapping[int, int]) -> dict[int, int]:
-        """Wait up to a second for these origins, and return each partition's current one."""
-
-        def reached() -> bool:
-            return all(self._origins.get(number, at) >= at for number, at in origins.items())
-
-        with self._changed:
-            self._changed.wait_for(reached, AWAIT_SECONDS)
-            return dict(self._origins)
+        return super().snapshot(partitions, collection)
 
     def run(self) -> None:
         with self._store.pubsub() as hints:
@@ -103,7 +70,7 @@ class Follower:
                         [int(hint["data"])] if hint["type"] == "message" else self._loaders
                     )
                 if time.monotonic() >= next_poll:
-                    self._pending = self._count_pending()
+                    self.pending = self._count_pending()
                     pause = max(POLL_SECONDS, len(self._loaders) / POLLS_A_SECOND)
                     self.poll()
                     next_poll = time.monotonic() + pause
@@ -134,7 +101,7 @@ class Follower:
             if loader.refresh():
                 # A damaged segment leaves the manifest as merged ones do.
                 if loader.manifest.merge_token != merged:
-                    self._pending = self._count_pending()
+                    self.pending = self._count_pending()
                 self._publish(number)
         if (revision := self.ranks.refresh()) != self._revision:
             self._revision = revision
@@ -146,10 +113,8 @@ class Follower:
         return count_pending(self._store, self._loaders)
 
     def _publish(self, number: int) -> None:
-        with self._changed:
-            self._snapshots = {}
-            self._origins[number] = self._loaders[number].manifest.origin
-            self._changed.notify_all()
+        loader = self._loaders[number]
+        self.publish(number, loader.by_collection, loader.manifest.origin)
 
     def _boosts(self, segment: Segment) -> F32 | None:
         if self.ranks.flat:

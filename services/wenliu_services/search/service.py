@@ -1,19 +1,24 @@
 import re
 from pathlib import Path
 
+from pydantic import Field
+
 from wenliu.engine.expansion.synonyms import synonyms_of
 from wenliu.engine.expansion.warmup import warm_expansion
 from wenliu.engine.meaning.warmup import warm_meaning
 from wenliu.engine.query.warmup import warm_search
 from wenliu.errors import InvalidInput
+from wenliu.runtime.rpc.workers import Worker
 from wenliu.runtime.service import Context, Service
 from wenliu.runtime.settings import FromEnvironment
 from wenliu.storage.outages import retry_on_outage
 from wenliu_services.search.cache_folder import CacheFolder
 from wenliu_services.search.follower import Follower
+from wenliu_services.search.mirror import MirrorUpdater
 from wenliu_services.search.routing import SERVICE, Router
 from wenliu_services.search.servicer import Index
 from wenliu_services.search.shard import Shard
+from wenliu_services.search.snapshots import Snapshots
 from wenliu_services.search.synonyms import SynonymsServicer
 
 
@@ -22,6 +27,8 @@ class SearchSettings(FromEnvironment):
     shard: str = "0/1"
     # Where the mapped segments outlive the process, for a quick restart.
     cache_folder: Path | None = None
+    # Of its worker processes. `wenliu up` sets it.
+    worker_sockets: list[Path] = Field(default_factory=list)
 
     def partitions(self, count: int) -> range:
         parts = re.fullmatch(r"(\d+)/(\d+)", self.shard.strip())
@@ -39,6 +46,11 @@ def warm_up() -> None:
     warm_meaning()
 
 
+def query_servicers(context: Context, snapshots: Snapshots, own: range) -> dict[str, object]:
+    router = Router(context.peers, context.partitions, own, context.settings.query_timeout)
+    return {"Index": Index(context, router, snapshots.ranks), SERVICE: Shard(snapshots, context)}
+
+
 def build(context: Context) -> Service:
     settings = SearchSettings()
     own = settings.partitions(context.partitions)
@@ -48,10 +60,12 @@ def build(context: Context) -> Service:
     # Before it answers anything, so that no answer is short.
     retry_on_outage(follower.refresh, context.stopping)
     retry_on_outage(lambda: synonyms_of(context.store, ""), context.stopping)
-    router = Router(context.peers, context.partitions, own, context.settings.query_timeout)
-    index = Index(context, router, follower.ranks)
-    shard = Shard(follower, context)
+    threads = [follower.run]
+    for path in settings.worker_sockets:
+        updater = MirrorUpdater(follower, path, context.stopping)
+        context.peers.workers.append(Worker(path, updater.version))
+        threads.append(updater.run)
+    servicers = query_servicers(context, follower, own)
     return Service(
-        servicers={"Index": index, "Synonyms": SynonymsServicer(context.store), SERVICE: shard},
-        workers=[follower.run],
+        servicers=servicers | {"Synonyms": SynonymsServicer(context.store)}, workers=threads
     )

@@ -24,7 +24,6 @@ from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.checks import check_call
 from wenliu_services.search.field_names import MAX_LISTED, names_in
 from wenliu_services.search.field_requests import counted_fields, ordering_of, time_order
-from wenliu_services.search.follower import Follower
 from wenliu_services.search.hits import describe
 from wenliu_services.search.meaning import measure_meaning, narrowed
 from wenliu_services.search.requests import (
@@ -35,6 +34,7 @@ from wenliu_services.search.requests import (
     rewriter_of,
     unpacked,
 )
+from wenliu_services.search.snapshots import Snapshots
 from wenliu_services.search.tables import tabulate
 
 EXPORT_PAGE_BYTES = 400_000
@@ -57,16 +57,16 @@ def _guarded(step: Step) -> Step:
 
 
 class Shard:
-    def __init__(self, follower: Follower, context: Context) -> None:
-        self._follower = follower
+    def __init__(self, snapshots: Snapshots, context: Context) -> None:
+        self._snapshots = snapshots
         self._context = context
 
     def describe_shard(self, call: shard.DescribeShardRequest) -> shard.DescribeShardResponse:
-        origins = self._follower.await_origins(call.origins)
-        answer = shard.DescribeShardResponse(documents=self._follower.counts(), origins=origins)
+        origins = self._snapshots.await_origins(call.origins)
+        answer = shard.DescribeShardResponse(documents=self._snapshots.counts(), origins=origins)
         if call.by_collection:
             for partition in origins:
-                counts = self._follower.collection_counts(partition)
+                counts = self._snapshots.collection_counts(partition)
                 answer.collections[partition].documents.update(counts)
         return answer
 
@@ -140,7 +140,7 @@ class Shard:
     def describe_hits(self, call: shard.DescribeHitsRequest) -> shard.DescribeHitsResponse:
         request, snapshot = call.query.request, self._snapshot(call)
         query = self._query(request, call.query.expansion, snapshot)
-        answer = describe(snapshot, query, call, self._follower.ranks)
+        answer = describe(snapshot, query, call, self._snapshots.ranks)
         if call.candidates and not request.unfold:
             copies = count_copies(
                 snapshot.table, snapshot.group_table, query.packed, call.candidates
@@ -161,7 +161,7 @@ class Shard:
         if call.request.sample:
             matches = matches[np.argsort(matches["identity"])[: call.request.sample]]
         matches = matches[np.argsort(matches["time"], kind="stable")]
-        ranks = self._follower.ranks.ranks(matches["identity"].astype(np.uint64)).tolist()
+        ranks = self._snapshots.ranks.ranks(matches["identity"].astype(np.uint64)).tolist()
         answer, size = shard.ExportShardResponse(), 0
         places = zip(matches["segment"].tolist(), matches["document"].tolist(), ranks, strict=True)
         for segment, number, page_rank in places:
@@ -196,4 +196,4 @@ class Shard:
     def _held(self, partitions: Any, collection: str) -> Snapshot:
         if len(numbers := partitions[:]) != len(set(numbers)):
             raise InvalidInput("the call names a partition twice")
-        return self._follower.snapshot(numbers, collection)
+        return self._snapshots.snapshot(numbers, collection)

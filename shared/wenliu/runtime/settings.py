@@ -54,6 +54,8 @@ class Settings(FromEnvironment):
     stage_timeout: float = Field(default=120, gt=0)
     # A search is stopped after this many seconds, and so is an export's search for its matches.
     query_timeout: float = Field(default=10, gt=0, le=86_400)
+    # The processes that `wenliu up` adds for searches that queue. By default, by the cores.
+    search_workers: int | None = Field(default=None, ge=0, le=64)
     # Admission pushes back when this many batches wait in one partition.
     max_backlog: int = Field(default=512, ge=1)
 

@@ -1,6 +1,7 @@
 """Starts Redis and the services, keeps them running, and stops them in order."""
 
 import gc
+import json
 import os
 import signal
 import time
@@ -11,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 from wenliu.errors import Unavailable
+from wenliu.runtime.rpc.workers import Handler, serve_calls
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.topology import STAGES, enabled_services
 from wenliu_services.cli.embedded import children
@@ -23,6 +25,7 @@ from wenliu_services.cli.embedded.compiling import (
 )
 from wenliu_services.cli.embedded.folder import Folder, locked_folder
 from wenliu_services.cli.embedded.kvrocks_server import OwnKvrocks, keeps_on_disk
+from wenliu_services.cli.embedded.machine import usable_cores
 from wenliu_services.cli.embedded.redis_server import OwnRedis
 from wenliu_services.cli.logs import start_logging
 from wenliu_services.cli.resources import return_freed_memory
@@ -30,6 +33,8 @@ from wenliu_services.cli.resources import return_freed_memory
 # Queries never wait for the pipeline's GIL, and neither waits for work over the whole corpus.
 PROCESSES = {"pipeline": STAGES, "gateway": ("search", "gateway")}
 DEFAULT_PROCESS = "background"
+# The gateway spends a quarter of a search on its connection, so it could not keep more busy.
+MAX_SEARCH_WORKERS = 3
 
 _ENVIRONMENT = {
     # The processes already fill the cores, and idle BLAS threads spin.
@@ -105,6 +110,12 @@ class _Supervisor:
         run = self._folder.run
         if children.START_METHOD == "fork":
             _preload(run)
+        if (count := self._settings.search_workers) is None:
+            count = min(usable_cores() - 1, MAX_SEARCH_WORKERS)
+        workers = {f"search-{n}": run / f"search-{n}.sock" for n in range(1, count + 1)}
+        os.environ["WENLIU_WORKER_SOCKETS"] = json.dumps([*map(str, workers.values())])
+        for label, path in workers.items():
+            self._services.append(Child(label, partial(_search, label, path), path.exists))
         for label, names in _processes(self._settings).items():
             (ready := run / f"{label}.ready").unlink(missing_ok=True)
             self._services.append(Child(label, partial(_serve, run, label, names), ready.exists))
@@ -188,3 +199,18 @@ def _serve(run: Path, label: str, names: list[str]) -> None:
         draft.replace(ready)
 
     serve(label, names, Settings(), Embedded, on_ready, run / f"{label}.sock")
+
+
+def _search(label: str, path: Path) -> None:
+    def start() -> Handler:
+        from wenliu.runtime.host import open_context
+        from wenliu.runtime.stream.embedded import Embedded
+        from wenliu.storage.outages import retry_on_outage
+        from wenliu_services.cli.process import set_up_process
+        from wenliu_services.search.worker import SearchWorker
+
+        set_up_process(label)
+        context, _ = open_context(Settings(), Embedded)
+        return retry_on_outage(partial(SearchWorker, context), context.stopping)
+
+    serve_calls(path, start)

@@ -14,6 +14,7 @@ from wenliu.client.credentials import Credentials
 from wenliu.client.methods import Method, method_of
 from wenliu.errors import Unavailable
 from wenliu.native.deadlines import current_caller, needs_thread
+from wenliu.runtime.rpc.workers import Worker
 from wenliu.storage.collections import Collections, checked_name
 from wenliu.storage.connection import Store, key, script
 from wenliu.storage.outages import OUTAGES
@@ -100,6 +101,8 @@ class Peers:
     def __init__(self, store: Store, credentials: Credentials, collections: Collections) -> None:
         self.local = Local(collections)
         self.credentials = credentials
+        # Those that can answer this process's searches.
+        self.workers: list[Worker] = []
         self._store = store
         self._register = script(store, "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])")
         self._address = ""

@@ -20,7 +20,7 @@ from wenliu.client.connection import ANSWERED, MAX_REQUEST_BYTES
 from wenliu.client.credentials import Credentials, check_collection, pem
 from wenliu.client.methods import PACKAGE, Method
 from wenliu.errors import InvalidInput, Unavailable, WenliuError
-from wenliu.runtime.rpc.dispatch import MAX_CALLS, dispatch, dispatch_stream
+from wenliu.runtime.rpc.dispatch import MAX_CALLS, Allowed, Dispatcher, dispatch_stream
 from wenliu.runtime.rpc.peers import Peers
 from wenliu.storage.outages import OUTAGES
 
@@ -56,7 +56,7 @@ def only_wenliu_errors() -> Iterator[None]:
 
 class Server:
     def __init__(self, methods: Sequence[Method], peers: Peers, ready: Callable[[], bool]) -> None:
-        self._peers = peers
+        self._peers, self._dispatcher = peers, Dispatcher(peers)
         self._loop = uvloop.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         # Health and reflection run in this pool.
@@ -103,37 +103,35 @@ class Server:
         return grpc.unary_unary_rpc_method_handler(partial(self._call, method))
 
     async def _call(self, method: Method, payload: bytes, call: Any) -> bytes | None:
-        def work() -> bytes:
-            request = self._authorized(method, payload, metadata)
-            return self._peers.call_serialized(request, method)
-
-        metadata = call.invocation_metadata()
         try:
             with only_wenliu_errors():
-                return await dispatch(method, len(payload), work)
+                allowed = self._authorize(method, call)
+                return await self._dispatcher.call(method, _answer, payload, allowed)
         except WenliuError as error:
             await _abort(call, error)
             return None
 
     async def _stream(self, method: Method, payload: bytes, call: Any) -> AsyncIterator[bytes]:
-        def parts() -> Iterator[bytes]:
+        def parts(allowed: Allowed) -> Iterator[bytes]:
             with only_wenliu_errors():
-                request = self._authorized(method, payload, metadata)
+                check_collection(request := method.request.FromString(payload), allowed)
                 for answer in self._peers.stream(request, method.response):
                     yield answer.SerializeToString()
 
-        metadata = call.invocation_metadata()
         try:
-            async for part in dispatch_stream(method, parts()):
+            async for part in dispatch_stream(method, parts(self._authorize(method, call))):
                 yield part
         except WenliuError as error:
             await _abort(call, error)
 
-    def _authorized(self, method: Method, payload: bytes, metadata: Any) -> Message:
-        authorization = str(dict(metadata).get("authorization", ""))
-        allowed = self._peers.credentials.authorize(authorization, method)
-        check_collection(request := method.request.FromString(payload), allowed)
-        return request
+    def _authorize(self, method: Method, call: Any) -> Allowed:
+        authorization = str(dict(call.invocation_metadata()).get("authorization", ""))
+        return self._peers.credentials.authorize(authorization, method)
+
+
+def _answer(peers: Peers, method: Method, payload: bytes, allowed: Allowed) -> bytes:
+    check_collection(request := method.request.FromString(payload), allowed)
+    return peers.call_serialized(request, method)
 
 
 async def _abort(call: Any, error: WenliuError) -> None:
