@@ -83,11 +83,11 @@ def _ingest(peers: Peers, fields: dict[str, Any]) -> IngestResponse:
         raise InvalidInput('send {"documents": [...]}')
     request, reasons = _message(fields, IngestRequest), {}
     for index, record in enumerate(records):
-        # If it stays empty, it keeps the indexes aligned, and is rejected by admission.
-        document = request.documents.add()
         try:
-            document.CopyFrom(document_from(record))
+            document_from(record, request.documents.add)
         except InvalidInput as error:
+            # An empty one keeps the indexes aligned, and is rejected by admission.
+            request.documents.add()
             reasons[index] = str(error)
     response = peers.call(request, IngestResponse)
     for rejection in response.rejected:

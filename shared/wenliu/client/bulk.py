@@ -100,16 +100,18 @@ def _chunks(
 
 
 def _add(chunk: _Chunk[Place], place: Place, record: object) -> int:
+    documents = chunk.request.documents
     try:
         if isinstance(record, InvalidInput):
             raise record
-        document = document_from(record)
-        size = checked_size(document)
+        size = checked_size(document_from(record, documents.add))
     except InvalidInput as error:
         chunk.failures.append(Failure(place, str(error)))
-        return 0
-    # Not `append`, which writes the document out and reads it back.
-    chunk.request.documents.add().CopyFrom(document)
+        if len(documents) == len(chunk.places):
+            return 0
+        # The request keeps its memory until it is sent.
+        del documents[-1]
+        return REQUEST_BYTES
     chunk.places.append(place)
     return size
 

@@ -1,7 +1,7 @@
 """From a user's record, in JSON or Python, to a document."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any
 
@@ -24,6 +24,10 @@ JSON_DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 _PLAIN_TYPES = frozenset({str, int, bool, type(None)})
 
+# For many documents, pass the `add` of a repeated field. protobuf calls `malloc_trim` after every
+# 10,000 blocks that it frees, so with a message for each, the process keeps refaulting its heap.
+NewDocument = Callable[..., Document]
+
 
 def count_marks(text: str) -> int:
     return sum(map(text.count, ",[{"))
@@ -43,10 +47,12 @@ def parse_json(text: str) -> Any:
         raise InvalidInput(f"not JSON: {error}") from None
 
 
-def document_from(record: object) -> Document:
+def document_from(record: object, new: NewDocument = Document) -> Document:
     """Fields that a document lacks are kept under `metadata`."""
     if isinstance(record, Document):
-        return record
+        # Not `append`, which writes the document out and reads it back.
+        (document := new()).CopyFrom(record)
+        return document
     if not isinstance(record, (dict, Mapping)):
         raise InvalidInput('a document is an object, such as {"title": "...", "text": "..."}')
     # Labels in Wenliu's own exports are recomputed. In other records `category` is user data.
@@ -65,7 +71,7 @@ def document_from(record: object) -> Document:
         is_apart = isinstance(given, Mapping) and metadata.keys().isdisjoint(given)
         metadata.update(given if is_apart else {"metadata": given})
     try:
-        return Document(**fields, metadata=_as_json(metadata) if metadata else "")
+        return new(**fields, metadata=_as_json(metadata) if metadata else "")
     except UnicodeError:
         raise InvalidInput("it holds half of a surrogate pair, which is not a character") from None
     except (TypeError, ValueError, RecursionError) as error:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from wenliu.v1 import document_pb2 as wenliu_dot_v1_dot_document__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/batch.proto\x12\twenliu.v1\x1a\x18wenliu/v1/document.proto\"f\n\x05\x42\x61tch\x12 \n\x06writes\x18\x01 \x03(\x0b\x32\x10.wenliu.v1.Write\x12\n\n\x02id\x18\x02 \x01(\x0c\x12\x10\n\x08\x61\x64mitted\x18\x03 \x01(\t\x12\r\n\x05start\x18\x04 \x01(\x04\x12\x0e\n\x06origin\x18\x05 \x01(\x04\"\xa9\x01\n\x05Write\x12%\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x13.wenliu.v1.Document\x12\x0f\n\x07version\x18\x02 \x01(\x04\x12\x0e\n\x06\x64\x65lete\x18\x03 \x01(\x08\x12\x11\n\treprocess\x18\x04 \x01(\x08\x12\x11\n\twide_text\x18\x05 \x01(\x0c\x12\r\n\x05words\x18\x06 \x01(\x0c\x12\x0e\n\x06silent\x18\x0e \x01(\x08\x12\x13\n\x0bresubmitted\x18\x0f \x01(\x08\"Y\n\tDeadWrite\x12\x1f\n\x05write\x18\x01 \x01(\x0b\x32\x10.wenliu.v1.Write\x12\r\n\x05stage\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0c\n\x04time\x18\x04 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wenliu/v1/batch.proto\x12\twenliu.v1\x1a\x18wenliu/v1/document.proto\"f\n\x05\x42\x61tch\x12 \n\x06writes\x18\x01 \x03(\x0b\x32\x10.wenliu.v1.Write\x12\n\n\x02id\x18\x02 \x01(\x0c\x12\x10\n\x08\x61\x64mitted\x18\x03 \x01(\t\x12\r\n\x05start\x18\x04 \x01(\x04\x12\x0e\n\x06origin\x18\x05 \x01(\x04\"\"\n\x10SerializedWrites\x12\x0e\n\x06writes\x18\x01 \x03(\x0c\"\xa9\x01\n\x05Write\x12%\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x13.wenliu.v1.Document\x12\x0f\n\x07version\x18\x02 \x01(\x04\x12\x0e\n\x06\x64\x65lete\x18\x03 \x01(\x08\x12\x11\n\treprocess\x18\x04 \x01(\x08\x12\x11\n\twide_text\x18\x05 \x01(\x0c\x12\r\n\x05words\x18\x06 \x01(\x0c\x12\x0e\n\x06silent\x18\x0e \x01(\x08\x12\x13\n\x0bresubmitted\x18\x0f \x01(\x08\"Y\n\tDeadWrite\x12\x1f\n\x05write\x18\x01 \x01(\x0b\x32\x10.wenliu.v1.Write\x12\r\n\x05stage\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0c\n\x04time\x18\x04 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,8 +34,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_BATCH']._serialized_start=62
   _globals['_BATCH']._serialized_end=164
-  _globals['_WRITE']._serialized_start=167
-  _globals['_WRITE']._serialized_end=336
-  _globals['_DEADWRITE']._serialized_start=338
-  _globals['_DEADWRITE']._serialized_end=427
+  _globals['_SERIALIZEDWRITES']._serialized_start=166
+  _globals['_SERIALIZEDWRITES']._serialized_end=200
+  _globals['_WRITE']._serialized_start=203
+  _globals['_WRITE']._serialized_end=372
+  _globals['_DEADWRITE']._serialized_start=374
+  _globals['_DEADWRITE']._serialized_end=463
 # @@protoc_insertion_point(module_scope)

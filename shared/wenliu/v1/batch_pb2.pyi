@@ -21,6 +21,12 @@ class Batch(_message.Message):
     origin: int
     def __init__(self, writes: _Optional[_Iterable[_Union[Write, _Mapping]]] = ..., id: _Optional[bytes] = ..., admitted: _Optional[str] = ..., start: _Optional[int] = ..., origin: _Optional[int] = ...) -> None: ...
 
+class SerializedWrites(_message.Message):
+    __slots__ = ("writes",)
+    WRITES_FIELD_NUMBER: _ClassVar[int]
+    writes: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, writes: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
 class Write(_message.Message):
     __slots__ = ("document", "version", "delete", "reprocess", "wide_text", "words", "silent", "resubmitted")
     DOCUMENT_FIELD_NUMBER: _ClassVar[int]

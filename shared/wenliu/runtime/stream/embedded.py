@@ -51,7 +51,8 @@ class Embedded:
 
     def append(self, payloads: Sequence[tuple[int, bytes]]) -> list[int]:
         entry_id = f"{self._epoch}-*"
-        commands = [("XADD", _stream(p), entry_id, "batch", payload) for p, payload in payloads]
+        # redis-py sends a memoryview without copying it.
+        commands = [("XADD", _stream(p), entry_id, "batch", memoryview(b)) for p, b in payloads]
         return list(map(_origin, write_even_if_full(self._store, commands)))
 
     def ends(self) -> list[int]:

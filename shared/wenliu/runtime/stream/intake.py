@@ -15,7 +15,7 @@ from wenliu.errors import Full, InvalidInput, Overloaded
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.storage_settings import StorageSettings
 from wenliu.runtime.stream.admission import check_id, prepare
-from wenliu.runtime.stream.log import BATCH_BYTES, Log, entries_between, serialized
+from wenliu.runtime.stream.log import Log, entries_between
 from wenliu.storage.capacity import disk_shortage, memory_shortage
 from wenliu.storage.collections import Collections
 from wenliu.storage.connection import Store
@@ -26,6 +26,11 @@ from wenliu.v1.document_pb2 import Document
 from wenliu.v1.ingest_pb2 import IngestResponse
 
 CAPACITY_CHECK_SECONDS = 0.1
+# An entry is closed at this size. With the largest document on top, it fits a Kafka message.
+ENTRY_BYTES = 1 << 20
+
+# A partition and a collection.
+_Target = tuple[int, str]
 
 
 class BatchLocation(NamedTuple):
@@ -91,7 +96,8 @@ class Intake:
                 if restoring:
                     parse_time(document.ingested, UTC)
                     own.ingested = document.ingested
-                writes.append((write, move_text_out(write, size)))
+                move_text_out(write, size)
+                writes.append(self._serialized(write))
                 ids.append(own.id)
             except InvalidInput as error:
                 response.rejected.add(index=index, reason=str(error))
@@ -109,24 +115,28 @@ class Intake:
         ]
         for write in writes:
             check_id(write.document.id)
-        return self._append([(write, write.ByteSize()) for write in writes], batch_id)
+        return self._append([*map(self._serialized, writes)], batch_id)
 
     def resubmit(self, writes: list[Write], even_if_full: bool = False) -> str:
         """Send writes again under their own versions, without their labels. Returns a receipt."""
         if not (even_if_full or all(write.delete for write in writes)):
             self._check_capacity()
-        sized = []
         for write in writes:
             for name in COMPUTED_FIELDS - {"ingested", "collection"}:
                 write.document.ClearField(name)
             write.ClearField("words")
-            sized.append((write, move_text_out(write, write.ByteSize())))
-        return self._append(sized, None)
+            move_text_out(write, write.ByteSize())
+        return self._append([*map(self._serialized, writes)], None)
 
-    def _append(self, writes: list[tuple[Write, int]], batch_id: str | None) -> str:
+    def _serialized(self, write: Write) -> tuple[_Target, bytes]:
+        document = write.document
+        target = partition_of(document.id, self._partitions), document.collection
+        return target, write.SerializeToString()
+
+    def _append(self, writes: list[tuple[_Target, bytes]], batch_id: str | None) -> str:
         payloads, ids = [], []
-        for number, (partition, group) in enumerate(self._partitioned(writes)):
-            body = serialized(group)
+        for number, (partition, group) in enumerate(_entries(writes)):
+            body = batch_pb2.SerializedWrites(writes=group).SerializeToString()
             # Hash the content too, so that a reused batch id does not drop different writes.
             seed = xxhash.xxh3_64_intdigest(f"{number} {batch_id}".encode())
             ids.append(xxhash.xxh3_128_digest(body, seed) if batch_id else b"")
@@ -140,23 +150,6 @@ class Intake:
         return write_receipt(
             map(BatchLocation, [partition for partition, _ in payloads], origins, ids)
         )
-
-    def _partitioned(self, writes: list[tuple[Write, int]]) -> list[tuple[int, list[Write]]]:
-        """Log entries, each of one partition and one collection."""
-        groups: list[tuple[int, list[Write]]] = []
-        filling: dict[tuple[int, str], list[Write]] = {}
-        sizes: dict[tuple[int, str], int] = {}
-        for write, size in writes:
-            document = write.document
-            target = partition_of(document.id, self._partitions), document.collection
-            group = filling.get(target)
-            if not group or sizes[target] >= BATCH_BYTES or len(group) == MAX_BATCH_WRITES:
-                group = filling[target] = []
-                sizes[target] = 0
-                groups.append((target[0], group))
-            group.append(write)
-            sizes[target] += size
-        return groups
 
     def _check_disk(self) -> None:
         """It asks nothing of Redis, which a full disk may have ended."""
@@ -173,3 +166,19 @@ class Intake:
         if shortage := memory_shortage(self._store) or disk_shortage(self._folder, self._store):
             raise (Overloaded if backlog else Full)(shortage)
         self._next_check = time.monotonic() + CAPACITY_CHECK_SECONDS
+
+
+def _entries(writes: list[tuple[_Target, bytes]]) -> list[tuple[int, list[bytes]]]:
+    """Log entries, each of one partition and one collection."""
+    groups: list[tuple[int, list[bytes]]] = []
+    filling: dict[_Target, list[bytes]] = {}
+    sizes: dict[_Target, int] = {}
+    for target, write in writes:
+        group = filling.get(target)
+        if not group or sizes[target] >= ENTRY_BYTES or len(group) == MAX_BATCH_WRITES:
+            group = filling[target] = []
+            sizes[target] = 0
+            groups.append((target[0], group))
+        group.append(write)
+        sizes[target] += len(write)
+    return groups

@@ -11,7 +11,7 @@ from wenliu.v1.batch_pb2 import Batch, Write
 
 # About this much of documents makes one batch: large enough that the cost of a batch vanishes,
 # small enough that its arrays stay in the processor's last cache.
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 2 << 20
 
 _EPOCH = """
 if redis.call('HGET', KEYS[1], 'log') ~= ARGV[1] then

@@ -66,7 +66,7 @@ class StageProcessor:
         for batch in batches:
             if handled := retry_on_outage(partial(self._attempt, batch), self._stopping):
                 unsent += (record for output in self._outputs for record in output(handled))
-            if sum(len(record.value or b"") for record in unsent) >= BATCH_BYTES // 4:
+            if sum(len(record.value or b"") for record in unsent) >= BATCH_BYTES // 8:
                 self._send(unsent)
         self._send(unsent)
 

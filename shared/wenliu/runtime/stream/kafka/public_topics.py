@@ -22,12 +22,14 @@ from wenliu.storage.connection import key, script
 from wenliu.storage.outages import retry_on_outage
 from wenliu.v1.batch_pb2 import Write
 from wenliu.v1.document_pb2 import Document
+from wenliu.v1.ingest_pb2 import IngestRequest
 
 
 def enriched(topic: str, as_json: bool, batch: Batch) -> Iterator[Record]:
     """A record a write, under its id. A delete has no value."""
+    new = IngestRequest().documents.add
     for write in batch.writes:
-        document = whole_document(write)
+        document = whole_document(write, new)
         value = orjson.dumps(to_json(document)) if as_json else document.SerializeToString()
         id_, headers = document.id.encode(), [("version", b"%d" % write.version)]
         if batch.collection:
