@@ -101,7 +101,8 @@ class AppendOnlyFiles:
 
 def _uncache(log: Path, size: int) -> None:
     """Only a restart reads it again, and it would push search's files out of the page cache."""
-    if sys.platform == "linux":
+    # Redis would have to read a partly written page back.
+    if sys.platform == "linux" and (size := size - size % _BLOCK_BYTES):
         with log.open("rb", buffering=0) as file:
             os.posix_fadvise(file.fileno(), 0, size, os.POSIX_FADV_DONTNEED)
 

@@ -106,3 +106,5 @@ class Embedded:
                 batch = stage.handle(batch, recovering=batch.start <= recovery_end)  # 3
             moved = committed, batch.origin, _entry_id(batch.origin + 1)
             committed = int(self._commit([stream, position.key], moved))  # 4
+            # With its columns it takes tens of megabytes, and the next may be long in coming.
+            del batch, entries, found
