@@ -12,6 +12,7 @@ from tests.support.http import fetch
 from tests.support.processes import WENLIU
 from tests.support.waiting import eventually
 from wenliu import AsyncClient
+from wenliu.client.bulk import send
 from wenliu.errors import IngestError, NotFound
 from wenliu.v1.document_pb2 import Document
 from wenliu.v1.ingest_pb2 import IngestRequest, IngestResponse
@@ -221,3 +222,19 @@ def test_the_async_client(deployment, word):
             assert (await client.search(word)).total == 0
 
     asyncio.run(use())
+
+
+@pytest.mark.parametrize("body", [{"match": "\ud800"}, {"queries": [{"\ud800": 1}]}], ids=ascii)
+def test_http_refuses_half_of_a_surrogate_pair_in_a_name(server, body):
+    status, text = fetch(f"{server.http}/v1/search", body)
+    assert status == 400 and "surrogate" in text
+
+
+def test_a_document_that_cannot_be_built_keeps_the_others_in_place(server, word):
+    texts = ["\ud800", word, "长" * 1_500_000, f"{word} too"]
+    records = [{"id": f"{word}{n}", "text": text} for n, text in enumerate(texts)]
+    answer = json.loads(fetch(f"{server.http}/v1/ingest", {"documents": records, "wait": True})[1])
+    assert answer["ids"] == ["", f"{word}1", "", f"{word}3"]
+    outcomes = list(send(server.client, enumerate(records), wait=True))
+    assert [id_ for one in outcomes for id_ in one.ids] == [f"{word}1", f"{word}3"]
+    assert [failure[0] for one in outcomes for failure in one.failures] == [0, 2]

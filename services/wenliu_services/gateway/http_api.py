@@ -133,12 +133,15 @@ def _message(fields: dict[str, Any], kind: type[Request]) -> Request:
     # The constructor is many times faster, but laxer about types, and its errors name no field.
     plain = _plain_fields(kind.DESCRIPTOR)
     if all(plain.get(name) is type(value) for name, value in fields.items()):
-        with suppress(TypeError, ValueError):
+        with suppress(TypeError, ValueError, SystemError):
             return kind(**fields)
     try:
         return json_format.ParseDict(fields, kind())
     except json_format.ParseError as error:
         raise InvalidInput(" ".join(str(error).split())) from None
+    except SystemError:
+        # protobuf's lookup of a field or an enum's value fails so when it cannot encode the name.
+        raise InvalidInput("a name holds half of a surrogate pair") from None
 
 
 @cache

@@ -35,8 +35,7 @@ def add_histogram(
     first, last = values.item(0), values.item(-1)
     response.interval = interval = _interval(first, last, asked)
     # Rounded outward, so that searches share a calendar.
-    size = 4 * INTERVAL_HOURS.get(interval, _YEAR_HOURS)
-    step = 64 * size
+    step = 64 * _quarters_in(interval)
     span = max(first - first % step, _EARLIEST), min(last + -last % step, _LATEST)
     edges, empty = _calendar(*span, interval, zone)
     places = edges.searchsorted(values, "right") - 1
@@ -48,10 +47,15 @@ def add_histogram(
         buckets[place].count = count
 
 
+def _quarters_in(interval: pb.Interval) -> int:
+    """Roughly, and at most a year's."""
+    return 4 * INTERVAL_HOURS.get(interval, _YEAR_HOURS)
+
+
 def _interval(first: int, last: int, asked: pb.Interval) -> pb.Interval:
     most = AUTO_BUCKETS if asked == pb.INTERVAL_AUTO else MAX_BUCKETS
-    for interval, hours in INTERVAL_HOURS.items():
-        if interval >= asked and (last - first) / (4 * hours) + 2 <= most:
+    for interval in INTERVAL_HOURS:
+        if interval >= asked and (last - first) / _quarters_in(interval) + 2 <= most:
             return interval
     years = _time(last).year - _time(first).year
     by_year = asked <= pb.INTERVAL_YEAR and years + 3 <= MAX_BUCKETS
@@ -63,7 +67,7 @@ def _calendar(
     first: int, last: int, interval: pb.Interval, zone: tzinfo
 ) -> tuple[I64, list[bytes]]:
     """Each bucket between these quarters: its start, and a serialized response with it alone."""
-    if last - first > 4 * _BRIEF_CALENDAR * INTERVAL_HOURS.get(interval, _YEAR_HOURS):
+    if last - first > _BRIEF_CALENDAR * _quarters_in(interval):
         needs_thread()
     starts = list(bucket_starts(_time(first).astimezone(zone), _time(last), interval))
     empty = (pb.SearchResponse(histogram=[pb.Bucket(start=one.isoformat())]) for one in starts)
