@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -22,7 +23,8 @@ def installed(name: str, packages: list[str]) -> Path:
             # In a process of its own, since rattler starts threads and the caller goes on to fork.
             command = [sys.executable, "-P", "-m", __name__, str(prefix), *packages]
             if (run := subprocess.run(command, stderr=subprocess.PIPE, text=True)).returncode:
-                raise Unavailable(f"cannot install {name}; put it on PATH: {run.stderr.strip()}")
+                cause = run.stderr.strip() or f"the installer ended with {run.returncode}"
+                raise Unavailable(f"cannot install {name}; put it on PATH: {cause}")
             done.touch()
     return prefix
 
@@ -40,3 +42,5 @@ if __name__ == "__main__":
         asyncio.run(_install(sys.argv[2:], Path(sys.argv[1])))
     except Exception as error:
         sys.exit(str(error))
+    # rattler's threads can crash an interpreter that is shutting down.
+    os._exit(0)
