@@ -36,12 +36,12 @@ class Dispatcher:
     async def call(self, method: Method, answer: Answer, payload: bytes, allowed: Allowed) -> bytes:
         arguments = self._peers, method, payload, allowed
         if method.request is SearchRequest and len(payload) <= SHORT_REQUEST_BYTES:
-            pending = self._balancer.offload(answer, payload, allowed)
-            if pending and (content := await pending) is not None:
+            if not (pending := self._balancer.offload(answer, payload, allowed)):
+                # Handing a search to a thread and back costs more than most searches do.
+                with suppress(NeedsThread):
+                    return Caller(on_event_loop=True).run(answer, *arguments)
+            elif (content := await pending) is not None:
                 return content
-            # Handing a search to a thread and back costs more than most searches do.
-            with suppress(NeedsThread):
-                return Caller(on_event_loop=True).run(answer, *arguments)
         return await _in_thread(method, Caller(), partial(answer, *arguments))
 
 
