@@ -22,6 +22,7 @@ import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from itertools import cycle, pairwise
 from pathlib import Path
@@ -31,6 +32,8 @@ import rjieba
 from tests.benchmarks.search_servers import BATCH, Json, Meilisearch, OpenSearch, Server, Wenliu
 
 CLIENTS, CROWD = 4, 32
+# Queries that one server answers before the next has its turn.
+TURN = 500
 SERVERS = {"wenliu": Wenliu, "opensearch": OpenSearch, "meilisearch": Meilisearch}
 
 
@@ -141,40 +144,50 @@ def crowd_during_load(
         return asyncio.run(crowd(server, asked, seconds)) | {"articles_a_second": loading.result()}
 
 
-def measure(server: Server, docs: list[Json], options: argparse.Namespace) -> Json:
-    try:
-        server.start()
-        server.prepare(docs)
-        server.stop()  # so that a first start's compiling does not count as memory
-        server.start()
-        server.prepare(docs)
+def load(server: Server, docs: list[Json], warming: int) -> Json:
+    server.start()
+    server.prepare(docs)
+    server.stop()  # so that a first start's compiling does not count as memory
+    server.start()
+    server.prepare(docs)
+    server.settle()
+    empty, before = server.private_mb(), server.cpu()
+    server.ingest(docs)
+    server.settle()
+    report: Json = {"server": type(server).__name__, "articles": len(docs)}
+    report["ingest_us"] = round(1e6 * (server.cpu() - before) / len(docs))
+    # Java needs thousands of queries to compile itself.
+    count = warming if isinstance(server, OpenSearch) else warming // 10
+    query_costs(server, http_client, queries(docs, count, 1))
+    return report | {"empty_private_mb": empty}
+
+
+def query_in_turns(reports: dict[Server, Json], asked: dict[str, list[str]], grpc: bool) -> None:
+    """The servers take turns, since a shared machine's speed changes from minute to minute."""
+    turns = [(server, "query_us", http_client) for server in reports]
+    turns += [(one, "grpc_us", grpc_client) for one in reports if grpc and isinstance(one, Wenliu)]
+    for kind, texts in asked.items():
+        for first in range(0, len(texts), TURN):
+            some = texts[first : first + TURN]
+            for server, name, client in turns:
+                cost = query_costs(server, client, {kind: some})[kind] * len(some) / len(texts)
+                costs = reports[server].setdefault(name, {})
+                costs[kind] = round(costs.get(kind, 0) + cost)
+
+
+def finish(server: Server, docs: list[Json], asked: dict[str, list[str]], seconds: float) -> Json:
+    report: Json = {"private_mb": server.private_mb(), "disk_mb": server.disk_mb()}
+    if seconds:
+        report["crowd"] = asyncio.run(crowd(server, asked, seconds))
+        report["crowd_during_load"] = crowd_during_load(server, docs, asked, seconds)
         server.settle()
-        empty, before = server.private_mb(), server.cpu()
-        server.ingest(docs)
-        server.settle()
-        report: Json = {"server": type(server).__name__, "articles": len(docs)}
-        report["ingest_us"] = round(1e6 * (server.cpu() - before) / len(docs))
-        # Java needs thousands of queries to compile itself.
-        warming = options.warming if isinstance(server, OpenSearch) else options.warming // 10
-        query_costs(server, http_client, queries(docs, warming, 1))
-        asked = queries(docs, options.queries, options.seed)
-        report["query_us"] = query_costs(server, http_client, asked)
-        if options.grpc and isinstance(server, Wenliu):
-            report["grpc_us"] = query_costs(server, grpc_client, asked)
-        report["empty_private_mb"], report["private_mb"] = empty, server.private_mb()
-        report["disk_mb"] = server.disk_mb()
-        if options.crowd:
-            report["crowd"] = asyncio.run(crowd(server, asked, options.crowd))
-            report["crowd_during_load"] = crowd_during_load(server, docs, asked, options.crowd)
-            server.settle()
-        server.stop()
-        began = time.time()
-        server.start()
-        http_client(server, "word", ["中国"])
-        return report | {"restart_s": round(time.time() - began, 1)}
-    finally:
-        server.stop()
-        shutil.rmtree(server.folder)
+    server.stop()
+    began = time.time()
+    server.start()
+    http_client(server, "word", ["中国"])
+    report["restart_s"] = round(time.time() - began, 1)
+    server.stop()
+    return report
 
 
 def main() -> None:
@@ -194,9 +207,17 @@ def main() -> None:
     add("--crowd", type=float, metavar="SECONDS", help="also 32 clients, at rest and in a load")
     options = parser.parse_args()
     docs = articles(options.files)[: options.articles]
-    for name, kind in SERVERS.items():
-        if program := getattr(options, name):
-            print(json.dumps(measure(kind(program.absolute()), docs, options)), flush=True)
+    asked, reports = queries(docs, options.queries, options.seed), {}
+    with ExitStack() as stack:
+        for name, kind in SERVERS.items():
+            if program := getattr(options, name):
+                server = kind(program.absolute())
+                stack.callback(shutil.rmtree, server.folder)
+                stack.callback(server.stop)
+                reports[server] = load(server, docs, options.warming)
+        query_in_turns(reports, asked, options.grpc)
+        for server, report in reports.items():
+            print(json.dumps(report | finish(server, docs, asked, options.crowd)), flush=True)
 
 
 if __name__ == "__main__":
