@@ -4,7 +4,6 @@ Redis starts without complaint on a file that was cut short, or whose values wer
 """
 
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -95,16 +94,6 @@ class AppendOnlyFiles:
                 draft.write_bytes(orjson.dumps(known, default=list))
                 draft.replace(self._record)
                 self._known = known
-                for name, prefix in known.items():
-                    _uncache(self._files / name, prefix.size)
-
-
-def _uncache(log: Path, size: int) -> None:
-    """Only a restart reads it again, and it would push search's files out of the page cache."""
-    # Redis would have to read a partly written page back.
-    if sys.platform == "linux" and (size := size - size % _BLOCK_BYTES):
-        with log.open("rb", buffering=0) as file:
-            os.posix_fadvise(file.fileno(), 0, size, os.POSIX_FADV_DONTNEED)
 
 
 def _cut_zero_tail(log: Path) -> None:
