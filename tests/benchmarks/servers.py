@@ -144,7 +144,7 @@ def crowd_during_load(
         return asyncio.run(crowd(server, asked, seconds)) | {"articles_a_second": loading.result()}
 
 
-def load(server: Server, docs: list[Json], warming: int) -> Json:
+def load(server: Server, docs: list[Json]) -> Json:
     server.start()
     server.prepare(docs)
     server.stop()  # so that a first start's compiling does not count as memory
@@ -156,9 +156,6 @@ def load(server: Server, docs: list[Json], warming: int) -> Json:
     server.settle()
     report: Json = {"server": type(server).__name__, "articles": len(docs)}
     report["ingest_us"] = round(1e6 * (server.cpu() - before) / len(docs))
-    # Java needs thousands of queries to compile itself.
-    count = warming if isinstance(server, OpenSearch) else warming // 10
-    query_costs(server, http_client, queries(docs, count, 1))
     return report | {"empty_private_mb": empty}
 
 
@@ -214,7 +211,12 @@ def main() -> None:
                 server = kind(program.absolute())
                 stack.callback(shutil.rmtree, server.folder)
                 stack.callback(server.stop)
-                reports[server] = load(server, docs, options.warming)
+                reports[server] = load(server, docs)
+        # After every load, which may have pushed another server's files out of memory.
+        for server in reports:
+            # Java needs thousands of queries to compile itself.
+            count = options.warming if isinstance(server, OpenSearch) else options.warming // 10
+            query_costs(server, http_client, queries(docs, count, 1))
         query_in_turns(reports, asked, options.grpc)
         for server, report in reports.items():
             print(json.dumps(report | finish(server, docs, asked, options.crowd)), flush=True)
