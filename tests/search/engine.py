@@ -65,9 +65,9 @@ class Engine(Indexer):
     def restart_search(self, folder=None):
         context, everything = self.context, range(self.partitions)
         self.follower = Follower(context.store, everything, context.stopping, folder)
-        context.peers.local.servicers[SERVICE] = Shard(self.follower, context)
+        context.peers.local.servicers[SERVICE] = shard = Shard(self.follower, context)
         router = Router(context.peers, self.partitions, everything)
-        self.index = Index(context, router, self.follower.ranks)
+        self.index = Index(context, router, shard, self.follower.ranks)
 
     def add(self, *documents, **texts):
         """Dictionaries of fields, or id=text."""

@@ -15,6 +15,7 @@ from wenliu.client.methods import method_of
 from wenliu.errors import InvalidInput, NotFound, Unavailable
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
+from wenliu_services.search.routing import Router
 
 REFUSALS = InvalidInput, NotFound, Unavailable
 SEARCHES = [
@@ -49,6 +50,7 @@ def recorded(engine, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(local, "answer", record)
+        patch.setattr(Router, "only_local", lambda *_: [])
         for options in SEARCHES:
             tokens.append((options, engine.search(limit=2, **options).next_page_token))
         engine.export("绿茶", match=pb.MATCH_MEANING)

@@ -22,15 +22,20 @@ from wenliu_services.search.requests import unpacked
 
 
 def describe(
-    snapshot: Snapshot, query: Query, call: shard.DescribeHitsRequest, ranks: Ranks
+    snapshot: Snapshot,
+    query: Query,
+    request: pb.SearchRequest,
+    candidates: bytes,
+    statistics: bytes,
+    ranks: Ranks,
 ) -> shard.DescribeHitsResponse:
     """Those hits of the page that are here."""
-    request, answer = call.query.request, shard.DescribeHitsResponse()
-    for portion in fetch(snapshot, call.candidates):
+    answer = shard.DescribeHitsResponse()
+    for portion in fetch(snapshot, candidates):
         hits = _marked(snapshot, query, request, portion, ranks.ranks(portion.identities))
         for at, row in enumerate(portion.rows.tolist() if request.explain else ()):
             check_deadline()
-            explanation = _explain(snapshot, query, call.query, row[SEGMENT], row[NUMBER])
+            explanation = _explain(snapshot, query, request, statistics, row[SEGMENT], row[NUMBER])
             hits[at] += pb.Hit(explanation=explanation).SerializeToString()
         answer.places.extend(portion.rows[:, PLACE].tolist())
         answer.page.hits.extend(hits)
@@ -57,10 +62,15 @@ def _marked(
 
 
 def _explain(
-    snapshot: Snapshot, query: Query, asked: shard.ShardQuery, segment: int, number: int
+    snapshot: Snapshot,
+    query: Query,
+    request: pb.SearchRequest,
+    statistics: bytes,
+    segment: int,
+    number: int,
 ) -> list[pb.ScorePart]:
     if isinstance(snapshot, RelevantSnapshot):
         return explain_meaning(snapshot, segment, number)
-    check_statistics(asked.statistics, len(query.program.payloads))
-    cosine = asked.request.scoring == pb.SCORING_TFIDF
-    return explain(snapshot, query, unpacked(asked.statistics), cosine, segment, number)
+    check_statistics(statistics, len(query.program.payloads))
+    cosine = request.scoring == pb.SCORING_TFIDF
+    return explain(snapshot, query, unpacked(statistics), cosine, segment, number)

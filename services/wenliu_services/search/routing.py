@@ -41,6 +41,10 @@ class Router:
                 self._route = self._alone
         return work(self._alone or self._cover(self.survey({})))
 
+    def only_local(self, route: Route) -> list[int]:
+        """All partitions if this process has them, or else none."""
+        return route[self._peers.local] if route is self._alone else []
+
     def ask(self, route: Route, call: Any, response: type[Response]) -> list[Response]:
         """Send the call to each shard at once, with the partitions that it is to answer for."""
         if len(route) == 1:

@@ -48,7 +48,8 @@ def warm_up() -> None:
 
 def query_servicers(context: Context, snapshots: Snapshots, own: range) -> dict[str, object]:
     router = Router(context.peers, context.partitions, own, context.settings.query_timeout)
-    return {"Index": Index(context, router, snapshots.ranks), SERVICE: Shard(snapshots, context)}
+    shard = Shard(snapshots, context)
+    return {"Index": Index(context, router, shard, snapshots.ranks), SERVICE: shard}
 
 
 def build(context: Context) -> Service:

@@ -25,6 +25,7 @@ from wenliu_services.search.expanding import expand, while_typing
 from wenliu_services.search.field_names import FieldNames, check_names, list_fields
 from wenliu_services.search.requests import query_of, rewriter_of
 from wenliu_services.search.routing import Route, Router
+from wenliu_services.search.shard import Shard
 from wenliu_services.search.tables import wants_tables
 
 # A search with more hits, facet values or characters than these is not tried on the event loop.
@@ -34,7 +35,8 @@ LIKE_CHARACTERS = 2000
 
 
 class Index:
-    def __init__(self, context: Context, router: Router, ranks: Ranks) -> None:
+    def __init__(self, context: Context, router: Router, own: Shard, ranks: Ranks) -> None:
+        self._own = own
         self._context = context
         self._router = router
         self._ranks = ranks
@@ -50,7 +52,9 @@ class Index:
             names = FieldNames(self._router, route, self._context)
             return names.resolved(
                 request,
-                lambda own: Coordinator(self._router, route, own, excluded, self._context).answer(),
+                lambda own: Coordinator(
+                    self._own, self._router, route, own, excluded, self._context
+                ).answer(),
             )
 
         with TimeLimit(self._context.settings.query_timeout):

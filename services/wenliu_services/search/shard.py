@@ -1,6 +1,6 @@
 """What one search process answers about its own partitions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -9,11 +9,7 @@ import numpy as np
 
 from wenliu.engine.expansion.candidates import propose
 from wenliu.engine.expansion.rewriter import Choices
-from wenliu.engine.expansion.tiers import rank_in_tiers
-from wenliu.engine.query.collector import BY_SCORE, NEWEST, OLDEST
 from wenliu.engine.query.compiler import Query
-from wenliu.engine.query.field_counts import COUNT, count_values, find_matches, match_times
-from wenliu.engine.query.group_sizes import count_copies
 from wenliu.engine.query.matching import list_matches
 from wenliu.engine.query.snapshot import Snapshot
 from wenliu.errors import InvalidInput
@@ -22,23 +18,18 @@ from wenliu.runtime.service import Context
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.checks import check_call
-from wenliu_services.search.field_names import MAX_LISTED, names_in
-from wenliu_services.search.field_requests import counted_fields, ordering_of, time_order
-from wenliu_services.search.hits import describe
+from wenliu_services.search.field_names import MAX_LISTED
 from wenliu_services.search.meaning import measure_meaning, narrowed
 from wenliu_services.search.requests import (
-    QUARTER_HOUR,
     QueryRequest,
-    counted,
     query_of,
     rewriter_of,
-    unpacked,
 )
+from wenliu_services.search.shard_search import ShardSearch
 from wenliu_services.search.snapshots import Snapshots
 from wenliu_services.search.tables import tabulate
 
 EXPORT_PAGE_BYTES = 400_000
-_ORDERS = {pb.SORT_NEWEST: NEWEST, pb.SORT_OLDEST: OLDEST}
 
 
 Step = TypeVar("Step", bound=Callable[..., Any])
@@ -94,39 +85,9 @@ class Shard:
 
     @_guarded
     def rank_matches(self, call: shard.RankMatchesRequest) -> shard.RankMatchesResponse:
-        request, snapshot = call.query.request, self._snapshot(call)
-        table, query = snapshot.table, self._query(request, call.query.expansion, snapshot)
-        answer, ordering = shard.RankMatchesResponse(), ordering_of(request)
-        if names := names_in(request, query, self._context):
-            answer.own_fields.extend(filter(snapshot.fields.has, names))
-        if ordering:
-            answer.statistics = snapshot.term_statistics(query)
-        else:
-            answer.candidates, answer.total, answer.statistics = rank_in_tiers(
-                snapshot,
-                query,
-                depth=call.depth,
-                order=_ORDERS.get(time_order(request), BY_SCORE),
-                collapse=not request.unfold,
-                cosine=request.scoring == pb.SCORING_TFIDF,
-                rescore=call.shortlist,
-                total=not request.skip_total,
-                statistics=call.query.statistics,
-                excluded=call.query.excluded,
-            )
-        fields = counted_fields(request)
-        if not (ordering or fields or request.histogram):
-            return answer
-        matches = find_matches(table, query.packed)
-        if ordering:
-            collapse, excluded = not request.unfold, call.query.excluded
-            top, keys = snapshot.fields.top(matches, ordering, call.depth, collapse, excluded)
-            answer.candidates, answer.total = top.tobytes(), len(matches[0])
-            answer.sort_keys.extend(keys)
-        answer.counts.extend(count_values(table, *matches, field).tobytes() for field in fields)
-        if request.histogram:
-            answer.times = counted(match_times(table, *matches) // QUARTER_HOUR).tobytes()
-        return answer
+        query = call.query
+        search = self.search(call.partitions, query.request, query.expansion)
+        return search.rank(call.depth, call.shortlist, query.statistics, query.excluded)
 
     @_guarded
     def tabulate_matches(self, call: shard.TabulateMatchesRequest) -> shard.TabulateMatchesResponse:
@@ -138,17 +99,8 @@ class Shard:
 
     @_guarded
     def describe_hits(self, call: shard.DescribeHitsRequest) -> shard.DescribeHitsResponse:
-        request, snapshot = call.query.request, self._snapshot(call)
-        query = self._query(request, call.query.expansion, snapshot)
-        answer = describe(snapshot, query, call, self._snapshots.ranks)
-        if call.candidates and not request.unfold:
-            copies = count_copies(
-                snapshot.table, snapshot.group_table, query.packed, call.candidates
-            )
-            answer.copies.extend(copies.tolist())
-        if call.values:
-            answer.values.extend(snapshot.fields.texts(unpacked(call.values).reshape(-1, COUNT)))
-        return answer
+        search = self.search(call.partitions, call.query.request, call.query.expansion)
+        return search.describe(call.candidates, call.values, call.query.statistics)
 
     def export_shard(self, call: shard.ExportShardRequest) -> Iterator[shard.ExportShardResponse]:
         snapshot = self._held(call.partitions, call.request.collection)
@@ -175,6 +127,14 @@ class Shard:
         if size:
             yield answer
 
+    def search(
+        self, partitions: Sequence[int], request: pb.SearchRequest, expansion: shard.Expansion
+    ) -> ShardSearch:
+        """No RPC: a coordinator in this process keeps it from one step to the next."""
+        snapshot = narrowed(self._held(partitions, request.collection), request.query, expansion)
+        query = self._query(request, expansion, snapshot)
+        return ShardSearch(request, query, snapshot, self._snapshots.ranks, self._context)
+
     def _query(
         self, request: QueryRequest, expansion: shard.Expansion, snapshot: Snapshot | None = None
     ) -> Query:
@@ -185,15 +145,13 @@ class Shard:
         self,
         call: shard.ProposeWordingsRequest
         | shard.MeasureTermsRequest
-        | shard.RankMatchesRequest
-        | shard.TabulateMatchesRequest
-        | shard.DescribeHitsRequest,
+        | shard.TabulateMatchesRequest,
     ) -> Snapshot:
         query = call.query
         snapshot = self._held(call.partitions, query.request.collection)
         return narrowed(snapshot, query.request.query, query.expansion)
 
-    def _held(self, partitions: Any, collection: str) -> Snapshot:
+    def _held(self, partitions: Sequence[int], collection: str) -> Snapshot:
         if len(numbers := partitions[:]) != len(set(numbers)):
             raise InvalidInput("the call names a partition twice")
         return self._snapshots.snapshot(numbers, collection)

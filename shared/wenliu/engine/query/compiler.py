@@ -92,7 +92,7 @@ class Query:
 
     @cached_property
     def analysis(self) -> Analysis:
-        return open_analysis(np.frombuffer(self.packed, np.int64))
+        return open_analysis(np.frombuffer(bytearray(self.packed), np.int64))
 
     def rewritten(self, rewrite: Rewrite) -> "Query":
         """The same text, expanded in another way."""

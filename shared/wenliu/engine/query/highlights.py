@@ -1,19 +1,22 @@
 """Which of a query's terms are marked in its hits."""
 
-import re
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
+from wenliu.core.text.folding import fold
 from wenliu.core.text.utf16 import to_utf16
 from wenliu.engine.index.stored_fields import StoredFields
-from wenliu.engine.index.tokens import FORM_BITS, WORD
+from wenliu.engine.index.tokens import FORM_BITS, WORD, tokenize
+from wenliu.engine.query.codegen import SCORING
 from wenliu.engine.query.compiler import Query
 from wenliu.engine.query.marking import Phrases
-from wenliu.engine.query.program import EXACT, TITLE
+from wenliu.engine.query.program import EXACT, TITLE, analysis_rows
 from wenliu.engine.query.serialized_hits import serialized_hits
+from wenliu.native.jit import I64, as_int64, kernel, noalloc
+from wenliu.native.memory import from_bytes
 
-_STOP_WORDS = re.compile("an?|and|are|as|at|be|by|for|from|in|is|it|of|on|or|that|the|to|was|with")
+_STOP_WORDS = "a an and are as at be by for from in is it of on or that the to was with"
 
 
 def warm_highlights() -> None:
@@ -25,19 +28,44 @@ def warm_highlights() -> None:
         serialized_hits(phrases, stored.documents, stored.texts(), np.zeros(1, "f"), np.zeros(1))
 
 
-@lru_cache(256)
 def phrases_of(query: Query) -> Phrases:
-    ids, rows, fallbacks = query.analysis.ids.tolist(), list[int](), dict[int, int]()
-    for flags, (first, last) in query.scoring_phrases():
-        is_stop_word = query.question and last - first == 1 and _is_stop_word(query, ids, first)
-        rows += first, last, 0 if flags & EXACT else FORM_BITS, flags & TITLE, is_stop_word
-        if query.question and not is_stop_word:
-            # Any character of a question may be why a document matched.
-            fallbacks.update(zip(ids[first:last], range(first, last), strict=True))
-    for at in fallbacks.values():
-        rows += at, at + 1, FORM_BITS, 0, 1
-    return Phrases(query.analysis.ids, np.array(rows, np.int64).reshape(-1, 5))
+    return Phrases(*_marked_phrases(query.packed, query.question, _stop_word_ids()))
 
 
-def _is_stop_word(query: Query, ids: list[int], token: int) -> bool:
-    return ids[token] < WORD or bool(_STOP_WORDS.fullmatch(query.text_of((token, token + 1))))
+@cache
+def _stop_word_ids() -> I64:
+    return tokenize(fold([_STOP_WORDS])).ids
+
+
+@kernel
+def _marked_phrases(packed: bytes, is_question: bool, stop_words: I64) -> tuple[I64, I64]:
+    """The ids and rows of `Phrases`."""
+    tokens, phrases = analysis_rows(from_bytes(packed, np.int64))
+    ids, rows = np.empty(len(tokens), np.int64), np.empty((len(phrases) + len(tokens), 5), np.int64)
+    for at in range(len(tokens)):
+        ids[at] = tokens[at, 0]
+    # A direct-mapped set of the fallbacks. One that is listed twice only costs time.
+    listed, count = np.zeros(2 * len(ids) + 1, np.int64), 0
+    for phrase in range(len(phrases)):
+        _, first, last, flags = phrases[phrase]
+        if not flags & SCORING:
+            continue
+        is_stop_word = is_question and last - first == 1 and _is_stop_word(ids[first], stop_words)
+        ignored_bits = 0 if flags & EXACT else FORM_BITS
+        rows[count] = first, last, ignored_bits, flags & TITLE, as_int64(is_stop_word)
+        count += 1
+        # Any character of a question may be why a document matched.
+        for at in range(first, last if is_question and not is_stop_word else first):
+            slot = ids[at] % len(listed)
+            if listed[slot] != ids[at]:
+                listed[slot], rows[count] = ids[at], (at, at + 1, FORM_BITS, 0, 1)
+                count += 1
+    return ids, rows[:count]
+
+
+@noalloc
+def _is_stop_word(token: int, stop_words: I64) -> bool:
+    found = token < WORD
+    for word in stop_words:
+        found |= word == token
+    return found

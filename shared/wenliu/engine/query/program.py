@@ -56,11 +56,18 @@ def open_program(packed: I64) -> Program:
     )
 
 
+@kernel
+def analysis_rows(packed: I64) -> tuple[I64, I64]:
+    """Of each token, its id, word size, start and end. Of each phrase, its row of `Analysis`."""
+    phrases = len(packed) - 4 * packed[5]
+    tokens = packed[phrases - 4 * packed[4] : phrases]
+    return tokens.reshape(-1, 4), packed[phrases:].reshape(-1, 4)
+
+
 def open_analysis(packed: I64) -> Analysis:
-    phrases = len(packed) - 4 * packed.item(5)
-    tokens = packed[phrases - 4 * packed.item(4) : phrases].reshape(-1, 4).T
-    _, sizes, starts, ends = tokens.tolist()
-    return Analysis(tokens[0].copy(), sizes, starts, ends, packed[phrases:].reshape(-1, 4).tolist())
+    tokens, phrases = analysis_rows(packed)
+    _, sizes, starts, ends = tokens.T.tolist()
+    return Analysis(tokens[:, 0].copy(), sizes, starts, ends, phrases.tolist())
 
 
 @inline
