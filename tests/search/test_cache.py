@@ -1,6 +1,7 @@
 """The files that search maps. They are only a cache of Redis."""
 
 import os
+import re
 import resource
 import shutil
 import stat
@@ -74,6 +75,24 @@ def test_a_restart_answers_alike_from_private_files_alone(cached, monkeypatch):
     monkeypatch.delattr(cores, "read_records")
     cached.restart_search()
     assert cached.answers() == cached.expected
+
+
+def has_readahead(array):
+    address, maps = array.ctypes.data + array.nbytes // 2, Path("/proc/self/smaps").read_text()
+    [flags] = (
+        flags.split()
+        for first, last, flags in re.findall(r"(?ms)^(\w+)-(\w+) .*?^VmFlags:(.*?)$", maps)
+        if int(first, 16) <= address < int(last, 16)
+    )
+    return "rr" not in flags
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_only_hits_are_read_without_readahead(cached):
+    core = cached.follower.snapshot([0]).readers[0].core
+    assert not any(has_readahead(rows.items) for rows in core.stored)
+    assert all(has_readahead(rows.items) for rows in core.sequential)
+    assert has_readahead(core.segment.postings.documents)
 
 
 DAMAGE = {

@@ -1,6 +1,6 @@
 """Search by meaning, with the shipped models."""
 
-from base64 import urlsafe_b64decode
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 
 import pytest
 
@@ -8,7 +8,6 @@ from wenliu.errors import InvalidInput
 from wenliu.v1 import search_pb2 as pb
 from wenliu.v1.shard_pb2 import PageToken
 from wenliu.v1.synonyms_pb2 import AddSynonymsRequest
-from wenliu_services.search.paging import write_token
 from wenliu_services.search.synonyms import SynonymsServicer
 
 MEANING = {"match": "MATCH_MEANING"}
@@ -172,8 +171,9 @@ def test_an_altered_page_token_is_refused(news):
     weights = token.expansion.meaning.weights
     for altered in weights[:-2], weights[:-2] + b"\xff\xff", b"\xff" * 8 + weights[8:]:
         token.expansion.meaning.weights = altered
+        written = urlsafe_b64encode(token.SerializeToString()).decode()
         with pytest.raises(InvalidInput, match="page token"):
-            news.search("Tesla", page_token=write_token(token), **MEANING)
+            news.search("Tesla", page_token=written, **MEANING)
 
 
 def test_a_document_with_one_word_of_two_is_no_match_where_many_have_both(engine):

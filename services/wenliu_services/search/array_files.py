@@ -4,6 +4,7 @@ A file is its arrays, a JSON list of their types, shapes and offsets, that list'
 checksum of it all. Nothing is synced, since a file that fails its checksum is only built again.
 """
 
+import ctypes
 import fcntl
 import mmap
 import os
@@ -64,6 +65,10 @@ class MappedFile:
         self.name: str | int = file.name
         self.arrays = _arrays_in(content)
 
+    def map_again(self) -> list[Records]:
+        """The same arrays at other addresses, so with no `advise_random_access`."""
+        return _arrays_in(_mapped(self._descriptor))
+
     def is_disturbed(self) -> bool:
         """Whether another program has changed the file, or is waiting to."""
         if sys.platform == "linux" and self._leased:
@@ -78,6 +83,13 @@ def map_verified(name: str, status: os.stat_result) -> list[Records]:
         if not os.path.samestat(os.fstat(file.fileno()), status):
             raise FileNotFoundError(name)
         return _arrays_in(_mapped(file.fileno()))
+
+
+def advise_random_access(array: Records) -> None:
+    """A miss in this mapped array then reads one page from disk, and not megabytes around it."""
+    start = array.ctypes.data // mmap.PAGESIZE * mmap.PAGESIZE
+    span = ctypes.c_void_p(start), ctypes.c_size_t(array.ctypes.data + array.nbytes - start)
+    ctypes.CDLL(None).madvise(*span, mmap.MADV_RANDOM)
 
 
 def _mapped(descriptor: int) -> memoryview:

@@ -76,7 +76,7 @@ class Coordinator:
         if token.HasField("expansion"):
             response.corrections.extend(token.expansion.corrections)
         if more:
-            response.next_page_token = write_token(token)
+            response.next_page_token = write_token(request, token)
         if request.histogram:
             quarters = summed([answer.times for answer in ranked])
             add_histogram(response, quarters, request.histogram, zone_of(request, self._context))

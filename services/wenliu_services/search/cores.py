@@ -23,7 +23,7 @@ from wenliu.engine.query.vocabulary import NO_WORDS, Vocabulary, merge_vocabular
 from wenliu.native.jit import I64, Bools, Records
 from wenliu.native.ragged import Ragged, take_rows
 from wenliu.storage.connection import Store
-from wenliu_services.search.array_files import MappedFile
+from wenliu_services.search.array_files import MappedFile, advise_random_access
 from wenliu_services.search.cache_folder import CacheFolder
 
 # Few enough that their text stays in the processor's cache.
@@ -45,10 +45,19 @@ class Layout(NamedTuple):
         layout: Self = _nested(cls, iter(arrays))
         return layout
 
+    @classmethod
+    def for_queries(cls, arrays: list[Records]) -> Self:
+        """Of a mapped file. Readahead for each hit would push the index out of the page cache."""
+        layout = cls.of(arrays)
+        for rows in layout.stored:
+            advise_random_access(rows.items)
+        return layout
+
 
 class MappedCore(SegmentCore):
     def __init__(self, file: MappedFile) -> None:
-        super().__init__(*Layout.of(file.arrays))
+        super().__init__(*Layout.for_queries(file.arrays))
+        self.sequential = Layout.of(file.map_again()).stored
         self.file = file
 
 
@@ -69,7 +78,7 @@ class CoreBuilder:
             if source.segment is segment:
                 self._derived = source.derived
             if len(present):
-                self._add(places[present], present, source.forward, source.stored)
+                self._add(places[present], present, source.forward, source.sequential)
                 # With a second part, the words of the documents that a merge dropped are left out.
                 self._vocabularies += source.vocabulary, NO_WORDS
 

@@ -54,7 +54,7 @@ class Mirror(Snapshots):
         readers, held = {}, {number: ByCollection() for number in self.held}
         for partition, collection, key, layout, state in entries:
             if isinstance(layout, _File):
-                layout = Layout.of(map_verified(*layout))
+                layout = Layout.for_queries(map_verified(*layout))
             core = SegmentCore(*layout) if layout else self._readers[key].core
             readers[key] = SegmentReader(core, *state) if state else self._readers[key]
             held[partition].setdefault(collection, []).append(readers[key])

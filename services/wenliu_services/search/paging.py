@@ -17,29 +17,34 @@ MAX_DEPTH = 10_000
 
 
 def read_token(request: SearchRequest) -> PageToken:
-    ordering = (request.query, request.filter, request.like, request.unfold, request.collection)
-    forgiving = request.prefix, request.fuzzy, request.time_zone
-    choices = (max(choice, 1) for choice in (request.match, request.sort, request.scoring))
-    fingerprint = xxhash.xxh3_64_intdigest(
-        repr((*ordering, request.sort_by, *forgiving, *choices)).encode()
-    )
     if not request.page_token:
-        return PageToken(fingerprint=fingerprint)
+        return PageToken()
     try:
         token = PageToken.FromString(base64.urlsafe_b64decode(request.page_token))
     except (ValueError, DecodeError):
         token = PageToken()
     whole = len(token.statistics) % 8 == len(token.excluded) % 8 == 0
     whole &= 0 <= token.expansion.now < 1 << 46
-    if token.fingerprint != fingerprint or not whole or len(token.excluded) > 8 * MAX_DEPTH:
+    whole &= len(token.excluded) <= 8 * MAX_DEPTH
+    if token.fingerprint != _fingerprint(request) or not whole:
         raise InvalidInput("the page token is not from this search")
     if token.shown >= MAX_DEPTH:
         raise InvalidInput(f"pages reach the first {MAX_DEPTH:,} hits; export gives all matches")
     return token
 
 
-def write_token(token: PageToken) -> str:
+def write_token(request: SearchRequest, token: PageToken) -> str:
+    token.fingerprint = _fingerprint(request)
     return base64.urlsafe_b64encode(token.SerializeToString()).decode()
+
+
+def _fingerprint(request: SearchRequest) -> int:
+    ordering = (request.query, request.filter, request.like, request.unfold, request.collection)
+    forgiving = request.prefix, request.fuzzy, request.time_zone
+    choices = (max(choice, 1) for choice in (request.match, request.sort, request.scoring))
+    return xxhash.xxh3_64_intdigest(
+        repr((*ordering, request.sort_by, *forgiving, *choices)).encode()
+    )
 
 
 def count_shown(candidates: Records, sort_keys: list[bytes], token: PageToken) -> int:

@@ -117,10 +117,10 @@ class Shard:
         answer, size = shard.ExportShardResponse(), 0
         places = zip(matches["segment"].tolist(), matches["document"].tolist(), ranks, strict=True)
         for segment, number, page_rank in places:
-            core = snapshot.readers[segment].core
-            answer.page.documents.append(core.stored.document(number))
+            stored = snapshot.readers[segment].core.sequential
+            answer.page.documents.append(stored.document(number))
             answer.page.documents[-1].rank = page_rank
-            size += sum(len(rows.row(number)) for rows in core.stored)
+            size += sum(len(rows.row(number)) for rows in stored)
             if size >= EXPORT_PAGE_BYTES:
                 yield answer
                 answer, size = shard.ExportShardResponse(), 0

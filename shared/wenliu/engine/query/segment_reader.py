@@ -83,6 +83,8 @@ class SegmentCore:
         derived: Derived | None = None,
     ) -> None:
         self.segment, self.forward, self.stored = segment, forward, stored
+        # The stored fields for reading many documents, which in a file is done with readahead.
+        self.sequential = stored
         self.vocabulary = vocabulary
         self.derived = derived = derived or derive(segment)
         self.fields = FieldReader(segment.fields, derived.value_starts, derived.value_documents)
