@@ -17,8 +17,8 @@ from tests.support.servers import Up
 from tests.support.waiting import eventually
 from wenliu.client.bulk import REQUEST_DOCUMENTS, send
 from wenliu.errors import Full, Unavailable
+from wenliu.runtime.machine import usable_cores, usable_memory
 from wenliu.runtime.stream.topology import ESSENTIAL, SERVICES
-from wenliu_services.cli.embedded.machine import usable_cores, usable_memory
 
 LEAN = ",".join(set(SERVICES) - ESSENTIAL)
 

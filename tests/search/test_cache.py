@@ -88,11 +88,16 @@ def has_readahead(array):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-def test_only_hits_are_read_without_readahead(cached):
+def test_hits_get_no_readahead_once_the_files_outgrow_memory(cached, monkeypatch):
     core = cached.follower.snapshot([0]).readers[0].core
+    assert all(has_readahead(rows.items) for rows in core.stored)
+    monkeypatch.setattr(follower, "READAHEAD_MEMORY_SHARE", 0)
+    cached.follower.poll()
     assert not any(has_readahead(rows.items) for rows in core.stored)
     assert all(has_readahead(rows.items) for rows in core.sequential)
     assert has_readahead(core.segment.postings.documents)
+    assert cached.answers() == cached.expected
+    assert len(cached.export("渡轮")) == 1200
 
 
 DAMAGE = {

@@ -85,11 +85,12 @@ def map_verified(name: str, status: os.stat_result) -> list[Records]:
         return _arrays_in(_mapped(file.fileno()))
 
 
-def advise_random_access(array: Records) -> None:
-    """A miss in this mapped array then reads one page from disk, and not megabytes around it."""
-    start = array.ctypes.data // mmap.PAGESIZE * mmap.PAGESIZE
-    span = ctypes.c_void_p(start), ctypes.c_size_t(array.ctypes.data + array.nbytes - start)
-    ctypes.CDLL(None).madvise(*span, mmap.MADV_RANDOM)
+def advise_random_access(arrays: Iterable[Records]) -> None:
+    """A miss in these mapped arrays then reads one page from disk, and not megabytes around it."""
+    for array in arrays:
+        start = array.ctypes.data // mmap.PAGESIZE * mmap.PAGESIZE
+        size = ctypes.c_size_t(array.ctypes.data + array.nbytes - start)
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(start), size, mmap.MADV_RANDOM)
 
 
 def _mapped(descriptor: int) -> memoryview:

@@ -45,20 +45,17 @@ class Layout(NamedTuple):
         layout: Self = _nested(cls, iter(arrays))
         return layout
 
-    @classmethod
-    def for_queries(cls, arrays: list[Records]) -> Self:
-        """Of a mapped file. Readahead for each hit would push the index out of the page cache."""
-        layout = cls.of(arrays)
-        for rows in layout.stored:
-            advise_random_access(rows.items)
-        return layout
-
 
 class MappedCore(SegmentCore):
     def __init__(self, file: MappedFile) -> None:
-        super().__init__(*Layout.for_queries(file.arrays))
-        self.sequential = Layout.of(file.map_again()).stored
+        super().__init__(*Layout.of(file.arrays))
         self.file = file
+        self.has_readahead = True
+
+    def disable_readahead(self) -> None:
+        """Only for hits. Merges and exports get a mapping of their own."""
+        self.sequential, self.has_readahead = Layout.of(self.file.map_again()).stored, False
+        advise_random_access(rows.items for rows in self.stored)
 
 
 class CoreBuilder:

@@ -12,10 +12,12 @@ from wenliu.engine.index.segment import Segment
 from wenliu.engine.query.snapshot import Snapshot
 from wenliu.errors import Unavailable
 from wenliu.native.jit import F32
+from wenliu.runtime.machine import usable_memory
 from wenliu.runtime.storage_settings import StorageSettings
 from wenliu.storage.connection import Store
 from wenliu.storage.reindexing import count_pending, rebuilding
 from wenliu_services.search.cache_folder import CacheFolder
+from wenliu_services.search.cores import MappedCore
 from wenliu_services.search.loading import PartitionLoader
 from wenliu_services.search.snapshots import Snapshots
 
@@ -28,6 +30,9 @@ POLLS_A_SECOND = 16
 PURGE_SECONDS_PER_DOCUMENT, MAX_PURGE_SECONDS = 0.0005, 1800
 # New segments wait while files are written, so no further file is begun after this long.
 WRITE_SECONDS = 0.25
+# Once the files take this share of memory, readahead for each hit would evict the index. Below it,
+# readahead is the quickest way back into memory for files that the system has dropped.
+READAHEAD_MEMORY_SHARE = 0.5
 
 
 class Follower(Snapshots):
@@ -44,6 +49,7 @@ class Follower(Snapshots):
         self._folder = folder or CacheFolder()
         self._purge_seconds = StorageSettings().purge_seconds
         self._next_clearing = time.monotonic() + self._purge_seconds
+        self._memory = usable_memory()
         self._revision = self.ranks.refresh()
         self._loaders = {
             number: PartitionLoader(store, number, self._boosts, self._folder)
@@ -90,6 +96,7 @@ class Follower(Snapshots):
         for number, loader in random.sample([*loaders], len(loaders)):
             if time.monotonic() < until and loader.write_files(self._purge_seconds + extra, until):
                 self._publish(number)
+        self._limit_readahead()
         if time.monotonic() >= self._next_clearing:
             self._next_clearing = time.monotonic() + self._purge_seconds
             self._folder.clear_abandoned()
@@ -108,6 +115,14 @@ class Follower(Snapshots):
             for number, loader in self._loaders.items():
                 loader.refresh_boosts()
                 self._publish(number)
+
+    def _limit_readahead(self) -> None:
+        cores = (one.core for loader in self._loaders.values() for one in loader.readers.values())
+        mapped = [core for core in cores if isinstance(core, MappedCore)]
+        if sum(core.file.status.st_size for core in mapped) > READAHEAD_MEMORY_SHARE * self._memory:
+            for core in mapped:
+                if core.has_readahead:
+                    core.disable_readahead()
 
     def _count_pending(self) -> int:
         return count_pending(self._store, self._loaders)

@@ -14,7 +14,7 @@ from wenliu.engine.query.segment_reader import SegmentCore, SegmentReader
 from wenliu.native.jit import F32, Bools
 from wenliu.runtime.rpc.workers import call_worker
 from wenliu.storage.connection import Store
-from wenliu_services.search.array_files import map_verified
+from wenliu_services.search.array_files import advise_random_access, map_verified
 from wenliu_services.search.cores import Layout, MappedCore
 from wenliu_services.search.follower import Follower
 from wenliu_services.search.snapshots import ByCollection, Snapshots
@@ -30,6 +30,13 @@ _NOTHING = None, b""
 class _File(NamedTuple):
     name: str
     status: os.stat_result
+    has_readahead: bool
+
+    def mapped(self) -> Layout:
+        layout = Layout.of(map_verified(self.name, self.status))
+        if not self.has_readahead:
+            advise_random_access(rows.items for rows in layout.stored)
+        return layout
 
 
 class Entry(NamedTuple):
@@ -54,7 +61,7 @@ class Mirror(Snapshots):
         readers, held = {}, {number: ByCollection() for number in self.held}
         for partition, collection, key, layout, state in entries:
             if isinstance(layout, _File):
-                layout = Layout.for_queries(map_verified(*layout))
+                layout = layout.mapped()
             core = SegmentCore(*layout) if layout else self._readers[key].core
             readers[key] = SegmentReader(core, *state) if state else self._readers[key]
             held[partition].setdefault(collection, []).append(readers[key])
@@ -121,5 +128,5 @@ def _entries(
 
 def _portable(core: SegmentCore) -> Layout | _File:
     if isinstance(core, MappedCore) and isinstance(core.file.name, str):
-        return _File(core.file.name, core.file.status)
+        return _File(core.file.name, core.file.status, core.has_readahead)
     return Layout(core.segment, core.forward, core.stored, core.vocabulary, core.derived)

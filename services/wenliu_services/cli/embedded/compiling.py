@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from wenliu.runtime.machine import usable_cores, usable_memory
 from wenliu_services.cli.embedded.children import Child
-from wenliu_services.cli.embedded.machine import usable_cores, usable_memory
 from wenliu_services.cli.logs import start_logging
 
 # The exit code of a process that met a kernel which is not in the cache.

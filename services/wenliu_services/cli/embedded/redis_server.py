@@ -17,6 +17,7 @@ from urllib.parse import quote
 from redis import RedisError
 
 from wenliu.errors import Full, InvalidInput
+from wenliu.runtime.machine import usable_memory
 from wenliu.storage.capacity import DISK_FLOOR_BYTES, disk_shortage, free_bytes
 from wenliu.storage.connection import connect
 from wenliu.storage.damage import report_damage, request_rebuild
@@ -26,7 +27,6 @@ from wenliu_services.cli.embedded.append_only import AppendOnlyFiles, Findings
 from wenliu_services.cli.embedded.children import Child
 from wenliu_services.cli.embedded.conda import installed
 from wenliu_services.cli.embedded.folder import Folder
-from wenliu_services.cli.embedded.machine import usable_memory
 
 OLDEST_MAJOR = 7
 # The search process takes about twice as much as Redis.

@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 from wenliu.errors import Unavailable
+from wenliu.runtime.machine import usable_cores
 from wenliu.runtime.rpc.workers import Handler, serve_calls
 from wenliu.runtime.settings import Settings
 from wenliu.runtime.stream.topology import STAGES, enabled_services
@@ -25,7 +26,6 @@ from wenliu_services.cli.embedded.compiling import (
 )
 from wenliu_services.cli.embedded.folder import Folder, locked_folder
 from wenliu_services.cli.embedded.kvrocks_server import OwnKvrocks, keeps_on_disk
-from wenliu_services.cli.embedded.machine import usable_cores
 from wenliu_services.cli.embedded.redis_server import OwnRedis
 from wenliu_services.cli.logs import start_logging
 from wenliu_services.cli.resources import return_freed_memory

@@ -83,7 +83,7 @@ class SegmentCore:
         derived: Derived | None = None,
     ) -> None:
         self.segment, self.forward, self.stored = segment, forward, stored
-        # The stored fields for reading many documents, which in a file is done with readahead.
+        # The same stored fields, for reading many. In a file, these always have readahead.
         self.sequential = stored
         self.vocabulary = vocabulary
         self.derived = derived = derived or derive(segment)
