@@ -47,12 +47,12 @@ def _marked(
 ) -> list[bytes]:
     _, _, scores, documents, texts = portion
     if isinstance(snapshot, RelevantSnapshot):
-        phrases, importance = marked_wordings(snapshot.relevance.scorer)
-        marked = phrases
+        marked, importance = marked_wordings(snapshot.relevance.scorer)
     else:
-        phrases, importance, marked = phrases_of(query), None, phrases_among(query, texts)
+        marked, importance = phrases_among(query, texts), None
     hits = serialized_hits(marked, documents, texts, scores, ranks, request.with_text)
     if request.passages:
+        phrases = marked if isinstance(snapshot, RelevantSnapshot) else phrases_of(query)
         wanted = phrases, importance, request.passages, request.passage_length
         for at, text in enumerate(np.split(texts.chars, texts.lengths.cumsum())[1::2]):
             check_deadline()

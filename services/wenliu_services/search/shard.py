@@ -20,11 +20,7 @@ from wenliu.v1 import shard_pb2 as shard
 from wenliu_services.search.checks import check_call
 from wenliu_services.search.field_names import MAX_LISTED
 from wenliu_services.search.meaning import measure_meaning, narrowed
-from wenliu_services.search.requests import (
-    QueryRequest,
-    query_of,
-    rewriter_of,
-)
+from wenliu_services.search.requests import QueryRequest, query_of, rewriter_of
 from wenliu_services.search.shard_search import ShardSearch
 from wenliu_services.search.snapshots import Snapshots
 from wenliu_services.search.tables import tabulate

@@ -33,11 +33,8 @@ class ShardSearch(NamedTuple):
         self, depth: int, shortlist: bool, statistics: bytes, excluded: bytes
     ) -> shard.RankMatchesResponse:
         request, query, snapshot, _, context = self
-        answer, ordering, collapse = (
-            shard.RankMatchesResponse(),
-            ordering_of(request),
-            not request.unfold,
-        )
+        answer, ordering = shard.RankMatchesResponse(), ordering_of(request)
+        collapse = not request.unfold
         if names := names_in(request, query, context):
             answer.own_fields.extend(filter(snapshot.fields.has, names))
         if ordering:

@@ -86,7 +86,7 @@ class Ranks:
         """PageRank proper: over all stored and linked pages it sums to 1."""
         with self._lock:
             if self.flat or not self.total:
-                return np.array([self.total and 1 / self.total]).repeat(len(keys))
+                return np.full(len(keys), self.total and 1 / self.total)
             return self._weights[self._index.find(keys)].astype(np.float64) / self.total
 
     def _reset(self) -> None:
