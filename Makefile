@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 KERNEL_TESTS := tests/native tests/labels/test_vectors.py tests/labels/test_sentiment.py \
 	tests/insights/test_algorithms.py \
 	$(patsubst %,tests/search/test_%.py,brute_force fields_brute_force forgiving full_segment \
-		malformed_calls marking segments serialized_hits skipping) \
+		label_columns malformed_calls marking segments serialized_hits skipping) \
 	$(patsubst %,tests/text/test_%.py,chain segmenter tagger)
 
 # These need no Kafka and no browser, and start no `wenliu up`.

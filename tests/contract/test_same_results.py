@@ -18,3 +18,17 @@ def test_both_runners_give_the_same_documents(server, cluster):
         return documents, [groups.index(group) for group in groups]
 
     assert outcome(server) == outcome(cluster)
+
+
+def test_another_companys_results_are_another_story(deployment):
+    template = (
+        "{} Corp said its quarterly net earnings rose, as revenues and dividends per share "
+        "exceeded forecasts. Earnings exclude extraordinary gains from discontinued operations."
+    )
+    stories = []
+    for number, firm in enumerate(["Halvorsen", "Brightwater", "Halvorsen"]):
+        record = {"id": f"results{number}", "text": template.format(firm)}
+        deployment.client.ingest(record | {"published": "1991-03-01"})
+        stories.append(deployment.client.get(record["id"]).story)
+    first, other, again = stories
+    assert first == again != other

@@ -1,35 +1,31 @@
-import numpy as np
+from itertools import accumulate
 
-from tests.search.engine import put, segmented
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from wenliu.core.batch import Batch, cached_on_batch
-from wenliu.core.columns import ENTITIES, ENTITY_LABELS, WORDS
-from wenliu.engine.index.labels import FILTERS, batch_labels, label_key, labels_of
-from wenliu.nlp.features.terms import KNOWN, whole_terms
-from wenliu.nlp.tagger.tagger import Tagger
+from wenliu.core.entities import entities_of
+from wenliu.core.text.folding import as_text
+from wenliu.engine.index.labels import FILTERS, batch_labels, label_key
 from wenliu.v1.document_pb2 import Document, Entity
-from wenliu_services.tagger.names import describe_documents
 
-TEXTS = [
-    "姚明出生在上海市，后来去了廣西壯族自治區。",
-    "",
-    "Barack  Obama flew from New\nYork to São Paulo.",
-    "𠮷田先生在杭州市西湖区见到了马云。",
-]
+ENTITY = st.builds(Entity, text=st.text(), type=st.sampled_from(["", "LOC", "PER", "LOCK", "LO"]))
+# Unknown to a Document: a group that holds field 23, and field 23 as a number.
+STRANGE = st.sampled_from([b"", b"\x63\xba\x01\x02\x0a\x7f\x64", b"\xb8\x01\xff\x7f"])
 
 
-def test_the_taggers_columns_give_the_same_labels_and_terms_as_the_documents():
-    batch = segmented([put(f"d{n}", 1, title=t[:6], text=t) for n, t in enumerate(TEXTS)])
-    batch[ENTITIES] = Tagger().entities(batch.folded, batch[WORDS])
-    describe_documents(batch)
-    assert len(batch[ENTITY_LABELS].rows) >= 6
-    survivors = batch.emptied().joined([batch.single(index) for index in (0, 1, 3)])
-    for own in batch, survivors, batch.single(2), batch.emptied():
-        assert ENTITY_LABELS in own
-        assert all(map(np.array_equal, batch_labels(own), labels_of(own.documents)))
-        bare = Batch(own.writes)
-        bare[WORDS] = own[WORDS]
-        for column in WORDS, KNOWN:
-            assert all(map(np.array_equal, whole_terms(own)[column], whole_terms(bare)[column]))
+@settings(deadline=None)
+@given(st.lists(st.tuples(st.text(), st.lists(ENTITY), STRANGE)))
+def test_the_entity_columns_are_the_documents_entities(rows):
+    batch = Batch.of(Document(text=text, entities=own, places=[text]) for text, own, _ in rows)
+    for document, (*_, strange) in zip(batch.documents, rows, strict=True):
+        document.MergeFromString(strange)
+    entities = [entity for _, own, _ in rows for entity in own]
+    (chars, lengths), is_location, bounds = entities_of(batch)
+    assert as_text(chars) == "".join(entity.text for entity in entities)
+    assert lengths.tolist() == [len(entity.text) for entity in entities]
+    assert is_location.tolist() == [entity.type == "LOC" for entity in entities]
+    assert bounds.tolist() == [0, *accumulate(len(own) for _, own, _ in rows)]
 
 
 def test_only_a_location_is_a_place():

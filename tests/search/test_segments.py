@@ -7,8 +7,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wenliu.core.batch import Batch
 from wenliu.core.text.folding import fold
-from wenliu.engine.index.labels import FILTERS, SHORT_PLACES, label_key, labels_of
+from wenliu.engine.index.labels import FILTERS, SHORT_PLACES, batch_labels, label_key
 from wenliu.engine.index.postings import invert
 from wenliu.engine.index.terms import KEY_BITS, count_terms, run_key
 from wenliu.engine.index.tokens import BREAK, tokenize
@@ -88,7 +89,7 @@ def test_labels_are_read_from_every_field():
         events=[Event(type="Deal", text="a", roles={"buyer": "b"})],
     )
     bare = Document(id="乙", entities=[Entity(text="Paris", type="LOC")])
-    keys, bounds, spans, text = labels_of([full, bare])
+    keys, bounds, spans, text = batch_labels(Batch.of([full, bare]))
 
     def keys_of(short, **filters):
         found = [(FILTERS[name], one) for name, text in filters.items() for one in text.split()]

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wenliu.core.batch import Batch
 from wenliu.core.ids import id_hashes, qualified_id
 from wenliu.engine.index.field_values import field_of
-from wenliu.engine.index.labels import labels_of
+from wenliu.engine.index.labels import batch_labels
 from wenliu.engine.index.stored import read_stored
 from wenliu.errors import InvalidInput, NotFound
 from wenliu.native.deadlines import TimeLimit, needs_thread
@@ -162,7 +163,7 @@ class Index:
         question.query = f"{document.title}。{document.text}"[:LIKE_CHARACTERS]
         if request.match != pb.MATCH_MEANING:
             question.match, question.scoring = pb.MATCH_ANY, pb.SCORING_TFIDF
-        own = _identity(document) if request.unfold else labels_of([document]).groups
+        own = _identity(document) if request.unfold else batch_labels(Batch.of([document])).groups
         return question, own.tobytes()
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.core.columns import ENTITY_CHARS, ENTITY_LABELS
-from wenliu.core.text.folding import Folded, fold
+from wenliu.core.entities import entities_of
+from wenliu.core.text.folding import Folded
 from wenliu.core.text.hashing import GOLDEN, extend_hash, span_hash
 from wenliu.core.text.kinds import DIGIT, HAN
 from wenliu.core.text.utf16 import Unfolded
-from wenliu.native.jit import F32, I32, U32, Records, kernel, noalloc
+from wenliu.native.jit import F32, I32, U32, noalloc
 from wenliu_services.stories.entries import NAME, TERM
 
 # Only a document's most mentioned names count.
@@ -23,27 +23,11 @@ SLOTS = 1 << 12
 
 def names_of(batch: Batch) -> tuple[Folded, I32]:
     """Each document's leading names, and their bounds by document."""
-    if ENTITY_LABELS not in batch:
-        return fold([]), np.zeros(len(batch.documents) + 1, np.int32)
-    chars, lengths, bounds = _leading_names(*batch[ENTITY_LABELS], *batch[ENTITY_CHARS])
-    return Unfolded(chars, lengths).fold(), bounds
-
-
-@kernel
-def _leading_names(labels: Records, rows: I32, chars: U32, starts: I32) -> tuple[U32, I32, I32]:
-    """From the two entity columns: the kept names' characters and lengths, and their bounds."""
-    kept, lengths = np.empty(len(chars), np.uint32), np.empty(len(labels), np.int32)
-    bounds, size = np.zeros(len(rows) // 2 + 1, np.int32), 0
-    for document in range(len(bounds) - 1):
-        first, start, length = rows[2 * document], starts[2 * document], 0
-        count = min(rows[2 * document + 2] - first, NAMES)
-        for name in range(count):
-            lengths[bounds[document] + name] = labels[first + name].length
-            length += labels[first + name].length
-        for at in range(length):
-            kept[size + at] = chars[start + at]
-        bounds[document + 1], size = bounds[document] + count, size + length
-    return kept[:size], lengths[: bounds[-1]], bounds
+    (chars, lengths), _, bounds = entities_of(batch)
+    counts = np.diff(bounds)
+    leading = np.arange(len(lengths)) - bounds[:-1].repeat(counts) < NAMES
+    kept_bounds = np.append(0, np.minimum(counts, NAMES)).cumsum(dtype=np.int32)
+    return Unfolded(chars[leading.repeat(lengths)], lengths[leading]).fold(), kept_bounds
 
 
 @noalloc

@@ -2,9 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
-from wenliu.core.columns import ENTITY_CHARS, ENTITY_LABELS, Rows
 from wenliu.runtime.request_documents import segmented
 from wenliu.runtime.service import Context, Service
 from wenliu.runtime.storage_settings import StorageSettings
@@ -20,8 +17,6 @@ from wenliu_services.stories.stage import StoriesStage
 
 def build(context: Context) -> Service:
     members, batch = Members(context.store), segmented([Document(text="文流")])
-    for column in (ENTITY_LABELS, ENTITY_CHARS):
-        batch[column] = Rows(np.empty(0, column.dtype), np.zeros(3, np.int32))
     members.restore(members.assign(headers_of(batch), singleton_stories(batch)).entry or b"")
     members.table.leave([])
     journal = Journal(context.store, TAG, "journal", dependents=[ALIASES, ABSORBED])

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.core.columns import ENTITIES, ENTITY_CHARS, ENTITY_LABELS, ENTITY_TYPES, Rows
+from wenliu.core.columns import ENTITIES, ENTITY_TYPES
 from wenliu.core.text.folding import Folded
 from wenliu.core.text.hashing import GOLDEN, extend_hash
 from wenliu.core.text.kinds import SPACE, UPPER
@@ -27,13 +27,9 @@ CAPITALS, MENTIONS, VOTES = range(KIND + 1, KIND + 4)
 
 def describe_documents(batch: Batch) -> None:
     mentions, stored = batch[ENTITIES], batch.unfolded.chars
-    (names, bounds), (message, ends, chars, char_bounds), (places, place_ends) = _describe(
+    (message, ends), (places, place_ends) = _describe(
         batch.folded, stored, as_matrix(mentions), mentions.bounds, toponym_table()
     )
-    labels = np.empty(len(names), ENTITY_LABELS.dtype)
-    labels["length"], labels["type"] = np.diff(char_bounds), names[:, KIND]
-    batch[ENTITY_LABELS] = Rows.by_document(labels, bounds)
-    batch[ENTITY_CHARS] = Rows.by_document(chars, char_bounds[bounds])
     encoded, place_names = message.tobytes(), full_names()[places].tolist()
     for document, (start, end), (first, last) in zip(
         batch.documents, pairwise(ends.tolist()), pairwise(place_ends.tolist()), strict=True
@@ -48,11 +44,11 @@ def describe_documents(batch: Batch) -> None:
 @kernel
 def _describe(
     folded: Folded, stored: U32, mentions: I32, bounds: I32, toponyms: ToponymTable
-) -> tuple[tuple[I32, I32], tuple[U8, I32, U32, I32], tuple[I32, I32]]:
+) -> tuple[tuple[U8, I32], tuple[I32, I32]]:
     folded, mentions, bounds, toponyms = borrowed((folded, mentions, bounds, toponyms))
     names, name_bounds = _distinct_names(folded, mentions, bounds)
     encoded = encode_names(folded, stored, names, name_bounds)
-    return (names, name_bounds), encoded, _places(folded, names, name_bounds, toponyms)
+    return encoded, _places(folded, names, name_bounds, toponyms)
 
 
 @kernel

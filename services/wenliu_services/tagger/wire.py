@@ -27,11 +27,10 @@ HEADER_BYTES, ENTITY_STARTS = HEADERS.shape[1], len(_ENTITY_TAG) + LENGTH_BYTES
 
 
 @kernel
-def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[U8, I32, U32, I32]:
+def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[U8, I32]:
     """Names as they were stored, but for one space in place of any white space inside.
 
-    Document `d` has the names from `bounds[d]`, and gets the bytes from `ends[d]`. The same
-    names are also returned as code points, with name `n` starting at `char_bounds[n]`.
+    Document `d` has the names from `bounds[d]`, and gets the bytes from `ends[d]`.
     """
     kinds, sources, lengths = folded.kinds, folded.sources, folded.lengths
     room = 0
@@ -39,8 +38,6 @@ def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[
         source, last = _stored_span(folded, names[name, TEXT], names[name, START], names[name, END])
         room += HEADER_BYTES + 4 * (last - source)
     message = np.empty(room, np.uint8)
-    chars, char_bounds = np.empty(room // 4, np.uint32), np.zeros(len(names) + 1, np.int32)
-    count = 0
     ends, size, title = np.zeros_like(bounds), 0, 0
     for document in range(len(bounds) - 1):
         for name in range(bounds[document], bounds[document + 1]):
@@ -56,17 +53,14 @@ def encode_names(folded: Folded, stored: U32, names: I32, bounds: I32) -> tuple[
                 if kinds[first + at] != SPACE:
                     for place in range(origin + source, origin + following):
                         size = write_utf8(message, size, stored[place])
-                        chars[count], count = stored[place], count + 1
                 elif message[size - 1] != ord(" "):
                     size = write_utf8(message, size, ord(" "))
-                    chars[count], count = ord(" "), count + 1
                 source = following
             write_length(message, header + ENTITY_STARTS, size)
             write_length(message, header + HEADER_BYTES, size)
-            char_bounds[name + 1] = count
         title += lengths[2 * document] + lengths[2 * document + 1]
         ends[document + 1] = size
-    return message[:size], ends, chars[:count], char_bounds
+    return message[:size], ends
 
 
 @inline

@@ -68,9 +68,6 @@ class Batch:
     def folded(self) -> Folded:
         return self.unfolded.fold()
 
-    def __contains__(self, column: Column) -> bool:
-        return column in self._columns
-
     def __getitem__(self, column: Column) -> Rows:
         return self._columns[column]
 

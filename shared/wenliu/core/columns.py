@@ -3,7 +3,7 @@
 Where a row has `start` and `end`, they count folded characters of the row's own text.
 """
 
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,6 @@ class Rows(NamedTuple):
 
     rows: Records
     bounds: I32
-
-    @classmethod
-    def by_document(cls, rows: Records, bounds: I32) -> Self:
-        """From bounds for each document. Its rows are filed under its body."""
-        return cls(rows, bounds.repeat(2)[:-1])
 
 
 class Column(NamedTuple):
@@ -33,8 +28,3 @@ WORDS = Column("words", np.dtype([("start", "<i4"), ("end", "<i4"), ("hash", "<u
 # Within the tagger: every mention of a name. `type` indexes ENTITY_TYPES.
 ENTITIES = Column("entities", np.dtype([("start", "<i4"), ("end", "<i4"), ("type", "<i4")]))
 ENTITY_TYPES = ("PER", "LOC", "ORG")
-
-# From the tagger to the indexer: `Document.entities` in columns. There is a row for each entity,
-# and the code points of their texts are concatenated in the same order.
-ENTITY_LABELS = Column("entity_labels", np.dtype([("length", "<i4"), ("type", "<i4")]))
-ENTITY_CHARS = Column("entity_chars", np.dtype("<u4"))

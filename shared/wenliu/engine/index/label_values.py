@@ -1,59 +1,27 @@
 """The label values of many documents, as columns of spans of one string."""
 
-from collections.abc import Sequence
 from itertools import accumulate, chain
-from typing import NamedTuple, Self
 
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.core.columns import ENTITY_CHARS, ENTITY_LABELS, ENTITY_TYPES
+from wenliu.core.entities import entities_of
 from wenliu.core.text.folding import as_text, code_points
-from wenliu.native.jit import I32, I64, Bools
+from wenliu.native.jit import I64
 from wenliu.nlp.addresses.divisions import LABEL_SUFFIXES, label_stem_length
-from wenliu.v1.document_pb2 import Document
 
 # A value is a row: its document's index, and its span of `LabelValues.text`.
 OWNER, START, END = range(3)
 
-_LOCATION = "LOC"
 # By the low 16 bits of a name's last character: whether it may end in a division suffix.
 _MAY_END_SUFFIX = np.isin(np.arange(1 << 16), [ord(suffix[-1]) for suffix in LABEL_SUFFIXES])
-
-
-class Entities(NamedTuple):
-    """The entities of all documents, in order."""
-
-    text: str  # concatenated
-    lengths: I32
-    is_location: Bools
-    counts: list[int]  # for each document
-
-    @classmethod
-    def of_documents(cls, documents: Sequence[Document]) -> Self:
-        # A slice copies a repeated field faster than iteration does.
-        lists = [document.entities[:] for document in documents]
-        entities = [*chain.from_iterable(lists)]
-        texts = [entity.text for entity in entities]
-        lengths = np.fromiter(map(len, texts), np.int32, len(texts))
-        is_location = np.array([entity.type == _LOCATION for entity in entities], np.bool_)
-        return cls("".join(texts), lengths, is_location, [*map(len, lists)])
-
-    @classmethod
-    def of_batch(cls, batch: Batch) -> Self:
-        """From the tagger's columns. They are absent on Kafka, and when the tagger is off."""
-        if ENTITY_LABELS not in batch:
-            return cls.of_documents(batch.documents)
-        rows, bounds = batch[ENTITY_LABELS]
-        is_location = rows["type"] == ENTITY_TYPES.index(_LOCATION)
-        counts = np.diff(bounds[::2]).tolist()
-        return cls(as_text(batch[ENTITY_CHARS].rows), rows["length"], is_location, counts)
 
 
 class LabelValues:
     """`columns` has each field's rows. An empty value has no row, except as a group."""
 
-    def __init__(self, documents: Sequence[Document], entities: Entities) -> None:
+    def __init__(self, batch: Batch) -> None:
+        documents, entities = batch.documents, entities_of(batch)
         single = {
             # Without dedup, each document is a group of its own.
             "group": [document.duplicate_group or document.id for document in documents],
@@ -71,14 +39,14 @@ class LabelValues:
         }
         lists = [*chain.from_iterable(repeated.values())]
         values = [*chain(*single.values()), *chain.from_iterable(lists)]
-        self.text = "".join(values) + entities.text
+        self.text = "".join(values) + as_text(entities.names.chars)
         self.chars = code_points(self.text)
 
         # How many values each document has in each field, in the order of `text`.
         names, size = [*single, *repeated, "entities"], len(documents)
         counts = np.ones((len(names), size), np.int64)
-        counts[len(single) :].flat[:] = [*map(len, lists), *entities.counts]
-        lengths = np.concatenate([np.fromiter(map(len, values), np.int32), entities.lengths])
+        counts[len(single) :].flat[:] = [*map(len, lists), *np.diff(entities.bounds).tolist()]
+        lengths = np.concatenate([np.fromiter(map(len, values), np.int32), entities.names.lengths])
         rows = np.empty((len(lengths), 3), np.int64)
         rows[:, OWNER] = np.tile(np.arange(size), len(names)).repeat(counts.ravel())
         rows[:, END] = lengths.cumsum()

@@ -1,6 +1,5 @@
 """The fields that filters and facets read. A value is indexed as a term, its field as the kind."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +7,9 @@ import numpy as np
 from wenliu.core.batch import Batch
 from wenliu.core.text.folding import code_points, fold_all, fold_table
 from wenliu.core.text.hashing import span_hash
-from wenliu.engine.index.label_values import END, OWNER, START, Entities, LabelValues
+from wenliu.engine.index.label_values import END, OWNER, START, LabelValues
 from wenliu.engine.index.terms import FIRST_LABEL, KIND_BITS, make_key
 from wenliu.native.jit import I64, U32, kernel
-from wenliu.v1.document_pb2 import Document
 
 
 class Field(NamedTuple):
@@ -60,15 +58,7 @@ class Labels(NamedTuple):
 
 
 def batch_labels(batch: Batch) -> Labels:
-    return _labels(batch.documents, Entities.of_batch(batch))
-
-
-def labels_of(documents: Sequence[Document]) -> Labels:
-    return _labels(documents, Entities.of_documents(documents))
-
-
-def _labels(documents: Sequence[Document], entities: Entities) -> Labels:
-    values = LabelValues(documents, entities)
+    values = LabelValues(batch)
     found = [values.columns[field.column] for field in FIELDS]
     rows = np.concatenate(found)
     kinds = np.repeat(np.arange(FIRST_LABEL, len(_EXACT)), [*map(len, found)])
@@ -79,7 +69,7 @@ def _labels(documents: Sequence[Document], entities: Entities) -> Labels:
     kept[order[1:][np.diff(owned[order]) == 0]] = False
     order = np.flatnonzero(kept)
     order = order[np.argsort(owners[order].astype(np.uint16), kind="stable")]
-    bounds = np.searchsorted(owners[order], np.arange(len(documents) + 1))
+    bounds = np.searchsorted(owners[order], np.arange(len(batch.writes) + 1))
     return Labels(keys[order], bounds, rows.take(order, axis=0)[:, START:], values.text)
 
 

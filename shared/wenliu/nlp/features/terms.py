@@ -9,10 +9,10 @@ from functools import cache
 import numpy as np
 
 from wenliu.core.batch import Batch
-from wenliu.core.columns import ENTITY_CHARS, ENTITY_LABELS, WORDS, Column, Rows
-from wenliu.core.text.folding import Folded, fold
+from wenliu.core.columns import WORDS, Column, Rows
+from wenliu.core.entities import entities_of
+from wenliu.core.text.folding import Folded
 from wenliu.core.text.kinds import DIGIT, HAN
-from wenliu.core.text.utf16 import Unfolded
 from wenliu.native.hash_table import slot_count
 from wenliu.native.jit import I32, U8, U32, U64, Bools, inline, kernel
 from wenliu.native.memory import borrowed, unchecked
@@ -43,28 +43,14 @@ def whole_terms(batch: Batch, max_words: int = sys.maxsize) -> Batch:
     Names are those in each document's `entities`. Marks, numbers, single characters, function
     words, URLs and page furniture are left out. Only the first `max_words` of a text are read.
     """
-    words = batch[WORDS]
+    words, (names, _, name_bounds) = batch[WORDS], entities_of(batch)
     rows, known, bounds = _find_terms(
-        batch.folded, as_matrix(words), words.bounds, *_names(batch), _table(), max_words
+        batch.folded, as_matrix(words), words.bounds, names.fold(), name_bounds, _table(), max_words
     )
     whole = Batch(batch.writes)
     whole.unfolded, whole.folded = batch.unfolded, batch.folded
     whole[WORDS], whole[KNOWN] = as_column(WORDS, rows, bounds), Rows(known, bounds)
     return whole
-
-
-def _names(batch: Batch) -> tuple[Folded, I32]:
-    """All the names and their bounds by document, from the tagger's columns if it has them."""
-    if ENTITY_LABELS in batch:
-        rows, bounds = batch[ENTITY_LABELS]
-        names = Unfolded(batch[ENTITY_CHARS].rows, rows["length"].copy())
-        return names.fold(), bounds[::2].copy()
-    texts: list[str] = []
-    ends = [0]
-    for document in batch.documents:
-        texts += [entity.text for entity in document.entities[:]]
-        ends.append(len(texts))
-    return fold(texts), np.array(ends, np.int32)
 
 
 @cache
