@@ -70,6 +70,11 @@ class Server:
     def cpu(self) -> float:
         return sum(sum(process.cpu_times()[:4]) for process in self.processes())
 
+    def major_faults(self) -> int:
+        """Reads of mapped pages that were not in memory."""
+        stats = (Path(f"/proc/{p.pid}/stat").read_text() for p in self.processes())
+        return sum(int(stat.rpartition(")")[2].split()[9]) for stat in stats)
+
     def settle(self) -> None:
         """Merges belong to the cost of an ingest."""
         before = 0.0
@@ -86,11 +91,15 @@ class Server:
             sum(int(row.split()[1]) for own in rows for row in own if row.startswith(kinds)) // 1024
         )
 
+    def files(self) -> list[Path]:
+        return [path for path in (self.folder / "data").rglob("*") if path.is_file()]
+
     def disk_mb(self) -> int:
-        return (
-            sum(path.stat().st_size for path in (self.folder / "data").rglob("*") if path.is_file())
-            >> 20
-        )
+        return sum(path.stat().st_size for path in self.files()) >> 20
+
+    def read_files(self) -> None:
+        """Into the page cache."""
+        subprocess.run(["cat", *self.files()], check=False, **QUIET)
 
 
 class Wenliu(Server):

@@ -24,11 +24,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
-from itertools import cycle, pairwise
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 import rjieba
 
+from tests.benchmarks.indexing import endless
 from tests.benchmarks.search_servers import BATCH, Json, Meilisearch, OpenSearch, Server, Wenliu
 
 CLIENTS, CROWD = 4, 32
@@ -37,14 +38,15 @@ TURN = 500
 SERVERS = {"wenliu": Wenliu, "opensearch": OpenSearch, "meilisearch": Meilisearch}
 
 
-def articles(paths: list[str]) -> list[Json]:
+def articles(paths: list[str], count: int | None = None) -> list[Json]:
     """With a made-up source and day, for the facets."""
-    rng, docs = random.Random(1), []
-    for path in paths:
-        for doc in map(json.loads, lzma.decompress(Path(path).read_bytes()).splitlines()):
-            day = f"2024-{rng.randint(1, 3):02}-{rng.randint(1, 28):02}T08:00:00Z"
-            own = {name: doc[name] for name in ("id", "title", "text")}
-            docs.append(own | {"source": f"s{rng.randrange(200)}", "published": day})
+    lines = (
+        line for path in paths for line in lzma.decompress(Path(path).read_bytes()).splitlines()
+    )
+    rng, news, docs = random.Random(1), list(map(json.loads, lines)), []
+    for doc in islice(endless(news), count or len(news)):
+        day = f"2024-{rng.randint(1, 3):02}-{rng.randint(1, 28):02}T08:00:00Z"
+        docs.append(doc | {"source": f"s{rng.randrange(200)}", "published": day})
     return docs
 
 
@@ -163,13 +165,18 @@ def query_in_turns(reports: dict[Server, Json], asked: dict[str, list[str]], grp
     """The servers take turns, since a shared machine's speed changes from minute to minute."""
     turns = [(server, "query_us", http_client) for server in reports]
     turns += [(one, "grpc_us", grpc_client) for one in reports if grpc and isinstance(one, Wenliu)]
+    faults = {server: server.major_faults() for server in reports}
     for kind, texts in asked.items():
         for first in range(0, len(texts), TURN):
+            # A query costs less the second time, so HTTP and gRPC alternate in going first.
+            turns.reverse()
             some = texts[first : first + TURN]
             for server, name, client in turns:
                 cost = query_costs(server, client, {kind: some})[kind] * len(some) / len(texts)
                 costs = reports[server].setdefault(name, {})
                 costs[kind] = round(costs.get(kind, 0) + cost)
+    for server, report in reports.items():
+        report["major_faults"] = server.major_faults() - faults[server]
 
 
 def finish(server: Server, docs: list[Json], asked: dict[str, list[str]], seconds: float) -> Json:
@@ -192,18 +199,18 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("files", nargs="+", help="JSON Lines in xz, with id, title and text")
+    add("files", nargs="+", help="JSON Lines in xz, with title and text")
     add("--wenliu", type=Path, help="its command")
     add("--opensearch", type=Path, help="its conda prefix")
     add("--meilisearch", type=Path, help="its command")
-    add("--articles", type=int, help="use only the first so many")
+    add("--articles", type=int, help="so many; further ones are mixed from their sentences")
     add("--queries", type=int, default=2000, help="of each kind")
     add("--warming", type=int, default=6000, help="queries of each kind before those")
     add("--seed", type=int, default=2, help="chooses the queries")
     add("--grpc", action="store_true", help="also ask Wenliu through gRPC")
     add("--crowd", type=float, metavar="SECONDS", help="also 32 clients, at rest and in a load")
     options = parser.parse_args()
-    docs = articles(options.files)[: options.articles]
+    docs = articles(options.files, options.articles)
     asked, reports = queries(docs, options.queries, options.seed), {}
     with ExitStack() as stack:
         for name, kind in SERVERS.items():
@@ -212,11 +219,13 @@ def main() -> None:
                 stack.callback(shutil.rmtree, server.folder)
                 stack.callback(server.stop)
                 reports[server] = load(server, docs)
-        # After every load, which may have pushed another server's files out of memory.
         for server in reports:
             # Java needs thousands of queries to compile itself.
             count = options.warming if isinstance(server, OpenSearch) else options.warming // 10
             query_costs(server, http_client, queries(docs, count, 1))
+        # One server's files may have left memory during another's load.
+        for server in reports:
+            server.read_files()
         query_in_turns(reports, asked, options.grpc)
         for server, report in reports.items():
             print(json.dumps(report | finish(server, docs, asked, options.crowd)), flush=True)
