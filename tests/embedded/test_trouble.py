@@ -184,6 +184,7 @@ main.main()
 def test_a_missing_kernel_is_compiled_with_progress_by_a_process_that_then_ends(tmp_path):
     (launcher := tmp_path / "launcher.py").write_text(f"# {tmp_path}{WITH_A_NEW_KERNEL}")
     with Up(tmp_path, launcher=[sys.executable, launcher], without=LEAN) as up:
+        assert "compiling for this machine" in up.process.output()
         assert "0 of 4 services done" in up.process.output()
         compiler = int((tmp_path / "compiler").read_text())
         assert compiler not in [process.pid for process in up.process.family()]

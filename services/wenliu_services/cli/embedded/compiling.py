@@ -45,7 +45,6 @@ def compile_services(names: Sequence[str], meanwhile: Callable[[], None]) -> Non
     waiting = sorted(names, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
     running: list[Child] = []
     began, next_report = time.monotonic(), 0.0
-    _say(f"Compiling for this machine, {cores} at a time. Later starts are quick.")
     try:
         while waiting or running:
             while waiting and len(running) < cores:
