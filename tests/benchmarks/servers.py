@@ -15,7 +15,6 @@ files. It needs Linux.
 import argparse
 import asyncio
 import json
-import lzma
 import random
 import shutil
 import statistics
@@ -29,7 +28,7 @@ from pathlib import Path
 
 import rjieba
 
-from tests.benchmarks.indexing import endless
+from tests.benchmarks.indexing import endless, read_jsonl
 from tests.benchmarks.search_servers import BATCH, Json, Meilisearch, OpenSearch, Server, Wenliu
 
 CLIENTS, CROWD = 4, 32
@@ -40,10 +39,8 @@ SERVERS = {"wenliu": Wenliu, "opensearch": OpenSearch, "meilisearch": Meilisearc
 
 def articles(paths: list[str], count: int | None = None) -> list[Json]:
     """With a made-up source and day, for the facets."""
-    lines = (
-        line for path in paths for line in lzma.decompress(Path(path).read_bytes()).splitlines()
-    )
-    rng, news, docs = random.Random(1), list(map(json.loads, lines)), []
+    news = [row for path in paths for row in read_jsonl(path)]
+    rng, docs = random.Random(1), []
     for doc in islice(endless(news), count or len(news)):
         day = f"2024-{rng.randint(1, 3):02}-{rng.randint(1, 28):02}T08:00:00Z"
         docs.append(doc | {"source": f"s{rng.randrange(200)}", "published": day})

@@ -50,11 +50,14 @@ class MappedCore(SegmentCore):
     def __init__(self, file: MappedFile) -> None:
         super().__init__(*Layout.of(file.arrays))
         self.file = file
-        self.has_readahead = True
+
+    @property
+    def has_readahead(self) -> bool:
+        return self.sequential is self.stored
 
     def disable_readahead(self) -> None:
         """Only for hits. Merges and exports get a mapping of their own."""
-        self.sequential, self.has_readahead = Layout.of(self.file.map_again()).stored, False
+        self.sequential = Layout.of(self.file.map_again()).stored
         advise_random_access(rows.items for rows in self.stored)
 
 

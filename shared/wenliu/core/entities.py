@@ -12,7 +12,7 @@ from wenliu.native.ragged import Ragged
 from wenliu.v1.document_pb2 import Document, Entity
 
 _ENTITIES, _TEXT = Document.ENTITIES_FIELD_NUMBER, Entity.TEXT_FIELD_NUMBER
-_L, _O, _C = b"LOC"
+_LOCATION = tuple(b"LOC")
 
 
 class Entities(NamedTuple):
@@ -50,12 +50,9 @@ def _read_entities(wire: U8, wire_bounds: I64, total: int) -> tuple[U32, I32, Bo
                 number, start, inside = read_entry(wire, inside)
                 if number == _TEXT:
                     lengths[count] = read_utf8(wire[start:inside], chars[size:])
-                elif inside - start == 3:
-                    is_location[count] = (wire[start], wire[start + 1], wire[start + 2]) == (
-                        _L,
-                        _O,
-                        _C,
-                    )
+                elif inside - start == len(_LOCATION):
+                    kind = wire[start], wire[start + 1], wire[start + 2]
+                    is_location[count] = kind == _LOCATION
             size, count = size + lengths[count], count + 1
         bounds[document + 1] = count
     return chars[:size].copy(), lengths, is_location, bounds

@@ -54,7 +54,8 @@ def compile_services(names: Sequence[str], meanwhile: Callable[[], None]) -> Non
                 next_report = seconds + REPORT_SECONDS
                 done = len(names) - len(waiting) - len(running)
                 labels = ", ".join(child.label for child in running)
-                _say(f"{seconds:4.0f} s: {done} of {len(names)} services done; compiling {labels}")
+                line = f"{seconds:4.0f} s: {done} of {len(names)} services done; compiling {labels}"
+                print(line, file=sys.stderr, flush=True)
             time.sleep(0.05)
             meanwhile()
             running = [child for child in running if not child.dead]
@@ -77,7 +78,3 @@ def _build(name: str) -> None:
         context, _ = open_context(Settings(), Embedded)
         retry_on_outage(partial(builder_of(name), context), context.stopping)
     os._exit(0)
-
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
